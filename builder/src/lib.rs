@@ -1,0 +1,1 @@
+//! The one build path from a source to an executable.

@@ -1,0 +1,1 @@
+//! Checks a Tri syntax tree and gives a typed tree.

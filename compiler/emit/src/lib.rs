@@ -1,0 +1,1 @@
+//! Emits triple-agnostic LLVM IR from lowered Tri.

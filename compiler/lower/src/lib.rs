@@ -1,0 +1,1 @@
+//! Lowers Tri's typed tree to monomorphic code with explicit reference counting.

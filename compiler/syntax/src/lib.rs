@@ -1,0 +1,1 @@
+//! Parses Tri text into a syntax tree.

@@ -1,0 +1,1 @@
+//! Loads a Tri project and takes it through the phases.

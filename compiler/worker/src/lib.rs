@@ -1,0 +1,1 @@
+//! Keeps LLVM in worker processes, so that its aborts cost one job.

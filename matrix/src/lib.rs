@@ -1,0 +1,1 @@
+//! From config to cases to verdicts, as a stream of events.

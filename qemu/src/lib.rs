@@ -1,0 +1,1 @@
+//! Runs an executable for a target, natively or under an emulator.

@@ -1,0 +1,1 @@
+//! The result model and its console, JUnit, JSON and HTML reports.

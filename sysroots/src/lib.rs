@@ -1,0 +1,1 @@
+//! Finds C drivers and sysroots, compiles C and links.
