@@ -1,0 +1,168 @@
+//! Expressions, places and patterns.
+//!
+//! Operands are evaluated left to right, and each gives a value that later operands cannot
+//! change: in `f(v, &v)` and `a[g(&a)]` the first operand keeps what it had.
+
+use std::sync::Arc;
+
+use trimaran_syntax::Span;
+
+use super::{ExternId, Instance, Intrinsic, LocalId, Type};
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    /// A panic of this expression is placed at the start of its span.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Literal(Literal),
+    Local(LocalId),
+    /// The value of a constant: its function, which takes nothing, runs at the first use and the
+    /// result is kept. An initialiser that calls only intrinsics may as well run at every use.
+    Const(Instance),
+    /// A tuple or struct (variant 0) or an enum, as the type says, from all its fields in order.
+    Construct {
+        variant: u32,
+        fields: Vec<Expr>,
+    },
+    Array(Vec<Expr>),
+    /// A field of a tuple or a struct.
+    Field(Box<Expr>, u32),
+    /// An array and an `i64`. Fails with [`Fault::Index`](super::Fault::Index).
+    Index(Box<Expr>, Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `as`, with Rust's rules, to this expression's type: between any two number types, from
+    /// `bool` or `char` to an integer, and from `u8` to `char`.
+    Cast(Box<Expr>),
+    /// Evaluates the callee if it is a value, then the arguments (of a place, only its indices),
+    /// then checks the bounds of each place in order, and calls. No two places overlap.
+    Call(Callee, Vec<Argument>),
+    /// The only way to make a function value. It copies the listed locals into the
+    /// [`captures`](super::Function::captures) of the function.
+    Closure(Instance, Vec<LocalId>),
+    /// Evaluates the indices of the place, then the value, then checks bounds and stores. With an
+    /// operator, which is never a comparison, it stores `place op value`. Gives `()`.
+    Assign(Place, Option<BinaryOp>, Box<Expr>),
+    /// Statements, then the block's value. Locals that the statements bind end with it.
+    Block(Vec<Statement>, Box<Expr>),
+    /// `&&` and `||` are written with this too.
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Takes the first arm whose pattern and guard hold. One always does. The value that is
+    /// matched stays as it was even if a guard changes the variable that it came from.
+    Match(Box<Expr>, Vec<Arm>),
+    /// Repeats its body, whose value is dropped, until a `Break` gives the loop's value.
+    Loop(Label, Box<Expr>),
+    Break(Label, Box<Expr>),
+    Continue(Label),
+    Return(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    /// Within the range of its type.
+    Int(i128),
+    Float(f64),
+    Bool(bool),
+    Char(char),
+    String(Arc<str>),
+}
+
+/// Names a loop. Unique within a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    /// The pattern always matches.
+    Let(Pattern, Expr),
+    /// Its value is dropped.
+    Expr(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Flips the sign of an `f64`. Of an integer it is `0 - x`, which may overflow.
+    Negate,
+    /// Of a `bool`, or of every bit of an integer.
+    Not,
+}
+
+/// Both operands have one type, except that the amount of a shift is of any integer type.
+///
+/// - `Add` to `Rem` take integers or `f64`. Integers fail with `Fault::Overflow` (also `MIN / -1`
+///   and `MIN % -1`) and `Fault::DivisionByZero`. `Rem` of floats is C's `fmod`.
+/// - `And`, `Or` and `Xor` take integers or `bool`.
+/// - Shifts fail with `Fault::Shift` unless `0 <= amount < bits`. Bits that leave are lost, and
+///   `Shr` of a signed type keeps the sign.
+/// - Comparisons take integers, `f64` (as IEEE says), `bool`, `char` or `String` (byte by byte).
+pub use trimaran_syntax::BinaryOp;
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Function(Instance),
+    /// With its type argument, if its signature has a `T`.
+    Intrinsic(Intrinsic, Option<Type>),
+    Extern(ExternId),
+    /// A closure.
+    Value(Box<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Value(Expr),
+    Inout(Place),
+}
+
+/// A variable, or a part of one, that is about to change.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub local: LocalId,
+    pub steps: Vec<Step>,
+    /// Where an index out of range is reported.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Of a tuple or a struct.
+    Field(u32),
+    /// Of an array.
+    Index(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub pattern: Pattern,
+    /// Runs at most once, with the bindings of the first alternative that matches.
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Wildcard,
+    /// Copies the value into a local. With a pattern (`name @ pattern`), that must match too.
+    Bind(LocalId, Option<Box<Pattern>>),
+    /// Matches what is `==` to it.
+    Literal(Literal),
+    /// Integers or code points, both ends included.
+    Range(i128, i128),
+    /// A tuple or struct (variant 0) or an enum, with a pattern for every field.
+    Construct {
+        variant: u32,
+        fields: Vec<Pattern>,
+    },
+    /// An array of exactly the `first` elements; or, with `last`, one that starts with `first`
+    /// and, after any number of others, ends with `last`.
+    Array {
+        first: Vec<Pattern>,
+        last: Option<Vec<Pattern>>,
+    },
+    /// Every alternative binds the same locals.
+    Or(Vec<Pattern>),
+}

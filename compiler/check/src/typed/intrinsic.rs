@@ -1,0 +1,154 @@
+//! The primitives that the library is built on.
+
+macro_rules! intrinsics {
+    ($($(#[$doc:meta])* $name:ident = $signature:literal,)*) => {
+        /// An operation that the interpreter and the compiler each implement. The library calls
+        /// it as `intrinsic::NAME`; users cannot.
+        ///
+        /// To these, a `String` is any bytes. The library keeps those that users see valid UTF-8.
+        /// Whatever allocates may fail with `Fault::OutOfMemory`.
+        ///
+        /// Those named `os_…` take only `i64` and `String` and give an `i64`: an [`OsError`], or
+        /// else 0 unless it says otherwise. Those that *fetch* leave bytes for `os_fetched`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Intrinsic {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Intrinsic {
+            pub const ALL: &[Intrinsic] = &[$(Intrinsic::$name,)*];
+
+            /// Its declaration in Tri, after `fn`.
+            pub fn signature(self) -> &'static str {
+                match self {
+                    $(Intrinsic::$name => $signature,)*
+                }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    Panic = "panic(message: String) -> !",
+    /// The position of an enum value's variant in its declaration.
+    VariantIndex = "variant_index<T>(value: T) -> i64",
+
+    ArrayLen = "array_len<T>(array: [T]) -> i64",
+    /// An empty array with room to grow. Fails with `Fault::NegativeLength`.
+    ArrayWithCapacity = "array_with_capacity<T>(capacity: i64) -> [T]",
+    /// `[value; count]`. Fails with `Fault::NegativeLength`.
+    ArrayRepeat = "array_repeat<T>(value: T, count: i64) -> [T]",
+    /// Takes amortised constant time.
+    ArrayPush = "array_push<T>(inout array: [T], value: T)",
+    /// Of an empty array, fails with `Fault::Index` of -1 and 0.
+    ArrayPop = "array_pop<T>(inout array: [T]) -> T",
+    /// Fails with `Fault::Index` unless `0 <= index <= len`.
+    ArrayInsert = "array_insert<T>(inout array: [T], index: i64, value: T)",
+    /// Keeps the order of the rest. Fails with `Fault::Index`.
+    ArrayRemove = "array_remove<T>(inout array: [T], index: i64) -> T",
+    /// Fails with `Fault::Index`, for `a` before `b`.
+    ArraySwap = "array_swap<T>(inout array: [T], a: i64, b: i64)",
+    /// Fails with `Fault::Range` of `0..len` unless `0 <= len <=` the array's length.
+    ArrayTruncate = "array_truncate<T>(inout array: [T], len: i64)",
+    /// Appends a part of `source`. Fails with `Fault::Range` unless `0 <= from <= to <= len`.
+    ArrayAppend = "array_append<T>(inout array: [T], source: [T], from: i64, to: i64)",
+
+    StringLen = "string_len(text: String) -> i64",
+    /// Fails with `Fault::Index`.
+    StringByte = "string_byte(text: String, index: i64) -> u8",
+    /// Takes amortised constant time.
+    StringPush = "string_push(inout text: String, byte: u8)",
+    /// As `array_truncate`.
+    StringTruncate = "string_truncate(inout text: String, len: i64)",
+    /// As `array_append`.
+    StringAppend = "string_append(inout text: String, source: String, from: i64, to: i64)",
+    /// The library passes only Unicode scalar values.
+    CharFromCode = "char_from_code(code: u32) -> char",
+
+    IntMin = "int_min<T: Integer>() -> T",
+    IntMax = "int_max<T: Integer>() -> T",
+    IntBits = "int_bits<T: Integer>() -> i64",
+    WrappingAdd = "wrapping_add<T: Integer>(a: T, b: T) -> T",
+    WrappingSub = "wrapping_sub<T: Integer>(a: T, b: T) -> T",
+    WrappingMul = "wrapping_mul<T: Integer>(a: T, b: T) -> T",
+    AddOverflows = "add_overflows<T: Integer>(a: T, b: T) -> bool",
+    SubOverflows = "sub_overflows<T: Integer>(a: T, b: T) -> bool",
+    MulOverflows = "mul_overflows<T: Integer>(a: T, b: T) -> bool",
+    /// The upper half of the 128-bit product.
+    MulHigh = "mul_high(a: u64, b: u64) -> u64",
+    CountOnes = "count_ones<T: Integer>(value: T) -> i64",
+    /// Of 0, the width of `T`.
+    LeadingZeros = "leading_zeros<T: Integer>(value: T) -> i64",
+    /// Of 0, the width of `T`.
+    TrailingZeros = "trailing_zeros<T: Integer>(value: T) -> i64",
+
+    Sqrt = "sqrt(value: f64) -> f64",
+    Floor = "floor(value: f64) -> f64",
+    /// Of every NaN, `0x7ff8000000000000`.
+    FloatToBits = "float_to_bits(value: f64) -> u64",
+    FloatFromBits = "float_from_bits(bits: u64) -> f64",
+
+    /// Flushes stdout and ends the program with `code` modulo 256.
+    Exit = "exit(code: i32) -> !",
+    /// The bytes of the latest fetch.
+    OsFetched = "os_fetched() -> String",
+    /// Writes to stdout, which is buffered.
+    OsPrint = "os_print(bytes: String) -> i64",
+    /// Flushes stdout, then writes to stderr.
+    OsPrintError = "os_print_error(bytes: String) -> i64",
+    OsFlush = "os_flush() -> i64",
+    /// Fetches stdin up to and with the next `\n`: nothing at its end. Before it waits for
+    /// input, it flushes stdout.
+    OsReadLine = "os_read_line() -> i64",
+    /// Fetches the rest of stdin.
+    OsReadAll = "os_read_all() -> i64",
+    /// Fetches a whole file.
+    OsReadFile = "os_read_file(path: String) -> i64",
+    /// Creates the file if need be. Replaces what it holds if `append` is 0.
+    OsWriteFile = "os_write_file(path: String, bytes: String, append: i64) -> i64",
+    OsRemoveFile = "os_remove_file(path: String) -> i64",
+    OsRename = "os_rename(from: String, to: String) -> i64",
+    OsCreateDir = "os_create_dir(path: String) -> i64",
+    OsRemoveDir = "os_remove_dir(path: String) -> i64",
+    /// Fetches the names in a folder but `.` and `..`, in any order, each followed by a NUL.
+    OsReadDir = "os_read_dir(path: String) -> i64",
+    /// Gives 1 for a folder and 0 for anything else that exists. Follows links.
+    OsIsDir = "os_is_dir(path: String) -> i64",
+    /// Fetches an argument, of which 0 is the program's name. `NotFound` past the last.
+    OsArgument = "os_argument(index: i64) -> i64",
+    /// Fetches an environment variable. `NotFound` if it is not set.
+    OsVariable = "os_variable(name: String) -> i64",
+    /// Gives nanoseconds since 1970.
+    OsWallClock = "os_wall_clock() -> i64",
+    /// Gives nanoseconds on a clock that never goes back.
+    OsSteadyClock = "os_steady_clock() -> i64",
+    /// Flushes stdout and waits.
+    OsSleep = "os_sleep(nanoseconds: i64) -> i64",
+    /// Fetches the architecture, as Rust's `std::env::consts::ARCH` spells it.
+    OsArch = "os_arch() -> i64",
+    /// Fetches the system's name: `linux`, `windows`, `macos` or `wasi`.
+    OsName = "os_name() -> i64",
+}
+
+impl Intrinsic {
+    pub fn name(self) -> &'static str {
+        let signature = self.signature();
+        signature.split(['<', '(']).next().unwrap_or(signature)
+    }
+}
+
+/// How an `os_…` intrinsic fails, with the same number on every system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OsError {
+    Other = -1,
+    NotFound = -2,
+    PermissionDenied = -3,
+    AlreadyExists = -4,
+    IsADirectory = -5,
+    NotADirectory = -6,
+    DirectoryNotEmpty = -7,
+    /// Also for a path that holds a NUL.
+    InvalidInput = -8,
+    BrokenPipe = -9,
+    StorageFull = -10,
+}

@@ -1,0 +1,164 @@
+//! A checked program and its functions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use trimaran_syntax::{Sources, Span};
+
+use super::{Adt, AdtId, Expr, Signature, Type};
+
+/// A program that has no error. Finitely many [`Instance`]s are reachable from its entries.
+#[derive(Debug)]
+pub struct Program {
+    pub sources: Arc<Sources>,
+    /// Calls the user's `main`, if there is one. Like a test's entry, it takes nothing, is not
+    /// generic and gives the exit code as an `i32`.
+    pub main: Option<FunctionId>,
+    pub tests: Vec<Test>,
+    pub(crate) adts: Vec<Adt>,
+    pub(crate) externs: Vec<Extern>,
+    /// Nothing for a library function that the program does not reach.
+    pub(crate) functions: Vec<Option<Function>>,
+    /// The implementation behind each reachable instance of a trait's method.
+    pub(crate) dispatch: FxHashMap<Instance, Instance>,
+}
+
+impl Program {
+    /// What runs when a function whose own type arguments are `caller_arguments` names `callee`.
+    ///
+    /// Every [`Instance`] in an expression must go through here: it may name a trait's method,
+    /// which has no body of its own. The result holds no [`Type::Param`].
+    pub fn resolve(&self, callee: &Instance, caller_arguments: &[Type]) -> Instance {
+        let callee = callee.substitute(caller_arguments);
+        self.dispatch.get(&callee).cloned().unwrap_or(callee)
+    }
+
+    /// An entry, or a function that [`resolve`](Self::resolve) gave.
+    pub fn function(&self, id: FunctionId) -> &Function {
+        self.functions[id.0 as usize]
+            .as_ref()
+            .expect("every reachable function is checked")
+    }
+
+    pub fn adt(&self, id: AdtId) -> &Adt {
+        &self.adts[id.0 as usize]
+    }
+
+    pub fn external(&self, id: ExternId) -> &Extern {
+        &self.externs[id.0 as usize]
+    }
+
+    /// The field types of a tuple or struct (variant 0), or of one variant of an enum.
+    pub fn field_types(&self, ty: &Type, variant: u32) -> Vec<Type> {
+        match ty {
+            Type::Tuple(parts) => parts.to_vec(),
+            Type::Adt(id, arguments) => {
+                let fields = self.adt(*id).variants[variant as usize].fields.iter();
+                fields.map(|field| field.ty.substitute(arguments)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// A `#[test]` function.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// `halves` in the entry file, `shapes::halves` in a module.
+    pub name: String,
+    pub entry: FunctionId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+/// A function with its type arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub function: FunctionId,
+    pub arguments: Arc<[Type]>,
+}
+
+impl Instance {
+    /// The one instance of a function that is not generic.
+    pub fn of(function: FunctionId) -> Instance {
+        Instance {
+            function,
+            arguments: Arc::default(),
+        }
+    }
+
+    pub(crate) fn substitute(&self, arguments: &[Type]) -> Instance {
+        if arguments.is_empty() || self.arguments.is_empty() {
+            return self.clone();
+        }
+        let substituted = self.arguments.iter().map(|ty| ty.substitute(arguments));
+        Instance {
+            function: self.function,
+            arguments: substituted.collect(),
+        }
+    }
+}
+
+/// A function, a method, the body of a closure or the initialiser of a constant.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// For people: `main`, `shapes::area`, `Point::shift`, `main::{closure}`. Not unique.
+    pub name: String,
+    pub span: Span,
+    /// Set for the library's functions and for structural ones. A panic in such a function is
+    /// placed at its *site* rather than at the span of the failing expression. The site is the
+    /// span of the call, or the caller's own site if the caller tracks too.
+    ///
+    /// Never set for an entry, a constant or a closure, whose callers pass no site.
+    pub tracks_caller: bool,
+    pub locals: Vec<Local>,
+    pub params: Vec<LocalId>,
+    /// For a closure, the locals that start with its captured values. They are never changed.
+    pub captures: Vec<LocalId>,
+    pub output: Type,
+    pub body: Expr,
+}
+
+impl Function {
+    pub fn local(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+}
+
+/// An index into [`Function::locals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(pub u32);
+
+/// A parameter, a capture, or a variable that one pattern binds before any use of it.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Empty for a temporary that the checker made.
+    pub name: String,
+    pub ty: Type,
+    pub mode: Mode,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Never the root of a [`Place`](super::Place).
+    Immutable,
+    Mutable,
+    /// A parameter that stands for a place of the caller's.
+    Inout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ExternId(pub u32);
+
+/// A C function. Two with one name have one signature.
+///
+/// It takes integers, `f64`, `bool`, `Ptr`, `String` and `[u8]`; only a `[u8]` may be `inout`,
+/// so that C can fill it. It gives an integer, `f64`, `bool`, `Ptr` or `()`.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    pub name: String,
+    pub signature: Signature,
+    pub span: Span,
+}

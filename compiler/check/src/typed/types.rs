@@ -1,0 +1,171 @@
+//! Tri's types.
+
+use std::sync::Arc;
+
+/// A type. Cloning is cheap, and equal types compare and hash as equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Int(IntType),
+    Float,
+    Bool,
+    Char,
+    String,
+    /// A C pointer that Tri only hands on.
+    Ptr,
+    /// The type of an expression that gives no value, such as `return` or `panic(…)`.
+    /// Such an expression may stand wherever any type is wanted.
+    Never,
+    Array(Arc<Type>),
+    /// `()` is the tuple of nothing.
+    Tuple(Arc<[Type]>),
+    /// A struct or an enum, with its type arguments.
+    Adt(AdtId, Arc<[Type]>),
+    Function(Arc<Signature>),
+    /// A type parameter of the enclosing function or [`Adt`], by position.
+    Param(u32),
+    /// A type that inference has yet to find. No checked program holds one.
+    Unknown(u32),
+}
+
+impl Type {
+    pub const I64: Type = Type::Int(IntType::I64);
+
+    pub fn unit() -> Type {
+        Type::Tuple(Arc::default())
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Type::Tuple(parts) if parts.is_empty())
+    }
+
+    pub fn array(element: Type) -> Type {
+        Type::Array(Arc::new(element))
+    }
+
+    /// This type with `arguments` in place of its parameters.
+    pub fn substitute(&self, arguments: &[Type]) -> Type {
+        match self {
+            Type::Param(index) => arguments[*index as usize].clone(),
+            _ if arguments.is_empty() => self.clone(),
+            _ => self.map_parts(|part| part.substitute(arguments)),
+        }
+    }
+
+    /// The types that are written directly inside this one.
+    pub fn parts(&self) -> impl Iterator<Item = &Type> {
+        let (inputs, rest): (&[Input], &[Type]) = match self {
+            Type::Array(element) => (&[], std::slice::from_ref(element)),
+            Type::Tuple(parts) | Type::Adt(_, parts) => (&[], parts),
+            Type::Function(signature) => {
+                (&signature.inputs, std::slice::from_ref(&signature.output))
+            }
+            _ => (&[], &[]),
+        };
+        inputs.iter().map(|input| &input.ty).chain(rest)
+    }
+
+    /// This type with each of its [`parts`](Self::parts) replaced.
+    pub fn map_parts(&self, mut replace: impl FnMut(&Type) -> Type) -> Type {
+        match self {
+            Type::Array(element) => Type::array(replace(element)),
+            Type::Tuple(parts) if !parts.is_empty() => {
+                Type::Tuple(parts.iter().map(replace).collect())
+            }
+            Type::Adt(id, parts) if !parts.is_empty() => {
+                Type::Adt(*id, parts.iter().map(replace).collect())
+            }
+            Type::Function(signature) => {
+                let inputs = signature.inputs.iter().map(|input| Input {
+                    ty: replace(&input.ty),
+                    inout: input.inout,
+                });
+                Type::Function(Arc::new(Signature {
+                    inputs: inputs.collect(),
+                    output: replace(&signature.output),
+                }))
+            }
+            _ => self.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub inputs: Vec<Input>,
+    pub output: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    pub ty: Type,
+    pub inout: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntType {
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+}
+
+impl IntType {
+    pub const ALL: [IntType; 8] = {
+        use IntType::*;
+        [I8, I16, I32, I64, U8, U16, U32, U64]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<IntType> {
+        Self::ALL.into_iter().find(|int| int.name() == name)
+    }
+
+    pub fn bits(self) -> u32 {
+        8 << (self as u32 % 4)
+    }
+
+    pub fn is_signed(self) -> bool {
+        (self as u32) < 4
+    }
+
+    pub fn min(self) -> i128 {
+        if self.is_signed() { -self.max() - 1 } else { 0 }
+    }
+
+    pub fn max(self) -> i128 {
+        (1 << (self.bits() - u32::from(self.is_signed()))) - 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AdtId(pub u32);
+
+/// A struct or an enum. It may hold itself, directly or through other types, but only finitely
+/// many types are reachable through its fields.
+#[derive(Clone, Debug)]
+pub struct Adt {
+    pub name: String,
+    pub is_enum: bool,
+    /// A struct has exactly one, of its own name. An enum has at least one.
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// `0`, `1` and so on where the fields are positional.
+    pub name: String,
+    pub ty: Type,
+}
