@@ -1,0 +1,250 @@
+//! The table. A new target is a new row, or one more platform in a row.
+
+use serde::{Deserialize, Serialize};
+
+/// An instruction set, with the platforms that it is built for.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Architecture {
+    pub name: &'static str,
+    /// Other names: Debian's, Docker's, zig's and `uname`'s.
+    pub aliases: &'static [&'static str],
+    /// The first is what the bare architecture means.
+    pub platforms: &'static [Platform],
+    pub zig: &'static str,
+    /// The GNU triple for glibc, which names Debian's cross compilers and sysroots.
+    pub gnu: &'static str,
+    pub debian: &'static str,
+    /// The emulator is `qemu-` and this.
+    pub qemu: &'static str,
+    /// LLVM's name for the baseline CPU.
+    pub cpu: &'static str,
+    /// LLVM's features on top of that CPU.
+    pub features: &'static str,
+    /// LLVM's ABI name, where its default is not what the C library uses.
+    pub abi: &'static str,
+    /// What follows `gnu` or `musl` in a triple.
+    pub abi_suffix: &'static str,
+    pub pointer_width: u32,
+    pub big_endian: bool,
+    /// Whether C's plain `char` is unsigned on Linux.
+    pub unsigned_char: bool,
+    pub extension: Extension,
+    /// The signal that `llvm.trap` and `__builtin_trap` raise.
+    pub trap_signal: &'static str,
+}
+
+/// An operating system and C library.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Platform {
+    Musl,
+    Glibc,
+    Windows,
+    Macos,
+    Wasi,
+}
+
+/// How the C calling convention widens an integer that is narrower than a register.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Extension {
+    /// Not at all: the receiver ignores the upper bits.
+    None,
+    /// To 32 bits, by its signedness.
+    To32,
+    /// To 64 bits, by its signedness.
+    To64,
+    /// To 64 bits by its signedness, except that 32-bit integers are always sign-extended.
+    To64SignedWords,
+}
+
+use Platform::{Glibc, Macos, Musl, Wasi, Windows};
+
+const LINUX: &[Platform] = &[Musl, Glibc];
+
+pub static ARCHITECTURES: [Architecture; 8] = [
+    Architecture {
+        name: "x86_64",
+        aliases: &["amd64", "x64"],
+        platforms: &[Musl, Glibc, Windows, Macos],
+        zig: "x86_64",
+        gnu: "x86_64-linux-gnu",
+        debian: "amd64",
+        qemu: "x86_64",
+        cpu: "x86-64",
+        features: "",
+        abi: "",
+        abi_suffix: "",
+        pointer_width: 64,
+        big_endian: false,
+        unsigned_char: false,
+        extension: Extension::To32,
+        trap_signal: "SIGILL",
+    },
+    Architecture {
+        name: "aarch64",
+        aliases: &["arm64"],
+        platforms: &[Musl, Glibc, Macos],
+        zig: "aarch64",
+        gnu: "aarch64-linux-gnu",
+        debian: "arm64",
+        qemu: "aarch64",
+        cpu: "generic",
+        features: "+neon",
+        abi: "",
+        abi_suffix: "",
+        pointer_width: 64,
+        big_endian: false,
+        unsigned_char: true,
+        extension: Extension::None,
+        trap_signal: "SIGTRAP",
+    },
+    Architecture {
+        name: "riscv64",
+        aliases: &["riscv64gc"],
+        platforms: LINUX,
+        zig: "riscv64",
+        gnu: "riscv64-linux-gnu",
+        debian: "riscv64",
+        qemu: "riscv64",
+        cpu: "generic-rv64",
+        features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
+        abi: "lp64d",
+        abi_suffix: "",
+        pointer_width: 64,
+        big_endian: false,
+        unsigned_char: true,
+        extension: Extension::To64SignedWords,
+        trap_signal: "SIGILL",
+    },
+    Architecture {
+        name: "s390x",
+        aliases: &["systemz"],
+        platforms: LINUX,
+        zig: "s390x",
+        gnu: "s390x-linux-gnu",
+        debian: "s390x",
+        qemu: "s390x",
+        cpu: "z196",
+        features: "",
+        abi: "",
+        abi_suffix: "",
+        pointer_width: 64,
+        big_endian: true,
+        unsigned_char: true,
+        extension: Extension::To64,
+        trap_signal: "SIGILL",
+    },
+    Architecture {
+        name: "powerpc64le",
+        aliases: &["ppc64le", "ppc64el"],
+        platforms: LINUX,
+        zig: "powerpc64le",
+        gnu: "powerpc64le-linux-gnu",
+        debian: "ppc64el",
+        qemu: "ppc64le",
+        cpu: "ppc64le",
+        features: "",
+        abi: "elfv2",
+        abi_suffix: "",
+        pointer_width: 64,
+        big_endian: false,
+        unsigned_char: true,
+        extension: Extension::To64,
+        trap_signal: "SIGTRAP",
+    },
+    Architecture {
+        name: "armv7",
+        aliases: &["arm", "armhf", "armv7a", "armv7l"],
+        platforms: LINUX,
+        zig: "arm",
+        gnu: "arm-linux-gnueabihf",
+        debian: "armhf",
+        qemu: "arm",
+        cpu: "generic",
+        features: "+vfp3d16,-neon",
+        abi: "",
+        abi_suffix: "eabihf",
+        pointer_width: 32,
+        big_endian: false,
+        unsigned_char: true,
+        extension: Extension::To32,
+        trap_signal: "SIGILL",
+    },
+    Architecture {
+        name: "i686",
+        aliases: &["i386", "386", "x86"],
+        platforms: LINUX,
+        zig: "x86",
+        gnu: "i686-linux-gnu",
+        debian: "i386",
+        qemu: "i386",
+        // SSE2, so that doubles are not computed in x87's extended precision.
+        cpu: "pentium4",
+        features: "",
+        abi: "",
+        abi_suffix: "",
+        pointer_width: 32,
+        big_endian: false,
+        unsigned_char: false,
+        extension: Extension::To32,
+        trap_signal: "SIGILL",
+    },
+    Architecture {
+        name: "wasm32",
+        aliases: &["wasm"],
+        platforms: &[Wasi],
+        zig: "wasm32",
+        gnu: "wasm32-wasi",
+        debian: "wasm32",
+        qemu: "",
+        cpu: "lime1",
+        features: "",
+        abi: "",
+        abi_suffix: "",
+        pointer_width: 32,
+        big_endian: false,
+        unsigned_char: false,
+        extension: Extension::To32,
+        trap_signal: "SIGILL",
+    },
+];
+
+impl Architecture {
+    pub fn named(name: &str) -> Option<&'static Architecture> {
+        ARCHITECTURES
+            .iter()
+            .find(|row| row.name == name || row.aliases.contains(&name))
+    }
+
+    /// The architecture that Trimaran itself runs on.
+    pub fn host() -> Option<&'static Architecture> {
+        Self::named(&target_lexicon::HOST.architecture.to_string())
+    }
+}
+
+impl Platform {
+    pub fn is_linux(self) -> bool {
+        LINUX.contains(&self)
+    }
+
+    /// What follows the architecture in a target's name.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Musl => "linux-musl",
+            Glibc => "linux-gnu",
+            Windows => "windows-gnu",
+            Macos => "macos",
+            Wasi => "wasi",
+        }
+    }
+
+    /// What people call it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Musl => "musl",
+            Glibc => "glibc",
+            Windows => "Windows",
+            Macos => "macOS",
+            Wasi => "WASI",
+        }
+    }
+}
