@@ -1,1 +1,7 @@
-//! Keeps LLVM in worker processes, so that its aborts cost one job.
+//! Keeps LLVM in worker processes, so that its aborts and hangs cost one job.
+//!
+//! This crate does not link LLVM: `trimaran-retarget` supplies what the workers do.
+
+mod job;
+
+pub use job::{Finding, Ir, Product, Refusal, Retarget, Symbols};

@@ -1,0 +1,78 @@
+//! What LLVM is asked to do with a module, and what it answers.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use trimaran_targets::{Profile, Target};
+
+/// Somebody's IR, as text or as bitcode.
+#[derive(Debug, Clone, Copy)]
+pub struct Ir<'a> {
+    /// What messages call it.
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+}
+
+/// How to turn IR into something for one target.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Retarget {
+    pub target: Target,
+    pub profile: Profile,
+    pub product: Product,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Product {
+    Object,
+    Assembly,
+    /// IR text with the target's triple, layout and calling rules, on which no pass has run.
+    /// A C driver can take it from there.
+    TargetIr,
+}
+
+/// Why IR gave no product.
+#[derive(Debug, Clone, Serialize, Deserialize, thiserror::Error)]
+pub enum Refusal {
+    /// The IR does not parse or verify, or the back end reported an error in it.
+    #[error("{0}")]
+    Invalid(String),
+    /// The IR is valid, but names another architecture or layout as its own.
+    #[error("{0}")]
+    OtherTarget(String),
+    /// LLVM does not have the target, its CPU or one of its features.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+/// Something in a module that is not portable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// A short name for the kind of finding, such as `missing-extension`.
+    pub rule: String,
+    /// The function that it is in, unless it is about the whole module.
+    pub function: Option<String>,
+    pub problem: String,
+    /// The targets that it breaks: architectures, or whole names where the platform matters.
+    pub breaks: Vec<String>,
+    pub mend: String,
+}
+
+/// The functions and variables that a module offers and needs.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Symbols {
+    /// Those that it defines for others.
+    pub defined: Vec<String>,
+    /// Those that it only declares, each with the functions that use it.
+    pub needed: Vec<(String, Vec<String>)>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(function) = &self.function {
+            write!(f, "in `{function}`: ")?;
+        }
+        writeln!(f, "{} [{}]", self.problem, self.rule)?;
+        writeln!(f, "  breaks: {}", self.breaks.join(", "))?;
+        write!(f, "  mend: {}", self.mend)
+    }
+}

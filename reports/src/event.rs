@@ -1,0 +1,26 @@
+//! What a run tells its observers while it goes on.
+
+use crate::Cell;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Event<'a> {
+    /// A target's toolchain is being probed. That takes milliseconds, or a minute when zig first
+    /// builds the target's C library. Several targets may be under way at once.
+    Preparing {
+        target: &'a str,
+    },
+    Prepared {
+        target: &'a str,
+    },
+    /// The cases start.
+    Started {
+        cases: usize,
+        cells: usize,
+    },
+    /// A command is about to start; this is its shell line.
+    Command(&'a str),
+    /// All cells of one case are judged.
+    CaseFinished(&'a [Cell]),
+    /// Something that changes no verdict, but that the user should know.
+    Warning(&'a str),
+}
