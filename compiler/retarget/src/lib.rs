@@ -1,1 +1,105 @@
 //! Turns anybody's LLVM IR into an object for a target, and lints it.
+//!
+//! This crate never knows which compiler wrote the IR, and never repairs it: a repair would hide
+//! the bug that its author came to find. LLVM ends the process on IR that it cannot select, so
+//! call this crate from a process that may die.
+
+mod c_abi;
+mod constructors;
+mod diagnostics;
+mod foreign;
+mod lint;
+mod machine;
+mod parse;
+mod symbols;
+mod view;
+mod wasi;
+
+use std::collections::HashMap;
+
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::targets::FileType;
+use trimaran_targets::{Platform, Profile, Target};
+use trimaran_worker::{Finding, Ir, Product, Refusal, Retarget, Symbols};
+
+use diagnostics::Diagnostics;
+use machine::Machine;
+
+/// LLVM, kept ready from one job to the next.
+#[derive(Default)]
+pub struct Llvm {
+    machines: HashMap<(Target, Profile), Machine>,
+}
+
+impl Llvm {
+    pub fn new() -> Llvm {
+        Llvm::default()
+    }
+
+    pub fn version() -> String {
+        let (major, minor, patch) = inkwell::support::get_llvm_version();
+        format!("{major}.{minor}.{patch}")
+    }
+
+    /// The product depends on the bytes of `ir` and on `how`, and on nothing else.
+    pub fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal> {
+        let key = (how.target.clone(), how.profile);
+        let mut machine = match self.machines.remove(&key) {
+            Some(machine) => machine,
+            None => Machine::new(&how.target, how.profile)?,
+        };
+        let product = build(ir, how, &mut machine);
+        if machine.is_reusable() {
+            self.machines.insert(key, machine);
+        }
+        product
+    }
+
+    /// What in the module is not portable.
+    pub fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal> {
+        inspect(ir, lint::findings)
+    }
+
+    /// What the module offers and needs, before any pass has run.
+    pub fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
+        inspect(ir, symbols::of)
+    }
+}
+
+fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refusal> {
+    let target = &how.target;
+    let context = Context::create();
+    let diagnostics = Diagnostics::of(&context);
+    let module = parse::module(&context, ir, machine.layout())?;
+    foreign::refuse(&module, ir.name, target)?;
+    machine.adopt(&module);
+    parse::verify(&module, ir.name)?;
+
+    c_abi::apply(&module, target);
+    if target.platform == Platform::Wasi {
+        wasi::name_entry(&module, ir.name)?;
+    }
+    let file_type = match how.product {
+        Product::TargetIr => return Ok(module.print_to_string().to_bytes().to_vec()),
+        Product::Object => FileType::Object,
+        Product::Assembly => FileType::Assembly,
+    };
+
+    machine.optimise(&module)?;
+    if target.platform.is_linux() {
+        constructors::move_to_arrays(&module);
+    }
+    let product = machine.emit(&module, file_type)?;
+    diagnostics.check(ir.name)?;
+    Ok(product)
+}
+
+fn inspect<T>(ir: Ir, look: impl FnOnce(&Module) -> T) -> Result<T, Refusal> {
+    let context = Context::create();
+    let diagnostics = Diagnostics::of(&context);
+    let module = parse::module(&context, ir, "")?;
+    parse::verify(&module, ir.name)?;
+    diagnostics.check(ir.name)?;
+    Ok(look(&module))
+}

@@ -1,0 +1,95 @@
+//! Recognises IR that was written for another target.
+//!
+//! Its front end has already fixed sizes, offsets and calling conventions, so it would build
+//! and then misbehave.
+
+use inkwell::module::Module;
+use inkwell::targets::{ByteOrdering, TargetData, TargetMachine};
+use trimaran_targets::{Architecture, Platform, Target};
+use trimaran_worker::Refusal;
+
+pub fn refuse(module: &Module, name: &str, target: &Target) -> Result<(), Refusal> {
+    let (line, claim) = if !triple_fits(module, target) {
+        let claim = format!("its triple is `{}`", own_triple(module));
+        ("target triple", claim)
+    } else if let Some(conflict) = layout_conflict(module, target) {
+        ("target datalayout", format!("its datalayout {conflict}"))
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::OtherTarget(format!(
+        "{name} is not for {target}: {claim}\n\
+         If the IR is portable, emit it with no `{line}` (`trimaran lint` shows what else ties it \
+         to a target). If it is not, put `{{target}}` in the front end's command, so that it runs \
+         once for each target, or `skip` the case on this one."
+    )))
+}
+
+pub fn own_triple(module: &Module) -> String {
+    module.get_triple().as_str().to_string_lossy().into_owned()
+}
+
+pub fn own_layout(module: &Module) -> String {
+    let layout = module.get_data_layout();
+    layout.as_str().to_string_lossy().into_owned()
+}
+
+/// Whether the module's triple, as far as it says anything, has the target's ABI.
+pub fn triple_fits(module: &Module, target: &Target) -> bool {
+    let triple = TargetMachine::normalize_triple(&module.get_triple());
+    let triple = triple.as_str().to_string_lossy();
+    let parts: Vec<&str> = triple.split('-').collect();
+    let stated = |index: usize| {
+        let part = parts.get(index).copied();
+        part.filter(|part| !["", "unknown", "none"].contains(part))
+    };
+    stated(0).is_none_or(|name| architecture(name) == Some(target.architecture))
+        && stated(2).is_none_or(|system| system_fits(system, target.platform))
+        && stated(3).is_none_or(|environment| !changes_abi(environment))
+}
+
+/// What the module's datalayout says that is untrue of the target.
+pub fn layout_conflict(module: &Module, target: &Target) -> Option<String> {
+    let layout = own_layout(module);
+    if layout.is_empty() {
+        return None;
+    }
+    let layout = TargetData::create(&layout);
+    let big_endian = layout.get_byte_ordering() == ByteOrdering::BigEndian;
+    let pointer_width = layout.get_pointer_byte_size(None) * 8;
+    if big_endian != target.architecture.big_endian {
+        let order = if big_endian { "big" } else { "little" };
+        Some(format!("is {order}-endian"))
+    } else if pointer_width != target.architecture.pointer_width {
+        Some(format!("has {pointer_width}-bit pointers"))
+    } else {
+        None
+    }
+}
+
+fn architecture(name: &str) -> Option<&'static Architecture> {
+    let is_arm = name.starts_with("armv") || name.starts_with("thumb");
+    Architecture::named(match name {
+        "i486" | "i586" => "i686",
+        "x86_64h" => "x86_64",
+        _ if is_arm && !name.contains("eb") => "armv7",
+        _ => name,
+    })
+}
+
+fn system_fits(system: &str, platform: Platform) -> bool {
+    let names: &[&str] = match platform {
+        Platform::Musl | Platform::Glibc => &["linux"],
+        Platform::Windows => &["windows"],
+        Platform::Macos => &["macos", "darwin"],
+        Platform::Wasi => &["wasi"],
+    };
+    // A version may follow the name.
+    names.iter().any(|name| system.starts_with(name))
+}
+
+/// Whether a triple's last part asks for narrow pointers or for floats in integer registers.
+fn changes_abi(environment: &str) -> bool {
+    let endings = ["x32", "ilp32", "eabi"];
+    endings.iter().any(|ending| environment.ends_with(ending))
+}

@@ -1,0 +1,167 @@
+//! LLVM's optimiser and code generator, set up for one target and profile.
+
+use std::io::{self, Read, Seek};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::sync::Mutex;
+
+use inkwell::OptimizationLevel;
+use inkwell::llvm_sys::core::{LLVMContextSetDiscardValueNames, LLVMGetModuleContext};
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{
+    FileType, InitializationConfig, RelocMode, Target as BackEnd, TargetMachine,
+    TargetMachineOptions, TargetTriple,
+};
+use trimaran_targets::{Platform, Profile, Target};
+use trimaran_worker::Refusal;
+
+/// LLVM's registry of back ends and the process's stderr are both global.
+static SETTING_UP: Mutex<()> = Mutex::new(());
+
+pub struct Machine {
+    inner: TargetMachine,
+    layout: String,
+    profile: Profile,
+    reusable: bool,
+}
+
+impl Machine {
+    pub fn new(target: &Target, profile: Profile) -> Result<Machine, Refusal> {
+        let refuse = |problem: &str| Refusal::Unsupported(format!("target {target}: {problem}"));
+        let signed = |feature: &&String| feature.starts_with(['+', '-']);
+        if let Some(feature) = target.features.iter().find(|feature| !signed(feature)) {
+            return Err(refuse(&format!("write `+{feature}` or `-{feature}`")));
+        }
+
+        let _alone = SETTING_UP.lock();
+        let inner = if target.cpu.is_none() && target.features.is_empty() {
+            create(target, profile)
+        } else {
+            // All that LLVM does about a name that it does not know is to print a warning.
+            let (inner, warnings) = capture_stderr(|| create(target, profile))
+                .map_err(|error| refuse(&format!("cannot check its CPU and features: {error}")))?;
+            if let Some(warning) = warnings.lines().find(|line| !line.is_empty()) {
+                let problem = warning.split(" (ignoring").next().unwrap_or(warning);
+                let triple = target.llvm_triple();
+                let listing = format!("`llc -mtriple={triple} -mcpu=help` lists the known ones");
+                return Err(refuse(&format!("{problem}; {listing}")));
+            }
+            inner
+        };
+        let inner = inner.ok_or_else(|| refuse("the built-in LLVM has no back end for it"))?;
+        let layout = inner.get_target_data().get_data_layout();
+        Ok(Machine {
+            layout: layout.as_str().to_string_lossy().into_owned(),
+            inner,
+            profile,
+            reusable: true,
+        })
+    }
+
+    pub fn layout(&self) -> &str {
+        &self.layout
+    }
+
+    /// Whether the next module would come out as it does from a new machine.
+    pub fn is_reusable(&self) -> bool {
+        self.reusable
+    }
+
+    /// Gives `module` the target's triple and layout.
+    pub fn adopt(&self, module: &Module) {
+        module.set_triple(&self.inner.get_triple());
+        module.set_data_layout(&self.inner.get_target_data().get_data_layout());
+    }
+
+    /// Runs the passes that clang runs at `-O0` or `-O2`.
+    pub fn optimise(&self, module: &Module) -> Result<(), Refusal> {
+        let options = PassBuilderOptions::create();
+        let pipeline = match self.profile {
+            Profile::Debug => "default<O0>",
+            Profile::Release => {
+                options.set_loop_vectorization(true);
+                options.set_loop_slp_vectorization(true);
+                options.set_loop_interleaving(true);
+                options.set_loop_unrolling(true);
+                "default<O2>"
+            }
+        };
+        // Naming the values that passes create costs time, and nobody reads the names.
+        // SAFETY: the module, and so its context, is alive.
+        unsafe { LLVMContextSetDiscardValueNames(LLVMGetModuleContext(module.as_mut_ptr()), 1) };
+        let outcome = module.run_passes(pipeline, &self.inner, options);
+        outcome.map_err(|message| Refusal::Unsupported(message.to_string()))
+    }
+
+    pub fn emit(&mut self, module: &Module, file_type: FileType) -> Result<Vec<u8>, Refusal> {
+        self.reusable &= !self.would_remember(module);
+        self.inner
+            .set_asm_verbosity(file_type == FileType::Assembly);
+        match self.inner.write_to_memory_buffer(module, file_type) {
+            Ok(buffer) => Ok(buffer.as_slice().to_vec()),
+            Err(message) => Err(Refusal::Unsupported(message.to_string())),
+        }
+    }
+
+    /// A machine keeps the addresses of the globals in `llvm.used`, which a later module's globals
+    /// may get again. WebAssembly's also takes over the features that any function asked for.
+    fn would_remember(&self, module: &Module) -> bool {
+        let back_end = self.inner.get_target();
+        module.get_global("llvm.used").is_some() || back_end.get_name() == c"wasm32"
+    }
+}
+
+fn create(target: &Target, profile: Profile) -> Option<TargetMachine> {
+    let initialise = match target.architecture.name {
+        "x86_64" | "i686" => BackEnd::initialize_x86,
+        "aarch64" => BackEnd::initialize_aarch64,
+        "riscv64" => BackEnd::initialize_riscv,
+        "s390x" => BackEnd::initialize_system_z,
+        "powerpc64le" => BackEnd::initialize_power_pc,
+        "armv7" => BackEnd::initialize_arm,
+        "wasm32" => BackEnd::initialize_webassembly,
+        _ => BackEnd::initialize_all,
+    };
+    initialise(&InitializationConfig {
+        disassembler: false,
+        ..InitializationConfig::default()
+    });
+    let level = match profile {
+        Profile::Debug => OptimizationLevel::None,
+        Profile::Release => OptimizationLevel::Default,
+    };
+    // Position-independent code links into static, fixed and position-independent executables.
+    let relocation = match target.platform {
+        Platform::Wasi => RelocMode::Static,
+        _ => RelocMode::PIC,
+    };
+    let options = TargetMachineOptions::new()
+        .set_cpu(target.llvm_cpu())
+        .set_features(&target.llvm_features())
+        .set_abi(target.architecture.abi)
+        .set_level(level)
+        .set_reloc_mode(relocation);
+    let triple = TargetTriple::create(&target.llvm_triple());
+    let back_end = BackEnd::from_triple(&triple).ok()?;
+    back_end.create_target_machine_from_options(&triple, options)
+}
+
+fn capture_stderr<T>(action: impl FnOnce() -> T) -> io::Result<(T, String)> {
+    let mut file = tempfile::tempfile()?;
+    let original = io::stderr().as_fd().try_clone_to_owned()?;
+    redirect_stderr(file.as_fd())?;
+    let result = action();
+    redirect_stderr(original.as_fd())?;
+    let mut printed = String::new();
+    file.rewind()?;
+    file.read_to_string(&mut printed)?;
+    Ok((result, printed))
+}
+
+fn redirect_stderr(to: BorrowedFd) -> io::Result<()> {
+    // SAFETY: both descriptors are open, and stderr stays open throughout.
+    match unsafe { libc::dup2(to.as_raw_fd(), libc::STDERR_FILENO) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
