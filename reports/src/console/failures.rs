@@ -1,0 +1,164 @@
+//! Tells each failure: where, in which phase, the evidence, and how to see it again.
+
+use super::page::{CYAN, FAINT, GREEN, PLAIN, Page, RED, STRONG, WARNING, style_of};
+use crate::failure::{Failure, failures};
+use crate::grid::{Grid, Mark};
+use crate::text::{clip, one_line};
+use crate::wording::{count, list};
+use crate::{Cell, Reason};
+
+/// How much is told, unless the user asks for everything.
+struct Limits {
+    /// Failures in full. As many again get a line each.
+    failures: usize,
+    /// Lines of one text.
+    lines: usize,
+    /// Names of cases that fail alike.
+    names: usize,
+}
+
+const BRIEF: Limits = Limits {
+    failures: 40,
+    lines: 40,
+    names: 10,
+};
+const EVERYTHING: Limits = Limits {
+    failures: usize::MAX,
+    lines: usize::MAX,
+    names: usize::MAX,
+};
+const LINE_BYTES: usize = 1000;
+
+pub fn write(page: &mut Page, grid: &Grid, verbose: bool) {
+    let limits = if verbose { &EVERYTHING } else { &BRIEF };
+    let mut failures = failures(grid).into_iter();
+    for failure in failures.by_ref().take(limits.failures) {
+        page.gap();
+        heading(page, &failure);
+        body(page, grid, &failure, limits);
+    }
+    page.gap();
+    let untold = failures.len();
+    for failure in failures.take(limits.failures) {
+        heading(page, &failure);
+        page.line(2, &[(PLAIN, &one_line(&failure.example().problem()))]);
+    }
+    if untold > 0 {
+        let hint = format!(
+            "{} not told in full; --verbose tells all",
+            count(untold, "failure")
+        );
+        page.line(0, &[(FAINT, &hint)]);
+    }
+}
+
+fn heading(page: &mut Page, failure: &Failure) {
+    let mark = Mark::of(Some(failure.example()));
+    let cases = match failure.alike.len() {
+        0 => one_line(failure.case),
+        others => format!(
+            "{} and {}",
+            one_line(failure.case),
+            count(others, "more case")
+        ),
+    };
+    let label = format!("[{}]", one_line(&failure.label));
+    page.line(
+        0,
+        &[
+            (style_of(mark), mark.word()),
+            (STRONG, &cases),
+            (WARNING, &label),
+        ],
+    );
+}
+
+fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
+    let example = failure.example();
+    let detail = &example.detail;
+    page.line(2, &[(STRONG, &one_line(&example.problem()))]);
+    if failure.camps.is_empty() {
+        field(page, "on:", &grid.places(&failure.cells));
+        output(page, example, limits);
+    }
+    for camp in &failure.camps {
+        let verb = if camp.len() == 1 { "alone:" } else { "agree:" };
+        field(page, verb, &grid.places(camp));
+        output(page, camp[0], limits);
+    }
+    quote(page, "stderr:", &detail.stderr, limits);
+    quote(page, "log:", &detail.log, limits);
+    for note in failure.notes() {
+        page.line(
+            2,
+            &[(CYAN, "note:"), (PLAIN, &note.replace('\n', "\n        "))],
+        );
+    }
+    if !failure.alike.is_empty() {
+        field(page, "likewise:", &list(&failure.alike, limits.names));
+    }
+    if let Some(artifacts) = &detail.artifacts {
+        field(page, "artifacts:", artifacts);
+    }
+    if !detail.reproduce.is_empty() {
+        page.line(2, &[(FAINT, "reproduce:")]);
+        page.line(4, &[(CYAN, &detail.reproduce)]);
+    }
+}
+
+fn field(page: &mut Page, name: &str, value: &str) {
+    page.line(2, &[(FAINT, name), (PLAIN, &one_line(value))]);
+}
+
+/// The diff, or else what the program printed.
+fn output(page: &mut Page, cell: &Cell, limits: &Limits) {
+    let detail = &cell.detail;
+    if detail.diff.is_empty() && cell.reason != Some(Reason::UnexpectedPass) {
+        quote(page, "stdout:", &detail.stdout, limits);
+    }
+    for line in shortened(&detail.diff, limits.lines.saturating_mul(2)) {
+        let style = match line.chars().next() {
+            Some('-') => RED,
+            Some('+') => GREEN,
+            Some('@' | '\\') => FAINT,
+            _ => PLAIN,
+        };
+        let text = line.trim_end_matches([' ', '\t']);
+        let blanks = line[text.len()..].replace(' ', "·").replace('\t', "→");
+        let changed = style == RED || style == GREEN;
+        page.line(
+            4,
+            &[(
+                style,
+                &if changed {
+                    format!("{text}{blanks}")
+                } else {
+                    line
+                },
+            )],
+        );
+    }
+}
+
+fn quote(page: &mut Page, name: &str, text: &str, limits: &Limits) {
+    if !text.is_empty() {
+        page.line(2, &[(FAINT, name)]);
+        for line in shortened(text, limits.lines) {
+            page.line(4, &[(PLAIN, &line)]);
+        }
+    }
+}
+
+/// The text's first and last lines, about `most` in all.
+fn shortened(text: &str, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = text
+        .split_terminator('\n')
+        .map(|line| clip(line, LINE_BYTES))
+        .collect();
+    if lines.len() > most {
+        let middle = most * 3 / 4..lines.len() - most / 4;
+        let gap = format!("[... {} left out ...]", count(middle.len(), "line"));
+        lines.splice(middle, [gap]);
+    }
+    lines
+}

@@ -1,0 +1,165 @@
+//! Gathers the cells that failed in the same way, so that a report tells each failure once.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::grid::{Grid, Row};
+use crate::label::label;
+use crate::{Cell, Phase, Reason, Status};
+
+/// Up to this many cases that fail alike are still told one by one.
+const TOLD_APART: usize = 3;
+
+/// The cells of one case that went wrong in the same way.
+pub(crate) struct Failure<'a> {
+    pub case: &'a str,
+    pub label: String,
+    /// Never empty.
+    pub cells: Vec<&'a Cell>,
+    /// For a case that diverged: the cells that agree with each other, the most first.
+    pub camps: Vec<Vec<&'a Cell>>,
+    /// The other cases that this failure stands for.
+    pub alike: Vec<&'a str>,
+}
+
+/// The failures of a run: errors first, and flaky cells last. One that many cases share is
+/// listed once.
+pub(crate) fn failures<'a>(grid: &'a Grid) -> Vec<Failure<'a>> {
+    let mut kinds: IndexMap<_, Vec<Failure>> = IndexMap::new();
+    for failure in grid.rows.iter().flat_map(|row| failures_of(grid, row)) {
+        let kind = (failure.label.clone(), Symptom::of(failure.example()));
+        kinds.entry(kind).or_default().push(failure);
+    }
+    let mut failures = Vec::new();
+    for mut kind in kinds.into_values() {
+        if kind.len() > TOLD_APART {
+            kind[0].alike = kind.drain(1..).map(|failure| failure.case).collect();
+        }
+        failures.append(&mut kind);
+    }
+    failures.sort_by_key(|failure| crate::grid::Mark::of(Some(failure.example())));
+    failures
+}
+
+/// The failures of one case.
+pub(crate) fn failures_of<'a>(grid: &Grid, row: &'a Row) -> Vec<Failure<'a>> {
+    let mut groups: IndexMap<_, Vec<&Cell>> = IndexMap::new();
+    for &cell in &row.cells {
+        if cell.status.is_bad() || cell.status == Status::Flaky {
+            let way = (!diverged(cell)).then(|| (Symptom::of(cell), hunks(cell)));
+            groups.entry(way).or_default().push(cell);
+        }
+    }
+    let failures = groups.into_values().map(|cells| Failure {
+        case: &row.name,
+        label: if diverged(cells[0]) {
+            divergence(grid, row, &cells)
+        } else {
+            label(grid, row, &cells)
+        },
+        camps: camps(&cells),
+        cells,
+        alike: Vec::new(),
+    });
+    failures.collect()
+}
+
+impl<'a> Failure<'a> {
+    /// The cell whose texts are shown.
+    pub fn example(&self) -> &'a Cell {
+        self.camps.get(1).map_or(self.cells[0], |odd| odd[0])
+    }
+
+    pub fn notes(&self) -> IndexSet<&'a str> {
+        self.cells
+            .iter()
+            .flat_map(|cell| &cell.detail.notes)
+            .map(String::as_str)
+            .collect()
+    }
+}
+
+impl Cell {
+    /// The phase and the message: "link: undefined symbol `f`".
+    pub(crate) fn problem(&self) -> String {
+        let message = match (self.detail.message.as_str(), self.reason) {
+            ("", Some(reason)) => reason.to_string(),
+            (message, _) => message.to_owned(),
+        };
+        match self.detail.phase {
+            Some(phase) => format!("{phase}: {message}"),
+            None => message,
+        }
+    }
+}
+
+fn diverged(cell: &Cell) -> bool {
+    cell.status == Status::Failed && cell.reason == Some(Reason::Diverged)
+}
+
+fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
+    let mut camps: IndexMap<_, Vec<&Cell>> = IndexMap::new();
+    for &cell in cells.iter().filter(|cell| diverged(cell)) {
+        // Long outputs may differ only in the part that their excerpts leave out.
+        camps
+            .entry((&cell.detail.stdout, hunks(cell)))
+            .or_default()
+            .push(cell);
+    }
+    camps.sort_by_key(|(_, hunks), camp| (!hunks.is_empty(), usize::MAX - camp.len()));
+    camps.into_values().collect()
+}
+
+/// Every cell of a case that diverged fails, so its label tells where the line between them runs.
+fn divergence(grid: &Grid, row: &Row, cells: &[&Cell]) -> String {
+    match &camps(cells)[..] {
+        [_, odd] => format!("diverged: {}", label(grid, row, odd)),
+        [_] => "diverged".to_owned(),
+        camps => format!("diverged {} ways", camps.len()),
+    }
+}
+
+/// The diff without its header, which may name the target.
+fn hunks(cell: &Cell) -> &str {
+    let diff = &cell.detail.diff;
+    diff.find("\n@@").map_or(diff, |header| &diff[header..])
+}
+
+/// What a failure looks like, without the names and addresses that vary between equal ones.
+#[derive(PartialEq, Eq, Hash)]
+struct Symptom {
+    status: Status,
+    reason: Option<Reason>,
+    phase: Option<Phase>,
+    texts: [String; 3],
+}
+
+impl Symptom {
+    fn of(cell: &Cell) -> Symptom {
+        let detail = &cell.detail;
+        // After its first line, a linker lists the callers, which differ from case to case.
+        let log = match cell.reason {
+            Some(Reason::Link) => detail.log.lines().next().unwrap_or_default(),
+            _ => &detail.log,
+        };
+        let varies = |word: &str| {
+            let names = [&cell.case, &cell.target, &detail.file];
+            word.contains('/') || word.starts_with("0x") || names.iter().any(|name| *name == word)
+        };
+        let general = |text: &str| {
+            let words = text
+                .split([' ', '\n', ':', '(', ')'])
+                .filter(|word| !varies(word));
+            words.collect::<Vec<_>>().join(" ")
+        };
+        Symptom {
+            status: cell.status,
+            reason: cell.reason,
+            phase: detail.phase,
+            texts: [
+                detail.message.replace(&cell.case, ""),
+                general(log),
+                general(&detail.stderr),
+            ],
+        }
+    }
+}

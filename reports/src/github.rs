@@ -1,0 +1,176 @@
+//! Under GitHub Actions: annotations on the failing files, and the job's summary page.
+
+use std::env;
+use std::fmt::Write as _;
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::console::plain_table;
+use crate::failure::{Failure, failures};
+use crate::grid::Grid;
+use crate::text::{clip, excerpt, one_line, visible};
+use crate::wording::{count, list};
+use crate::{Results, Status, Verdict, terminal_text};
+
+/// GitHub shows no more than this many of one level for a step.
+const ANNOTATIONS: usize = 10;
+/// GitHub drops a step's whole summary if it is over 1 MiB.
+const SUMMARY_BYTES: usize = 1_000_000;
+const TEXT_BYTES: usize = 4000;
+
+/// Nobody asked for these reports by name, so trouble with them changes no verdict.
+pub(crate) fn publish(results: &Results) {
+    if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
+        return;
+    }
+    let workspace = env::var_os("GITHUB_WORKSPACE")
+        .map(PathBuf::from)
+        .unwrap_or_default();
+    // The runner reads commands from both streams, and stdout may be carrying a report.
+    let _ = io::stderr().write_all(annotations(results, &workspace).as_bytes());
+    if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY")
+        && let Err(error) = append_summary(results, Path::new(&path))
+    {
+        let _ = writeln!(
+            io::stderr(),
+            "warning: cannot write the job summary: {error}"
+        );
+    }
+}
+
+fn append_summary(results: &Results, path: &Path) -> io::Result<()> {
+    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+    let room = SUMMARY_BYTES.saturating_sub(file.metadata()?.len() as usize);
+    file.write_all(summary(results, room).as_bytes())
+}
+
+pub(crate) fn annotations(results: &Results, workspace: &Path) -> String {
+    let mut commands = Vec::new();
+    if let Some(doubt) = results.verdict().doubt() {
+        commands.push(format!("::error title=Trimaran::{}\n", data(&doubt)));
+    }
+    let grid = Grid::of(results);
+    for failure in failures(&grid).iter().take(ANNOTATIONS - commands.len()) {
+        let cell = failure.example();
+        let level = if cell.status == Status::Flaky {
+            "warning"
+        } else {
+            "error"
+        };
+        let file = in_workspace(&cell.detail.file, workspace)
+            .map(|file| format!("file={},", property(&file)));
+        let title = property(&title(failure));
+        let message = data(&evidence(&grid, failure));
+        commands.push(format!(
+            "::{level} {}title={title}::{message}\n",
+            file.unwrap_or_default()
+        ));
+    }
+    commands.concat()
+}
+
+fn in_workspace(file: &str, workspace: &Path) -> Option<String> {
+    let file = Path::new(file).canonicalize().ok()?;
+    let workspace = Path::new(".").join(workspace).canonicalize().ok()?;
+    Some(file.strip_prefix(workspace).ok()?.to_str()?.to_owned())
+}
+
+fn data(text: &str) -> String {
+    terminal_text(text).replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+fn title(failure: &Failure) -> String {
+    clip(
+        &one_line(&format!("{} [{}]", failure.case, failure.label)),
+        250,
+    )
+}
+
+fn evidence(grid: &Grid, failure: &Failure) -> String {
+    let cell = failure.example();
+    let detail = &cell.detail;
+    let mut lines = vec![cell.problem()];
+    lines.extend(
+        failure
+            .camps
+            .iter()
+            .map(|camp| format!("one output on: {}", grid.places(camp))),
+    );
+    if failure.camps.is_empty() {
+        lines.push(format!("on: {}", grid.places(&failure.cells)));
+    }
+    lines
+        .extend([&detail.diff, &detail.stderr, &detail.log].map(|text| text.trim_end().to_owned()));
+    lines.extend(failure.notes().iter().map(|note| format!("note: {note}")));
+    if !failure.alike.is_empty() {
+        lines.push(format!("likewise: {}", list(&failure.alike, 10)));
+    }
+    lines.push(detail.reproduce.clone());
+    lines.retain(|line| !line.is_empty());
+    let shortened = lines
+        .iter()
+        .map(|line| excerpt(visible(line).as_bytes(), TEXT_BYTES));
+    shortened.collect::<Vec<_>>().join("\n")
+}
+
+/// Markdown of at most `room` bytes. Users' text stands only in code, where it means nothing.
+pub(crate) fn summary(results: &Results, room: usize) -> String {
+    let verdict = results.verdict();
+    let sign = if verdict == Verdict::Passed {
+        "✅"
+    } else {
+        "❌"
+    };
+    let mut page = format!(
+        "## {sign} Trimaran: {}\n\n{}\n\n",
+        verdict.word(),
+        results.headline()
+    );
+    for remark in results.remarks() {
+        let _ = writeln!(page, "- {remark}");
+    }
+    if let Some(doubt) = verdict.doubt() {
+        page.push_str(&code_block(&excerpt(doubt.as_bytes(), TEXT_BYTES)));
+    }
+    let grid = Grid::of(results);
+    if !grid.rows.is_empty() {
+        page.push_str(&code_block(plain_table(&grid).trim_matches('\n')));
+    }
+    let failures = failures(&grid);
+    for (index, failure) in failures.iter().enumerate() {
+        let section = code_block(&format!(
+            "{}\n\n{}",
+            title(failure),
+            evidence(&grid, failure)
+        ));
+        let rest = format!(
+            "\n{} did not fit here.\n",
+            count(failures.len() - index, "more failure")
+        );
+        if page.len() + section.len() + rest.len() > room {
+            page.push_str(&rest);
+            break;
+        }
+        page.push_str(&section);
+    }
+    if page.len() <= room {
+        page
+    } else {
+        String::new()
+    }
+}
+
+fn code_block(text: &str) -> String {
+    let longest = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("\n{fence}diff\n{}\n{fence}\n", visible(text))
+}

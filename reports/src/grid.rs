@@ -1,0 +1,143 @@
+//! The cells of a run, laid out by case, target and profile.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::{Cell, Results, Status, TargetInfo};
+
+pub(crate) struct Grid<'a> {
+    pub targets: IndexSet<&'a str>,
+    pub profiles: IndexSet<&'a str>,
+    pub rows: Vec<Row<'a>>,
+    pub traits: &'a [TargetInfo],
+}
+
+pub(crate) struct Row<'a> {
+    /// The case, with its suite where two suites have a case of that name.
+    pub name: String,
+    /// In the order of the grid's columns.
+    pub cells: Vec<&'a Cell>,
+}
+
+impl<'a> Grid<'a> {
+    pub fn of(results: &'a Results) -> Grid<'a> {
+        let mut targets: IndexSet<&str> =
+            results.targets.iter().map(|info| &*info.target).collect();
+        let mut profiles = IndexSet::new();
+        let mut cases: IndexMap<&str, IndexMap<&str, Vec<&Cell>>> = IndexMap::new();
+        for cell in &results.cells {
+            targets.insert(&cell.target);
+            profiles.insert(&*cell.profile);
+            cases
+                .entry(&cell.case)
+                .or_default()
+                .entry(&cell.suite)
+                .or_default()
+                .push(cell);
+        }
+        cases.sort_keys();
+        profiles.sort();
+        let mut rows = Vec::new();
+        for (case, suites) in cases {
+            let ambiguous = suites.len() > 1;
+            for (suite, mut cells) in suites {
+                cells.sort_by_key(|cell| (targets.get_index_of(&*cell.target), &cell.profile));
+                let name = if ambiguous {
+                    format!("{case} ({suite})")
+                } else {
+                    case.to_owned()
+                };
+                rows.push(Row { name, cells });
+            }
+        }
+        Grid {
+            targets,
+            profiles,
+            rows,
+            traits: &results.targets,
+        }
+    }
+
+    /// The row's cell for each profile of each target. A run that was cut short has holes.
+    pub fn slots(&self, row: &Row<'a>) -> Vec<Option<&'a Cell>> {
+        let mut slots = vec![None; self.targets.len() * self.profiles.len()];
+        for &cell in &row.cells {
+            let target = self.targets.get_index_of(&*cell.target);
+            let profile = self.profiles.get_index_of(&*cell.profile);
+            if let (Some(target), Some(profile)) = (target, profile) {
+                slots[target * self.profiles.len() + profile] = Some(cell);
+            }
+        }
+        slots
+    }
+
+    /// Names some cells of one row by their targets, and by their profiles where that matters.
+    pub fn places(&self, cells: &[&Cell]) -> String {
+        let targets = cells.chunk_by(|one, other| one.target == other.target);
+        let places = targets.map(|cells| {
+            if cells.len() == self.profiles.len() {
+                return cells[0].target.clone();
+            }
+            let profiles: Vec<&str> = cells.iter().map(|cell| &*cell.profile).collect();
+            format!("{} ({})", cells[0].target, profiles.join(", "))
+        });
+        places.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// What a grid shows for a cell, with the most urgent first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Mark {
+    Error,
+    Failed,
+    Flaky,
+    Xfailed,
+    Passed,
+    Built,
+    Skipped,
+    Absent,
+}
+
+impl Mark {
+    pub fn of(cell: Option<&Cell>) -> Mark {
+        let Some(cell) = cell else {
+            return Mark::Absent;
+        };
+        match cell.status {
+            Status::Error => Mark::Error,
+            Status::Failed => Mark::Failed,
+            Status::Flaky => Mark::Flaky,
+            Status::Xfailed => Mark::Xfailed,
+            Status::Passed if cell.detail.build_only => Mark::Built,
+            Status::Passed => Mark::Passed,
+            Status::Skipped => Mark::Skipped,
+        }
+    }
+
+    pub fn worst<'a>(cells: impl Iterator<Item = &'a Cell>) -> Mark {
+        cells
+            .map(|cell| Mark::of(Some(cell)))
+            .min()
+            .unwrap_or(Mark::Absent)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Mark::Error => "ERROR",
+            Mark::Failed => "FAIL",
+            Mark::Flaky => "flaky",
+            Mark::Xfailed => "xfail",
+            Mark::Passed => "ok",
+            Mark::Built => "built",
+            Mark::Skipped => "skip",
+            Mark::Absent => "-",
+        }
+    }
+
+    /// For a grid with too many columns for words.
+    pub fn letter(self) -> &'static str {
+        match self {
+            Mark::Passed => ".",
+            _ => &self.word()[..1],
+        }
+    }
+}

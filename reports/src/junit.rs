@@ -1,0 +1,210 @@
+//! JUnit XML, in the plain form that GitLab, Jenkins and GitHub's reporters all accept.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use indexmap::IndexMap;
+use junit_report::{Duration, Report, TestCase, TestResult, TestSuite};
+
+use crate::failure::failures_of;
+use crate::grid::Grid;
+use crate::text::{clip, excerpt, one_line, visible};
+use crate::{Cell, Results, Status};
+
+/// How every JUnit report starts.
+pub(crate) const SIGNATURE: &str = r#"<?xml version="1.0" encoding="utf-8"?><testsuites"#;
+
+/// The text of one test case, which leaves room for its names within 64 KB.
+const CASE_BYTES: usize = 56_000;
+/// GitLab drops a file of 30 MB.
+const FILE_BYTES: usize = 25_000_000;
+/// The tags and attribute names of one test case.
+const MARKUP_BYTES: usize = 200;
+const MESSAGE_BYTES: usize = 400;
+
+pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
+    let grid = Grid::of(results);
+    let room = room_per_cell(&results.cells);
+    let mut suites: IndexMap<String, TestSuite> = IndexMap::new();
+    let mut names = HashSet::new();
+    for row in &grid.rows {
+        let failures = failures_of(&grid, row);
+        for &cell in &row.cells {
+            let failure = failures
+                .iter()
+                .find(|failure| failure.cells.contains(&cell));
+            let mut case = test_case(cell, failure.map(|failure| &*failure.label), room);
+            let class = one_line(&format!("{}.{}.{}", cell.suite, cell.target, cell.profile));
+            // Escaping can make two names equal, and GitLab keeps only one of them.
+            while !names.insert((class.clone(), case.name.clone())) {
+                case.name.push('\'');
+            }
+            case.set_classname(&class);
+            suites
+                .entry(class)
+                .or_insert_with_key(|class| suite(class))
+                .add_testcase(case);
+        }
+    }
+
+    let mut report = Report::new();
+    // A cell in error is red already, and says why.
+    let shown = !results.interrupted
+        && results.error.is_none()
+        && results
+            .cells
+            .iter()
+            .any(|cell| cell.status == Status::Error);
+    let verdict = results.verdict();
+    if let Some(doubt) = verdict.doubt().filter(|_| !shown) {
+        let mut case = TestCase::success("the run is complete", Duration::ZERO);
+        case.set_classname("trimaran");
+        case.result = TestResult::Error {
+            type_: verdict.word().to_owned(),
+            message: clip(&one_line(&doubt), MESSAGE_BYTES),
+            cause: character_data(&doubt, CASE_BYTES),
+        };
+        let mut run = suite("trimaran");
+        run.add_testcase(case);
+        report.add_testsuite(run);
+    }
+    report.add_testsuites(suites.into_values().map(with_short_time));
+    report.write_xml(&mut *sink).map_err(io::Error::other)?;
+    writeln!(sink)
+}
+
+fn suite(name: &str) -> TestSuite {
+    let mut suite = TestSuite::new(name);
+    suite.timestamp = suite.timestamp.truncate_to_second();
+    suite.package = "trimaran".to_owned();
+    suite
+}
+
+/// Jenkins's schema allows a suite's time three decimals, and `junit-report` prints it as a sum of
+/// floats, such as 1.1179999999999999. A millisecond more or two gives one that prints short.
+fn with_short_time(mut suite: TestSuite) -> TestSuite {
+    let decimals = |time: Duration| {
+        time.as_seconds_f64()
+            .to_string()
+            .split('.')
+            .nth(1)
+            .map_or(0, str::len)
+    };
+    let mut total = suite.time();
+    while let Some(last) = suite.testcases.last_mut().filter(|_| decimals(total) > 3) {
+        last.time += Duration::MILLISECOND;
+        total += Duration::MILLISECOND;
+    }
+    suite
+}
+
+fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
+    let detail = &cell.detail;
+    let milliseconds = (detail.timings.total() * 1000.0).round() as u32;
+    let mut case = TestCase::success(
+        &one_line(&cell.case),
+        Duration::milliseconds(milliseconds.into()),
+    );
+    let problem = match label {
+        Some(label) => format!("{} [{label}]", cell.problem()),
+        None => cell.problem(),
+    };
+    // As an attribute, a character can take six bytes.
+    let message = clip(&one_line(&problem), MESSAGE_BYTES.min(room / 8).max(40));
+    let room = room.saturating_sub(attribute_length(&message));
+    let type_ = cell
+        .reason
+        .map_or(cell.status.to_string(), |reason| reason.to_string());
+    let cause = || character_data(&story(cell, &problem), room / 2);
+    match cell.status {
+        Status::Passed => return case,
+        Status::Skipped | Status::Xfailed => {
+            let type_ = cell.status.to_string();
+            case.result = TestResult::SkippedWithCause {
+                type_,
+                message,
+                cause: None,
+            };
+            return case;
+        }
+        Status::Flaky => {
+            let remark = format!(
+                "flaky: passed at attempt {}\n{}",
+                detail.attempts,
+                story(cell, &problem)
+            );
+            case.system_out = character_data(&remark, room);
+            return case;
+        }
+        Status::Failed => {
+            case.result = TestResult::Failure {
+                type_,
+                message,
+                cause: cause(),
+            }
+        }
+        Status::Error => {
+            case.result = TestResult::Error {
+                type_,
+                message,
+                cause: cause(),
+            }
+        }
+    }
+    case.system_out = character_data(&detail.stdout, room / 4);
+    case.system_err = character_data(&detail.stderr, room / 4);
+    case
+}
+
+/// What a reader needs, with the lines that must survive shortening at its head and tail.
+fn story(cell: &Cell, problem: &str) -> String {
+    let detail = &cell.detail;
+    let mut parts = vec![problem.to_owned(), detail.diff.clone(), detail.log.clone()];
+    parts.extend(detail.notes.iter().map(|note| format!("note: {note}")));
+    parts.extend(
+        detail
+            .artifacts
+            .iter()
+            .map(|folder| format!("artifacts: {folder}")),
+    );
+    if !detail.reproduce.is_empty() {
+        parts.push(format!("reproduce:\n{}", detail.reproduce));
+    }
+    parts.retain(|part| !part.is_empty());
+    parts
+        .iter()
+        .map(|part| part.trim_end_matches('\n'))
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+/// Text for a CDATA section, into which `junit-report` puts it unchecked.
+fn character_data(text: &str, room: usize) -> Option<String> {
+    // Jenkins and GitLab attach the file that an `[[ATTACHMENT|path]]` in the output names.
+    let legal = visible(text)
+        .replace("]]>", r"]]\x3e")
+        .replace("[[ATTACHMENT|", r"[[ATTACHMENT\x7c");
+    Some(excerpt(legal.as_bytes(), room)).filter(|text| !text.is_empty())
+}
+
+fn attribute_length(text: &str) -> usize {
+    text.len() + text.matches(['<', '>', '&', '"', '\'']).count() * "quot;".len()
+}
+
+/// Shares what is left of the file, after the names, among the cells that have something to say.
+fn room_per_cell(cells: &[Cell]) -> usize {
+    let fixed = |cell: &Cell| {
+        let names = [&cell.suite, &cell.case, &cell.target, &cell.profile];
+        MARKUP_BYTES
+            + names
+                .map(|name| attribute_length(name))
+                .iter()
+                .sum::<usize>()
+    };
+    let left = FILE_BYTES.saturating_sub(cells.iter().map(fixed).sum());
+    let talkative = cells
+        .iter()
+        .filter(|cell| cell.status != Status::Passed)
+        .count();
+    CASE_BYTES.min(left / talkative.max(1))
+}
