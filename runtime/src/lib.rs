@@ -1,1 +1,7 @@
-//! The C runtime and standard library of Tri.
+//! The C runtime and standard library of Tri, as text to embed in the compiler.
+//!
+//! It never knows how they are compiled, or for which target.
+
+mod library;
+
+pub use library::LIBRARY;
