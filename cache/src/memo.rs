@@ -1,0 +1,24 @@
+//! Work that is done once per run, however many threads ask for it at once.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub struct Memo<K, V> {
+    slots: Mutex<HashMap<K, Arc<OnceLock<V>>>>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        let slots = Mutex::default();
+        Memo { slots }
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    /// Others who ask for `key` meanwhile wait; those who ask for another key do not.
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let slot = self.slots.lock().unwrap().entry(key).or_default().clone();
+        slot.get_or_init(make).clone()
+    }
+}

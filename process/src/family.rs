@@ -1,0 +1,82 @@
+//! Ways to reach everything that a command started.
+
+use std::fs;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::process::CommandExt;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
+
+/// Starts a process as the leader of a new group, out of reach of the terminal's Ctrl-C.
+///
+/// Nothing runs between fork and exec, so the standard library can use `posix_spawn`.
+pub fn start_in_own_group(expression: &duct::Expression) -> io::Result<(duct::Handle, Pid)> {
+    let grouped = expression.before_spawn(|command| {
+        command.process_group(0);
+        Ok(())
+    });
+    let handle = grouped.start()?;
+    let pid = Pid::from_raw(handle.pids()[0].cast_signed()).expect("a child has a process id");
+    Ok((handle, pid))
+}
+
+/// Has the kernel kill a process group when this value is dropped or its process dies, even by
+/// SIGKILL. Unlike `PR_SET_PDEATHSIG` it reaches grandchildren and needs no fork.
+///
+/// Both ends of a pipe ask for a signal on activity. Whichever is closed first is that activity.
+pub struct Tether {
+    _ends: (PipeReader, PipeWriter),
+}
+
+impl Tether {
+    pub fn new(group: Pid) -> io::Result<Tether> {
+        const F_SETSIG: libc::c_int = 10;
+        let control = |fd: RawFd, command: libc::c_int, argument: libc::c_int| {
+            // SAFETY: the descriptor is open, and these commands take an integer.
+            match unsafe { libc::fcntl(fd, command, argument) } {
+                -1 => Err(io::Error::last_os_error()),
+                _ => Ok(()),
+            }
+        };
+        let ends = io::pipe()?;
+        for fd in [ends.0.as_raw_fd(), ends.1.as_raw_fd()] {
+            control(fd, libc::F_SETOWN, -group.as_raw_pid())?;
+            control(fd, F_SETSIG, libc::SIGKILL)?;
+            control(fd, libc::F_SETFL, libc::O_ASYNC)?;
+        }
+        Ok(Tether { _ends: ends })
+    }
+}
+
+/// Kills and reaps every child of this process, and those that it inherits from them as a
+/// subreaper. Gives up after a second, since a process stuck in the kernel cannot be killed.
+pub fn kill_orphans() {
+    let deadline = Instant::now() + Duration::from_secs(1);
+    // With no child left, which is the usual case, `wait` fails at once.
+    while let Ok(reaped) = wait(WaitOptions::NOHANG) {
+        if reaped.is_some() {
+            continue;
+        }
+        for child in children() {
+            let _ = kill_process(child, Signal::KILL);
+        }
+        if Instant::now() > deadline {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn children() -> impl Iterator<Item = Pid> {
+    let me = getpid().as_raw_pid().to_string();
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    processes.filter_map(move |entry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        // The line is `pid (name) state parent …`, and the name may hold anything.
+        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+        let parent = after_name.split(|&byte| byte == b' ').nth(2)?;
+        (parent == me.as_bytes()).then_some(pid)
+    })
+}

@@ -1,0 +1,44 @@
+//! Runs a command on the caller's own terminal.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+
+use rustix::process::{
+    Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, kill_process, pidfd_open,
+    set_parent_process_death_signal, setrlimit,
+};
+use signal_hook::consts::SIGTERM;
+
+use crate::interrupt::poll_readable;
+use crate::{Command, Ending};
+
+/// Runs with the caller's streams and with no limit on time or output.
+///
+/// The terminal sends Ctrl-C to the program itself, which may do with it as it likes. A SIGTERM
+/// is passed on, and the program does not outlive this process.
+pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
+    let core = Rlimit {
+        current: Some(0),
+        ..getrlimit(Resource::Core)
+    };
+    let expression = command.expression().before_spawn(move |command| {
+        let prepare = move || {
+            setrlimit(Resource::Core, core)?;
+            Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+        };
+        // SAFETY: the closure only makes two system calls.
+        unsafe { command.pre_exec(prepare) };
+        Ok(())
+    });
+    let (mut terminated, bell) = io::pipe()?;
+    signal_hook::low_level::pipe::register(SIGTERM, bell)?;
+    let handle = expression.start()?;
+    let pid = Pid::from_raw(handle.pids()[0].cast_signed()).expect("a child has a process id");
+    let exit = pidfd_open(pid, PidfdFlags::empty())?;
+    while !poll_readable([exit.as_fd(), terminated.as_fd()], None)?[0] {
+        io::Read::read_exact(&mut terminated, &mut [0])?;
+        kill_process(pid, Signal::TERM)?;
+    }
+    Ok(handle.wait()?.status.into())
+}
