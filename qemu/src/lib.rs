@@ -1,1 +1,11 @@
-//! Runs an executable for a target, natively or under an emulator.
+//! Runs an executable for a target: natively, under qemu-user, or with the user's runner.
+//!
+//! This crate never knows how the executable was built.
+
+mod elf;
+mod emulator_faults;
+mod launch;
+mod runner;
+
+pub use launch::{DEFAULT_STACK, Launch, OUTPUT_LIMIT};
+pub use runner::{Error, Runner, RunnerOptions};

@@ -1,1 +1,31 @@
 //! Finds C drivers and sysroots, compiles C and links.
+//!
+//! This crate never knows about cases or Tri.
+
+mod compile;
+mod driver;
+mod error;
+mod find;
+mod flags;
+pub mod folders;
+mod headers;
+pub mod install;
+mod link;
+mod link_inputs;
+mod link_line;
+mod linkage;
+mod probe;
+mod sysroot;
+mod toolchain;
+mod workshop;
+
+pub use compile::{Compilation, Source};
+pub use driver::{Driver, DriverKind};
+pub use error::Error;
+pub use find::{Drivers, Missing};
+pub use flags::{LinkFlags, path_argument};
+pub use link::{Linking, ObjectFile};
+pub use probe::PROBE_OUTPUT;
+pub use sysroot::Sysroot;
+pub use toolchain::{Artifact, Toolchain};
+pub use workshop::{ScratchFolder, Workshop};

@@ -1,0 +1,167 @@
+//! Compiles one source with the driver, unless nothing that shapes the result has changed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use trimaran_cache::{Digest, Key, Snapshot};
+use trimaran_targets::Profile;
+
+use crate::link_inputs::files_named_by;
+use crate::{Artifact, Error, Toolchain, flags, headers, path_argument};
+
+#[derive(Debug, Clone, Copy, Hash)]
+pub enum Source<'a> {
+    /// A path from the root.
+    File(&'a Path),
+    /// Something generated or embedded, with the headers that lie beside it.
+    Text {
+        name: &'a str,
+        bytes: &'a [u8],
+        beside: &'a [(&'a str, &'a str)],
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Compilation<'a> {
+    pub source: Source<'a>,
+    pub cflags: &'a [String],
+    pub profile: Profile,
+    /// Gives assembly text instead of an object.
+    pub assembly: bool,
+    pub timeout: Duration,
+}
+
+/// What the driver says that it does with a set of flags.
+pub(crate) struct Search {
+    /// Where it looks for headers, the folders that do not exist yet included.
+    folders: Vec<PathBuf>,
+    /// Of the whole answer, which holds the compiler's real command line.
+    digest: Digest,
+}
+
+impl Toolchain {
+    pub fn compile(&self, job: Compilation) -> Result<Artifact, Error> {
+        let (cache, files) = (&self.workshop.cache, &self.workshop.files);
+        let mut flags = flags::profile(self.driver.kind, job.profile);
+        flags.extend_from_slice(&self.compile_flags);
+        flags.extend(flags::for_compiler(job.cflags));
+
+        let key = self.compilation_key(job, &flags);
+        if let Some((inputs, bytes)) = key.and_then(|key| cache.get_value::<Snapshot>(key))
+            && files.unchanged(&inputs)
+        {
+            let cached = true;
+            return Ok(Artifact { bytes, cached });
+        }
+
+        let scratch = self.workshop.scratch()?;
+        let source = place(job.source, &scratch)?;
+        let (output, rules) = (scratch.join("output"), scratch.join("output.d"));
+        let mut command = self.command().args(&flags);
+        if let Source::Text { .. } = job.source {
+            command = command.arg(format!("-ffile-prefix-map={}/=", scratch.display()));
+        }
+        // Given `-MF`, zig also leaves out its own cache, which overlooks a shadowing header.
+        let command = command
+            .args([if job.assembly { "-S" } else { "-c" }, "-MD", "-MF"])
+            .args([&rules, Path::new("-o"), &output])
+            .args(language(&source))
+            .arg(&source);
+        let started = SystemTime::now();
+        let run = self.workshop.run_tool(command.timeout(job.timeout));
+        run.map_err(|error| scratch.hide_in(error))?;
+        let no_output = |_| Error::Toolchain("the C driver succeeded but wrote no object".into());
+        let bytes = fs::read(&output).map_err(no_output)?;
+
+        if let Some(key) = key
+            && let Some(mut inputs) = self.inputs_of(&source, &rules, &flags)
+        {
+            inputs.retain(|path| !path.starts_with(&*scratch));
+            if let Some(inputs) = files.snapshot(inputs, started) {
+                cache.put_value(key, &inputs, &bytes);
+            }
+        }
+        let cached = false;
+        Ok(Artifact { bytes, cached })
+    }
+
+    fn compilation_key(&self, job: Compilation, flags: &[String]) -> Option<Key> {
+        self.driver.identity?;
+        let answer = match self.driver.is_self_contained {
+            true => None,
+            false => Some(self.search(flags)?.digest),
+        };
+        let root = &self.workshop.root;
+        // With the contents in the key, the objects of earlier versions stay in the cache too.
+        let contents = match job.source {
+            Source::File(path) => self.workshop.files.digest(&root.join(path)).ok()?,
+            Source::Text { .. } => None,
+        };
+        let inputs = (root, job.source, contents, flags, job.assembly, answer);
+        self.key("object", inputs)
+    }
+
+    /// Every path whose contents, or whose absence, shaped a compilation.
+    fn inputs_of(&self, source: &Path, rules: &Path, flags: &[String]) -> Option<Vec<PathBuf>> {
+        let root = &self.workshop.root;
+        let mut inputs: Vec<PathBuf> = flags.iter().flat_map(|f| files_named_by(f, root)).collect();
+        if source.extension().is_some_and(|e| e == "ll" || e == "bc") {
+            return Some(inputs);
+        }
+        let read = headers::prerequisites(&fs::read_to_string(rules).ok()?);
+        let read: Vec<PathBuf> = read.iter().map(|path| root.join(path)).collect();
+        // An assembler's rules, or misread ones, say nothing that can be relied on.
+        if read.is_empty() || !read.iter().all(|path| path.is_file()) {
+            return None;
+        }
+        let mut folders = self.search(flags)?.folders.clone();
+        if flags.iter().any(|f| f == "-include" || f == "-imacros") {
+            folders.push(root.clone());
+        }
+        inputs.extend(self.scanner.rivals(&self.workshop.files, &read, &folders)?);
+        inputs.extend(read);
+        Some(inputs)
+    }
+
+    fn search(&self, flags: &[String]) -> Option<Arc<Search>> {
+        self.searches.get(flags.to_vec(), || {
+            let question = ["-E", "-v", "-x", "c", "/dev/null"];
+            let answer = self
+                .workshop
+                .run_tool(self.command().args(flags).args(question));
+            let answer = answer.ok()?.said();
+            let folders = headers::search_folders(&answer)?;
+            Some(Arc::new(Search {
+                folders: folders.map(|f| self.workshop.root.join(f)).collect(),
+                digest: Digest::of(answer.as_bytes()),
+            }))
+        })
+    }
+}
+
+fn place(source: Source, scratch: &Path) -> Result<PathBuf, Error> {
+    match source {
+        Source::File(path) => Ok(path_argument(path)),
+        Source::Text {
+            name,
+            bytes,
+            beside,
+        } => {
+            for (name, text) in beside {
+                fs::write(scratch.join(name), text)?;
+            }
+            fs::write(scratch.join(name), bytes)?;
+            Ok(scratch.join(name))
+        }
+    }
+}
+
+/// Drivers take `NAME.C` for C++.
+fn language(source: &Path) -> &'static [&'static str] {
+    match source.extension().is_some_and(|extension| extension == "C") {
+        true => &["-x", "c"],
+        false => &[],
+    }
+}

@@ -1,0 +1,153 @@
+//! Links objects: by calling the driver's linker directly where that is proven to give the same
+//! bytes, and otherwise through the driver.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use trimaran_cache::Digest;
+use trimaran_process::Command;
+
+use crate::link_line::LinkLine;
+use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags};
+
+#[derive(Debug, Clone, Copy)]
+pub enum ObjectFile<'a> {
+    InMemory(&'a [u8]),
+    /// An object or archive. With no digest, the link is not cached.
+    OnDisk(&'a Path, Option<Digest>),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Linking<'a> {
+    pub objects: &'a [ObjectFile<'a>],
+    pub flags: &'a LinkFlags,
+    pub strip: bool,
+    pub timeout: Duration,
+}
+
+impl Toolchain {
+    pub fn link(&self, job: Linking) -> Result<Artifact, Error> {
+        let (cache, files) = (&self.workshop.cache, &self.workshop.files);
+        let linkage = match self.linkage(job.flags) {
+            // These flags may still suit the real objects. If not, the driver says why.
+            Err(Error::Failed { .. }) => None,
+            other => Some(other?),
+        };
+        let linkage = linkage.as_deref();
+        let inputs = linkage.and_then(|linkage| linkage.inputs.as_ref());
+        let digests: Option<Vec<Digest>> = job.objects.iter().map(ObjectFile::digest).collect();
+        let key = inputs
+            .zip(digests)
+            .and_then(|((_, how), objects)| self.key("executable", (how, objects, job.strip)));
+        if let Some(bytes) = key.and_then(|key| cache.get(key)) {
+            let cached = true;
+            return Ok(Artifact { bytes, cached });
+        }
+
+        let scratch = self.workshop.scratch()?;
+        let recipe = linkage.and_then(|linkage| linkage.recipe.as_ref());
+        let bytes = self.link_in(&scratch, job, recipe);
+        let bytes = bytes.map_err(|error| scratch.hide_in(error))?;
+        if let Some((key, (inputs, _))) = key.zip(inputs)
+            && files.unchanged(inputs)
+        {
+            cache.put(key, &bytes);
+        }
+        let cached = false;
+        Ok(Artifact { bytes, cached })
+    }
+
+    fn link_in(
+        &self,
+        folder: &Path,
+        job: Linking,
+        recipe: Option<&LinkLine>,
+    ) -> Result<Vec<u8>, Error> {
+        let place = |(index, object): (usize, &ObjectFile)| match *object {
+            ObjectFile::OnDisk(path, _) => Ok(path.to_owned()),
+            ObjectFile::InMemory(bytes) => {
+                let path = folder.join(format!("{index}.o"));
+                fs::write(&path, bytes).map(|()| path)
+            }
+        };
+        let objects = job.objects.iter().enumerate().map(place);
+        let objects = objects.collect::<Result<Vec<PathBuf>, _>>()?;
+        if let Some(recipe) = recipe {
+            let command = Command::from_words(&recipe.for_objects(&objects, folder));
+            let command = command.args(job.strip.then_some("-s"));
+            match self.produce(command.timeout(job.timeout), folder) {
+                // Only the driver's own word fails a case.
+                Err(Error::Failed { .. }) => {}
+                linked => return linked,
+            }
+        }
+        // Asked to strip, zig would build its C library a second time.
+        let strip = job.strip && self.driver.kind != DriverKind::Zig;
+        let command = self.driver_link(&objects, job.flags, folder);
+        let command = command.args(strip.then_some("-s"));
+        self.produce(command.timeout(job.timeout), folder)
+    }
+
+    pub(crate) fn driver_link(
+        &self,
+        objects: &[PathBuf],
+        flags: &LinkFlags,
+        folder: &Path,
+    ) -> Command {
+        let names_linker = |word: &String| word.contains("-fuse-ld") || word.contains("--ld-path");
+        let own_flag = match self.driver.kind {
+            DriverKind::Zig => Some("-O2"),
+            // The host's linker only knows the host's machine.
+            DriverKind::Clang if self.driver.has_lld && !self.target.is_native() => {
+                (!self.driver.words.iter().any(names_linker)).then_some("-fuse-ld=lld")
+            }
+            DriverKind::Clang | DriverKind::Gcc => None,
+        };
+        self.command()
+            .args(own_flag)
+            .args(objects)
+            .args(self.library_flags(flags))
+            .args([Path::new("-o"), &self.output_in(folder)])
+    }
+
+    pub(crate) fn library_flags(&self, flags: &LinkFlags) -> Vec<String> {
+        let sysroot = self.sysroot.iter();
+        let sysroot = sysroot.flat_map(|sysroot| flags::sysroot_libraries(&self.driver, sysroot));
+        let flags = flags.0.iter().cloned();
+        flags.chain(sysroot).chain(["-lm".into()]).collect()
+    }
+
+    fn output_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("program{}", self.target.executable_suffix()))
+    }
+
+    pub(crate) fn produce(&self, command: Command, folder: &Path) -> Result<Vec<u8>, Error> {
+        self.workshop.run_tool(command)?;
+        self.take_output(folder)
+    }
+
+    pub(crate) fn take_output(&self, folder: &Path) -> Result<Vec<u8>, Error> {
+        let output = self.output_in(folder);
+        let no_output = |_| Error::Toolchain("the linker succeeded but wrote no program".into());
+        let bytes = fs::read(&output).map_err(no_output)?;
+        fs::remove_file(output)?;
+        Ok(bytes)
+    }
+}
+
+impl ObjectFile<'_> {
+    /// An object that asks for a library itself (`#pragma comment(lib, …)`) has none: the library
+    /// is not on the line, so a change to it would go unseen.
+    pub fn digest(&self) -> Option<Digest> {
+        use object::Object;
+        match *self {
+            ObjectFile::OnDisk(_, digest) => digest,
+            ObjectFile::InMemory(bytes) => {
+                let parsed = object::File::parse(bytes);
+                let asks = parsed.is_ok_and(|file| file.section_by_name(".deplibs").is_some());
+                (!asks && !bytes.starts_with(b"!<thin>")).then(|| Digest::of(bytes))
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A small program that shows whether a toolchain really gives the target's machine and C library.
+
+use std::time::Duration;
+
+use object::{BinaryFormat, Object};
+use trimaran_process::shell_line;
+use trimaran_targets::{Platform, Profile};
+
+use crate::{Compilation, Error, LinkFlags, Source, Toolchain};
+
+/// What the probe prints, before its line end.
+pub const PROBE_OUTPUT: &str = "probe 1.50 t";
+
+const GLIBC_MARK: &[u8] = b"trimaran: built with glibc's headers";
+
+impl Toolchain {
+    /// Builds and checks the probe. The first time, zig also builds the target's C library here.
+    pub fn probe(&self) -> Result<Vec<u8>, Error> {
+        let broken = |problem: String| {
+            let driver = shell_line(&self.driver.words);
+            let lack = self
+                .driver
+                .covers(&self.target, self.sysroot.as_ref())
+                .err();
+            Error::Toolchain(match lack {
+                Some(lack) => format!("{lack}\nGiven a probe, {problem}"),
+                None => format!(
+                    "`{driver}` cannot build for {}. Mend it, or name another with --cc\n\
+                     Given a probe, {problem}",
+                    self.target
+                ),
+            })
+        };
+        let linkage = match self.linkage(&LinkFlags::default()) {
+            Err(failed @ Error::Failed { .. }) => return Err(broken(failed.to_string())),
+            other => other?,
+        };
+        match self.mismatch(&linkage.probe) {
+            Some(problem) => Err(broken(problem)),
+            None => Ok(linkage.probe.clone()),
+        }
+    }
+
+    pub(crate) fn probe_object(&self) -> Result<Vec<u8>, Error> {
+        let source = Source::Text {
+            name: "probe.c",
+            bytes: include_bytes!("probe.c"),
+            beside: &[],
+        };
+        let object = self.compile(Compilation {
+            source,
+            cflags: &[],
+            profile: Profile::Release,
+            assembly: false,
+            timeout: Duration::from_secs(300),
+        });
+        Ok(object?.bytes)
+    }
+
+    fn mismatch(&self, program: &[u8]) -> Option<String> {
+        let (architecture, platform) = (self.target.architecture, self.target.platform);
+        if platform == Platform::Wasi {
+            let is_wasm = program.starts_with(b"\0asm");
+            return (!is_wasm).then(|| "it made no WebAssembly module".into());
+        }
+        let Ok(file) = object::File::parse(program) else {
+            return Some("it made a file that is no executable".into());
+        };
+        let format = match platform {
+            Platform::Windows => BinaryFormat::Pe,
+            Platform::Macos => BinaryFormat::MachO,
+            _ => BinaryFormat::Elf,
+        };
+        let machine = format!("{:?}", file.architecture()).to_lowercase();
+        let same_machine = architecture.name.starts_with(&machine)
+            || architecture.aliases.contains(&machine.as_str());
+        if !same_machine
+            || file.is_64() != (architecture.pointer_width == 64)
+            || file.is_little_endian() == architecture.big_endian
+            || file.format() != format
+        {
+            return Some(format!("it made {:?} for {machine}", file.format()));
+        }
+        let holds = |text: &[u8]| program.windows(text.len()).any(|bytes| bytes == text);
+        let libc = match holds(GLIBC_MARK) || holds(b"GLIBC_2.") {
+            true => Platform::Glibc,
+            false => Platform::Musl,
+        };
+        (platform.is_linux() && libc != platform)
+            .then(|| format!("it used {} and not {}", libc.label(), platform.label()))
+    }
+}
