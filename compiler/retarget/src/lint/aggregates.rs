@@ -1,10 +1,13 @@
 //! Structs and arrays that cross to C by value.
 //!
-//! LLVM does not know C's rules for them: clang rewrites each such signature for its target.
+//! LLVM does not know C's rules for them: clang rewrites each such signature for its target. Left
+//! alone, LLVM passes each field as a value of its own, which is right only by coincidence.
 
 use inkwell::llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind};
+use trimaran_targets::{Platform, Target};
 
 use super::boundary::Crossing;
+use super::shape::Shape;
 use super::{Report, Rule};
 
 const BY_VALUE: Rule = Rule {
@@ -12,16 +15,88 @@ const BY_VALUE: Rule = Rule {
     mend: "pass a plain pointer to it, through a C function that takes one if need be",
 };
 
+/// Whether LLVM's way of passing a shape is also C's on a target.
+type Agrees = fn(&Shape, &Target) -> bool;
+
 pub fn check(crossing: &Crossing, report: &mut Report) {
     for slot in crossing.signature().slots() {
-        let what = if matches!(slot.ty.kind(), LLVMStructTypeKind | LLVMArrayTypeKind) {
-            format!("`{}` by value", slot.ty)
-        } else if slot.has("byval") {
-            "passed `byval`".to_owned()
+        let is_aggregate = matches!(slot.ty.kind(), LLVMStructTypeKind | LLVMArrayTypeKind);
+        let (ty, how, agrees): (_, _, Agrees) = if let Some(ty) = slot.pointee("byval") {
+            (ty, "passed `byval`", byval_agrees)
+        } else if let Some(ty) = slot.pointee("sret") {
+            (ty, "returned through `sret`", c_returns_in_memory)
+        } else if is_aggregate && slot.is_result() {
+            (slot.ty, "by value", result_agrees)
+        } else if is_aggregate {
+            (slot.ty, "by value", argument_agrees)
         } else {
             continue;
         };
-        let problem = format!("{} is {what}", crossing.describe(slot));
-        report.add(&BY_VALUE, Some(crossing.caller), problem, |_| true);
+        let problem = format!("{} is `{ty}` {how}", crossing.describe(slot));
+        report.add(&BY_VALUE, Some(crossing.caller), problem, |target| {
+            !agrees(&Shape::of(ty, target), target)
+        });
     }
+}
+
+fn argument_agrees(shape: &Shape, target: &Target) -> bool {
+    let (fields, floats) = (shape.fields(), shape.floats());
+    let in_float_registers = is_in_float_registers(shape, target);
+    match target.architecture.name {
+        // Even in a float register, an argument uses up its words of the parameter area.
+        "powerpc64le" => (floats == 0 || in_float_registers) && shape.has_a_field_per_word(8),
+        _ if in_float_registers => true,
+        _ if target.platform == Platform::Windows => fields == 1 && floats == 0,
+        "x86_64" => fields <= 2 && shape.has_a_field_per_word(8),
+        "aarch64" => fields <= 2 && floats == 0 && shape.has_a_field_per_word(8),
+        "riscv64" => fields <= 2 && (floats > 0 || shape.has_a_field_per_word(8)),
+        "armv7" => floats == 0 && shape.has_a_field_per_word(4),
+        "i686" => shape.has_a_field_per_word(4),
+        _ => fields == 1,
+    }
+}
+
+fn result_agrees(shape: &Shape, target: &Target) -> bool {
+    if !c_returns_in_memory(shape, target) {
+        return is_in_float_registers(shape, target) || argument_agrees(shape, target);
+    }
+    // LLVM turns to memory too once it runs out of registers.
+    let registers = match target.architecture.name {
+        "aarch64" => 8,
+        "s390x" | "powerpc64le" | "armv7" => 4,
+        "i686" if shape.floats() > 2 => return true,
+        "x86_64" | "i686" => 3,
+        "riscv64" => return shape.fields() > 2,
+        _ => return shape.fields() > 1,
+    };
+    shape.integer_words(target.architecture.pointer_width / 8) > registers
+}
+
+fn byval_agrees(shape: &Shape, target: &Target) -> bool {
+    match target.architecture.name {
+        "aarch64" | "s390x" => false,
+        "powerpc64le" | "armv7" => !is_in_float_registers(shape, target),
+        _ => c_returns_in_memory(shape, target),
+    }
+}
+
+fn c_returns_in_memory(shape: &Shape, target: &Target) -> bool {
+    match target.architecture.name {
+        _ if is_in_float_registers(shape, target) => false,
+        _ if target.platform == Platform::Windows => ![1, 2, 4, 8].contains(&shape.size()),
+        "s390x" | "i686" => true,
+        "armv7" => shape.size() > 4,
+        "wasm32" => shape.fields() > 1,
+        _ => shape.size() > 16,
+    }
+}
+
+/// Some ABIs give each field of a struct of equal floats a float register.
+fn is_in_float_registers(shape: &Shape, target: &Target) -> bool {
+    let registers = match target.architecture.name {
+        "aarch64" | "armv7" => 4,
+        "powerpc64le" => 8,
+        _ => 0,
+    };
+    shape.is_equal_floats() && shape.fields() <= registers
 }

@@ -1,11 +1,12 @@
 //! A target that is written into the module: its triple, layout, CPU or ABI.
 
+use std::collections::BTreeMap;
+
 use inkwell::module::Module;
-use trimaran_targets::Target;
 
 use super::{Report, Rule, is_one_of};
 use crate::foreign;
-use crate::view;
+use crate::view::{self, Function};
 
 const TRIPLE: Rule = Rule {
     name: "triple",
@@ -28,15 +29,6 @@ const ABI: Rule = Rule {
     mend: "leave this flag out of `!llvm.module.flags`; Trimaran sets each target's ABI",
 };
 
-/// Module flags that choose an ABI, with the architectures that obey them.
-const ABI_FLAGS: [(&str, &[&str]); 3] = [
-    ("target-abi", &["riscv64"]),
-    ("riscv-isa", &["riscv64"]),
-    ("override-stack-alignment", &["x86_64", "i686"]),
-];
-
-type Attributes = Vec<(&'static str, String)>;
-
 pub fn check(module: &Module, report: &mut Report) {
     let triple = foreign::own_triple(module);
     let problem = format!("the module names its own triple, `{triple}`");
@@ -50,51 +42,49 @@ pub fn check(module: &Module, report: &mut Report) {
     });
 
     check_cpu(module, report);
-
-    for (flag, obeyed_by) in ABI_FLAGS {
-        if module.get_flag(flag).is_some() {
-            let problem = format!("the module flag `{flag}` overrides the target's ABI");
-            report.add(&ABI, None, problem, |target| is_one_of(target, obeyed_by));
-        }
-    }
+    check_abi(module, report);
 }
 
-/// A front end puts the same attributes on every function, so each set is reported once.
+/// A front end puts the same attributes on every function, so each choice is reported once.
 fn check_cpu(module: &Module, report: &mut Report) {
-    let mut sets: Vec<(Attributes, Vec<view::Function>)> = Vec::new();
+    let mut choices = BTreeMap::<_, Vec<Function>>::new();
     for function in view::functions(module).filter(|f| !f.value().is_declaration()) {
-        let set: Attributes = ["target-cpu", "target-features", "tune-cpu"]
-            .into_iter()
-            .filter_map(|key| Some((key, function.signature().text_attribute(key)?)))
-            .filter(|(key, value)| *key == "target-features" || value != "generic")
-            .collect();
-        match sets.iter_mut().find(|(known, _)| *known == set) {
-            Some((_, functions)) => functions.push(function),
-            None if set.is_empty() => {}
-            None => sets.push((set, vec![function])),
-        }
+        let attribute = |key| function.signature().text_attribute(key);
+        // Every back end has a CPU of this name.
+        let cpu = attribute("target-cpu").filter(|cpu| cpu != "generic");
+        let choice = (cpu, attribute("target-features").is_some());
+        choices.entry(choice).or_default().push(function);
     }
-    for (set, functions) in sets {
-        let shown = set.iter().map(|(key, value)| match *key {
-            // A list of features can fill a screen.
-            "target-features" => format!("`\"{key}\"`"),
-            _ => format!("`\"{key}\"=\"{value}\"`"),
-        });
+    for ((cpu, has_features), functions) in choices {
+        let attribute = match &cpu {
+            Some(cpu) => format!("`\"target-cpu\"=\"{cpu}\"`"),
+            None if has_features => "`\"target-features\"`".to_owned(),
+            None => continue,
+        };
+        let features = match cpu.is_some() && has_features {
+            true => " with `\"target-features\"`",
+            false => "",
+        };
         let others = match functions.len() - 1 {
             0 => String::new(),
             others => format!(", here and in {others} more"),
         };
-        let shown = shown.collect::<Vec<_>>().join(", ");
-        let problem = format!("the target's CPU is overridden by {shown}{others}");
-        let cpu = set.iter().find(|(key, _)| *key == "target-cpu");
-        let cpu = cpu.map(|(_, cpu)| cpu.as_str());
+        let problem = format!("{attribute}{features} replaces the target's own choice{others}");
+        // Any other CPU is unknown to the back end, or may be more than the machine has.
         report.add(&CPU, Some(functions[0]), problem, |target| {
-            !is_baseline(cpu, target)
+            cpu.as_deref() != Some(target.architecture.cpu)
         });
     }
 }
 
-/// Any other CPU is unknown to the target's back end, or may be more than its machine has.
-fn is_baseline(cpu: Option<&str>, target: &Target) -> bool {
-    cpu == Some(target.architecture.cpu)
+fn check_abi(module: &Module, report: &mut Report) {
+    let Some(flag) = module.get_flag("target-abi") else {
+        return;
+    };
+    let abi = String::from_utf8_lossy(flag.get_string_value().unwrap_or_default());
+    let problem = format!("the module flag `target-abi` asks for `{abi}`");
+    // Of the back ends in the table, one reads this flag.
+    report.add(&ABI, None, problem, |target| {
+        is_one_of(target, &["riscv64"]) && abi != target.architecture.abi
+    });
 }

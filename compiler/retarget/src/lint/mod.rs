@@ -7,6 +7,7 @@ mod boundary;
 mod embedded;
 mod integers;
 mod machine_specific;
+mod shape;
 mod variadic;
 
 use std::collections::HashSet;

@@ -15,7 +15,7 @@ pub enum Signature<'m> {
 /// The result or one parameter of a signature.
 #[derive(Clone, Copy)]
 pub struct Slot<'m> {
-    signature: Signature<'m>,
+    pub signature: Signature<'m>,
     /// Parameters count from 1, and the result is 0.
     pub index: u32,
     pub ty: Type<'m>,
@@ -89,27 +89,30 @@ impl<'m> Signature<'m> {
     }
 }
 
-impl Slot<'_> {
+impl<'m> Slot<'m> {
     pub fn is_result(self) -> bool {
         self.index == LLVMAttributeReturnIndex
     }
 
-    /// Whether an attribute such as `byval` is in force, at a call or from its callee.
-    pub fn has(self, attribute: &str) -> bool {
-        let inherited = self.signature.inherited();
-        self.has_own(attribute)
-            || inherited.is_some_and(|signature| Slot { signature, ..self }.has_own(attribute))
+    /// The type in an attribute such as `byval(TYPE)`.
+    pub fn pointee(self, name: &str) -> Option<Type<'m>> {
+        let attribute = self.attribute(name)?;
+        // SAFETY: only a type attribute is asked for its type, which lives in the context.
+        unsafe {
+            let has_type = LLVMIsTypeAttribute(attribute) != 0;
+            has_type.then(|| Type::new(LLVMGetTypeAttributeValue(attribute)))
+        }
     }
 
     pub fn widening(self) -> Option<Widening> {
         let mut all = Widening::ALL.into_iter();
-        all.find(|widening| self.has(widening.attribute()))
+        all.find(|widening| self.attribute(widening.attribute()).is_some())
     }
 
     /// The widening that is written on this very slot.
     pub fn own_widening(self) -> Option<Widening> {
         let mut all = Widening::ALL.into_iter();
-        all.find(|widening| self.has_own(widening.attribute()))
+        all.find(|widening| self.own_attribute(widening.attribute()).is_some())
     }
 
     pub fn set_widening(self, widening: Option<Widening>) {
@@ -140,13 +143,22 @@ impl Slot<'_> {
         }
     }
 
-    fn has_own(self, attribute: &str) -> bool {
+    /// An attribute that is in force, be it written at the call or on its callee.
+    fn attribute(self, name: &str) -> Option<LLVMAttributeRef> {
+        self.own_attribute(name).or_else(|| {
+            let signature = self.signature.inherited()?;
+            Slot { signature, ..self }.own_attribute(name)
+        })
+    }
+
+    fn own_attribute(self, name: &str) -> Option<LLVMAttributeRef> {
         let (get, owner): (unsafe extern "C" fn(_, _, _) -> _, _) = match self.signature {
             Signature::Declared(function) => (LLVMGetEnumAttributeAtIndex, function.value()),
             Signature::Called(call) => (LLVMGetCallSiteEnumAttribute, call.value()),
         };
         // SAFETY: the getter fits the owner, and answers null for a slot that it lacks.
-        !unsafe { get(owner.raw(), self.index, kind(attribute)) }.is_null()
+        let attribute = unsafe { get(owner.raw(), self.index, kind(name)) };
+        (!attribute.is_null()).then_some(attribute)
     }
 }
 

@@ -30,6 +30,12 @@ impl<'m> Type<'m> {
         is_integer.then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
     }
 
+    pub fn array_length(self) -> Option<u64> {
+        let is_array = self.kind() == LLVMTypeKind::LLVMArrayTypeKind;
+        // SAFETY: only array types are asked.
+        is_array.then(|| unsafe { LLVMGetArrayLength2(self.0) })
+    }
+
     pub fn is_variadic(self) -> bool {
         let is_function = self.kind() == LLVMTypeKind::LLVMFunctionTypeKind;
         // SAFETY: only function types are asked.

@@ -1,0 +1,52 @@
+//! Lints each file in `lint/`. Its `;=` comments list every finding that it must give, as
+//! `RULE in FUNCTION: TARGETS`.
+
+use std::fs;
+use std::path::Path;
+
+use trimaran_worker::Finding;
+
+use super::*;
+
+fn summary(finding: &Finding) -> String {
+    let function = finding.function.as_deref().unwrap_or("the module");
+    let breaks = finding.breaks.join(" ");
+    format!("{} in {function}: {breaks}", finding.rule)
+}
+
+#[test]
+fn each_file_gives_the_findings_that_it_lists() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/retarget/lint");
+    let files: Vec<_> = fs::read_dir(folder).unwrap().collect();
+    assert!(!files.is_empty());
+    for file in files {
+        let path = file.unwrap().path();
+        let text = fs::read_to_string(&path).unwrap();
+        let listed = text.lines().filter_map(|l| l.trim().strip_prefix(";= "));
+        let mut listed: Vec<_> = listed.collect();
+        let findings = Llvm::new().lint(ir(&text)).unwrap();
+        let mut found: Vec<_> = findings.iter().map(summary).collect();
+        listed.sort();
+        found.sort();
+        assert_eq!(found, listed, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_finding_says_where_what_and_how_to_mend_it() {
+    let text = "
+        declare void @put(ptr, i32)
+        define void @show(i32 %x) {
+          call void @put(ptr null, i32 %x)
+          ret void
+        }";
+    let findings = Llvm::new().lint(ir(text)).unwrap();
+    assert_eq!(
+        findings[0].to_string(),
+        "in `show`: argument 2 of `put` is an `i32` with no `signext` or `zeroext` \
+         [missing-extension]\n  \
+         breaks: riscv64, s390x, powerpc64le\n  \
+         mend: mark it `signext` or `zeroext` as its C type is signed or not, and give the \
+         function the attribute \"trimaran-c-abi\"; or pass an `i64`"
+    );
+}

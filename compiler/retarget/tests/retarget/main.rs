@@ -1,0 +1,57 @@
+//! The crate through its public interface. Running the objects is left to the CLI's tests.
+
+mod c_abi;
+mod codegen;
+mod input;
+mod lint;
+mod symbols;
+
+use trimaran_retarget::Llvm;
+use trimaran_targets::{Profile, Target, TargetName};
+use trimaran_worker::{Ir, Product, Refusal, Retarget};
+
+const MAIN: &str = "define i32 @main() {\n  ret i32 0\n}\n";
+
+fn target(name: &str) -> Target {
+    name.parse::<TargetName>().unwrap().candidates().remove(0)
+}
+
+fn ir(text: &(impl AsRef<[u8]> + ?Sized)) -> Ir<'_> {
+    Ir {
+        name: "case.ll",
+        bytes: text.as_ref(),
+    }
+}
+
+fn how(target: &Target, profile: Profile, product: Product) -> Retarget {
+    Retarget {
+        target: target.clone(),
+        profile,
+        product,
+    }
+}
+
+fn object(text: &(impl AsRef<[u8]> + ?Sized), target: &Target) -> Result<Vec<u8>, Refusal> {
+    Llvm::new().retarget(ir(text), &how(target, Profile::Release, Product::Object))
+}
+
+fn printed(text: &str, target: &Target, profile: Profile, product: Product) -> String {
+    let bytes = Llvm::new().retarget(ir(text), &how(target, profile, product));
+    String::from_utf8(bytes.unwrap()).unwrap()
+}
+
+fn assembly(text: &str, target: &Target) -> String {
+    printed(text, target, Profile::Release, Product::Assembly)
+}
+
+fn target_ir(text: &str, target: &Target) -> String {
+    printed(text, target, Profile::Release, Product::TargetIr)
+}
+
+#[track_caller]
+fn invalid(outcome: Result<Vec<u8>, Refusal>) -> String {
+    match outcome {
+        Err(Refusal::Invalid(message)) => message,
+        other => panic!("not refused as invalid: {other:?}"),
+    }
+}
