@@ -105,6 +105,9 @@ pub struct Detail {
     pub exit_code: Option<i32>,
     pub signal: Option<String>,
     pub stdout: String,
+    /// A hash of the whole output, in a cell that must agree with the case's other cells. It lets
+    /// a merge compare cells that ran in different jobs.
+    pub output_digest: Option<String>,
     pub stderr: String,
     /// What the failing compiler or linker said.
     pub log: String,
