@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::grid::{Grid, Row};
+use crate::grid::{Grid, Mark, Row};
 use crate::label::label;
 use crate::{Cell, Phase, Reason, Status};
 
@@ -17,8 +17,8 @@ pub(crate) struct Failure<'a> {
     pub cells: Vec<&'a Cell>,
     /// For a case that diverged: the cells that agree with each other, the most first.
     pub camps: Vec<Vec<&'a Cell>>,
-    /// The other cases that this failure stands for.
-    pub alike: Vec<&'a str>,
+    /// The failures of other cases that this one stands for.
+    pub alike: Vec<Failure<'a>>,
 }
 
 /// The failures of a run: errors first, and flaky cells last. One that many cases share is
@@ -32,11 +32,11 @@ pub(crate) fn failures<'a>(grid: &'a Grid) -> Vec<Failure<'a>> {
     let mut failures = Vec::new();
     for mut kind in kinds.into_values() {
         if kind.len() > TOLD_APART {
-            kind[0].alike = kind.drain(1..).map(|failure| failure.case).collect();
+            kind[0].alike = kind.split_off(1);
         }
         failures.append(&mut kind);
     }
-    failures.sort_by_key(|failure| crate::grid::Mark::of(Some(failure.example())));
+    failures.sort_by_key(|failure| Mark::of(Some(failure.example())));
     failures
 }
 
@@ -45,13 +45,13 @@ pub(crate) fn failures_of<'a>(grid: &Grid, row: &'a Row) -> Vec<Failure<'a>> {
     let mut groups: IndexMap<_, Vec<&Cell>> = IndexMap::new();
     for &cell in &row.cells {
         if cell.status.is_bad() || cell.status == Status::Flaky {
-            let way = (!diverged(cell)).then(|| (Symptom::of(cell), hunks(cell)));
+            let way = (!cell.diverged()).then(|| (Symptom::of(cell), hunks(cell)));
             groups.entry(way).or_default().push(cell);
         }
     }
     let failures = groups.into_values().map(|cells| Failure {
         case: &row.name,
-        label: if diverged(cells[0]) {
+        label: if cells[0].diverged() {
             divergence(grid, row, &cells)
         } else {
             label(grid, row, &cells)
@@ -69,6 +69,10 @@ impl<'a> Failure<'a> {
         self.camps.get(1).map_or(self.cells[0], |odd| odd[0])
     }
 
+    pub fn cases_alike(&self) -> impl Iterator<Item = &'a str> {
+        self.alike.iter().map(|failure| failure.case)
+    }
+
     pub fn notes(&self) -> IndexSet<&'a str> {
         self.cells
             .iter()
@@ -79,6 +83,15 @@ impl<'a> Failure<'a> {
 }
 
 impl Cell {
+    /// What tells the cell from every other of its run.
+    pub(crate) fn identity(&self) -> [&str; 4] {
+        [&self.suite, &self.case, &self.target, &self.profile]
+    }
+
+    pub(crate) fn diverged(&self) -> bool {
+        self.status == Status::Failed && self.reason == Some(Reason::Diverged)
+    }
+
     /// The phase and the message: "link: undefined symbol `f`".
     pub(crate) fn problem(&self) -> String {
         let message = match (self.detail.message.as_str(), self.reason) {
@@ -92,16 +105,15 @@ impl Cell {
     }
 }
 
-fn diverged(cell: &Cell) -> bool {
-    cell.status == Status::Failed && cell.reason == Some(Reason::Diverged)
-}
-
 fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
     let mut camps: IndexMap<_, Vec<&Cell>> = IndexMap::new();
-    for &cell in cells.iter().filter(|cell| diverged(cell)) {
+    for &cell in cells.iter().filter(|cell| cell.diverged()) {
         // Long outputs may differ only in the part that their excerpts leave out.
         camps
-            .entry((&cell.detail.stdout, hunks(cell)))
+            .entry((
+                (&cell.detail.stdout, &cell.detail.output_digest),
+                hunks(cell),
+            ))
             .or_default()
             .push(cell);
     }

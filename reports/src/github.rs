@@ -47,7 +47,7 @@ fn append_summary(results: &Results, path: &Path) -> io::Result<()> {
 
 pub(crate) fn annotations(results: &Results, workspace: &Path) -> String {
     let mut commands = Vec::new();
-    if let Some(doubt) = results.verdict().doubt() {
+    if let Some(doubt) = results.doubt() {
         commands.push(format!("::error title=Trimaran::{}\n", data(&doubt)));
     }
     let grid = Grid::of(results);
@@ -108,7 +108,7 @@ fn evidence(grid: &Grid, failure: &Failure) -> String {
         .extend([&detail.diff, &detail.stderr, &detail.log].map(|text| text.trim_end().to_owned()));
     lines.extend(failure.notes().iter().map(|note| format!("note: {note}")));
     if !failure.alike.is_empty() {
-        lines.push(format!("likewise: {}", list(&failure.alike, 10)));
+        lines.push(format!("likewise: {}", list(failure.cases_alike(), 10)));
     }
     lines.push(detail.reproduce.clone());
     lines.retain(|line| !line.is_empty());
@@ -134,7 +134,7 @@ pub(crate) fn summary(results: &Results, room: usize) -> String {
     for remark in results.remarks() {
         let _ = writeln!(page, "- {remark}");
     }
-    if let Some(doubt) = verdict.doubt() {
+    if let Some(doubt) = results.doubt() {
         page.push_str(&code_block(&excerpt(doubt.as_bytes(), TEXT_BYTES)));
     }
     let grid = Grid::of(results);

@@ -72,6 +72,13 @@ impl<'a> Grid<'a> {
 
     /// Names some cells of one row by their targets, and by their profiles where that matters.
     pub fn places(&self, cells: &[&Cell]) -> String {
+        if let [first, _, ..] = cells
+            && self.profiles.len() > 1
+            && cells.iter().all(|cell| cell.profile == first.profile)
+        {
+            let targets: Vec<&str> = cells.iter().map(|cell| &*cell.target).collect();
+            return format!("{}, in {}", targets.join(", "), first.profile);
+        }
         let targets = cells.chunk_by(|one, other| one.target == other.target);
         let places = targets.map(|cells| {
             if cells.len() == self.profiles.len() {

@@ -56,7 +56,7 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
             .iter()
             .any(|cell| cell.status == Status::Error);
     let verdict = results.verdict();
-    if let Some(doubt) = verdict.doubt().filter(|_| !shown) {
+    if let Some(doubt) = results.doubt().filter(|_| !shown) {
         let mut case = TestCase::success("the run is complete", Duration::ZERO);
         case.set_classname("trimaran");
         case.result = TestResult::Error {
@@ -80,7 +80,7 @@ fn suite(name: &str) -> TestSuite {
     suite
 }
 
-/// Jenkins's schema allows a suite's time three decimals, and `junit-report` prints it as a sum of
+/// Older Jenkins schemas allow a suite's time three decimals; `junit-report` prints it as a sum of
 /// floats, such as 1.1179999999999999. A millisecond more or two gives one that prints short.
 fn with_short_time(mut suite: TestSuite) -> TestSuite {
     let decimals = |time: Duration| {
@@ -194,12 +194,8 @@ fn attribute_length(text: &str) -> usize {
 /// Shares what is left of the file, after the names, among the cells that have something to say.
 fn room_per_cell(cells: &[Cell]) -> usize {
     let fixed = |cell: &Cell| {
-        let names = [&cell.suite, &cell.case, &cell.target, &cell.profile];
-        MARKUP_BYTES
-            + names
-                .map(|name| attribute_length(name))
-                .iter()
-                .sum::<usize>()
+        let names = cell.identity();
+        MARKUP_BYTES + names.map(attribute_length).iter().sum::<usize>()
     };
     let left = FILE_BYTES.saturating_sub(cells.iter().map(fixed).sum());
     let talkative = cells

@@ -14,8 +14,11 @@ mod html;
 mod json;
 mod junit;
 mod label;
+mod merge;
 mod model;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod text;
 mod verdict;
 mod wording;
@@ -24,6 +27,8 @@ pub use console::Console;
 pub use difference::Difference;
 pub use event::Event;
 pub use files::{ReportError, ReportFiles, ReportPaths};
+pub use json::ReadError;
+pub use merge::merge;
 pub use model::{
     Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Status, TargetInfo,
     Timings,

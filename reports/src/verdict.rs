@@ -34,12 +34,21 @@ impl Results {
         }
     }
 
+    /// What is wrong with the run as a whole, if its cells do not tell the whole story.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        match (self.verdict(), &self.error) {
+            (Verdict::Passed | Verdict::Failed, _) => None,
+            (verdict @ Verdict::Interrupted, Some(error)) => Some(format!("{verdict}: {error}")),
+            (verdict, _) => Some(verdict.to_string()),
+        }
+    }
+
     /// Whether the run was rightly left with no case.
     fn had_nothing_to_do(&self) -> bool {
         let selection = &self.selection;
         let empty_shard = selection
             .shard
-            .is_some_and(|shard| shard.index > selection.cases);
+            .is_some_and(|shard| (1..shard.index).contains(&selection.cases));
         self.cells.is_empty() && (empty_shard || selection.last_failed && selection.cases == 0)
     }
 }
@@ -61,14 +70,6 @@ impl Verdict {
             Verdict::Failed => "failed",
             Verdict::Untrusted(_) => "untrusted",
             Verdict::Interrupted => "interrupted",
-        }
-    }
-
-    /// What is wrong with the run as a whole, if its cells do not tell the whole story.
-    pub(crate) fn doubt(&self) -> Option<String> {
-        match self {
-            Verdict::Passed | Verdict::Failed => None,
-            Verdict::Untrusted(_) | Verdict::Interrupted => Some(self.to_string()),
         }
     }
 }

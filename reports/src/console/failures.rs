@@ -95,7 +95,11 @@ fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
         );
     }
     if !failure.alike.is_empty() {
-        field(page, "likewise:", &list(&failure.alike, limits.names));
+        field(
+            page,
+            "likewise:",
+            &list(failure.cases_alike(), limits.names),
+        );
     }
     if let Some(artifacts) = &detail.artifacts {
         field(page, "artifacts:", artifacts);

@@ -81,7 +81,7 @@ pub(crate) fn render(results: &Results, verbose: bool) -> String {
         BAD
     };
     let word = verdict.word().to_uppercase();
-    match verdict.doubt() {
+    match results.doubt() {
         Some(doubt) => page.line(0, &[(style, &format!("{word}:")), (PLAIN, &doubt)]),
         None => page.line(0, &[(style, &word)]),
     }

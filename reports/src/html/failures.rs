@@ -1,0 +1,111 @@
+//! A card for each failure, with as much evidence as a page of that many cards can carry.
+
+use std::collections::HashMap;
+
+use super::diff::SideBySide;
+use super::spans::{self, Span};
+use crate::Cell;
+use crate::failure::{Failure, failures};
+use crate::grid::{Grid, Mark};
+use crate::text::{clip, excerpt, one_line, visible};
+use crate::wording::count;
+
+/// All cards share this many rows of diffs and bytes of each kind of text.
+const DIFF_ROWS: usize = 20_000;
+const TEXT_BYTES: usize = 4_000_000;
+
+pub struct Cards<'a> {
+    pub list: Vec<Card>,
+    numbers: HashMap<[&'a str; 4], usize>,
+}
+
+pub struct Card {
+    pub mark: Mark,
+    pub case: String,
+    pub label: String,
+    pub problem: String,
+    /// "3 more cases", if so many fail alike.
+    pub alike: Option<String>,
+    pub outcomes: Vec<Outcome>,
+    pub texts: Vec<(&'static str, Vec<Span>)>,
+    pub notes: Vec<String>,
+    pub artifacts: Option<String>,
+    pub reproduce: String,
+}
+
+/// What some cells printed: one for a failure, or several for a case that diverged.
+pub struct Outcome {
+    pub places: String,
+    pub diff: Option<SideBySide>,
+    pub stdout: Vec<Span>,
+}
+
+impl<'a> Cards<'a> {
+    /// The failures that only repeat another come last.
+    pub fn of(grid: &'a Grid) -> Cards<'a> {
+        let distinct = failures(grid);
+        let repeats = distinct.iter().flat_map(|failure| &failure.alike);
+        let all: Vec<&Failure> = distinct.iter().chain(repeats).collect();
+        let mut cards = Cards {
+            list: Vec::new(),
+            numbers: HashMap::new(),
+        };
+        for (number, failure) in all.iter().enumerate() {
+            // The first cards are the ones that get read.
+            let sharers = if number < super::FIRST_FAILURES {
+                1
+            } else {
+                all.len()
+            };
+            cards.list.push(card(grid, failure, sharers));
+            cards
+                .numbers
+                .extend(failure.cells.iter().map(|cell| (cell.identity(), number)));
+        }
+        cards
+    }
+
+    pub fn number_of(&self, cell: &Cell) -> Option<usize> {
+        self.numbers.get(&cell.identity()).copied()
+    }
+}
+
+fn card(grid: &Grid, failure: &Failure, sharers: usize) -> Card {
+    let text =
+        |text: &str| spans::of_text(&excerpt(text.as_bytes(), (TEXT_BYTES / sharers).max(200)));
+    let outcome = |cells: &Vec<&Cell>| {
+        let detail = &cells[0].detail;
+        let diff = SideBySide::of(&detail.diff, (DIFF_ROWS / sharers).max(5));
+        let stdout = if diff.is_none() {
+            text(&detail.stdout)
+        } else {
+            Vec::new()
+        };
+        Outcome {
+            places: one_line(&grid.places(cells)),
+            diff,
+            stdout,
+        }
+    };
+    let example = failure.example();
+    let detail = &example.detail;
+    let texts = [("stderr", text(&detail.stderr)), ("log", text(&detail.log))];
+    Card {
+        mark: Mark::of(Some(example)),
+        case: one_line(failure.case),
+        label: one_line(&failure.label),
+        problem: clip(&one_line(&example.problem()), 1000),
+        alike: (!failure.alike.is_empty()).then(|| count(failure.alike.len(), "more case")),
+        outcomes: match &failure.camps[..] {
+            [] => vec![outcome(&failure.cells)],
+            camps => camps.iter().map(outcome).collect(),
+        },
+        texts: texts
+            .into_iter()
+            .filter(|(_, spans)| !spans.is_empty())
+            .collect(),
+        notes: failure.notes().into_iter().map(visible).collect(),
+        artifacts: detail.artifacts.as_deref().map(one_line),
+        reproduce: visible(&detail.reproduce),
+    }
+}

@@ -1,0 +1,64 @@
+use super::*;
+use crate::console::render;
+
+fn plain(results: &Results) -> String {
+    anstream::adapter::strip_str(&render(results, false)).to_string()
+}
+
+fn crash(cell: &mut Cell) {
+    cell.status = Status::Failed;
+    cell.reason = Some(Reason::Signal);
+    cell.detail.phase = Some(Phase::Run);
+    cell.detail.message = "killed by SIGSEGV".into();
+    cell.detail.stderr = format!("{}: bad pointer 0x{:x}\n", cell.case, cell.target.len());
+}
+
+#[test]
+fn every_kind_of_failure_is_told() {
+    insta::assert_snapshot!(plain(&fixture()));
+}
+
+#[test]
+fn a_large_run_with_a_broken_runtime_stays_short() {
+    let architectures = ["x86_64", "aarch64", "riscv64", "s390x", "arm", "i686"];
+    let targets =
+        architectures.map(|name| [format!("{name}-linux-musl"), format!("{name}-linux-gnu")]);
+    let targets: Vec<&str> = targets.iter().flatten().map(String::as_str).collect();
+    let results = run(
+        1000,
+        &targets,
+        &["debug", "release"],
+        |number, cell| match number {
+            7 if cell.profile == "release" => misprint(cell, b"1\n", b"2\n"),
+            300.. if cell.target.ends_with("gnu") => crash(cell),
+            _ => {}
+        },
+    );
+    insta::assert_snapshot!(plain(&results));
+}
+
+#[test]
+fn hundreds_of_different_failures_are_cut_short_unless_verbose() {
+    let results = run(500, &THREE, &["release"], |number, cell| {
+        misprint(cell, number.to_string().as_bytes(), b"?")
+    });
+    let brief = plain(&results);
+    assert_eq!(brief.matches("reproduce:").count(), 40);
+    assert!(brief.contains("460 failures not told in full"));
+    assert_eq!(render(&results, true).matches("reproduce:").count(), 500);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn users_text_is_harmless(bytes in awkward_bytes()) {
+        let results = run_full_of(&bytes);
+        // Only Trimaran's own colours are taken out, so that any other escape is still there.
+        let mut text = render(&results, false);
+        for code in ["0", "1", "2", "31", "32", "33", "36"] {
+            text = text.replace(&format!("\x1b[{code}m"), "");
+        }
+        assert_harmless(&text);
+    }
+}
