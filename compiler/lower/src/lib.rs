@@ -1,1 +1,37 @@
 //! Lowers Tri's typed tree to monomorphic code with explicit reference counting.
+//!
+//! It never knows files, targets or LLVM.
+
+mod build;
+mod flow;
+mod layout;
+mod operation;
+mod ownership;
+mod program;
+mod recursion;
+mod types;
+
+pub use layout::TypeTooLarge;
+pub use operation::*;
+pub use program::*;
+pub use types::*;
+
+/// What a program does when it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Runs this function, which gives the exit code.
+    Function(trimaran_check::FunctionId),
+    /// Runs the test that its first argument names.
+    Tests,
+}
+
+/// Lowers the functions that `start` can reach.
+///
+/// It recurses as deep as the typed tree is.
+pub fn lower(checked: &trimaran_check::Program, start: Start) -> Result<Program, TypeTooLarge> {
+    let mut program = build::build(checked, start);
+    layout::lay_out(&mut program.types)?;
+    ownership::place_counts(&mut program.functions, &program.types);
+    recursion::mark_recursive(&mut program.functions);
+    Ok(program)
+}

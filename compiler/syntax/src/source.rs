@@ -27,6 +27,11 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    /// In the order of their ids.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.range()]
     }

@@ -1,0 +1,184 @@
+//! Numbers the functions, types and data that the program reaches, as they are first named.
+
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+use trimaran_check::{self as typed, Instance, IntType};
+
+use crate::program::{Constant, ConstantValue, Extern, ExternId, Function, FunctionId};
+use crate::program::{GlobalId, Program, StaticArray, StaticId};
+use crate::types::{Enum, Field, Shape, Type, TypeId, Types, Variant};
+
+type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
+
+/// How a function is called.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Named,
+    /// Through a pointer, with the closure first and every argument given.
+    Closure,
+}
+
+pub(super) struct Instances<'a> {
+    pub checked: &'a typed::Program,
+    pub types: Types,
+    pub functions: IndexSet<(Instance, Role)>,
+    pub globals: IndexSet<(Instance, TypeId)>,
+    sources_of_types: IndexSet<typed::Type>,
+    externs: IndexSet<typed::ExternId>,
+    statics: IndexSet<StaticArray>,
+}
+
+impl<'a> Instances<'a> {
+    pub fn new(checked: &'a typed::Program) -> Self {
+        let mut instances = Self {
+            checked,
+            types: Types::default(),
+            functions: IndexSet::default(),
+            globals: IndexSet::default(),
+            sources_of_types: IndexSet::default(),
+            externs: IndexSet::default(),
+            statics: IndexSet::default(),
+        };
+        for (ty, id) in [
+            (typed::Type::unit(), TypeId::UNIT),
+            (typed::Type::Bool, TypeId::BOOL),
+            (typed::Type::I64, TypeId::I64),
+            (typed::Type::Ptr, TypeId::POINTER),
+            (typed::Type::String, TypeId::STRING),
+        ] {
+            assert_eq!(instances.ty(ty), id);
+        }
+        instances
+    }
+
+    pub fn function(&mut self, instance: Instance, role: Role) -> FunctionId {
+        FunctionId::new(self.functions.insert_full((instance, role)).0)
+    }
+
+    pub fn global(&mut self, initialiser: Instance, ty: TypeId) -> GlobalId {
+        GlobalId::new(self.globals.insert_full((initialiser, ty)).0)
+    }
+
+    pub fn external(&mut self, id: typed::ExternId) -> ExternId {
+        ExternId::new(self.externs.insert_full(id).0)
+    }
+
+    pub fn static_array(&mut self, ty: TypeId, array: StaticArray) -> Constant {
+        let value = ConstantValue::Array(StaticId::new(self.statics.insert_full(array).0));
+        Constant { ty, value }
+    }
+
+    pub fn string(&mut self, text: &str) -> Constant {
+        self.static_array(TypeId::STRING, StaticArray::Bytes(text.into()))
+    }
+
+    /// Numbers a type that has no parameters left, and all that it holds.
+    pub fn ty(&mut self, ty: typed::Type) -> TypeId {
+        let id = self.number(ty);
+        while let Some(next) = self.sources_of_types.get_index(self.types.0.len()).cloned() {
+            let (name, shape) = self.describe(&next);
+            self.types.0.push(Type {
+                name: name.to_owned(),
+                shape,
+                size: 0,
+                align: 1,
+                counted: false,
+                deep: false,
+            });
+        }
+        id
+    }
+
+    /// The record in which an instance of a closure keeps its captures.
+    pub fn captures(&mut self, closure: &Instance) -> TypeId {
+        let function = self.checked.function(closure.function);
+        let captures = function.captures.iter().map(|&id| &function.local(id).ty);
+        let captures: Arc<[_]> = captures
+            .map(|ty| ty.substitute(&closure.arguments))
+            .collect();
+        self.ty(typed::Type::Tuple(captures))
+    }
+
+    fn number(&mut self, ty: typed::Type) -> TypeId {
+        TypeId::new(self.sources_of_types.insert_full(ty).0)
+    }
+
+    fn describe(&mut self, ty: &typed::Type) -> (&'a str, Shape) {
+        use typed::Type as Source;
+        match ty {
+            Source::Int(int) => (int.name(), Shape::Int(*int)),
+            Source::Float => ("f64", Shape::Float),
+            Source::Bool => ("bool", Shape::Bool),
+            Source::Char => ("char", Shape::Int(IntType::U32)),
+            Source::String => (
+                "String",
+                Shape::Array(self.number(Source::Int(IntType::U8))),
+            ),
+            Source::Ptr => ("Ptr", Shape::Pointer),
+            Source::Never => ("!", Shape::Record(Vec::new())),
+            Source::Array(element) => ("[..]", Shape::Array(self.number((**element).clone()))),
+            Source::Function(_) => ("fn(..)", Shape::Closure),
+            Source::Tuple(parts) => {
+                let parts = parts.iter().enumerate();
+                let fields = parts.map(|(index, ty)| self.field(index.to_string(), ty.clone()));
+                ("(..)", Shape::Record(fields.collect()))
+            }
+            Source::Adt(id, arguments) => {
+                let adt = self.checked.adt(*id);
+                (&adt.name, self.describe_adt(adt, arguments))
+            }
+            Source::Param(_) | Source::Unknown(_) => unreachable!("every type is known by now"),
+        }
+    }
+
+    fn describe_adt(&mut self, adt: &typed::Adt, arguments: &[typed::Type]) -> Shape {
+        let mut fields = |variant: &typed::Variant| {
+            (variant.fields.iter())
+                .map(|field| self.field(field.name.clone(), field.ty.substitute(arguments)))
+                .collect()
+        };
+        if !adt.is_enum {
+            return Shape::Record(fields(&adt.variants[0]));
+        }
+        let variants = adt.variants.iter().map(|variant| Variant {
+            fields: fields(variant),
+            cell_size: None,
+        });
+        Shape::Enum(Enum {
+            variants: variants.collect(),
+            boxed: false,
+        })
+    }
+
+    fn field(&mut self, name: String, ty: typed::Type) -> Field {
+        let (ty, offset) = (self.number(ty), 0);
+        Field { name, ty, offset }
+    }
+
+    pub fn into_program(mut self, functions: Vec<Function>, entry: FunctionId) -> Program {
+        let externs = std::mem::take(&mut self.externs).into_iter().map(|id| {
+            let typed::Extern {
+                name, signature, ..
+            } = self.checked.external(id);
+            Extern {
+                name: name.clone(),
+                inputs: (signature
+                    .inputs
+                    .iter()
+                    .map(|input| self.ty(input.ty.clone())))
+                .collect(),
+                output: self.ty(signature.output.clone()),
+            }
+        });
+        Program {
+            externs: externs.collect(),
+            sources: self.checked.sources.clone(),
+            types: self.types,
+            functions,
+            globals: self.globals.iter().map(|&(_, ty)| ty).collect(),
+            statics: self.statics.into_iter().collect(),
+            entry,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Turns the typed tree into blocks: one function for each instance that the program reaches.
+//!
+//! No counts are placed here, but every argument says whether it is lent, given or changed.
+
+mod arrays;
+mod body;
+mod calls;
+mod constants;
+mod entry;
+mod expressions;
+mod instances;
+mod patterns;
+mod places;
+
+use trimaran_check as typed;
+
+use crate::Start;
+use crate::program::{FunctionId, Program};
+use instances::Instances;
+
+pub(crate) fn build(checked: &typed::Program, start: Start) -> Program {
+    let mut instances = Instances::new(checked);
+    let starts = entry::Starts::find(&mut instances, start);
+    let mut functions = Vec::new();
+    while let Some((instance, role)) = instances.functions.get_index(functions.len()).cloned() {
+        functions.push(body::lower_function(&mut instances, &instance, role));
+    }
+    // It comes last because it releases the constants, which are all known only now.
+    let entry = FunctionId::new(functions.len());
+    functions.push(entry::lower_entry(&mut instances, starts));
+    instances.into_program(functions, entry)
+}

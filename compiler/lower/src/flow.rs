@@ -1,0 +1,123 @@
+//! Walking and changing a function's graph of blocks.
+
+use std::ops::Index;
+
+use crate::operation::Operation;
+use crate::program::{Block, BlockId, Function, Statement, Terminator};
+
+impl BlockId {
+    /// Nothing jumps to it.
+    pub const ENTRY: Self = Self::new(0);
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+
+    fn index(&self, id: BlockId) -> &Block {
+        &self.blocks[id.index()]
+    }
+}
+
+impl Function {
+    pub fn numbered_blocks(&self) -> impl Iterator<Item = (BlockId, &Block)> {
+        (0..).map(BlockId::new).zip(&self.blocks)
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
+    pub(crate) fn statements_mut(&mut self) -> impl Iterator<Item = &mut Statement> {
+        (self.blocks.iter_mut()).flat_map(|block| &mut block.statements)
+    }
+
+    pub(crate) fn predecessors(&self) -> Vec<Vec<BlockId>> {
+        let mut predecessors = vec![Vec::new(); self.blocks.len()];
+        for (id, block) in self.numbered_blocks() {
+            for next in block.terminator.successors() {
+                predecessors[next.index()].push(id);
+            }
+        }
+        predecessors
+    }
+
+    /// Runs `statements` on the way from one block to another. Call `sort_blocks` afterwards.
+    pub(crate) fn insert_on_edge(
+        &mut self,
+        from: BlockId,
+        to: BlockId,
+        statements: Vec<Statement>,
+    ) {
+        if statements.is_empty() {
+            return;
+        }
+        let detour = BlockId::new(self.blocks.len());
+        let block = &mut self.blocks[from.index()];
+        if let Terminator::Goto(_) = block.terminator {
+            return block.statements.extend(statements);
+        }
+        (block.terminator).redirect(|next| if next == to { detour } else { next });
+        self.blocks.push(Block {
+            statements,
+            terminator: Terminator::Goto(to),
+        });
+    }
+
+    /// Puts the blocks in reverse postorder, and drops those that cannot be reached.
+    pub(crate) fn sort_blocks(&mut self) {
+        let mut seen = vec![false; self.blocks.len()];
+        let mut order = Vec::new();
+        let mut path = vec![BlockId::ENTRY];
+        while let Some(&block) = path.last() {
+            // Going into the last successor first leaves the blocks in the order of the source.
+            let unseen = self[block]
+                .terminator
+                .successors()
+                .filter(|it| !seen[it.index()]);
+            match unseen.last() {
+                Some(next) => {
+                    seen[next.index()] = true;
+                    path.push(next);
+                }
+                None => order.extend(path.pop()),
+            }
+        }
+        order.reverse();
+
+        let mut renamed = vec![BlockId::ENTRY; self.blocks.len()];
+        for (position, old) in order.iter().enumerate() {
+            renamed[old.index()] = BlockId::new(position);
+        }
+        let take = |old: BlockId| {
+            let mut block = std::mem::take(&mut self.blocks[old.index()]);
+            block.terminator.redirect(|next| renamed[next.index()]);
+            block
+        };
+        self.blocks = order.into_iter().map(take).collect();
+    }
+}
+
+impl Block {
+    pub(crate) fn panics(&self) -> bool {
+        (self.statements.last()).is_some_and(|last| last.operation == Operation::Panic)
+    }
+}
+
+impl Terminator {
+    pub(crate) fn successors(&self) -> impl Iterator<Item = BlockId> + use<> {
+        let targets = match *self {
+            Terminator::Goto(next) => [Some(next), None],
+            Terminator::Branch { yes, no, .. } => [Some(yes), Some(no)],
+            Terminator::Return | Terminator::Unreachable => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    fn redirect(&mut self, rename: impl Fn(BlockId) -> BlockId) {
+        match self {
+            Terminator::Goto(next) => *next = rename(*next),
+            Terminator::Branch { yes, no, .. } => (*yes, *no) = (rename(*yes), rename(*no)),
+            Terminator::Return | Terminator::Unreachable => {}
+        }
+    }
+}

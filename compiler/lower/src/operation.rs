@@ -1,0 +1,131 @@
+//! What a statement of lowered code can do.
+
+pub use trimaran_syntax::BinaryOp;
+
+use trimaran_syntax::{Sources, Span};
+
+use crate::program::{ExternId, FunctionId, GlobalId};
+
+/// Each is listed with its arguments: `&x` is changed, `*x` is kept, and the rest are only looked
+/// at. A result comes with a count, unless it says otherwise. A `site` is an `i64` that packs a place in the source.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operation {
+    /// `(value)`: a copy with no count of its own.
+    Read,
+    /// `(&place)`: moves the value out. A `Refill` or a `SetLength` follows.
+    Take,
+    /// `(&place, *value)`: releases what was there.
+    Store,
+    /// `(&place, *value)`: nothing was there.
+    Refill,
+    /// `(*value)`: what the function returns.
+    SetResult,
+
+    /// `(value)`
+    Retain,
+    /// `(value)`
+    Release,
+    /// `(*cell)`: releases a cell, but leaves one count for each of the `kept` fields. With a
+    /// result it gives the cell's memory instead of freeing it, or null if the cell is shared.
+    Open {
+        variant: usize,
+        kept: Vec<usize>,
+    },
+    /// `(*spare)`: frees what `Open` gave, unless it is null.
+    FreeSpare {
+        size: u64,
+    },
+
+    /// `(*field…)`
+    Record,
+    /// `(*field…)`
+    Variant(usize),
+    /// `(*field…, *spare)`: uses what `Open` gave, unless it is null.
+    VariantInSpare(usize),
+    /// `(enum)`: the index of its variant, as an `i64`.
+    Tag,
+    /// `(*captures)`: a closure that holds a record.
+    Closure(FunctionId),
+
+    /// `()`: whether `SetGlobal` has run.
+    IsGlobalSet(GlobalId),
+    /// `(*value)`
+    SetGlobal(GlobalId),
+    /// `()`: a copy with no count of its own.
+    Global(GlobalId),
+
+    /// `(*element…)`
+    Array,
+    /// `(capacity)`: an empty array.
+    NewArray,
+    /// `(value, count)`
+    Repeat,
+    /// `(array)`
+    Length,
+    /// `(&array)`: copies it if anything else holds it.
+    Unshare,
+    /// `(&array, extra)`: unshares it, and makes room for `extra` more elements.
+    Reserve,
+    /// `(&array, length)`: of an unshared array. No element is retained or released.
+    SetLength,
+    /// `(&array, from, to, count)`: moves elements within an unshared array.
+    MoveElements,
+    /// `(&array, source, from, count)`: appends copies, for which there is room.
+    AppendElements,
+    /// `(&array, from, to)`
+    ReleaseElements,
+
+    /// `(array, index, site)`: panics unless `0 <= index < length`.
+    CheckIndex,
+    /// `(index, length, site)`: panics unless `0 <= index <= length`.
+    CheckPosition,
+    /// `(from, to, length, site)`: panics unless `0 <= from <= to <= length`.
+    CheckRange,
+    /// `(length, site)`: panics if it is negative.
+    CheckLength,
+
+    /// `(a, b, site)`: of numbers or `bool`s, with every check that the language asks for.
+    Binary(BinaryOp),
+    /// `(number)`: to the type of the result.
+    Cast,
+    Primitive(Primitive),
+
+    /// The arguments are passed as the function's parameters say.
+    Call(FunctionId),
+    /// `(closure, *argument or &argument…)`
+    CallClosure,
+    /// A string or an array is passed as a pointer to its bytes.
+    CallC(ExternId),
+    /// Calls `tri_NAME` of the runtime, with `i64`s and strings.
+    CallRuntime(&'static str),
+    /// `(message, site)`
+    Panic,
+}
+
+/// An operation on one or two numbers that cannot fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Not,
+    NegateFloat,
+    /// `Add`, `Sub` or `Mul`.
+    Wrapping(BinaryOp),
+    /// Whether `Add`, `Sub` or `Mul` would overflow.
+    Overflows(BinaryOp),
+    MulHigh,
+    CountOnes,
+    LeadingZeros,
+    TrailingZeros,
+    Sqrt,
+    Floor,
+    FloatToBits,
+    FloatFromBits,
+}
+
+/// Packs where a panic is reported into 16 bits of file, 24 of line and 24 of column.
+pub(crate) fn site(sources: &Sources, span: Span) -> i64 {
+    const MAX: u32 = (1 << 24) - 1;
+    let location = sources.location(span);
+    i64::from(span.file.0) << 48
+        | i64::from(location.line.min(MAX)) << 24
+        | i64::from(location.column.min(MAX))
+}

@@ -1,0 +1,30 @@
+//! Places reference counting in code that has none.
+//!
+//! | Step | Job |
+//! |---|---|
+//! | `moves` | takes a value out of a place that is about to be overwritten |
+//! | `parameters` | decides which parameters a function owns and which it borrows |
+//! | `counting` | inserts the retains and releases |
+//! | `reuse` | builds new cells in the memory of dying ones |
+
+mod counting;
+mod dismantle;
+mod liveness;
+mod loans;
+mod moves;
+mod parameters;
+mod reuse;
+
+use crate::program::Function;
+use crate::types::Types;
+
+pub(crate) fn place_counts(functions: &mut [Function], types: &Types) {
+    for function in functions.iter_mut() {
+        moves::take_overwritten_values(function, types);
+    }
+    parameters::choose_modes(functions, types);
+    for function in functions {
+        counting::insert_counts(function, types);
+        reuse::reuse_cells(function, types);
+    }
+}

@@ -1,0 +1,160 @@
+//! Monomorphic types, and where their parts are in memory.
+//!
+//! A layout is the same on every target: a pointer always has an 8-byte slot.
+
+use std::ops::Index;
+
+pub use trimaran_check::IntType;
+
+use crate::program::index;
+
+index!(TypeId);
+
+impl TypeId {
+    pub const UNIT: Self = Self::new(0);
+    pub const BOOL: Self = Self::new(1);
+    pub const I64: Self = Self::new(2);
+    pub const POINTER: Self = Self::new(3);
+    pub const STRING: Self = Self::new(4);
+}
+
+/// Offsets in a block of the heap. Every block starts with its count, an `i64`.
+pub mod heap {
+    pub const COUNT_SIZE: u64 = 8;
+    /// The tag of a boxed enum that has more than one variant with fields.
+    pub const CELL_TAG: u64 = 8;
+
+    pub const ARRAY_LENGTH: u64 = 8;
+    pub const ARRAY_CAPACITY: u64 = 16;
+    pub const ARRAY_ELEMENTS: u64 = 24;
+
+    pub const CLOSURE_CODE: u64 = 8;
+    pub const CLOSURE_DESTROY: u64 = 16;
+    pub const CLOSURE_CAPTURES: u64 = 24;
+}
+
+#[derive(Debug, Default)]
+pub struct Types(pub(crate) Vec<Type>);
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.0[id.index()]
+    }
+}
+
+#[derive(Debug)]
+pub struct Type {
+    /// For people, without type arguments.
+    pub name: String,
+    pub shape: Shape,
+    pub size: u64,
+    pub align: u64,
+    /// Whether a value holds reference counts.
+    pub counted: bool,
+    /// Whether a value can hold a chain of blocks of any length.
+    pub deep: bool,
+}
+
+#[derive(Debug)]
+pub enum Shape {
+    Bool,
+    /// A `char` is a `u32`.
+    Int(IntType),
+    Float,
+    /// Of C's.
+    Pointer,
+    /// A pointer to a block. A `String` is an array of `u8`.
+    Array(TypeId),
+    /// A pointer to a block.
+    Closure,
+    /// A struct or a tuple, with its fields in place.
+    Record(Vec<Field>),
+    Enum(Enum),
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub variants: Vec<Variant>,
+    /// An enum that holds itself is a pointer to a *cell*, or for a variant without fields that
+    /// variant's index. Any other is its tag, with the fields in place after it.
+    pub boxed: bool,
+}
+
+impl Enum {
+    pub fn tag_type(&self) -> IntType {
+        if self.variants.len() <= 256 {
+            IntType::U8
+        } else {
+            IntType::U32
+        }
+    }
+
+    /// The indices of the variants that have fields.
+    pub fn with_fields(&self) -> impl Iterator<Item = usize> {
+        (0..self.variants.len()).filter(|&index| !self.variants[index].fields.is_empty())
+    }
+
+    /// Whether a value is only its tag.
+    pub fn is_plain(&self) -> bool {
+        self.with_fields().next().is_none()
+    }
+
+    /// Whether a cell must say which variant it is.
+    pub fn cells_are_tagged(&self) -> bool {
+        self.with_fields().nth(1).is_some()
+    }
+}
+
+#[derive(Debug)]
+pub struct Variant {
+    pub fields: Vec<Field>,
+    /// Nothing if the variant needs no cell.
+    pub cell_size: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub ty: TypeId,
+    /// From the start of the value, or of the cell.
+    pub offset: u64,
+}
+
+impl Shape {
+    /// The types of the values that one of this shape holds, but for a closure's captures.
+    pub(crate) fn parts(&self) -> Vec<TypeId> {
+        match self {
+            Shape::Array(element) => vec![*element],
+            Shape::Record(fields) => fields.iter().map(|field| field.ty).collect(),
+            Shape::Enum(shape) => (shape.variants.iter())
+                .flat_map(|variant| variant.fields.iter().map(|field| field.ty))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Types {
+    /// The field that a step leads to: of a record, or of one variant of an enum.
+    pub fn field(&self, ty: TypeId, variant: usize, field: usize) -> &Field {
+        &self.fields(ty, variant)[field]
+    }
+
+    /// The fields of a record, or of one variant of an enum.
+    pub fn fields(&self, ty: TypeId, variant: usize) -> &[Field] {
+        match &self[ty].shape {
+            Shape::Record(fields) => fields,
+            Shape::Enum(shape) => &shape.variants[variant].fields,
+            _ => &[],
+        }
+    }
+
+    pub fn element(&self, array: TypeId) -> TypeId {
+        match self[array].shape {
+            Shape::Array(element) => element,
+            _ => unreachable!("only an array has elements"),
+        }
+    }
+}
