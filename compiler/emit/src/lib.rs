@@ -1,1 +1,42 @@
 //! Emits triple-agnostic LLVM IR from lowered Tri.
+//!
+//! It never knows the target: the text has no triple and no data layout, every offset and
+//! alignment is written out, and no pass runs over it.
+
+mod arithmetic;
+mod arrays;
+mod calls;
+mod cells;
+mod counts;
+mod debug;
+mod emitter;
+mod function;
+mod instructions;
+mod memory;
+mod runtime;
+mod statement;
+mod statics;
+
+use std::path::Path;
+
+use inkwell::context::Context;
+use trimaran_lower::Program;
+
+use emitter::Emitter;
+
+/// LLVM refused the IR, which is a bug in the compiler.
+#[derive(Debug, thiserror::Error)]
+#[error("the compiler made invalid LLVM IR, which is a bug in Trimaran: {0}")]
+pub struct InvalidIr(String);
+
+/// Gives the verified text of the program's IR.
+///
+/// With `debug_root`, the folder that the names of the sources are relative to, it holds DWARF.
+pub fn emit(program: &Program, debug_root: Option<&Path>) -> Result<String, InvalidIr> {
+    let context = Context::create();
+    let module = Emitter::new(&context, program, debug_root).emit_program();
+    module
+        .verify()
+        .map_err(|error| InvalidIr(error.to_string()))?;
+    Ok(module.to_string())
+}

@@ -1,0 +1,284 @@
+//! Retaining, releasing and destroying: small functions, one for each type that needs it.
+//!
+//! They are in the IR, so LLVM inlines those on hot paths, and a debug build stays small.
+//!
+//! Destroying a *deep* type recurses with a budget. When that runs out the runtime notes the
+//! block, and the outermost release comes back to it, so a drop of any depth needs little stack.
+
+use inkwell::IntPredicate;
+use inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
+use trimaran_lower::{Mode, Shape, TypeId, heap};
+
+use crate::calls::code_pointer;
+use crate::emitter::Emitter;
+use crate::instructions::{Odds, Value};
+use crate::memory::{AliasClass, Form, Held};
+
+/// How many blocks deep a drop recurses.
+const DROP_BUDGET: u64 = 100;
+
+/// A function that the compiler writes. A value is passed to one as to any function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Helper {
+    /// `(value)`
+    Retain(TypeId),
+    /// `(array)`
+    RetainElements(TypeId),
+    /// `(value)`
+    Release(TypeId),
+    /// `(value, budget)`: releases a deep value that is part of one being destroyed.
+    ReleasePart(TypeId),
+    /// `(block)`: destroys a deep value, and then all that this put off.
+    DestroyAll(TypeId),
+    /// `(block, budget)`: releases what the block holds, and frees it.
+    Destroy(TypeId),
+    /// `(closure, budget)`: the same for a closure that captures this record.
+    DestroyClosure(TypeId),
+    /// `()`: gives a block of this size.
+    Allocate(u64),
+    /// `(block)`
+    Free(u64),
+}
+
+impl<'c> Emitter<'c> {
+    pub fn retain(&mut self, value: Held<'c>) {
+        self.call_if_counted(Helper::Retain(value.ty), value, None);
+    }
+
+    pub fn release(&mut self, value: Held<'c>) {
+        self.release_part(value, None);
+    }
+
+    fn release_part(&mut self, value: Held<'c>, budget: Option<Value<'c>>) {
+        match budget.filter(|_| self.types[value.ty].deep) {
+            None => self.call_if_counted(Helper::Release(value.ty), value, None),
+            budget => self.call_if_counted(Helper::ReleasePart(value.ty), value, budget),
+        }
+    }
+
+    fn call_if_counted(&mut self, helper: Helper, value: Held<'c>, budget: Option<Value<'c>>) {
+        if self.types[value.ty].counted {
+            let arguments: Vec<Value> = self
+                .pass(value, Mode::Lend)
+                .into_iter()
+                .chain(budget)
+                .collect();
+            let helper = self.helper(helper);
+            self.call(helper, &arguments);
+        }
+    }
+
+    pub fn is_unique(&mut self, block: Value<'c>) -> Value<'c> {
+        let count = self.load(self.i64_type(), block, AliasClass::Count);
+        self.compare(IntPredicate::EQ, count, self.i64(1))
+    }
+
+    /// `direction` is `Add` or `Sub`.
+    pub fn change_count(&mut self, block: Value<'c>, direction: Opcode) {
+        let count = self.load(self.i64_type(), block, AliasClass::Count);
+        self.store(
+            block,
+            self.apply(direction, count, self.i64(1)),
+            AliasClass::Count,
+        );
+    }
+
+    /// Declares a helper, whose body is written once the program's own functions are.
+    pub fn helper(&mut self, helper: Helper) -> FunctionValue<'c> {
+        use Helper::*;
+        if let Some(&function) = self.helpers.get(&helper) {
+            return function;
+        }
+        let (pointer, budget) = (self.pointer_type(), self.i64_type());
+        let of = |verb: &str, ty: TypeId| format!("{verb}.{}", self.types[ty].name);
+        let (name, inputs, output) = match helper {
+            Retain(ty) => (of("retain", ty), vec![pointer], None),
+            RetainElements(ty) => (of("retain_elements", ty), vec![pointer], None),
+            Release(ty) => (of("release", ty), vec![pointer], None),
+            ReleasePart(ty) => (of("release_part", ty), vec![pointer, budget], None),
+            DestroyAll(ty) => (of("destroy_all", ty), vec![pointer], None),
+            Destroy(ty) => (of("destroy", ty), vec![pointer, budget], None),
+            DestroyClosure(ty) => (of("destroy_closure", ty), vec![pointer, budget], None),
+            Allocate(size) => (format!("allocate.{size}"), vec![], Some(pointer)),
+            Free(size) => (format!("free.{size}"), vec![pointer], None),
+        };
+        let function = self.add_private_function(&name, self.function_type(inputs, output));
+        let is_large = matches!(helper, DestroyAll(_) | Destroy(_));
+        self.mark(
+            function,
+            &[if is_large { "noinline" } else { "inlinehint" }],
+        );
+        self.helpers.insert(helper, function);
+        self.wanted_helpers.push(helper);
+        function
+    }
+
+    pub fn define_helper(&mut self, helper: Helper) {
+        use Helper::*;
+        let function = self.helpers[&helper];
+        self.builder
+            .position_at_end(self.context.append_basic_block(function, ""));
+        match (helper, function.get_params().as_slice()) {
+            (Retain(ty), &[value]) => self.write_retain(ty, value),
+            (RetainElements(ty), &[array]) => {
+                let length = self.length(ty, array);
+                self.each_counted_element(ty, array, self.i64(0), length, Self::retain);
+            }
+            (Release(ty), &[value]) => self.write_release(ty, value, None),
+            (ReleasePart(ty), &[value, budget]) => self.write_release(ty, value, Some(budget)),
+            (DestroyAll(ty), &[block]) => self.write_destroy_all(ty, block),
+            (Destroy(ty), &[block, budget]) => self.write_destroy(ty, block, budget),
+            (DestroyClosure(record), &[closure, budget]) => {
+                self.release_part(self.captures(closure, record), Some(budget));
+                self.free(closure, self.closure_size(record));
+            }
+            (Allocate(size), []) => {
+                let block = self.write_allocate(size);
+                return self.give_back(Some(block));
+            }
+            (Free(size), &[block]) => self.write_free(block, size),
+            _ => unreachable!("{helper:?} was declared with other parameters"),
+        }
+        self.give_back(None);
+    }
+
+    fn write_retain(&mut self, ty: TypeId, value: Value<'c>) {
+        if let Form::Aggregate = self.form(ty) {
+            return self.each_field(Held::at(ty, value, AliasClass::Data), Self::retain);
+        }
+        self.if_block(ty, value, |this| this.change_count(value, Opcode::Add));
+    }
+
+    fn write_release(&mut self, ty: TypeId, value: Value<'c>, budget: Option<Value<'c>>) {
+        if let Form::Aggregate = self.form(ty) {
+            let whole = Held::at(ty, value, AliasClass::Data);
+            return self.each_field(whole, |this, field| this.release_part(field, budget));
+        }
+        self.if_block(ty, value, |this| {
+            let is_last = this.is_unique(value);
+            this.either(is_last, Odds::Unknown, |this, is_last| {
+                match is_last {
+                    true => this.destroy(ty, value, budget),
+                    false => this.change_count(value, Opcode::Sub),
+                }
+                None
+            });
+        });
+    }
+
+    fn destroy(&mut self, ty: TypeId, block: Value<'c>, budget: Option<Value<'c>>) {
+        let (helper, arguments) = match (&self.types[ty].shape, budget) {
+            (&Shape::Array(element), _) if !self.types[element].counted => {
+                return self.free_array(ty, block);
+            }
+            (_, Some(budget)) => (Helper::Destroy(ty), vec![block, budget]),
+            (_, None) if self.types[ty].deep => (Helper::DestroyAll(ty), vec![block]),
+            (_, None) => (Helper::Destroy(ty), vec![block, self.i64(DROP_BUDGET)]),
+        };
+        let helper = self.helper(helper);
+        self.call(helper, &arguments);
+    }
+
+    fn free_array(&self, ty: TypeId, array: Value<'c>) {
+        self.runtime("array_free", &[array, self.element_size(ty)], None);
+    }
+
+    fn write_destroy_all(&mut self, ty: TypeId, block: Value<'c>) {
+        let budget = self.i64(DROP_BUDGET);
+        self.destroy(ty, block, Some(budget));
+        let put_off = self.runtime_variable("deferred_count", self.i64_type());
+        let put_off = self.load(self.i64_type(), put_off, AliasClass::Anything);
+        let any = self.compare(IntPredicate::NE, put_off, self.i64(0));
+        self.when(any, Odds::Unlikely, |this| {
+            this.runtime("destroy_deferred", &[budget], None);
+        });
+    }
+
+    fn write_destroy(&mut self, ty: TypeId, block: Value<'c>, budget: Value<'c>) {
+        if !self.types[ty].deep {
+            return self.destroy_contents(ty, block, budget);
+        }
+        let is_spent = self.compare(IntPredicate::EQ, budget, self.i64(0));
+        self.either(is_spent, Odds::Unlikely, |this, is_spent| {
+            if is_spent {
+                let destroy = code_pointer(this.helper(Helper::Destroy(ty)));
+                return this.runtime("defer", &[block, destroy], None);
+            }
+            this.destroy_contents(ty, block, this.apply(Opcode::Sub, budget, this.i64(1)));
+            None
+        });
+    }
+
+    fn destroy_contents(&mut self, ty: TypeId, block: Value<'c>, budget: Value<'c>) {
+        let release = |this: &mut Self, part| this.release_part(part, Some(budget));
+        match &self.types[ty].shape {
+            Shape::Array(_) => {
+                let length = self.length(ty, block);
+                self.each_counted_element(ty, block, self.i64(0), length, release);
+                self.free_array(ty, block);
+            }
+            Shape::Enum(shape) => {
+                let tag = self.tag_of_cell(shape, block);
+                self.switch(
+                    tag,
+                    &shape.with_fields().collect::<Vec<_>>(),
+                    |this, variant| {
+                        this.each_field_of(Held::register(ty, block), variant, release);
+                        this.free(
+                            block,
+                            shape.variants[variant].cell_size.expect("it has fields"),
+                        );
+                    },
+                );
+            }
+            _ => {
+                let destroy = self.offset(block, heap::CLOSURE_DESTROY);
+                let destroy = self.load(self.pointer_type(), destroy, AliasClass::Data);
+                self.call_pointer(destroy, &[block, budget], None);
+            }
+        }
+    }
+
+    /// Does something to a counted pointer, unless it is a variant without a cell.
+    fn if_block(&mut self, ty: TypeId, value: Value<'c>, then: impl FnOnce(&mut Self)) {
+        match &self.types[ty].shape {
+            Shape::Enum(shape) if let Some(is_cell) = self.is_cell(shape, value) => {
+                self.when(is_cell, Odds::Unknown, then);
+            }
+            _ => then(self),
+        }
+    }
+
+    /// Visits the counted fields of a record, or of whichever variant an unboxed enum is.
+    fn each_field(&mut self, whole: Held<'c>, visit: impl Fn(&mut Self, Held<'c>) + Copy) {
+        let types = self.types;
+        let Shape::Enum(shape) = &types[whole.ty].shape else {
+            return self.each_field_of(whole, 0, visit);
+        };
+        let is_counted = |&variant: &usize| {
+            shape.variants[variant]
+                .fields
+                .iter()
+                .any(|it| types[it.ty].counted)
+        };
+        let variants: Vec<usize> = shape.with_fields().filter(is_counted).collect();
+        let tag = self.tag(whole);
+        self.switch(tag, &variants, |this, variant| {
+            this.each_field_of(whole, variant, visit)
+        });
+    }
+
+    fn each_field_of(
+        &mut self,
+        whole: Held<'c>,
+        variant: usize,
+        visit: impl Fn(&mut Self, Held<'c>),
+    ) {
+        for (index, field) in self.types.fields(whole.ty, variant).iter().enumerate() {
+            if self.types[field.ty].counted {
+                let field = self.field(whole, variant, index);
+                visit(self, field);
+            }
+        }
+    }
+}
