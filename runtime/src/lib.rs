@@ -2,6 +2,8 @@
 //!
 //! It never knows how they are compiled, or for which target.
 
+mod c;
 mod library;
 
+pub use c::C_FILES;
 pub use library::LIBRARY;

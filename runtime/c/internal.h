@@ -1,0 +1,99 @@
+// What the files of the runtime share, and compiled Tri never sees.
+//
+// The prefix keeps these names apart from those in a user's C.
+
+#ifndef TRI_INTERNAL_H
+#define TRI_INTERNAL_H
+
+#include "tri.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { TRI_STDIN, TRI_STDOUT, TRI_STDERR };
+
+typedef enum {
+    TRI_EXIT_USAGE = 2,
+    TRI_EXIT_MEMORY_ERROR = 97,
+    TRI_EXIT_PANIC = 101,
+    // What a shell shows for a program that SIGPIPE ended.
+    TRI_EXIT_BROKEN_PIPE = 141,
+} TriExitCode;
+
+// How an os_ intrinsic fails.
+typedef enum {
+    TRI_OTHER = -1,
+    TRI_NOT_FOUND = -2,
+    TRI_PERMISSION_DENIED = -3,
+    TRI_ALREADY_EXISTS = -4,
+    TRI_IS_A_DIRECTORY = -5,
+    TRI_NOT_A_DIRECTORY = -6,
+    TRI_DIRECTORY_NOT_EMPTY = -7,
+    TRI_INVALID_INPUT = -8,
+    TRI_BROKEN_PIPE = -9,
+    TRI_STORAGE_FULL = -10,
+} TriOsError;
+
+// memory.c
+void *tri_resize(void *block, int64_t old_size, int64_t new_size);
+
+// checking.c
+void tri_start_checking(void);
+void *tri_checked_allocate(size_t size);
+void tri_checked_free(void *block, size_t size);
+void tri_check_freed_blocks(void);
+void tri_check_for_leaks(void);
+
+// strings.c
+// Null if the string holds a NUL.
+const char *tri_c_string(TriArray *text);
+
+// panic.c
+_Noreturn void tri_panic_nowhere(const char *message);
+_Noreturn void tri_panic_memory(void);
+
+// output.c
+void tri_start_output(void);
+int64_t tri_write_all(int file, const char *bytes, size_t size);
+// A failure is kept for the next print or flush.
+void tri_flush_quietly(void);
+// These write to stderr, after all that was printed.
+void tri_report_text(const char *text);
+void tri_report_number(int64_t number);
+
+// input.c. A fetch is built from an empty start, piece by piece.
+void tri_fetch_nothing(void);
+void tri_fetch_more(const char *bytes, size_t size);
+int64_t tri_fetch_text(const char *text);
+int64_t tri_fetch_rest_of(int file);
+
+// files.c
+// Gives the result of a system call, or the error in errno if it is negative.
+int64_t tri_outcome(int64_t result);
+
+// process.c
+extern int tri_argument_count;
+extern char **tri_arguments;
+
+// Each system has its own of the following. Text is UTF-8, and a failure is -1 with errno set.
+
+typedef enum { TRI_READ, TRI_REPLACE, TRI_APPEND } TriOpenMode;
+
+// Prepares the streams, and sets the arguments.
+void tri_system_start(int argc, char **argv);
+// Calls `run`, which never returns, on a stack of its own. Returns only if there is no such stack.
+void tri_system_run_on_stack(size_t size, void (*run)(void));
+// Why a write to `file` has just failed.
+int64_t tri_system_write_error(int file);
+int tri_system_open(const char *path, TriOpenMode mode);
+int tri_system_remove_file(const char *path);
+int tri_system_rename(const char *from, const char *to);
+int tri_system_create_dir(const char *path);
+int tri_system_remove_dir(const char *path);
+int tri_system_read_dir(const char *path, void (*found)(const char *name));
+int tri_system_is_dir(const char *path);
+// Null if it is not set. The text lasts until the next call.
+const char *tri_system_variable(const char *name);
+void tri_system_sleep(int64_t nanoseconds);
+
+#endif

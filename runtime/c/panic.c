@@ -1,0 +1,90 @@
+// Panics. Their words are those of `Fault` in the checker, which the interpreter uses.
+
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void end(void) {
+    tri_report_text("\n");
+    if (tri_is_checking) {
+        tri_check_freed_blocks();
+    }
+    exit(TRI_EXIT_PANIC);
+}
+
+static _Noreturn void end_at(TriSite site) {
+    const int64_t field = (1 << 24) - 1;
+    const char *file = tri_file_names;
+    for (uint64_t before = (uint64_t)site >> 48; before > 0; before--) {
+        file += strlen(file) + 1;
+    }
+    tri_report_text(" at ");
+    tri_report_text(file);
+    tri_report_text(":");
+    tri_report_number((site >> 24) & field);
+    tri_report_text(":");
+    tri_report_number(site & field);
+    end();
+}
+
+static void begin(const char *message) {
+    tri_report_text("panic: ");
+    tri_report_text(message);
+}
+
+static _Noreturn void end_with_length(int64_t length, TriSite site) {
+    tri_report_text(" but the length is ");
+    tri_report_number(length);
+    end_at(site);
+}
+
+void tri_panic(const TriArray *message, TriSite site) {
+    begin("");
+    tri_os_print_error(message);
+    end_at(site);
+}
+
+void tri_panic_overflow(TriSite site) {
+    begin("integer overflow");
+    end_at(site);
+}
+
+void tri_panic_division(TriSite site) {
+    begin("division by zero");
+    end_at(site);
+}
+
+void tri_panic_shift(TriSite site) {
+    begin("shift overflow: the amount is out of range");
+    end_at(site);
+}
+
+void tri_panic_index(int64_t index, int64_t length, TriSite site) {
+    begin("index out of range: the index is ");
+    tri_report_number(index);
+    end_with_length(length, site);
+}
+
+void tri_panic_range(int64_t from, int64_t to, int64_t length, TriSite site) {
+    begin("slice out of range: the range is ");
+    tri_report_number(from);
+    tri_report_text("..");
+    tri_report_number(to);
+    end_with_length(length, site);
+}
+
+void tri_panic_length(int64_t length, TriSite site) {
+    begin("negative length: ");
+    tri_report_number(length);
+    end_at(site);
+}
+
+void tri_panic_nowhere(const char *message) {
+    begin(message);
+    end();
+}
+
+void tri_panic_stack(void) { tri_panic_nowhere("stack overflow"); }
+
+void tri_panic_memory(void) { tri_panic_nowhere("out of memory"); }
