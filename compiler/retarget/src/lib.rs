@@ -87,9 +87,7 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refus
     };
 
     machine.optimise(&module)?;
-    if target.platform.is_linux() {
-        constructors::move_to_arrays(&module);
-    }
+    constructors::arrange(&module, target.platform);
     let product = machine.emit(&module, file_type)?;
     diagnostics.check(ir.name)?;
     Ok(product)

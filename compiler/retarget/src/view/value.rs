@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
-use inkwell::llvm_sys::{LLVMLinkage, LLVMOpcode};
-use inkwell::values::AnyValue;
+use inkwell::llvm_sys::{LLVMLinkage, LLVMOpcode, LLVMTypeKind};
+use inkwell::values::{AnyValue, PointerValue};
 
 use super::{Function, Type, chain, counted_text};
 
@@ -99,6 +99,12 @@ impl<'m> Value<'m> {
         let fits = self.is(LLVMIsAConstantInt) && self.ty().integer_width()? <= 64;
         // SAFETY: it is such a constant.
         fits.then(|| unsafe { LLVMConstIntGetZExtValue(self.0) })
+    }
+
+    pub fn pointer(self) -> Option<PointerValue<'m>> {
+        let is_pointer = self.ty().kind() == LLVMTypeKind::LLVMPointerTypeKind;
+        // SAFETY: it is a pointer.
+        is_pointer.then(|| unsafe { PointerValue::new(self.0) })
     }
 
     pub fn opcode(self) -> Option<LLVMOpcode> {

@@ -82,6 +82,28 @@ fn constructors_are_where_the_c_library_looks() {
 }
 
 #[test]
+fn constructors_are_listed_in_the_order_that_each_platform_runs_them() {
+    let text = "
+        @llvm.global_ctors = appending global [3 x {i32, ptr, ptr}] [
+          {i32, ptr, ptr} {i32 65535, ptr @second, ptr null},
+          {i32, ptr, ptr} {i32 65535, ptr @third, ptr null},
+          {i32, ptr, ptr} {i32 101, ptr @first, ptr null}]
+        declare void @first()
+        declare void @second()
+        declare void @third()";
+    for (name, order) in [
+        ("aarch64-macos", &["first", "second", "third"][..]),
+        ("s390x", &["second", "third"]),
+        ("wasm32", &["second", "third"]),
+        ("x86_64-windows-gnu", &["third", "second"]),
+    ] {
+        let text = assembly(text, &target(name));
+        let places = order.iter().map(|name| text.rfind(name).unwrap());
+        assert!(places.is_sorted(), "{text}");
+    }
+}
+
+#[test]
 fn the_product_depends_on_neither_the_name_nor_earlier_jobs() {
     let earlier = r#"
         @kept = global i32 1
