@@ -80,7 +80,7 @@ fn suite(name: &str) -> TestSuite {
     suite
 }
 
-/// Older Jenkins schemas allow a suite's time three decimals; `junit-report` prints it as a sum of
+/// Jenkins's schema allows a suite's time three decimals; `junit-report` prints it as a sum of
 /// floats, such as 1.1179999999999999. A millisecond more or two gives one that prints short.
 fn with_short_time(mut suite: TestSuite) -> TestSuite {
     let decimals = |time: Duration| {
