@@ -43,6 +43,7 @@ impl<'c> Emitter<'c> {
         let ty = first.ty;
         match (operation, values) {
             (Length, &[array]) => return Some(self.length(ty, array)),
+            (IsUnshared, &[array]) => return Some(self.is_unique(array)),
             (SetLength, &[array, length]) => self.set_length(ty, array, length),
             (Unshare, &[array]) => self.reserve(first, array, None),
             (Reserve, &[array, extra]) => self.reserve(first, array, Some(extra)),

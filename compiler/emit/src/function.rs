@@ -8,7 +8,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::FunctionValue;
 use trimaran_lower::{ConstantValue, Function, Local, Mode, Operand, Place, Shape, Terminator};
-use trimaran_lower::{TypeId, heap};
+use trimaran_lower::{LocalInfo, TypeId, heap};
 
 use crate::emitter::Emitter;
 use crate::instructions::{Built, Odds, Value};
@@ -145,17 +145,8 @@ impl<'c> Emitter<'c> {
 
     /// A scalar stays in a register if it is assigned once and no debugger will look for it.
     fn locals_in_memory(&self, function: &Function) -> Vec<bool> {
-        let mut assignments = vec![0; function.locals.len()];
-        for statement in function.statements() {
-            if let Some(result) = statement.result {
-                assignments[result.index()] += 1;
-            }
-            for place in statement.places(Mode::Inout) {
-                assignments[place.local.index()] += 2;
-            }
-        }
-        let is_watched =
-            |local: &trimaran_lower::LocalInfo| self.debug.is_some() && local.variable.is_some();
+        let assignments = function.assignment_counts();
+        let is_watched = |local: &LocalInfo| self.debug.is_some() && local.variable.is_some();
         let mut in_memory: Vec<bool> = (function.locals.iter().zip(assignments))
             .map(|(local, assignments)| match self.form(local.ty) {
                 Form::Nothing => false,

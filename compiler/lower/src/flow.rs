@@ -3,7 +3,8 @@
 use std::ops::Index;
 
 use crate::operation::Operation;
-use crate::program::{Block, BlockId, Function, Statement, Terminator};
+use crate::program::{Block, BlockId, Function, Local, LocalInfo, Mode, Statement, Terminator};
+use crate::types::TypeId;
 
 impl BlockId {
     /// Nothing jumps to it.
@@ -29,6 +30,25 @@ impl Function {
 
     pub(crate) fn statements_mut(&mut self) -> impl Iterator<Item = &mut Statement> {
         (self.blocks.iter_mut()).flat_map(|block| &mut block.statements)
+    }
+
+    pub(crate) fn add_temporary(&mut self, ty: TypeId) -> Local {
+        self.locals.push(LocalInfo::temporary(ty));
+        Local::new(self.locals.len() - 1)
+    }
+
+    /// How many statements assign each local. One that changes it in place counts as two.
+    pub fn assignment_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.locals.len()];
+        for statement in self.statements() {
+            if let Some(result) = statement.result {
+                counts[result.index()] += 1;
+            }
+            for place in statement.places(Mode::Inout) {
+                counts[place.local.index()] += 2;
+            }
+        }
+        counts
     }
 
     pub(crate) fn predecessors(&self) -> Vec<Vec<BlockId>> {
@@ -113,7 +133,7 @@ impl Terminator {
         targets.into_iter().flatten()
     }
 
-    fn redirect(&mut self, rename: impl Fn(BlockId) -> BlockId) {
+    pub(crate) fn redirect(&mut self, rename: impl Fn(BlockId) -> BlockId) {
         match self {
             Terminator::Goto(next) => *next = rename(*next),
             Terminator::Branch { yes, no, .. } => (*yes, *no) = (rename(*yes), rename(*no)),

@@ -5,6 +5,7 @@
 mod build;
 mod flow;
 mod layout;
+mod loops;
 mod operation;
 mod ownership;
 mod program;
@@ -25,13 +26,29 @@ pub enum Start {
     Tests,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Each line of the source becomes one piece of code.
+    Debugging,
+    Speed,
+}
+
 /// Lowers the functions that `start` can reach.
 ///
 /// It recurses as deep as the typed tree is.
-pub fn lower(checked: &trimaran_check::Program, start: Start) -> Result<Program, TypeTooLarge> {
+pub fn lower(
+    checked: &trimaran_check::Program,
+    start: Start,
+    goal: Goal,
+) -> Result<Program, TypeTooLarge> {
     let mut program = build::build(checked, start);
     layout::lay_out(&mut program.types)?;
     ownership::place_counts(&mut program.functions, &program.types);
+    if goal == Goal::Speed {
+        for function in &mut program.functions {
+            loops::hoist_checks(function, &program.types);
+        }
+    }
     recursion::mark_recursive(&mut program.functions);
     Ok(program)
 }

@@ -62,6 +62,8 @@ pub enum Operation {
     Repeat,
     /// `(array)`
     Length,
+    /// `(array)`: whether nothing else holds it.
+    IsUnshared,
     /// `(&array)`: copies it if anything else holds it.
     Unshare,
     /// `(&array, extra)`: unshares it, and makes room for `extra` more elements.

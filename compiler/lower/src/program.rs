@@ -103,7 +103,7 @@ pub struct Block {
     pub terminator: Terminator,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Terminator {
     Goto(BlockId),
     /// On a `bool`, to one of two different blocks.

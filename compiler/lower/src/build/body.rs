@@ -154,8 +154,7 @@ impl<'b, 'a> Body<'b, 'a> {
     }
 
     pub fn temporary(&mut self, ty: TypeId) -> Local {
-        self.function.locals.push(LocalInfo::temporary(ty));
-        Local::new(self.function.locals.len() - 1)
+        self.function.add_temporary(ty)
     }
 
     /// Where a panic of the current expression is reported.

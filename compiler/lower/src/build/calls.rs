@@ -1,6 +1,6 @@
 //! Calls of functions, closures, C functions and intrinsics.
 
-use trimaran_check::{self as typed, Callee, Intrinsic};
+use trimaran_check::{self as typed, Callee, ExprKind, Intrinsic};
 
 use super::body::{Body, Reached};
 use super::instances::Role;
@@ -20,7 +20,11 @@ impl Body<'_, '_> {
             Callee::Function(function) => {
                 let instance = checked.resolve(function, self.type_arguments);
                 let mut arguments = self.arguments(arguments, Mode::Lend)?;
-                if checked.function(instance.function).tracks_caller {
+                let function = checked.function(instance.function);
+                if let Some(intrinsic) = wrapped_intrinsic(function) {
+                    return Some(self.intrinsic(intrinsic, None, arguments, ty));
+                }
+                if function.tracks_caller {
                     arguments.push(self.site());
                 }
                 (
@@ -89,11 +93,6 @@ impl Body<'_, '_> {
                 arguments.push(self.site());
                 Operation::Panic
             }
-            Exit => {
-                let code = self.compute(Operation::Cast, arguments, TypeId::I64);
-                arguments = vec![Argument::lend(code)];
-                Operation::CallRuntime("exit")
-            }
             VariantIndex => Operation::Tag,
             CharFromCode => Operation::Read,
             WrappingAdd => primitive(Primitive::Wrapping(BinaryOp::Add)),
@@ -110,7 +109,9 @@ impl Body<'_, '_> {
             Floor => primitive(Primitive::Floor),
             FloatToBits => primitive(Primitive::FloatToBits),
             FloatFromBits => primitive(Primitive::FloatFromBits),
-            _ if intrinsic.name().starts_with("os_") => Operation::CallRuntime(intrinsic.name()),
+            _ if is_in_runtime(intrinsic) => {
+                return self.call_runtime(intrinsic.name(), arguments, ty);
+            }
             _ => {
                 let operands: Vec<Operand> = arguments.into_iter().map(|it| it.operand).collect();
                 return self.array_intrinsic(intrinsic, &operands, ty);
@@ -118,4 +119,61 @@ impl Body<'_, '_> {
         };
         self.compute(operation, arguments, ty)
     }
+
+    /// The runtime's only integer is the `i64`.
+    fn call_runtime(
+        &mut self,
+        name: &'static str,
+        arguments: Vec<Argument>,
+        ty: TypeId,
+    ) -> Operand {
+        let widened = arguments.into_iter().map(|argument| {
+            let ty = self.type_of_operand(&argument.operand);
+            match self.instances.types[ty].shape {
+                Shape::Int(int) if int.bits() < 64 => {
+                    Argument::lend(self.compute(Operation::Cast, vec![argument], TypeId::I64))
+                }
+                _ => argument,
+            }
+        });
+        let widened = widened.collect();
+        self.compute(Operation::CallRuntime(name), widened, ty)
+    }
+}
+
+fn is_in_runtime(intrinsic: Intrinsic) -> bool {
+    let name = intrinsic.name();
+    name.starts_with("os_") || matches!(name, "exit" | "string_word" | "string_find_byte")
+}
+
+/// The intrinsic to which a library function, such as `len` or `push`, only hands its parameters.
+/// Using it directly lets the later phases see what happens to the array.
+fn wrapped_intrinsic(function: &typed::Function) -> Option<Intrinsic> {
+    let mut body = &function.body;
+    while let ExprKind::Block(statements, value) = &body.kind {
+        body = match &statements[..] {
+            [] => value,
+            [typed::Statement::Expr(only)] if only.ty.is_unit() && is_unit_literal(value) => only,
+            _ => return None,
+        };
+    }
+    let ExprKind::Call(Callee::Intrinsic(intrinsic, _), arguments) = &body.kind else {
+        return None;
+    };
+    let passed = arguments.iter().map(|argument| match argument {
+        typed::Argument::Inout(place) => place.steps.is_empty().then_some(place.local),
+        typed::Argument::Value(value) => match value.kind {
+            ExprKind::Local(id) => Some(id),
+            _ => None,
+        },
+    });
+    let is_inout = |id| function.local(id).mode == typed::Mode::Inout;
+    let keeps_modes = (arguments.iter().zip(&function.params))
+        .all(|(argument, &id)| matches!(argument, typed::Argument::Inout(_)) == is_inout(id));
+    let forwards = passed.eq(function.params.iter().copied().map(Some));
+    (forwards && keeps_modes && !arguments.is_empty()).then_some(*intrinsic)
+}
+
+fn is_unit_literal(expr: &typed::Expr) -> bool {
+    expr.ty.is_unit() && matches!(expr.kind, ExprKind::Construct { .. })
 }

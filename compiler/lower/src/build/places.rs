@@ -105,6 +105,13 @@ impl Body<'_, '_> {
         Some(())
     }
 
+    pub fn type_of_operand(&self, operand: &Operand) -> TypeId {
+        match operand {
+            Operand::Place(place) => self.type_of(place),
+            Operand::Constant(constant) => constant.ty,
+        }
+    }
+
     pub fn type_of(&self, place: &Place) -> TypeId {
         let types = &self.instances.types;
         let root = self.type_of_local(place.local);

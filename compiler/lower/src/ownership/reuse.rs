@@ -5,7 +5,7 @@
 
 use super::liveness::Liveness;
 use crate::operation::Operation;
-use crate::program::{Argument, Function, Local, LocalInfo, Statement};
+use crate::program::{Argument, Function, Local, Statement};
 use crate::types::{Shape, TypeId, Types};
 
 /// How many dead cells are remembered at once. Patterns are rarely deeper.
@@ -89,12 +89,13 @@ fn pair_cells(function: &mut Function, types: &Types) -> Vec<u64> {
 }
 
 fn local_for(function: &mut Function, spare: Spare, sizes: &mut Vec<u64>) -> Local {
-    let open = &mut function.blocks[spare.block].statements[spare.statement];
-    *open.result.get_or_insert_with(|| {
-        sizes.push(spare.size);
-        function.locals.push(LocalInfo::temporary(TypeId::POINTER));
-        Local::new(function.locals.len() - 1)
-    })
+    if let Some(local) = function.blocks[spare.block].statements[spare.statement].result {
+        return local;
+    }
+    let local = function.add_temporary(TypeId::POINTER);
+    function.blocks[spare.block].statements[spare.statement].result = Some(local);
+    sizes.push(spare.size);
+    local
 }
 
 fn cell_size(types: &Types, ty: TypeId, variant: usize) -> Option<u64> {

@@ -1,0 +1,101 @@
+//! Gives an inner loop a second copy without its checks, for when they can all be made up front.
+//!
+//! In `for j in 0..n { rows[i][j] += x }`, each turn checks two indices and that two arrays are
+//! unshared. LLVM cannot move these out, because a failed check copies the array or panics, and
+//! so it cannot vectorise the loop either. Here a guard before the loop picks the unchecked copy
+//! if no check could fail. Otherwise the loop runs as it was written.
+
+mod guard;
+mod invariants;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::program::{Block, BlockId, Function};
+use crate::types::Types;
+use guard::Guard;
+use invariants::Invariants;
+
+/// A larger loop spends too little of its time in checks to be worth its size twice.
+const MAX_STATEMENTS: usize = 400;
+
+pub(crate) fn hoist_checks(function: &mut Function, types: &Types) {
+    let predecessors = function.predecessors();
+    let assigned_once: Vec<bool> = function
+        .assignment_counts()
+        .iter()
+        .map(|&it| it == 1)
+        .collect();
+    let mut is_changed = false;
+    for header in (0..predecessors.len()).map(BlockId::new) {
+        let Some(blocks) = inner_loop(function, &predecessors, header) else {
+            continue;
+        };
+        let invariants = Invariants::of(function, &blocks, &assigned_once, types);
+        let mut guard = Guard::default();
+        let copy = |&id: &BlockId| Block {
+            statements: (function[id].statements.iter())
+                .filter(|statement| !guard.take_over(statement, id, &invariants))
+                .cloned()
+                .collect(),
+            terminator: function[id].terminator.clone(),
+        };
+        let unchecked: Vec<Block> = blocks.iter().map(copy).collect();
+        if guard.is_empty() {
+            continue;
+        }
+        let fast = add_copy(function, &blocks, unchecked);
+        let start = guard.build(function, fast, header);
+        for entry in predecessors[header.index()]
+            .iter()
+            .filter(|&&it| it < header)
+        {
+            let terminator = &mut function.blocks[entry.index()].terminator;
+            terminator.redirect(|next| if next == header { start } else { next });
+        }
+        is_changed = true;
+    }
+    if is_changed {
+        function.sort_blocks();
+    }
+}
+
+/// The blocks of the loop that starts at `header`, in order, if it is small and holds no other.
+fn inner_loop(
+    function: &Function,
+    predecessors: &[Vec<BlockId>],
+    header: BlockId,
+) -> Option<Vec<BlockId>> {
+    let ends = |start: BlockId| {
+        predecessors[start.index()]
+            .iter()
+            .filter(move |&&it| it >= start)
+    };
+    let mut pending: Vec<BlockId> = ends(header).copied().collect();
+    pending.first()?;
+    let mut blocks = FxHashSet::from_iter([header]);
+    let mut size = function[header].statements.len();
+    while let Some(block) = pending.pop() {
+        if blocks.insert(block) {
+            size += 1 + function[block].statements.len();
+            if size > MAX_STATEMENTS || ends(block).next().is_some() {
+                return None;
+            }
+            pending.extend(&predecessors[block.index()]);
+        }
+    }
+    let mut blocks = Vec::from_iter(blocks);
+    blocks.sort();
+    Some(blocks)
+}
+
+/// Adds `copies` of the blocks of a loop, and gives the new header.
+fn add_copy(function: &mut Function, blocks: &[BlockId], copies: Vec<Block>) -> BlockId {
+    let new_ids = (function.blocks.len()..).map(BlockId::new);
+    let renamed: FxHashMap<BlockId, BlockId> = blocks.iter().copied().zip(new_ids).collect();
+    for mut copy in copies {
+        copy.terminator
+            .redirect(|next| *renamed.get(&next).unwrap_or(&next));
+        function.blocks.push(copy);
+    }
+    renamed[&blocks[0]]
+}
