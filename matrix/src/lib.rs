@@ -1,1 +1,13 @@
-//! From config to cases to verdicts, as a stream of events.
+//! The main job: config, then cases, then a plan, then verdicts as a stream of events.
+//!
+//! This crate never knows Tri, which is one front end among others, or how results are shown.
+
+pub mod cases;
+pub mod config;
+mod error;
+pub mod paths;
+mod plan;
+pub mod run;
+
+pub use error::{Error, Place, Placed};
+pub use plan::{Plan, Resolver, Selector, Setup};

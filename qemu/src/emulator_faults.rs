@@ -18,7 +18,11 @@ pub fn remove_signal_note(stream: &mut Vec<u8>) {
 /// QEMU's last words, if it was QEMU that failed. Its own abort looks like a guest's SIGSEGV, and
 /// its refusal to start like a guest's `exit(1)`.
 pub fn emulator_failure(finished: &Finished, emulator: &str) -> Option<String> {
-    let own = |line: &str| line.contains(&format!("{emulator}: "));
+    let own = |line: &str| {
+        [": ", "-static: "]
+            .iter()
+            .any(|end| line.contains(&format!("{emulator}{end}")))
+    };
     last_lines(finished).find(|line| match finished.ending {
         Ending::Signalled(_) => {
             (own(line) && (line.contains("Assertion") || line.contains("QEMU internal")))

@@ -11,7 +11,7 @@ pub const OUTPUT_LIMIT: usize = 64 << 20;
 
 /// All that a program sees of an environment, unless its case adds more. The locale and time zone
 /// are fixed because a guest's C library would otherwise read the host's files for them.
-pub(crate) const ENVIRONMENT: [(&str, &str); 3] =
+pub const ENVIRONMENT: [(&str, &str); 3] =
     [("LC_ALL", "C"), ("PATH", "/usr/bin:/bin"), ("TZ", "UTC0")];
 
 #[derive(Debug, Clone, Copy)]

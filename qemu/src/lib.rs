@@ -7,5 +7,5 @@ mod emulator_faults;
 mod launch;
 mod runner;
 
-pub use launch::{DEFAULT_STACK, Launch, OUTPUT_LIMIT};
+pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
 pub use runner::{Error, Runner, RunnerOptions};

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use trimaran_process::{Command, Ending, Environment, Finished, Supervisors};
+use trimaran_process::{Command, Environment, Finished, Supervisors};
 use trimaran_targets::{Platform, Target};
 
 use crate::launch::ENVIRONMENT;
@@ -123,19 +123,17 @@ impl Runner {
         launch: Launch,
     ) -> Result<Finished, Error> {
         let mut finished = supervisors.run(&self.command(program, launch)?)?;
-        if let Kind::Qemu(qemu) = &self.kind {
-            let name = qemu.file_name().unwrap_or_default().to_string_lossy();
+        // A user's runner may well be QEMU too.
+        if !matches!(self.kind, Kind::Native) {
+            let name = format!("qemu-{}", self.target.architecture.qemu);
             if let Some(words) = emulator_faults::emulator_failure(&finished, &name) {
-                return Err(Error::Toolchain(format!(
-                    "the emulator itself failed: {words}"
-                )));
+                let message = format!("the emulator itself failed: {words}");
+                return Err(Error::Toolchain(message));
             }
-            if let Ending::Signalled(_) = finished.ending {
-                emulator_faults::remove_signal_note(match launch.merge_stderr {
-                    true => &mut finished.stdout,
-                    false => &mut finished.stderr,
-                });
-            }
+            emulator_faults::remove_signal_note(match launch.merge_stderr {
+                true => &mut finished.stdout,
+                false => &mut finished.stderr,
+            });
         }
         match emulator_faults::loader_failure(&finished) {
             Some(words) => Err(Error::Toolchain(format!(

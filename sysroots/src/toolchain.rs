@@ -66,7 +66,7 @@ impl Toolchain {
     }
 
     /// A key for something that this toolchain makes from `inputs`, if it can be cached at all.
-    pub(crate) fn key(&self, kind: &str, inputs: impl std::hash::Hash) -> Option<Key> {
+    pub fn key(&self, kind: &str, inputs: impl std::hash::Hash) -> Option<Key> {
         let driver: Digest = self.driver.identity?;
         Some(Key::new(kind, (driver, &self.target_flags, inputs)))
     }

@@ -1,0 +1,141 @@
+//! From what a front end gave to an executable.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use trimaran_cache::{Key, Memo};
+use trimaran_sysroots::{DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, Workshop};
+use trimaran_targets::Profile;
+use trimaran_worker::Workers;
+
+use crate::objects::SharedObject;
+use crate::{Failure, FailureKind, Step, Unit};
+
+pub struct Builder {
+    pub workshop: Arc<Workshop>,
+    pub workers: Workers,
+    pub(crate) shared: Memo<Key, Result<Arc<SharedObject>, Failure>>,
+}
+
+/// What goes into a program beside its own code.
+#[derive(Debug, Clone, Default)]
+pub struct Ingredients {
+    /// C, assembly, IR, objects and archives, from the root.
+    pub sources: Vec<PathBuf>,
+    pub cflags: Vec<String>,
+    pub libs: Vec<String>,
+    pub codegen: Codegen,
+    /// The pointer widths that the code is right for, where the user says.
+    pub pointer_widths: Option<Vec<u32>>,
+}
+
+/// What turns IR into an object.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Codegen {
+    #[default]
+    BuiltIn,
+    Driver,
+}
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub unit: &'a Unit,
+    pub ingredients: &'a Ingredients,
+    pub toolchain: &'a Toolchain,
+    pub profile: Profile,
+    /// For each tool that runs.
+    pub timeout: Duration,
+}
+
+#[derive(Debug)]
+pub struct Built {
+    pub executable: Vec<u8>,
+    /// Nothing in it was compiled or linked in this run.
+    pub cached: bool,
+    pub codegen_time: Duration,
+    pub link_time: Duration,
+}
+
+impl Builder {
+    pub fn new(workshop: Arc<Workshop>, workers: Workers) -> Builder {
+        Builder {
+            workshop,
+            workers,
+            shared: Memo::default(),
+        }
+    }
+
+    pub fn build(&self, job: Job) -> Result<Built, Failure> {
+        let started = Instant::now();
+        let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
+        let others = self.shared_objects(job)?;
+        let codegen_time = started.elapsed();
+
+        let own_file = own.iter().map(|own| ObjectFile::InMemory(&own.bytes));
+        let objects: Vec<_> = own_file.chain(others.iter().map(|o| o.file())).collect();
+        let linked = job.toolchain.link(Linking {
+            objects: &objects,
+            flags: &link_flags(job),
+            strip: job.profile == Profile::Release,
+            timeout: job.timeout,
+        });
+        let linked = linked.map_err(|error| {
+            self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
+        })?;
+        Ok(Built {
+            cached: linked.cached
+                && own.iter().all(|own| own.cached)
+                && others.iter().all(|other| other.cached),
+            executable: linked.bytes,
+            codegen_time,
+            link_time: started.elapsed() - codegen_time,
+        })
+    }
+
+    /// Says which symbols are undefined and, for IR, which functions use them. The linker only
+    /// knows the functions that were left after inlining.
+    fn name_callers(&self, unit: &Unit, mut failure: Failure) -> Failure {
+        const MOST_NAMED: usize = 5;
+        let undefined = undefined_symbols(&failure.log);
+        if failure.kind != FailureKind::Failed || undefined.is_empty() {
+            return failure;
+        }
+        let symbols = unit.ir().and_then(|ir| self.workers.symbols(ir).ok());
+        let needed = symbols.unwrap_or_default().needed;
+        let describe = |name: &&str| match needed.iter().find(|(needed, _)| needed == name) {
+            Some((_, users)) if !users.is_empty() => {
+                let users = &users[..users.len().min(MOST_NAMED)];
+                format!("`{name}`, called from `{}`", users.join("`, `"))
+            }
+            _ => format!("`{name}`"),
+        };
+        let described: Vec<String> = undefined.iter().take(MOST_NAMED).map(describe).collect();
+        failure.message = format!("undefined symbol {}", described.join("; "));
+        failure
+    }
+}
+
+fn link_flags(job: Job) -> LinkFlags {
+    let mut libs = job.ingredients.libs.clone();
+    // A program pays only for the parts of a runtime that it uses. zig sees to that by itself.
+    if job.unit.runtime.is_some() && job.toolchain.driver.kind != DriverKind::Zig {
+        libs.push("-Wl,--gc-sections".into());
+    }
+    LinkFlags::new(&job.ingredients.cflags, &libs)
+}
+
+/// The names in lld's and GNU ld's complaints.
+fn undefined_symbols(log: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for line in log.lines() {
+        let lld = line.split_once("undefined symbol: ");
+        let complaint = lld.or_else(|| line.split_once("undefined reference to "));
+        if let Some(name) = complaint.map(|(_, name)| name.trim_matches(['`', '\'', ' ']))
+            && !names.contains(&name)
+        {
+            names.push(name);
+        }
+    }
+    names
+}

@@ -1,0 +1,141 @@
+//! Which targets a user means, and what their config says about each.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use trimaran_targets::{Target, TargetName, UnknownTarget};
+
+/// A target as the user named it: one from the table, or a variant from their config.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TargetChoice {
+    pub name: TargetName,
+    pub variant: Option<String>,
+}
+
+/// One `[target.NAME]` table.
+#[derive(Debug, Clone, Default)]
+pub struct TargetOptions {
+    pub cc: Option<Vec<String>>,
+    pub sysroot: Option<PathBuf>,
+    /// Whether every link goes through the driver.
+    pub link_with_driver: Option<bool>,
+    pub cpu: Option<String>,
+    pub features: Option<Vec<String>>,
+    pub runner: Option<Vec<String>>,
+    pub runner_env: Option<Vec<String>>,
+    pub qemu_args: Option<Vec<String>>,
+    pub timeout_factor: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct TargetTable {
+    /// The driver from a flag or the environment, which beats every other.
+    pub forced_cc: Option<Vec<String>>,
+    /// The driver for targets that name none.
+    pub default_cc: Option<Vec<String>>,
+    pub entries: Vec<(TargetChoice, TargetOptions)>,
+}
+
+impl TargetTable {
+    pub fn choose(&self, typed: &str) -> Result<TargetChoice, UnknownTarget> {
+        let variants = self.variants();
+        let is_it = |choice: &&TargetChoice| choice.to_string().eq_ignore_ascii_case(typed);
+        match variants.into_iter().find(is_it) {
+            Some(variant) => Ok(variant.clone()),
+            None => typed.parse::<TargetName>().map(TargetChoice::from),
+        }
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = &TargetChoice> {
+        let choices = self.entries.iter().map(|(choice, _)| choice);
+        choices.filter(|choice| choice.variant.is_some())
+    }
+
+    /// Merges the tables that apply. A variant's beats its base's, which beats the architecture's.
+    pub fn options(&self, target: &Target) -> TargetOptions {
+        let applies = |choice: &TargetChoice| match &choice.variant {
+            Some(_) => choice.variant == target.variant,
+            None => {
+                let same_base = |candidate: &Target| candidate.base_name() == target.base_name();
+                choice.name.candidates().iter().any(same_base)
+                    && choice.name.glibc.is_none_or(|v| Some(v) == target.glibc)
+            }
+        };
+        let mut entries: Vec<_> = self.entries.iter().filter(|(c, _)| applies(c)).collect();
+        entries
+            .sort_by_key(|(c, _)| (c.variant.is_some(), c.name.glibc, c.name.platform.is_some()));
+        let base = TargetOptions {
+            cc: self.default_cc.clone(),
+            ..TargetOptions::default()
+        };
+        let overlay = |below, (_, above): &(_, TargetOptions)| above.clone().over(below);
+        let mut options = entries.into_iter().fold(base, overlay);
+        options.cc = self.forced_cc.clone().or(options.cc);
+        options
+    }
+}
+
+impl TargetOptions {
+    fn over(self, below: TargetOptions) -> TargetOptions {
+        TargetOptions {
+            cc: self.cc.or(below.cc),
+            sysroot: self.sysroot.or(below.sysroot),
+            link_with_driver: self.link_with_driver.or(below.link_with_driver),
+            cpu: self.cpu.or(below.cpu),
+            features: self.features.or(below.features),
+            runner: self.runner.or(below.runner),
+            runner_env: self.runner_env.or(below.runner_env),
+            qemu_args: self.qemu_args.or(below.qemu_args),
+            timeout_factor: self.timeout_factor.or(below.timeout_factor),
+        }
+    }
+}
+
+impl TargetChoice {
+    /// The targets of a run that names none.
+    pub fn defaults() -> Vec<TargetChoice> {
+        let choose = |name: &str| {
+            name.parse::<TargetName>()
+                .expect("it is in the table")
+                .into()
+        };
+        ["x86_64", "aarch64", "riscv64"].map(choose).into()
+    }
+
+    /// The targets that this can mean, the preferred one first.
+    pub fn candidates(&self) -> Vec<Target> {
+        let mut candidates = self.name.candidates();
+        for candidate in &mut candidates {
+            candidate.variant.clone_from(&self.variant);
+        }
+        candidates
+    }
+}
+
+impl From<TargetName> for TargetChoice {
+    fn from(name: TargetName) -> TargetChoice {
+        let variant = None;
+        TargetChoice { name, variant }
+    }
+}
+
+impl From<&Target> for TargetChoice {
+    fn from(target: &Target) -> TargetChoice {
+        let name = TargetName {
+            architecture: target.architecture,
+            platform: Some(target.platform),
+            glibc: target.glibc,
+        };
+        let variant = target.variant.clone();
+        TargetChoice { name, variant }
+    }
+}
+
+impl fmt::Display for TargetChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.variant, self.name.platform) {
+            (None, None) => f.pad(self.name.architecture.name),
+            _ => self.candidates()[0].fmt(f),
+        }
+    }
+}

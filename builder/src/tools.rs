@@ -1,0 +1,185 @@
+//! Finds the driver and the runner for a target, and proves them on a probe.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use trimaran_cache::Key;
+use trimaran_process::{shell_line, write_executable};
+use trimaran_qemu::{DEFAULT_STACK, Launch, Runner, RunnerOptions};
+use trimaran_sysroots::{Drivers, Error, PROBE_OUTPUT, Sysroot, Toolchain, Workshop};
+use trimaran_targets::Target;
+
+use crate::{TargetChoice, TargetOptions, TargetTable};
+
+pub struct Toolbox {
+    pub table: TargetTable,
+    workshop: Arc<Workshop>,
+    drivers: Drivers,
+}
+
+/// What builds for one target and runs its programs.
+pub struct TargetTools {
+    pub toolchain: Toolchain,
+    /// There is none for a target that is only ever built.
+    pub runner: Result<Option<Runner>, Error>,
+    workshop: Arc<Workshop>,
+}
+
+impl Toolbox {
+    pub fn new(workshop: Arc<Workshop>, table: TargetTable) -> Toolbox {
+        Toolbox {
+            table,
+            drivers: Drivers::new(workshop.clone()),
+            workshop,
+        }
+    }
+
+    /// Builds nothing. A bare architecture means musl where the driver has it, and else glibc.
+    pub fn find(&self, choice: &TargetChoice) -> Result<TargetTools, Error> {
+        let mut candidates = choice.candidates();
+        let last = candidates.pop().expect("a name means some target");
+        let found = candidates.into_iter().flat_map(|t| self.tools_for(t));
+        let covered = found.into_iter().find(|tools| tools.covered().is_ok());
+        covered.map_or_else(|| self.tools_for(last), Ok)
+    }
+
+    fn tools_for(&self, mut target: Target) -> Result<TargetTools, Error> {
+        let options = self.table.options(&target);
+        target.cpu.clone_from(&options.cpu);
+        target.features = options.features.clone().unwrap_or_default();
+        let sysroot = sysroot_for(&target, &options);
+        let words = match &options.cc {
+            Some(named) => Ok(named.clone()),
+            None => self.drivers.default_for(&target, sysroot.as_ref()),
+        };
+        let words = words.map_err(|missing| Error::Toolchain(missing.0))?;
+        let driver = self.drivers.named(&words)?;
+        let replays = !options.link_with_driver.unwrap_or(false);
+        Ok(TargetTools {
+            runner: self.runner_for(&target),
+            toolchain: Toolchain::new(self.workshop.clone(), target, driver, sysroot, replays),
+            workshop: self.workshop.clone(),
+        })
+    }
+
+    pub fn runner_for(&self, target: &Target) -> Result<Option<Runner>, Error> {
+        let options = self.table.options(target);
+        let sysroot = sysroot_for(target, &options);
+        let overlay = sysroot.iter().filter(|sysroot| sysroot.libc().is_none());
+        let library_path = overlay.flat_map(Sysroot::library_folders).collect();
+        let roots = sysroot.into_iter().chain(Sysroot::of_distribution(target));
+        let name = target.to_string();
+        let expand =
+            |words: Vec<String>| words.iter().map(|w| w.replace("{target}", &name)).collect();
+        let options = RunnerOptions {
+            command: options.runner.map(expand),
+            pass_env: options.runner_env.unwrap_or_default(),
+            qemu_args: options.qemu_args.unwrap_or_default(),
+            timeout_factor: options.timeout_factor,
+            loader_roots: roots.map(|sysroot| sysroot.path).collect(),
+            library_path,
+        };
+        Runner::find(target, options).map_err(from_runner)
+    }
+}
+
+fn sysroot_for(target: &Target, options: &TargetOptions) -> Option<Sysroot> {
+    Some(Sysroot::new(options.sysroot.clone()?, target))
+}
+
+impl TargetTools {
+    pub fn target(&self) -> &Target {
+        &self.toolchain.target
+    }
+
+    /// Whether the driver seems to have what the target needs.
+    pub fn covered(&self) -> Result<(), Error> {
+        let Toolchain {
+            driver, sysroot, ..
+        } = &self.toolchain;
+        let covered = driver.covers(self.target(), sysroot.as_ref());
+        covered.map_err(|missing| Error::Toolchain(missing.0))
+    }
+
+    /// Builds the probe and runs it. A file that exists proves nothing; a program that ran does.
+    pub fn probe(&self) -> Result<(), Error> {
+        let runner = self.runner.as_ref().map_err(Error::clone)?;
+        let program = self.toolchain.probe()?;
+        if let Some(runner) = runner {
+            self.run_probe(runner, &program)?;
+        }
+        if let Some(key) = self.probe_key().filter(|_| !self.was_probed()) {
+            self.workshop.cache.put(key, &[]);
+        }
+        Ok(())
+    }
+
+    /// Whether these very tools passed a probe before.
+    pub fn was_probed(&self) -> bool {
+        let key = self.probe_key();
+        key.is_some_and(|key| self.workshop.cache.get(key).is_some())
+    }
+
+    fn probe_key(&self) -> Option<Key> {
+        let runner = self.runner.as_ref().ok()?.as_ref().map(Runner::words);
+        let program = runner.iter().flatten().next();
+        let program = program.and_then(|path| self.workshop.files.digest(Path::new(path)).ok());
+        let inputs = (self.target(), &self.toolchain.sysroot, &runner, program);
+        self.toolchain.key("probed", inputs)
+    }
+
+    fn run_probe(&self, runner: &Runner, program: &[u8]) -> Result<(), Error> {
+        let scratch = self.workshop.scratch()?;
+        let executable = scratch.join(format!("probe{}", self.target().executable_suffix()));
+        write_executable(&executable, program)?;
+        let launch = Launch {
+            executable: &executable,
+            name: "probe",
+            args: &[],
+            env: &[],
+            dir: &scratch,
+            stdin: None,
+            merge_stderr: false,
+            stack: DEFAULT_STACK,
+            timeout: Duration::from_secs(60),
+        };
+        let ran = runner.run(&self.workshop.supervisors, program, launch);
+        let problem = match ran {
+            Ok(ran)
+                if ran.succeeded() && ran.stdout.trim_ascii_end() == PROBE_OUTPUT.as_bytes() =>
+            {
+                return Ok(());
+            }
+            Ok(ran) => format!(
+                "A probe that should print `{PROBE_OUTPUT}` {}, and printed:\n{}",
+                ran.ending,
+                ran.said().chars().take(2000).collect::<String>()
+            ),
+            Err(trimaran_qemu::Error::Toolchain(problem)) => problem,
+            Err(other) => return Err(from_runner(other)),
+        };
+        let target = self.target();
+        let remedy = match runner.words().as_slice() {
+            [] => "natively. Check `cpu` and `features`, and that TMPDIR allows executables".into(),
+            words if runner.is_qemu() => format!(
+                "under `{}`. Check `qemu-args`, `cpu` and `features`, or reinstall the emulator \
+                 (`apt-get install --reinstall qemu-user`)",
+                shell_line(words)
+            ),
+            words => format!(
+                "under `{}`. Check `runner` in trimaran.toml",
+                shell_line(words)
+            ),
+        };
+        let message = format!("programs for {target} do not run {remedy}.\n{problem}");
+        Err(Error::Toolchain(message))
+    }
+}
+
+fn from_runner(error: trimaran_qemu::Error) -> Error {
+    match error {
+        trimaran_qemu::Error::Interrupted => Error::Interrupted,
+        trimaran_qemu::Error::Toolchain(message) => Error::Toolchain(message),
+    }
+}

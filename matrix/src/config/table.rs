@@ -1,0 +1,230 @@
+//! Reads TOML tables so that every error shows its line and a way to mend it.
+
+use std::ops::Range;
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Error, Place, Placed};
+
+/// The keys that a table may have, each with an example of its value.
+pub type Keys = &'static [(&'static str, &'static str)];
+
+/// Some TOML, and where it stands in its file.
+pub struct Document<'a> {
+    name: &'a str,
+    /// Whole lines of the file, which hold the TOML from `offset` on.
+    text: &'a str,
+    offset: usize,
+    first_line: usize,
+    line_starts: Vec<usize>,
+}
+
+pub struct Table<'a> {
+    document: &'a Document<'a>,
+    entries: DeTable<'a>,
+    keys: Vec<(&'static str, &'static str)>,
+    pub place: Place,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(name: &'a str, text: &'a str) -> Document<'a> {
+        Document::within(name, text.trim_start_matches('\u{feff}'), 1, 0)
+    }
+
+    /// TOML that starts `offset` bytes into a line of some other kind of file.
+    pub fn within(name: &'a str, text: &'a str, line: usize, offset: usize) -> Document<'a> {
+        let later_starts = text.match_indices('\n').map(|(at, _)| at + 1);
+        Document {
+            name,
+            text,
+            offset,
+            first_line: line,
+            line_starts: [0].into_iter().chain(later_starts).collect(),
+        }
+    }
+
+    pub fn table(&'a self, keys: &[Keys]) -> Result<Table<'a>, Error> {
+        let parsed = DeTable::parse(&self.text[self.offset..]).map_err(|error| {
+            let place = self.place(error.span().unwrap_or_default());
+            place.error(format!("this is not valid TOML: {}", error.message()))
+        })?;
+        Table::new(self, parsed.span(), parsed.into_inner(), keys)
+    }
+
+    pub fn place(&self, span: Range<usize>) -> Place {
+        const MOST_SHOWN: usize = 200;
+        let at = self.text.floor_char_boundary(self.offset + span.start);
+        let index = self.line_starts.partition_point(|&start| start <= at) - 1;
+        let start = self.line_starts[index];
+        let line = self.text[start..]
+            .chars()
+            .take_while(|&c| c != '\n' && c != '\r');
+        Place {
+            file: self.name.to_owned(),
+            line: self.first_line + index,
+            column: self.text[start..at].chars().count() + 1,
+            excerpt: line.take(MOST_SHOWN).collect(),
+        }
+    }
+}
+
+impl<'a> Table<'a> {
+    fn new(
+        document: &'a Document<'a>,
+        span: Range<usize>,
+        entries: DeTable<'a>,
+        keys: &[Keys],
+    ) -> Result<Table<'a>, Error> {
+        let keys = keys.concat();
+        let known = keys.iter().map(|(key, _)| *key);
+        let unknown = entries
+            .keys()
+            .filter(|key| !known.clone().any(|k| k == key.get_ref()));
+        if let Some(key) = unknown.min_by_key(|key| key.span().start) {
+            let error = document
+                .place(key.span())
+                .error(format!("unknown key `{key}`"));
+            return Err(error.suggest(key.get_ref(), known));
+        }
+        Ok(Table {
+            place: document.place(span),
+            document,
+            entries,
+            keys,
+        })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<Placed<T>>, Error> {
+        let value = self.entries.get(key);
+        value.map(|value| self.convert(key, value)).transpose()
+    }
+
+    pub fn value<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Error> {
+        Ok(self.get(key)?.map(|placed| placed.value))
+    }
+
+    pub fn require<T: DeserializeOwned>(&self, key: &str) -> Result<Placed<T>, Error> {
+        self.get(key)?.ok_or_else(|| self.missing(key))
+    }
+
+    /// Each item has a place of its own, since a list may span lines.
+    pub fn list<T: DeserializeOwned>(&self, key: &str) -> Result<Option<Vec<Placed<T>>>, Error> {
+        let Some(value) = self.entries.get(key) else {
+            return Ok(None);
+        };
+        let items = value.get_ref().as_array();
+        let items = items.ok_or_else(|| self.misfit(key, value))?.iter();
+        let items = items.map(|item| self.convert(key, item));
+        items.collect::<Result<_, _>>().map(Some)
+    }
+
+    /// A list that has to name something, if it is there at all.
+    pub fn filled_list<T: DeserializeOwned>(
+        &self,
+        key: &str,
+    ) -> Result<Option<Vec<Placed<T>>>, Error> {
+        match self.list(key)? {
+            Some(items) if items.is_empty() => Err(self.wrong(key, "is empty")),
+            other => Ok(other),
+        }
+    }
+
+    pub fn table(&self, key: &str, keys: &[Keys]) -> Result<Option<Table<'a>>, Error> {
+        let value = self.entries.get(key);
+        value.map(|value| self.nested(key, value, keys)).transpose()
+    }
+
+    /// The tables of `[[key]]`.
+    pub fn tables(&self, key: &str, keys: &[Keys]) -> Result<Vec<Table<'a>>, Error> {
+        let Some(value) = self.entries.get(key) else {
+            return Ok(Vec::new());
+        };
+        let Some(items) = value.get_ref().as_array() else {
+            let error = self.wrong(key, "must be a list of tables");
+            return Err(error.help("write its header in double brackets: `[[…]]`"));
+        };
+        items.iter().map(|v| self.nested(key, v, keys)).collect()
+    }
+
+    /// The tables of `[key.NAME]`, in the file's order. A name may end in a version, whose dots
+    /// TOML takes for more tables.
+    pub fn named_tables(
+        &self,
+        key: &str,
+        keys: &[Keys],
+    ) -> Result<Vec<(Placed<String>, Table<'a>)>, Error> {
+        let Some(value) = self.entries.get(key) else {
+            return Ok(Vec::new());
+        };
+        let entries = value.get_ref().as_table();
+        let mut named = Vec::new();
+        for (name, mut value) in entries.ok_or_else(|| self.misfit(key, value))? {
+            let place = self.document.place(name.span());
+            let mut name = name.get_ref().to_string();
+            while let Some(inner) = value.get_ref().as_table().filter(|t| t.len() == 1)
+                && let Some((part, rest)) = inner.iter().next()
+                && part.get_ref().parse::<u32>().is_ok()
+            {
+                name = format!("{name}.{part}");
+                value = rest;
+            }
+            let table = self.nested(key, value, keys)?;
+            named.push((Placed { value: name, place }, table));
+        }
+        named.sort_by_key(|(name, _)| name.place.line);
+        Ok(named)
+    }
+
+    pub fn missing(&self, key: &str) -> Error {
+        let error = self.place.error(format!("`{key}` is missing here"));
+        error.help(self.example(key))
+    }
+
+    /// An error at the value of `key`, which completes the sentence that starts with the key.
+    pub fn wrong(&self, key: &str, predicate: &str) -> Error {
+        let place = self.document.place(self.entries[key].span());
+        let error = place.error(format!("`{key}` {predicate}"));
+        error.help(self.example(key))
+    }
+
+    fn nested(
+        &self,
+        key: &str,
+        value: &Spanned<DeValue<'a>>,
+        keys: &[Keys],
+    ) -> Result<Table<'a>, Error> {
+        let entries = value.get_ref().as_table();
+        let entries = entries.ok_or_else(|| self.misfit(key, value))?;
+        Table::new(self.document, value.span(), entries.clone(), keys)
+    }
+
+    fn convert<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        value: &Spanned<DeValue<'a>>,
+    ) -> Result<Placed<T>, Error> {
+        let converted = T::deserialize(value.clone().into_deserializer());
+        Ok(Placed {
+            value: converted.map_err(|_| self.misfit(key, value))?,
+            place: self.document.place(value.span()),
+        })
+    }
+
+    fn misfit(&self, key: &str, value: &Spanned<DeValue>) -> Error {
+        let found = value.get_ref().type_str();
+        let message = format!("this {found} is the wrong type or value for `{key}`");
+        let error = self.document.place(value.span()).error(message);
+        error.help(self.example(key))
+    }
+
+    fn example(&self, key: &str) -> String {
+        let (_, example) = self
+            .keys
+            .iter()
+            .find(|(known, _)| *known == key)
+            .expect("a listed key");
+        format!("for example, `{key} = {example}`")
+    }
+}

@@ -1,0 +1,128 @@
+//! What a project remembers between runs, in `.trimaran/`: which cases failed, and their files.
+//!
+//! This is not in the cache, whose loss must change nothing: `--last-failed` would turn green.
+//! A project whose runs never fail gets no such folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use trimaran_cache::Digest;
+use trimaran_reports::Cell;
+use trimaran_sysroots::folders;
+
+use super::record::NOT_RUN;
+use crate::Error;
+
+const LAST_FAILED: &str = "last-failed.json";
+
+/// The suite, case, target and profile of a cell.
+type CellId = [String; 4];
+
+pub struct State {
+    folder: PathBuf,
+    existed: bool,
+}
+
+impl State {
+    pub fn new(root: &Path) -> State {
+        let is_writable = rustix::fs::access(root, rustix::fs::Access::WRITE_OK).is_ok();
+        let name = Digest::of(root.as_os_str().as_encoded_bytes()).to_string();
+        let elsewhere = folders::data().filter(|_| !is_writable);
+        let folder = elsewhere.map_or(root.join(".trimaran"), |data| {
+            data.join("projects").join(name)
+        });
+        let existed = folder.exists();
+        State { folder, existed }
+    }
+
+    /// The suites and names of the cases that have a cell whose latest verdict is a failure.
+    pub fn last_failed(&self) -> Result<BTreeSet<(String, String)>, Error> {
+        let cells = self.failed_cells().map_err(|error| {
+            let error = Error::unreadable(&self.folder.join(LAST_FAILED), error);
+            error.help("run once without --last-failed")
+        })?;
+        Ok(cells
+            .into_iter()
+            .map(|[suite, case, ..]| (suite, case))
+            .collect())
+    }
+
+    fn failed_cells(&self) -> io::Result<BTreeSet<CellId>> {
+        match fs::read(self.folder.join(LAST_FAILED)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeSet::new()),
+            bytes => Ok(serde_json::from_slice(&bytes?)?),
+        }
+    }
+
+    /// Cells that this run did not get to keep their earlier verdicts.
+    pub(super) fn record_failures(&self, cells: &[Cell]) -> io::Result<()> {
+        if !self.existed && !cells.iter().any(|cell| cell.status.is_bad()) {
+            return Ok(());
+        }
+        self.create(&self.folder)?;
+        // Shards may share a checkout.
+        let lock = fs::File::open(&self.folder)?;
+        lock.lock()?;
+        let mut failed = self.failed_cells().unwrap_or_default();
+        let id = |c: &Cell| [&c.suite, &c.case, &c.target, &c.profile].map(String::clone);
+        let executed = cells
+            .iter()
+            .filter(|cell| !cell.detail.message.starts_with(NOT_RUN));
+        let is_bad: BTreeMap<CellId, bool> = executed.map(|c| (id(c), c.status.is_bad())).collect();
+        failed.retain(|id| !is_bad.contains_key(id));
+        failed.extend(
+            is_bad
+                .into_iter()
+                .filter_map(|(id, is_bad)| is_bad.then_some(id)),
+        );
+        let file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        fs::write(&file, serde_json::to_vec(&failed)?)?;
+        file.persist(self.folder.join(LAST_FAILED))?;
+        Ok(())
+    }
+
+    pub(super) fn artifact_folder(&self, cell: &Cell) -> PathBuf {
+        let cell_name = format!("{}-{}", cell.target, cell.profile);
+        let names = [&cell.suite, &cell.case, &cell_name];
+        let steps = names.into_iter().flat_map(|name| name.split('/'));
+        let inside = |step| {
+            if matches!(step, "" | "." | "..") {
+                "_"
+            } else {
+                step
+            }
+        };
+        self.folder
+            .join("failed")
+            .join(steps.map(inside).collect::<PathBuf>())
+    }
+
+    /// An earlier failure's files must not pass for this run's.
+    pub(super) fn forget_artifacts(&self, folder: &Path) {
+        let is_ours = || {
+            let real = folder
+                .canonicalize()
+                .ok()
+                .zip(self.folder.canonicalize().ok());
+            real.is_some_and(|(folder, state)| folder.starts_with(state))
+        };
+        if self.existed && folder.exists() && is_ours() && fs::remove_dir_all(folder).is_ok() {
+            let parents = folder
+                .ancestors()
+                .skip(1)
+                .take_while(|parent| *parent != self.folder);
+            let _ = parents.into_iter().try_for_each(fs::remove_dir);
+        }
+    }
+
+    pub(super) fn create(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let ignore = self.folder.join(".gitignore");
+        match ignore.exists() {
+            true => Ok(()),
+            false => fs::write(ignore, "*\n"),
+        }
+    }
+}
