@@ -1,7 +1,84 @@
 //! Checks a Tri syntax tree and gives a typed tree.
 //!
 //! It never knows files on disk, targets or how values are laid out.
+//!
+//! `names` finds what each name means, `catalog` gives every declaration its types, `body` checks
+//! one function against the catalog, and `reach` follows calls into the library.
 
+mod body;
+mod build;
+mod catalog;
+mod derive;
+mod entry;
+mod errors;
+mod exhaustive;
+mod hints;
+mod infer;
+mod limits;
+mod names;
+mod reach;
 mod typed;
 
+use std::sync::Arc;
+
+pub use limits::{MAX_INSTANCES, MAX_TYPE_SIZE};
+use trimaran_syntax::{Diagnostic, FileId, Sources, ast};
 pub use typed::*;
+
+use crate::catalog::Catalog;
+use crate::errors::Errors;
+use crate::names::Names;
+use crate::reach::Bodies;
+
+/// One parsed file of a program.
+#[derive(Debug)]
+pub struct Module {
+    /// `shapes` or `std::io`; empty for the entry file. Those below `std` are the library.
+    pub path: String,
+    pub file: FileId,
+    pub tree: ast::File,
+}
+
+/// Which functions of the library are checked. The user's always are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LibraryCheck {
+    Reached,
+    Whole,
+}
+
+/// Checks a program. `modules` holds the library too, with [`Intrinsic::declarations`].
+///
+/// The caller's stack must hold a recursion over trees of [`trimaran_syntax::MAX_DEPTH`].
+pub fn check(
+    sources: &Arc<Sources>,
+    modules: &[Module],
+    library: LibraryCheck,
+) -> Result<Program, Vec<Diagnostic>> {
+    let errors = Errors::default();
+    let names = Names::collect(modules, &errors);
+    let Some(catalog) = Catalog::build(&names, sources, &errors) else {
+        return Err(errors.into_sorted());
+    };
+
+    let mut bodies = Bodies::new(&catalog);
+    let mut roots = bodies.check_declared(library);
+    let (main, tests) = entry::wrap_entries(&catalog, &mut bodies);
+    roots.extend(main.iter().chain(tests.iter().map(|test| &test.entry)));
+    if errors.is_empty() {
+        bodies.reach(&roots);
+    }
+    if !errors.is_empty() {
+        return Err(errors.into_sorted());
+    }
+
+    let (functions, dispatch) = bodies.into_tables();
+    Ok(Program {
+        sources: sources.clone(),
+        main,
+        tests,
+        adts: catalog.adts,
+        externs: catalog.externs,
+        functions,
+        dispatch,
+    })
+}

@@ -1,9 +1,15 @@
-//! Parses Tri text into a syntax tree.
+//! Parses Tri text into a syntax tree, and renders the diagnostics of every phase.
 //!
 //! It never knows files on disk, types or targets.
 
+pub mod ast;
+mod diagnostic;
+mod lexer;
 mod operator;
+mod parser;
 mod source;
 
+pub use diagnostic::{Diagnostic, Styling};
 pub use operator::BinaryOp;
+pub use parser::{MAX_DEPTH, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

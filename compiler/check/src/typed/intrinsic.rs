@@ -56,6 +56,11 @@ intrinsics! {
     StringLen = "string_len(text: String) -> i64",
     /// Fails with `Fault::Index`.
     StringByte = "string_byte(text: String, index: i64) -> u8",
+    /// The eight bytes from `index`, little-endian, with zeros past the end. The library passes
+    /// only `0 <= index <= len`.
+    StringWord = "string_word(text: String, index: i64) -> u64",
+    /// Where `byte` first is from `from` on, or -1. The library passes only `0 <= from <= len`.
+    StringFindByte = "string_find_byte(text: String, byte: u8, from: i64) -> i64",
     /// Takes amortised constant time.
     StringPush = "string_push(inout text: String, byte: u8)",
     /// As `array_truncate`.
@@ -131,6 +136,15 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    /// The path of the module that [`declarations`](Self::declarations) is the text of.
+    pub const MODULE: &str = "std::intrinsic";
+
+    pub fn declarations() -> String {
+        let declare = |it: &Intrinsic| format!("fn {};\n", it.signature());
+        let functions: String = Self::ALL.iter().map(declare).collect();
+        format!("use std::lang::Integer;\n{functions}")
+    }
+
     pub fn name(self) -> &'static str {
         let signature = self.signature();
         signature.split(['<', '(']).next().unwrap_or(signature)

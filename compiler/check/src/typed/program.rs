@@ -50,14 +50,18 @@ impl Program {
 
     /// The field types of a tuple or struct (variant 0), or of one variant of an enum.
     pub fn field_types(&self, ty: &Type, variant: u32) -> Vec<Type> {
-        match ty {
-            Type::Tuple(parts) => parts.to_vec(),
-            Type::Adt(id, arguments) => {
-                let fields = self.adt(*id).variants[variant as usize].fields.iter();
-                fields.map(|field| field.ty.substitute(arguments)).collect()
-            }
-            _ => Vec::new(),
+        field_types(&self.adts, ty, variant)
+    }
+}
+
+pub(crate) fn field_types(adts: &[Adt], ty: &Type, variant: u32) -> Vec<Type> {
+    match ty {
+        Type::Tuple(parts) => parts.to_vec(),
+        Type::Adt(id, arguments) => {
+            let fields = adts[id.0 as usize].variants[variant as usize].fields.iter();
+            fields.map(|field| field.ty.substitute(arguments)).collect()
         }
+        _ => Vec::new(),
     }
 }
 

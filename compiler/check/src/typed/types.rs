@@ -30,6 +30,9 @@ pub enum Type {
 impl Type {
     pub const I64: Type = Type::Int(IntType::I64);
 
+    /// The type of what has been reported as wrong. It agrees with every other.
+    pub(crate) const ERROR: Type = Type::Unknown(u32::MAX);
+
     pub fn unit() -> Type {
         Type::Tuple(Arc::default())
     }
@@ -64,6 +67,25 @@ impl Type {
         inputs.iter().map(|input| &input.ty).chain(rest)
     }
 
+    /// Is `test` true of this type or of one inside it?
+    pub fn mentions(&self, test: &impl Fn(&Type) -> bool) -> bool {
+        test(self) || self.parts().any(|part| part.mentions(test))
+    }
+
+    /// Do the two differ in nothing but their [`parts`](Self::parts)?
+    pub(crate) fn has_shape_of(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Array(_), Type::Array(_)) => true,
+            (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
+            (Type::Adt(a, _), Type::Adt(b, _)) => a == b,
+            (Type::Function(a), Type::Function(b)) => {
+                let inout = |input: &Input| input.inout;
+                a.inputs.iter().map(inout).eq(b.inputs.iter().map(inout))
+            }
+            _ => self == other,
+        }
+    }
+
     /// This type with each of its [`parts`](Self::parts) replaced.
     pub fn map_parts(&self, mut replace: impl FnMut(&Type) -> Type) -> Type {
         match self {
@@ -74,16 +96,7 @@ impl Type {
             Type::Adt(id, parts) if !parts.is_empty() => {
                 Type::Adt(*id, parts.iter().map(replace).collect())
             }
-            Type::Function(signature) => {
-                let inputs = signature.inputs.iter().map(|input| Input {
-                    ty: replace(&input.ty),
-                    inout: input.inout,
-                });
-                Type::Function(Arc::new(Signature {
-                    inputs: inputs.collect(),
-                    output: replace(&signature.output),
-                }))
-            }
+            Type::Function(signature) => Type::Function(Arc::new(signature.map_types(replace))),
             _ => self.clone(),
         }
     }
@@ -93,6 +106,19 @@ impl Type {
 pub struct Signature {
     pub inputs: Vec<Input>,
     pub output: Type,
+}
+
+impl Signature {
+    pub fn map_types(&self, mut replace: impl FnMut(&Type) -> Type) -> Signature {
+        let inputs = self.inputs.iter().map(|input| Input {
+            ty: replace(&input.ty),
+            inout: input.inout,
+        });
+        Signature {
+            inputs: inputs.collect(),
+            output: replace(&self.output),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,245 @@
+//! Blocks, `let`, `if` and `match`.
+
+use trimaran_syntax::{Diagnostic, Span, ast};
+
+use super::{Checker, Coverage, Demand};
+use crate::*;
+
+/// A checked condition of `if` or `while`.
+pub struct Test {
+    value: Expr,
+    pattern: Option<Pattern>,
+}
+
+impl Test {
+    pub fn choose(self, then: Expr, otherwise: Expr, ty: Type) -> Expr {
+        match self.pattern {
+            None => self.value.choose(then, otherwise, ty),
+            Some(pattern) => {
+                let arms = [
+                    Arm::new(pattern, then),
+                    Arm::new(Pattern::Wildcard, otherwise),
+                ];
+                self.value.matching(arms, ty)
+            }
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn block(
+        &mut self,
+        written: &[ast::Statement],
+        tail: Option<&ast::Expr>,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let scope = self.scopes.open();
+        let mut statements: Vec<_> = written.iter().map(|it| self.statement(it)).collect();
+        let diverges = |it: &Statement| matches!(it, Statement::Expr(it) if it.ty == Type::Never);
+        let end = Span {
+            start: span.end - 1,
+            ..span
+        };
+        let value = match (tail, expected) {
+            (Some(tail), Some(expected)) => self.branch(tail, expected),
+            (Some(tail), None) => self.expr(tail, None),
+            (None, _) => match statements.pop_if(|last| diverges(last)) {
+                Some(Statement::Expr(last)) => last,
+                _ if statements.iter().any(diverges) => {
+                    let unreached =
+                        ExprKind::Loop(self.builder().label(), Box::new(Expr::unit(end)));
+                    Expr::new(unreached, Type::Never, end)
+                }
+                _ => self.no_value(statements.last(), expected, end),
+            },
+        };
+        self.scopes.close(scope);
+        value.after(statements)
+    }
+
+    /// The value of a block that ends in a statement.
+    fn no_value(&mut self, last: Option<&Statement>, expected: Option<&Type>, end: Span) -> Expr {
+        let Some(expected) = expected.filter(|it| !self.inference.unify(it, &Type::unit())) else {
+            return Expr::unit(end);
+        };
+        let error = self.mismatch(expected, &Type::unit(), end);
+        let error = match last {
+            Some(Statement::Expr(last)) if self.inference.unify(expected, &last.ty) => error
+                .related(
+                    last.span,
+                    "leave out the `;` after this to make it the block's value",
+                ),
+            _ => error.help("this block ends without a value"),
+        };
+        self.fail(error)
+    }
+
+    fn statement(&mut self, statement: &ast::Statement) -> Statement {
+        match statement {
+            ast::Statement::Expr(expr) => Statement::Expr(self.expr(expr, None)),
+            ast::Statement::Braced(expr) => Statement::Expr(self.branch(expr, &Type::unit())),
+            ast::Statement::Let(declaration) => self.let_statement(declaration),
+        }
+    }
+
+    fn let_statement(&mut self, declaration: &ast::Let) -> Statement {
+        let (value, ty) = match &declaration.ty {
+            Some(written) => {
+                let ty = self.written_type(written);
+                (self.check(&declaration.value, &ty), ty)
+            }
+            None => {
+                let value = self.infer(&declaration.value);
+                let ty = value.ty.clone();
+                (value, ty)
+            }
+        };
+        let Some(otherwise) = &declaration.otherwise else {
+            return Statement::Let(self.binding(&declaration.pattern, &ty), value);
+        };
+
+        // `let (a, b) = match value { pattern => (a, b), _ => otherwise };`
+        let span = declaration.pattern.span;
+        let otherwise = self.expr(otherwise, None);
+        if otherwise.ty != Type::Never && otherwise.ty != Type::ERROR {
+            let error = Diagnostic::new(otherwise.span, "the `else` of a `let` must not end");
+            self.report(error.help("leave it with `return`, `break`, `continue` or `panic`"));
+        }
+        let first = self.builder().locals.len();
+        let pattern = self.pattern(&declaration.pattern, &ty);
+        let (mut inner, mut outer) = (Vec::new(), Vec::new());
+        for id in first..self.builder().locals.len() {
+            let Local {
+                name,
+                ty,
+                mode,
+                span,
+            } = self.builder().locals[id].clone();
+            inner.push(Expr::new(
+                ExprKind::Local(LocalId(id as u32)),
+                ty.clone(),
+                span,
+            ));
+            let copy = self.builder().local(&name, ty, mode, span);
+            self.scopes.declare(&name.into(), copy.id);
+            outer.push(copy.pattern());
+        }
+        let ty = Type::Tuple(inner.iter().map(|it| it.ty.clone()).collect());
+        let found = Expr::construct(0, inner, ty.clone(), span);
+        let test = Test {
+            value,
+            pattern: Some(pattern),
+        };
+        Statement::Let(
+            Pattern::construct(0, outer),
+            test.choose(found, otherwise, ty),
+        )
+    }
+
+    /// Declares the variables of its pattern.
+    pub(super) fn condition(&mut self, condition: &ast::Condition) -> Test {
+        let value = match (&condition.pattern, &condition.value.kind) {
+            (Some(_), _) => self.infer(&condition.value),
+            (None, ast::ExprKind::Assign(None, ..)) => {
+                let error = Diagnostic::new(condition.value.span, "a condition cannot assign");
+                self.fail(error.help("to compare, write `==`"))
+            }
+            (None, _) => self.check(&condition.value, &Type::Bool),
+        };
+        let pattern = condition
+            .pattern
+            .as_ref()
+            .map(|it| self.pattern(it, &value.ty));
+        Test { value, pattern }
+    }
+
+    pub(super) fn if_expr(
+        &mut self,
+        choice: &ast::If,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let ty = match choice.otherwise {
+            Some(_) => self.expected_or_fresh(expected, span),
+            None => self.without_else(expected, span),
+        };
+        let scope = self.scopes.open();
+        let test = self.condition(&choice.condition);
+        let then = self.branch(&choice.then, &ty);
+        self.scopes.close(scope);
+        let otherwise = match &choice.otherwise {
+            Some(otherwise) => self.branch(otherwise, &ty),
+            None => Expr::unit(span),
+        };
+        let ty = joined([&then, &otherwise], ty);
+        Expr {
+            span,
+            ..test.choose(then, otherwise, ty)
+        }
+    }
+
+    fn without_else(&mut self, expected: Option<&Type>, span: Span) -> Type {
+        let Some(expected) = expected.filter(|it| !self.inference.unify(it, &Type::unit())) else {
+            return Type::unit();
+        };
+        let keyword = Span {
+            end: span.start + 2,
+            ..span
+        };
+        let label = format!("expected `{}`, but it gives `()`", self.spell(expected));
+        self.fail(Diagnostic::new(keyword, "this `if` has no `else`").label(label))
+            .ty
+    }
+
+    pub(super) fn match_expr(
+        &mut self,
+        subject: &ast::Expr,
+        arms: &[ast::Arm],
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let (value, ty) = (self.infer(subject), self.expected_or_fresh(expected, span));
+        let arms = arms.iter().map(|arm| {
+            let scope = self.scopes.open();
+            let arm = Arm {
+                pattern: self.pattern(&arm.pattern, &value.ty),
+                guard: arm
+                    .guard
+                    .as_ref()
+                    .map(|guard| self.check(guard, &Type::Bool)),
+                body: self.branch(&arm.body, &ty),
+            };
+            self.scopes.close(scope);
+            arm
+        });
+        let arms: Vec<_> = arms.collect();
+        let certain = arms
+            .iter()
+            .filter(|arm| arm.guard.is_none())
+            .map(|arm| &arm.pattern);
+        if !certain.clone().any(Pattern::is_wildcard) {
+            let patterns = certain.cloned().collect();
+            self.demand(
+                &value.ty,
+                subject.span,
+                Demand::Covered(patterns, Coverage::Match),
+            );
+        }
+        let ty = joined(arms.iter().map(|arm| &arm.body), ty);
+        Expr {
+            span,
+            ..value.matching(arms, ty)
+        }
+    }
+}
+
+/// The type of a choice between `branches`.
+fn joined<'e>(branches: impl IntoIterator<Item = &'e Expr>, ty: Type) -> Type {
+    let mut branches = branches.into_iter();
+    if branches.all(|branch| branch.ty == Type::Never) {
+        Type::Never
+    } else {
+        ty
+    }
+}

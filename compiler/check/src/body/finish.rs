@@ -1,0 +1,162 @@
+//! The end of inference: checks what waited for the types, and writes them into the tree.
+
+use trimaran_syntax::{Diagnostic, Span};
+
+use super::{Checker, Coverage, Demand};
+use crate::build::Builder;
+use crate::*;
+
+impl Checker<'_> {
+    pub(super) fn finish(mut self, mut function: Function) -> (Function, Vec<Function>) {
+        if let Some(span) = self.inference.apply_defaults()
+            && !self.has_failed()
+        {
+            let help = "state it, as in `let items: [i64] = [];` or `name::<i64>()`";
+            self.report(Diagnostic::new(span, "cannot infer a type here").help(help));
+        }
+        let is_well_typed = !self.has_failed();
+        for (ty, span, demand) in std::mem::take(&mut self.deferred) {
+            let ty = self.resolve(&ty, span);
+            match demand {
+                Demand::Trait(id) => {
+                    self.catalog
+                        .require(&ty, id, &self.declaration.generics, span)
+                }
+                Demand::Holds(value) => self.require_holds(&ty, value, span),
+                Demand::Precision => self.require_precision(&ty, span),
+                Demand::Covered(patterns, coverage) if is_well_typed => {
+                    self.require_covered(&ty, &patterns, coverage, span);
+                }
+                Demand::Covered(..) => {}
+            }
+        }
+        let mut closures = std::mem::take(&mut self.closures);
+        for function in closures.iter_mut().chain([&mut function]) {
+            self.fill_in(&mut function.output, function.span);
+            for local in &mut function.locals {
+                self.fill_in(&mut local.ty, local.span);
+            }
+            let mut builder = Builder::default();
+            builder.locals = std::mem::take(&mut function.locals);
+            self.settle(&mut function.body, &mut builder);
+            function.locals = builder.locals;
+        }
+        (function, closures)
+    }
+
+    fn require_holds(&self, ty: &Type, value: i128, span: Span) {
+        let (low, high) = match ty {
+            Type::Int(int) => (int.min(), int.max()),
+            Type::Param(_) => (0, IntType::I8.max()),
+            _ => return,
+        };
+        if !(low..=high).contains(&value) {
+            let ty = self.spell(ty);
+            let error = Diagnostic::new(span, format!("{value} does not fit in `{ty}`"));
+            self.report(error.help(format!("`{ty}` holds {low} to {high}")));
+        }
+    }
+
+    fn require_covered(&self, ty: &Type, patterns: &[Pattern], coverage: Coverage, span: Span) {
+        if ty.mentions(&|it| *it == Type::ERROR) {
+            return;
+        }
+        self.report(
+            match (exhaustive::missing(self.catalog, ty, patterns), coverage) {
+                (Ok(None), _) => return,
+                (Ok(Some(missing)), Coverage::Match) => {
+                    Diagnostic::new(span, "this `match` is not exhaustive")
+                        .label(format!("`{missing}` is not covered"))
+                        .help(format!("add an arm: `{missing} => …`"))
+                }
+                (Ok(Some(missing)), Coverage::Binding) => {
+                    Diagnostic::new(span, "this pattern may not match")
+                        .label(format!("`{missing}` is not covered"))
+                        .help("use `if let`, `let … else` or `match`")
+                }
+                (Err(exhaustive::TooComplex), _) => {
+                    Diagnostic::new(span, "these patterns are too complex to check")
+                        .help("split them into several matches, or end with a `_` arm")
+                }
+            },
+        );
+    }
+
+    fn fill_in(&self, ty: &mut Type, span: Span) {
+        if matches!(ty, Type::Unknown(_)) || ty.parts().next().is_some() {
+            *ty = self.resolve(ty, span);
+        }
+    }
+
+    fn settle(&self, expr: &mut Expr, builder: &mut Builder) {
+        let span = expr.span;
+        expr.for_each_child(&mut |child| self.settle(child, builder));
+        self.fill_in(&mut expr.ty, span);
+        if let Some(instance) = expr.instance().filter(|it| !it.arguments.is_empty()) {
+            instance.arguments = instance
+                .arguments
+                .iter()
+                .map(|it| self.resolve(it, span))
+                .collect();
+        }
+        match &mut expr.kind {
+            ExprKind::Call(Callee::Intrinsic(_, Some(ty)), _) => self.fill_in(ty, span),
+            ExprKind::Index(base, key) if self.catalog.as_map(&base.ty).is_some() => {
+                let [map, key] =
+                    [base, key].map(|it| std::mem::replace(&mut **it, Expr::unit(span)));
+                *expr = self.read_map(map, key, expr.ty.clone(), span, builder);
+            }
+            ExprKind::Assign(place, Some(op @ (BinaryOp::Shl | BinaryOp::Shr)), _)
+                if let ty = self.place_type(place, builder)
+                    && !self.is_primitive(*op, &ty) =>
+            {
+                self.inapplicable(op.symbol(), &ty, span);
+            }
+            _ => self.settle_operator(expr),
+        }
+    }
+
+    fn place_type(&self, place: &Place, builder: &Builder) -> Type {
+        let root = builder.locals[place.local.0 as usize].ty.clone();
+        place.steps.iter().fold(root, |ty, step| {
+            let part = match step {
+                Step::Field(index) => self
+                    .catalog
+                    .field_types(&ty, 0)
+                    .into_iter()
+                    .nth(*index as usize),
+                Step::Index(_) => ty.parts().next().cloned(),
+            };
+            part.unwrap_or(Type::ERROR)
+        })
+    }
+
+    /// `map.values[map.slot(key)]`
+    fn read_map(
+        &self,
+        mut map: Expr,
+        key: Expr,
+        ty: Type,
+        span: Span,
+        builder: &mut Builder,
+    ) -> Expr {
+        let mut statements = Vec::new();
+        if !is_plain_read(&map) || !is_plain_read(&key) {
+            map = builder.keep(map, &mut statements).get();
+        }
+        let slot = self.catalog.lang_method(&map.ty, "slot");
+        let slot = Expr::call(slot, [map.clone().into(), key.into()], Type::I64, span);
+        let slot = builder.keep(slot, &mut statements);
+        let values = map.field(self.catalog.map_field("values"), Type::array(ty.clone()));
+        values.index(slot.get(), ty, span).after(statements)
+    }
+}
+
+/// Is it free of effects, and as cheap to repeat as to keep?
+fn is_plain_read(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Local(_) | ExprKind::Literal(_) => true,
+        ExprKind::Field(base, _) => is_plain_read(base),
+        _ => false,
+    }
+}

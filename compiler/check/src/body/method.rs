@@ -1,0 +1,224 @@
+//! Finds the method, associated function or constant that a type has under a name.
+
+use trimaran_syntax::ast::{self, Segment};
+use trimaran_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use super::call::{Call, Callable};
+use crate::catalog::Head;
+use crate::names::Owner;
+use crate::{Expr, FunctionId, Instance, Type, hints};
+
+/// How well a member suits a type, worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    LacksTrait,
+    Private,
+    LacksBound,
+    LibraryTrait,
+    LibraryInherent,
+    /// Above the library's, so that a new method there changes no program.
+    UsersTrait,
+    UsersInherent,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn method_call(
+        &mut self,
+        call: &ast::MethodCall,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        if let Some(test) = self.range_contains(call, span) {
+            return test;
+        }
+        let name = &call.method.name;
+        let receiver = self.infer(&call.receiver);
+        let ty = self.known(&receiver.ty, receiver.span);
+        let method = (ty != Type::ERROR)
+            .then(|| self.member(&ty, &call.method))
+            .flatten();
+        let method = method.and_then(|method| {
+            if self.catalog.names.function(method.function).has_receiver() {
+                return Some(method);
+            }
+            let error = Diagnostic::new(name.span, format!("`{name}` does not take `self`"));
+            self.refuse(error.help(format!(
+                "name it through its type: `{}::{name}`",
+                self.spell(&ty)
+            )))
+        });
+        let Some(method) = method else {
+            self.check_for_errors(&call.arguments);
+            return Expr::error(span);
+        };
+        let call = Call {
+            callable: Callable::Function(method),
+            receiver: Some(receiver),
+            arguments: &call.arguments,
+            span: name.span.to(span),
+        };
+        self.apply(call, expected)
+    }
+
+    /// Nothing once it has reported why. The outermost part of `ty` is known.
+    pub(super) fn member(&mut self, ty: &Type, segment: &Segment) -> Option<Instance> {
+        let (catalog, name) = (self.catalog, &segment.name);
+        let heads = [Head::of(ty), Head::Any];
+        let heads = &heads[usize::from(heads[0] == Head::Any)..];
+        let inherent = heads
+            .iter()
+            .filter_map(|&head| catalog.inherent.get(&(head, &*name.text)));
+        let candidates = inherent
+            .chain(catalog.trait_members.get(&*name.text))
+            .flatten();
+
+        let mut best: Option<(Fit, FunctionId)> = None;
+        let mut rival = None;
+        for &candidate in candidates {
+            let mark = self.inference.mark();
+            let fit = self.fit(candidate, ty, name.span);
+            self.inference.undo(mark);
+            match (fit, best) {
+                (Some(Fit::UsersTrait), Some((Fit::UsersTrait, _))) => rival = Some(candidate),
+                (Some(fit), _) if best.is_none_or(|(best, _)| fit > best) => {
+                    best = Some((fit, candidate))
+                }
+                _ => {}
+            }
+        }
+        match (best, rival) {
+            (None, _) => self.refuse(self.no_member(ty, name)),
+            (Some((Fit::Private, id)), _) => {
+                let declared = catalog.names.function(id);
+                if catalog.names.is_library(declared.module) {
+                    return self.refuse(self.no_member(ty, name));
+                }
+                let error = Diagnostic::new(name.span, format!("`{name}` is private"));
+                self.refuse(
+                    error.related(declared.name.span, "write `pub` before this to export it"),
+                )
+            }
+            (Some((Fit::UsersTrait, first)), Some(second)) => {
+                let declared = |id| catalog.names.function(id).name.span;
+                let error = Diagnostic::new(
+                    name.span,
+                    format!("two traits give `{name}` to `{}`", self.spell(ty)),
+                )
+                .related(declared(first), "one")
+                .related(declared(second), "the other");
+                self.refuse(error.help(format!("say which: `Trait::{name}(…)`")))
+            }
+            (Some((_, id)), _) => {
+                let inherited = self.adopt(id, ty, name.span)?;
+                Some(self.instantiate(id, inherited, segment))
+            }
+        }
+    }
+
+    /// The type arguments with which the impl or trait of `member` is for `ty`.
+    fn adopt(&mut self, member: FunctionId, ty: &Type, span: Span) -> Option<Vec<Type>> {
+        let declaration = self.catalog.function(member);
+        let arguments: Vec<_> = (0..declaration.inherited)
+            .map(|_| self.inference.fresh(span))
+            .collect();
+        let self_type = declaration.self_type.as_ref()?.substitute(&arguments);
+        self.inference.unify(&self_type, ty).then_some(arguments)
+    }
+
+    fn fit(&mut self, candidate: FunctionId, ty: &Type, span: Span) -> Option<Fit> {
+        let (catalog, names) = (self.catalog, self.catalog.names);
+        let (syntax, declaration) = (names.function(candidate), catalog.function(candidate));
+        let is_users = !names.is_library(syntax.module);
+        if is_users && names.is_library(self.module) {
+            return None;
+        }
+        let arguments = self.adopt(candidate, ty, span)?;
+        let is_met = declaration
+            .generics
+            .bounds
+            .iter()
+            .all(|&(param, of_trait)| {
+                arguments.get(param as usize).is_none_or(|argument| {
+                    let argument = self.resolve(argument, span);
+                    catalog
+                        .prove(&argument, of_trait, &self.declaration.generics)
+                        .is_ok()
+                })
+            });
+        let is_of_trait = matches!(syntax.owner, Owner::Trait(_));
+        let is_for_any = declaration.self_type == Some(Type::Param(0));
+        Some(match (is_met, is_of_trait, is_users) {
+            (false, true, _) => Fit::LacksTrait,
+            (false, false, _) if is_for_any => return None,
+            _ if !names.can_see(self.module, syntax.module, syntax.public) => Fit::Private,
+            (false, false, _) => Fit::LacksBound,
+            (true, true, false) => Fit::LibraryTrait,
+            (true, false, false) => Fit::LibraryInherent,
+            (true, true, true) => Fit::UsersTrait,
+            (true, false, true) => Fit::UsersInherent,
+        })
+    }
+
+    fn no_member(&self, ty: &Type, name: &ast::Name) -> Diagnostic {
+        let mut candidates = self.member_names(ty);
+        let mut help = hints::for_rust_method(&name.text).map(str::to_owned);
+        let mut kind = "method";
+        if let Type::Adt(id, _) = ty {
+            let adt = self.catalog.names.adt(*id);
+            if adt.is_enum && name.text.starts_with(char::is_uppercase) {
+                candidates.extend(adt.variant_indices.keys());
+                kind = "variant";
+            } else if adt.variants[0]
+                .fields
+                .iter()
+                .any(|field| field.name.text == name.text)
+            {
+                help = Some(format!(
+                    "`{name}` is a field; a function in it is called as `(x.{name})(…)`"
+                ));
+            }
+        }
+        if *ty == Type::String && name.is("from") {
+            help = Some("leave it out: a string literal is a `String`".to_owned());
+        }
+        let message = format!("`{}` has no {kind} `{name}`", self.spell(ty));
+        Diagnostic::new(name.span, message)
+            .maybe_help(help.or_else(|| hints::near_name(&name.text, candidates)))
+    }
+
+    /// What `ty` has, roughly, for suggestions.
+    pub(super) fn member_names(&self, ty: &Type) -> Vec<&'a str> {
+        let (catalog, names, generics) =
+            (self.catalog, self.catalog.names, &self.declaration.generics);
+        let Some(ty) = self
+            .inference
+            .resolve(ty)
+            .filter(|_| !catalog.errors.has_enough())
+        else {
+            return Vec::new();
+        };
+        let is_had = |id: &FunctionId| {
+            let syntax = names.function(*id);
+            match syntax.owner {
+                Owner::Trait(of_trait) => catalog.prove(&ty, of_trait, generics).is_ok(),
+                _ => names.can_see(self.module, syntax.module, syntax.public),
+            }
+        };
+        let is_for_type = |head| match head {
+            Head::Any => catalog.is_integer(&ty, generics),
+            _ => head == Head::of(&ty),
+        };
+        let inherent = catalog
+            .inherent
+            .iter()
+            .filter(|((head, _), _)| is_for_type(*head));
+        let members = inherent
+            .map(|((_, name), ids)| (name, ids))
+            .chain(&catalog.trait_members);
+        members
+            .filter(|(_, ids)| ids.iter().any(is_had))
+            .map(|(name, _)| *name)
+            .collect()
+    }
+}

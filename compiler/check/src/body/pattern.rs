@@ -1,0 +1,454 @@
+//! Patterns and the variables that they bind.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use trimaran_syntax::ast::{self, PatternKind, Shape};
+use trimaran_syntax::{Diagnostic, Span};
+
+use super::{Checker, Coverage, Demand};
+use crate::build::Variable;
+use crate::errors::{counted, listed};
+use crate::names::{Meaning, Namespace};
+use crate::*;
+
+#[derive(Default)]
+struct Bindings<'p> {
+    /// The alternatives of an `|` share the variable of a name.
+    variables: FxHashMap<&'p str, Variable>,
+    /// Those that the alternatives being checked have bound so far.
+    bound: Vec<&'p ast::Name>,
+}
+
+impl Checker<'_> {
+    /// A pattern that must match every value.
+    pub(super) fn binding(&mut self, pattern: &ast::Pattern, ty: &Type) -> Pattern {
+        let checked = self.pattern(pattern, ty);
+        if !checked.is_wildcard() {
+            self.demand(
+                ty,
+                pattern.span,
+                Demand::Covered(vec![checked.clone()], Coverage::Binding),
+            );
+        }
+        checked
+    }
+
+    /// Declares its variables in the current scope.
+    pub(super) fn pattern(&mut self, pattern: &ast::Pattern, ty: &Type) -> Pattern {
+        let mut bindings = Bindings::default();
+        let checked = self.subpattern(pattern, ty, &mut bindings);
+        if bindings.bound.len() > bindings.variables.len() {
+            self.catalog
+                .names
+                .forbid_repeats(bindings.bound.iter().copied());
+        }
+        for name in bindings.bound {
+            self.scopes
+                .declare(&name.text, bindings.variables[&*name.text].id);
+        }
+        checked
+    }
+
+    fn subpattern<'p>(
+        &mut self,
+        pattern: &'p ast::Pattern,
+        ty: &Type,
+        bindings: &mut Bindings<'p>,
+    ) -> Pattern {
+        let span = pattern.span;
+        let checked = match &pattern.kind {
+            PatternKind::Wildcard => Some(Pattern::Wildcard),
+            PatternKind::Rest => {
+                let error = Diagnostic::new(
+                    span,
+                    "`..` stands once in a list of patterns, and binds nothing",
+                );
+                self.refuse(error.help("take the rest of an array with `slice`"))
+            }
+            PatternKind::Name {
+                name,
+                mutable: false,
+                inner: None,
+            } if self.names_a_value(name) => {
+                self.value_pattern(&ast::Path::from(name.clone()).into(), ty)
+            }
+            PatternKind::Name {
+                name,
+                mutable,
+                inner,
+            } => {
+                let id = self.variable(name, *mutable, ty, bindings);
+                let inner = inner
+                    .as_ref()
+                    .map(|it| Box::new(self.subpattern(it, ty, bindings)));
+                Some(Pattern::Bind(id, inner))
+            }
+            PatternKind::Value(value) => self.value_pattern(value, ty),
+            PatternKind::Range(range) => self.range_pattern(range, ty, span),
+            PatternKind::Tuple(parts) => {
+                let types = match self.shallow(ty) {
+                    Type::Tuple(types) if parts.iter().any(is_rest) => types,
+                    _ => parts
+                        .iter()
+                        .map(|part| self.inference.fresh(part.span))
+                        .collect(),
+                };
+                self.fit_pattern(ty, &Type::Tuple(types.clone()), span);
+                Some(Pattern::construct(
+                    0,
+                    self.positional(parts, &types, span, bindings),
+                ))
+            }
+            PatternKind::Array(parts) => Some(self.array_pattern(parts, ty, span, bindings)),
+            PatternKind::Positional(path, parts) => {
+                self.positional_pattern(path, parts, ty, span, bindings)
+            }
+            PatternKind::Named {
+                path,
+                fields,
+                has_rest,
+            } => self.named_pattern(path, fields, *has_rest, ty, bindings),
+            PatternKind::Or(choices) => Some(self.alternatives(choices, ty, bindings)),
+        };
+        checked.unwrap_or(Pattern::Wildcard)
+    }
+
+    fn fit_pattern(&mut self, matched: &Type, pattern: &Type, span: Span) {
+        if !self.unify(matched, pattern, span) {
+            self.inference.unify(pattern, &Type::ERROR);
+        }
+    }
+
+    /// Is this a constant, a variant or a unit struct, and so not a new variable?
+    fn names_a_value(&self, name: &ast::Name) -> bool {
+        let names = self.catalog.names;
+        match names.lookup(self.module, Namespace::Values, &name.text) {
+            Some(Meaning::Function(id)) => names.function(id).is_const(),
+            Some(meaning) => matches!(meaning, Meaning::Variant(..)),
+            None => {
+                name.text.starts_with(char::is_uppercase)
+                    && matches!(
+                        names.lookup(self.module, Namespace::Types, &name.text),
+                        Some(Meaning::Adt(_))
+                    )
+            }
+        }
+    }
+
+    fn variable<'p>(
+        &mut self,
+        name: &'p ast::Name,
+        mutable: bool,
+        ty: &Type,
+        bindings: &mut Bindings<'p>,
+    ) -> LocalId {
+        if let Type::Adt(id, _) = self.inference.shallow(ty)
+            && let adt = self.catalog.names.adt(*id)
+            && adt.is_enum
+            && adt.variant_indices.contains_key(&*name.text)
+        {
+            let error = Diagnostic::new(
+                name.span,
+                format!("`{name}` is a new variable here, and matches anything"),
+            );
+            self.report(error.help(format!("the variant is `{}::{name}`", adt.name)));
+        }
+        bindings.bound.push(name);
+        if let Some(earlier) = bindings.variables.get(&*name.text) {
+            self.unify(&earlier.ty, ty, name.span);
+            return earlier.id;
+        }
+        let mode = if mutable {
+            Mode::Mutable
+        } else {
+            Mode::Immutable
+        };
+        let variable = self
+            .builder()
+            .local(&name.text, ty.clone(), mode, name.span);
+        bindings.variables.entry(&name.text).or_insert(variable).id
+    }
+
+    fn value_pattern(&mut self, value: &ast::Expr, ty: &Type) -> Option<Pattern> {
+        let value = self.check(value, ty);
+        match value.kind {
+            ExprKind::Construct { variant, .. } if value.ty != Type::ERROR => {
+                Some(Pattern::construct(variant, []))
+            }
+            ExprKind::Array(bytes) => {
+                let first = bytes
+                    .into_iter()
+                    .filter_map(|byte| self.constant(byte).map(Pattern::Literal));
+                Some(Pattern::Array {
+                    first: first.collect(),
+                    last: None,
+                })
+            }
+            _ => self.constant(value).map(Pattern::Literal),
+        }
+    }
+
+    /// The literal that `value` is or names.
+    fn constant(&self, value: Expr) -> Option<Literal> {
+        let help = match value.kind {
+            _ if value.ty == Type::ERROR => return None,
+            ExprKind::Literal(literal) => return Some(literal),
+            ExprKind::Closure(..) => "a variant's fields go with it: `Name(_)`",
+            ExprKind::Const(instance) => {
+                match self.written_constant(instance.function, &value.ty) {
+                    Some(literal) => return Some(literal),
+                    None => {
+                        "a constant in a pattern is defined as a literal; compare others in a guard"
+                    }
+                }
+            }
+            _ => "bind a variable and test it in a guard: `x if x == …`",
+        };
+        self.refuse(Diagnostic::new(value.span, "this cannot be a pattern").help(help))
+    }
+
+    fn written_constant(&self, id: FunctionId, ty: &Type) -> Option<Literal> {
+        let (names, syntax) = (self.catalog.names, self.catalog.names.function(id));
+        match (self.shallow(ty), &*syntax.name.text) {
+            (Type::Int(int), "MIN") if names.is_library(syntax.module) => {
+                return Some(Literal::Int(int.min()));
+            }
+            (Type::Int(int), "MAX") if names.is_library(syntax.module) => {
+                return Some(Literal::Int(int.max()));
+            }
+            _ if matches!(syntax.owner, crate::names::Owner::Trait(_)) => return None,
+            _ => {}
+        }
+        let (sign, magnitude) = match &syntax.body()?.kind {
+            ast::ExprKind::Negate(operand) => (-1i8, &operand.kind),
+            other => (1, other),
+        };
+        let ast::ExprKind::Literal(literal) = magnitude else {
+            return None;
+        };
+        Some(match (literal, self.shallow(ty)) {
+            (ast::Literal::Int(value, _), Type::Int(_)) => {
+                Literal::Int(i128::from(sign) * i128::from(*value))
+            }
+            (ast::Literal::Float(value), Type::Float) => Literal::Float(f64::from(sign) * value),
+            (ast::Literal::Bool(value), Type::Bool) => Literal::Bool(*value),
+            (ast::Literal::Char(value), Type::Char) => Literal::Char(*value),
+            (ast::Literal::String(text), Type::String) => Literal::String(text[..].into()),
+            _ => return None,
+        })
+    }
+
+    fn range_pattern(&mut self, range: &ast::Range, ty: &Type, span: Span) -> Option<Pattern> {
+        let mut ends = [None, None];
+        for (end, written) in ends.iter_mut().zip([&range.start, &range.end]) {
+            let Some(written) = written else { continue };
+            let value = self.check(written, ty);
+            *end = Some(match self.constant(value)? {
+                Literal::Int(value) => value,
+                Literal::Char(value) => u32::from(value).into(),
+                _ => {
+                    return self.refuse(Diagnostic::new(
+                        span,
+                        "a range pattern is of integers or characters",
+                    ));
+                }
+            });
+        }
+        let (low, high) = match ends {
+            [Some(low), Some(high)] => (low, high),
+            _ => match self.known(ty, span) {
+                Type::Int(int) => (ends[0].unwrap_or(int.min()), ends[1].unwrap_or(int.max())),
+                Type::Char => (
+                    ends[0].unwrap_or(0),
+                    ends[1].unwrap_or(u32::from(char::MAX).into()),
+                ),
+                _ => {
+                    return self.refuse(Diagnostic::new(span, "this range needs both of its ends"));
+                }
+            },
+        };
+        let high = high - i128::from(!range.inclusive && range.end.is_some());
+        if low > high {
+            return self.refuse(Diagnostic::new(span, "this range is empty"));
+        }
+        Some(Pattern::Range(low, high))
+    }
+
+    fn array_pattern<'p>(
+        &mut self,
+        parts: &'p [ast::Pattern],
+        ty: &Type,
+        span: Span,
+        bindings: &mut Bindings<'p>,
+    ) -> Pattern {
+        let element = self.inference.fresh(span);
+        self.fit_pattern(ty, &Type::array(element.clone()), span);
+        let mut each = |parts: &'p [ast::Pattern]| {
+            parts
+                .iter()
+                .map(|it| self.subpattern(it, &element, bindings))
+                .collect()
+        };
+        let rest = parts.iter().position(is_rest);
+        Pattern::Array {
+            first: each(&parts[..rest.unwrap_or(parts.len())]),
+            last: rest.map(|rest| each(&parts[rest + 1..])),
+        }
+    }
+
+    fn positional_pattern<'p>(
+        &mut self,
+        path: &ast::Path,
+        parts: &'p [ast::Pattern],
+        ty: &Type,
+        span: Span,
+        bindings: &mut Bindings<'p>,
+    ) -> Option<Pattern> {
+        let Some(constructor) = self.constructor(path, Shape::Positional) else {
+            self.bind_for_errors(parts, bindings);
+            return None;
+        };
+        self.fit_pattern(ty, &constructor.ty, span);
+        let types = self
+            .catalog
+            .field_types(&constructor.ty, constructor.variant);
+        (0..types.len()).for_each(|index| self.require_visible(&constructor, index, span));
+        Some(Pattern::construct(
+            constructor.variant,
+            self.positional(parts, &types, span, bindings),
+        ))
+    }
+
+    /// One pattern for each of `types`.
+    fn positional<'p>(
+        &mut self,
+        parts: &'p [ast::Pattern],
+        types: &[Type],
+        span: Span,
+        bindings: &mut Bindings<'p>,
+    ) -> Vec<Pattern> {
+        let rest = parts.iter().position(is_rest);
+        let given = parts.len() - usize::from(rest.is_some());
+        let mut fields = vec![Pattern::Wildcard; types.len()];
+        if given > types.len() || (rest.is_none() && given < types.len()) {
+            let message = format!(
+                "this pattern has {}, but the value has {}",
+                counted(given, "field"),
+                types.len()
+            );
+            self.catalog.errors.at(span, message);
+            self.bind_for_errors(parts, bindings);
+            return fields;
+        }
+        for (position, part) in parts.iter().enumerate() {
+            let index = match rest {
+                Some(rest) if position == rest => continue,
+                Some(rest) if position > rest => types.len() + position - parts.len(),
+                _ => position,
+            };
+            fields[index] = self.subpattern(part, &types[index], bindings);
+        }
+        fields
+    }
+
+    fn named_pattern<'p>(
+        &mut self,
+        path: &ast::Path,
+        written: &'p [(ast::Name, ast::Pattern)],
+        has_rest: bool,
+        ty: &Type,
+        bindings: &mut Bindings<'p>,
+    ) -> Option<Pattern> {
+        // `Name { .. }` matches a variant of any shape.
+        let constructor = match written {
+            [] if has_rest => self.any_constructor(path),
+            _ => self.constructor(path, Shape::Named),
+        };
+        let Some(constructor) = constructor else {
+            self.bind_for_errors(written.iter().map(|(_, pattern)| pattern), bindings);
+            return None;
+        };
+        self.fit_pattern(ty, &constructor.ty, path.span);
+        self.catalog
+            .names
+            .forbid_repeats(written.iter().map(|(name, _)| name));
+        let types = self
+            .catalog
+            .field_types(&constructor.ty, constructor.variant);
+        let mut fields = vec![None; types.len()];
+        for (position, (name, pattern)) in written.iter().enumerate() {
+            match self.field_index(&constructor, name, position) {
+                Some(index) => {
+                    fields[index] = Some(self.subpattern(pattern, &types[index], bindings))
+                }
+                None => self.bind_for_errors([pattern], bindings),
+            }
+        }
+        if !has_rest && written.len() < fields.len() {
+            let missing = self
+                .declared_fields(&constructor)
+                .iter()
+                .zip(&fields)
+                .filter(|(_, it)| it.is_none());
+            let message = format!(
+                "this pattern lacks {}",
+                listed(missing.map(|(field, _)| &field.name))
+            );
+            self.report(
+                Diagnostic::new(path.span, message)
+                    .help("end it with `..` to ignore the other fields"),
+            );
+        }
+        let fields = fields
+            .into_iter()
+            .map(|field| field.unwrap_or(Pattern::Wildcard));
+        Some(Pattern::construct(
+            constructor.variant,
+            fields.collect::<Vec<_>>(),
+        ))
+    }
+
+    fn alternatives<'p>(
+        &mut self,
+        choices: &'p [ast::Pattern],
+        ty: &Type,
+        bindings: &mut Bindings<'p>,
+    ) -> Pattern {
+        let outside = bindings.bound.len();
+        let mut checked = Vec::new();
+        let mut first: Option<Vec<&ast::Name>> = None;
+        for choice in choices {
+            checked.push(self.subpattern(choice, ty, bindings));
+            let bound = bindings.bound.split_off(outside);
+            self.catalog.names.forbid_repeats(bound.iter().copied());
+            let first = first.get_or_insert_with(|| bound.clone());
+            for (has, lacks, span) in [
+                (&*first, &bound, choice.span),
+                (&bound, &*first, choices[0].span),
+            ] {
+                let others: FxHashSet<_> = lacks.iter().map(|name| &name.text).collect();
+                if let Some(name) = has.iter().find(|name| !others.contains(&name.text)) {
+                    let error =
+                        Diagnostic::new(span, format!("this alternative does not bind `{name}`"));
+                    self.report(error.related(name.span, "this one does"));
+                }
+            }
+        }
+        bindings.bound.extend(first.into_iter().flatten());
+        Pattern::Or(checked)
+    }
+
+    /// Binds the variables inside a wrong pattern, so that their uses are not reported too.
+    fn bind_for_errors<'p>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'p ast::Pattern>,
+        bindings: &mut Bindings<'p>,
+    ) {
+        for part in parts.into_iter().filter(|part| !is_rest(part)) {
+            self.subpattern(part, &Type::ERROR, bindings);
+        }
+    }
+}
+
+fn is_rest(pattern: &ast::Pattern) -> bool {
+    matches!(pattern.kind, PatternKind::Rest)
+}

@@ -1,0 +1,131 @@
+//! What the compiler knows by name in the library. The library is embedded and tested, so a name
+//! that is missing from it is a bug and not an error to report.
+
+use trimaran_syntax::BinaryOp;
+
+use super::{Catalog, Head};
+use crate::names::{Meaning, Names, Namespace, TraitId};
+use crate::{AdtId, FunctionId, Instance, Type};
+
+pub struct Lang {
+    pub option: AdtId,
+    pub result: AdtId,
+    pub format: AdtId,
+    pub map: AdtId,
+    pub set: AdtId,
+    pub eq: TraitId,
+    pub ord: TraitId,
+    pub hash: TraitId,
+    pub show: TraitId,
+    pub integer: TraitId,
+    pub negate: TraitId,
+    /// Of `+`, `-`, `*`, `/` and `%`.
+    arithmetic: [TraitId; 5],
+}
+
+impl Lang {
+    pub const NONE: u32 = 0;
+    pub const SOME: u32 = 1;
+    pub const OK: u32 = 0;
+    pub const ERR: u32 = 1;
+    /// Of `Ordering`.
+    pub const EQUAL: u32 = 1;
+
+    pub(super) fn find(names: &Names) -> Lang {
+        let adt = |name| match names.lang_item(Namespace::Types, name) {
+            Some(Meaning::Adt(id)) => id,
+            _ => missing(name),
+        };
+        let of_trait = |name| match names.lang_item(Namespace::Types, name) {
+            Some(Meaning::Trait(id)) => id,
+            _ => missing(name),
+        };
+        Lang {
+            option: adt("Option"),
+            result: adt("Result"),
+            format: adt("Format"),
+            map: adt("Map"),
+            set: adt("Set"),
+            eq: of_trait("Eq"),
+            ord: of_trait("Ord"),
+            hash: of_trait("Hash"),
+            show: of_trait("Show"),
+            integer: of_trait("Integer"),
+            negate: of_trait("Neg"),
+            arithmetic: ["Add", "Sub", "Mul", "Div", "Rem"].map(of_trait),
+        }
+    }
+
+    /// Does a type have this trait whenever its parts do?
+    pub fn is_structural(&self, of_trait: TraitId) -> bool {
+        [self.eq, self.ord, self.hash, self.show].contains(&of_trait)
+    }
+
+    /// The trait and the method behind an operator. `!=` is the negation of `eq`.
+    pub fn operator(&self, op: BinaryOp) -> Option<(TraitId, &'static str)> {
+        let [add, sub, mul, div, rem] = self.arithmetic;
+        Some(match op {
+            BinaryOp::Add => (add, "add"),
+            BinaryOp::Sub => (sub, "sub"),
+            BinaryOp::Mul => (mul, "mul"),
+            BinaryOp::Div => (div, "div"),
+            BinaryOp::Rem => (rem, "rem"),
+            BinaryOp::Eq | BinaryOp::Ne => (self.eq, "eq"),
+            BinaryOp::Lt => (self.ord, "lt"),
+            BinaryOp::Le => (self.ord, "le"),
+            BinaryOp::Gt => (self.ord, "gt"),
+            BinaryOp::Ge => (self.ord, "ge"),
+            BinaryOp::And | BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr => {
+                return None;
+            }
+        })
+    }
+}
+
+impl Catalog<'_> {
+    pub fn lang_function(&self, name: &str) -> FunctionId {
+        match self.names.lang_item(Namespace::Values, name) {
+            Some(Meaning::Function(id)) => id,
+            _ => missing(name),
+        }
+    }
+
+    /// A method, with no generics of its own, of one of the traits in [`Lang`].
+    pub fn lang_trait_method(&self, of_trait: TraitId, name: &str, self_type: &Type) -> Instance {
+        let method = self.names.traits[of_trait.0].members.get(name);
+        Instance {
+            function: *method.unwrap_or_else(|| missing(name)),
+            arguments: [self_type.clone()].into(),
+        }
+    }
+
+    /// A method of a library type, from an impl whose parameters are the type's own, in order.
+    pub fn lang_method(&self, ty: &Type, name: &str) -> Instance {
+        let methods = self.inherent.get(&(Head::of(ty), name));
+        Instance {
+            function: methods.unwrap_or_else(|| missing(name))[0],
+            arguments: ty.parts().cloned().collect(),
+        }
+    }
+
+    /// The key and value types, if `ty` is a `Map`.
+    pub fn as_map<'t>(&self, ty: &'t Type) -> Option<(&'t Type, &'t Type)> {
+        match ty {
+            Type::Adt(id, arguments) if *id == self.lang.map => {
+                Some((&arguments[0], &arguments[1]))
+            }
+            _ => None,
+        }
+    }
+
+    /// The position of `Map`'s `keys` or `values`.
+    pub fn map_field(&self, name: &str) -> u32 {
+        let mut fields = self.adt(self.lang.map).variants[0].fields.iter();
+        let index = fields.position(|field| field.name == name);
+        index.unwrap_or_else(|| missing(name)) as u32
+    }
+}
+
+fn missing(name: &str) -> ! {
+    panic!("the library lacks `{name}`, which the compiler needs")
+}

@@ -1,0 +1,90 @@
+//! A compile error, and how it is shown.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::{Sources, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub message: String,
+    pub span: Span,
+    /// Stands under `span`.
+    pub label: Option<String>,
+    /// Other places that explain the error.
+    pub related: Vec<(Span, String)>,
+    pub help: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Styling {
+    Plain,
+    Colored,
+}
+
+impl Diagnostic {
+    pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            message: message.into(),
+            span,
+            label: None,
+            related: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Diagnostic {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Diagnostic {
+        self.maybe_help(Some(help))
+    }
+
+    pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Diagnostic {
+        self.help = help.map(Into::into).or(self.help);
+        self
+    }
+
+    /// The message with its excerpts, without a final newline.
+    pub fn render(&self, sources: &Sources, styling: Styling) -> String {
+        let excerpt = |span: Span| {
+            let file = sources.file(span.file);
+            Snippet::source(&file.text).path(&file.name)
+        };
+        let context = |(span, label): &'_ (Span, String)| {
+            AnnotationKind::Context
+                .span(span.range())
+                .label(label.clone())
+        };
+        let (near, far): (Vec<_>, Vec<_>) = self
+            .related
+            .iter()
+            .partition(|(span, _)| span.file == self.span.file);
+
+        let primary = AnnotationKind::Primary
+            .span(self.span.range())
+            .label(self.label.as_deref());
+        let main = excerpt(self.span)
+            .annotation(primary)
+            .annotations(near.into_iter().map(context));
+        let others = far
+            .into_iter()
+            .map(|related| excerpt(related.0).annotation(context(related)));
+        let report = Group::with_title(Level::ERROR.primary_title(&self.message))
+            .element(main)
+            .elements(others)
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+
+        let renderer = match styling {
+            Styling::Plain => Renderer::plain(),
+            Styling::Colored => Renderer::styled(),
+        };
+        renderer.render(&[report])
+    }
+}

@@ -1,0 +1,296 @@
+//! The top level of a file.
+
+use super::{Parsed, Parser};
+use crate::Diagnostic;
+use crate::ast::*;
+use crate::lexer::Token;
+
+impl Parser<'_> {
+    pub(super) fn file(&mut self) {
+        while !self.at(Token::End) {
+            let start = self.position;
+            if self.item().is_err() {
+                self.recover(start, Self::at_item);
+                self.eat(Token::CloseBrace);
+            }
+        }
+    }
+
+    pub(super) fn at_item(&self) -> bool {
+        use Token::*;
+        match self.peek() {
+            Fn => self.peek_second() == Name,
+            next => matches!(
+                next,
+                Const | Enum | Extern | Impl | Mod | Pub | Struct | Trait | Type | Use | Hash
+            ),
+        }
+    }
+
+    fn item(&mut self) -> Parsed<()> {
+        let start = self.span();
+        let is_test = self.attributes()?;
+        let public = self.eat(Token::Pub);
+        if is_test && !self.at(Token::Fn) {
+            self.report(Diagnostic::new(start, "only a function can be a `#[test]`"));
+        }
+        let kind = match self.peek() {
+            Token::Use | Token::Mod => return self.imports(public),
+            Token::Extern => return self.extern_block(),
+            Token::Fn => ItemKind::Function(Function {
+                is_test,
+                ..self.function()?
+            }),
+            Token::Const => ItemKind::Const(self.constant()?),
+            Token::Struct => ItemKind::Struct(self.structure()?),
+            Token::Enum => ItemKind::Enum(self.enumeration()?),
+            Token::Type => ItemKind::Alias(self.alias()?),
+            Token::Trait => ItemKind::Trait(self.trait_item()?),
+            Token::Impl => ItemKind::Impl(self.impl_item()?),
+            _ => {
+                let help = match self.slice(self.span()) {
+                    "let" | "static" => "Tri has no global variables; use a `const`",
+                    _ => "a file holds `fn`, `struct`, `enum`, `trait`, `impl`, `const` and `use`",
+                };
+                return self.fail(self.expected("an item").help(help));
+            }
+        };
+        self.tree.items.push(Item { public, kind });
+        Ok(())
+    }
+
+    /// Says whether one of them is `#[test]`.
+    fn attributes(&mut self) -> Parsed<bool> {
+        let mut is_test = false;
+        while self.eat(Token::Hash) {
+            self.expect(Token::OpenBracket)?;
+            let name = self.name()?;
+            let arguments = self.after(Token::OpenParen, |p| p.list(Token::CloseParen, Self::name));
+            let arguments = arguments?.unwrap_or_default();
+            self.expect(Token::CloseBracket)?;
+            match &*name.text {
+                "test" => is_test = true,
+                "derive" => arguments.iter().for_each(|it| self.derived_trait(it)),
+                _ => {
+                    let error = Diagnostic::new(name.span, format!("unknown attribute `{name}`"));
+                    self.report(error.help("the attributes are `#[test]` and `#[derive(…)]`"));
+                }
+            }
+        }
+        Ok(is_test)
+    }
+
+    /// `derive` changes nothing, so it may name only what every type has anyway.
+    fn derived_trait(&mut self, name: &Name) {
+        let granted = "Clone Copy Debug Eq Hash Ord PartialEq PartialOrd Show";
+        if !granted.split(' ').any(|it| name.is(it)) {
+            let error = Diagnostic::new(name.span, format!("`{name}` cannot be derived"));
+            self.report(error.help("`Eq`, `Ord`, `Hash` and `Show` hold without a `derive`"));
+        }
+    }
+
+    fn imports(&mut self, public: bool) -> Parsed<()> {
+        let is_mod = self.at(Token::Mod);
+        let keyword = self.advance();
+        self.import_tree(public, &[])?;
+        if is_mod && self.at(Token::OpenBrace) {
+            let error = Diagnostic::new(self.since(keyword), "a module is a file of its own");
+            return self.fail(error.help("move these items to `NAME.tri` and write `use NAME;`"));
+        }
+        self.semicolon()
+    }
+
+    fn import_tree(&mut self, public: bool, prefix: &[Name]) -> Parsed<()> {
+        let mut path = prefix.to_vec();
+        let binding = loop {
+            if !path.is_empty() && self.eat(Token::STAR) {
+                break None;
+            }
+            if !path.is_empty() && self.eat(Token::OpenBrace) {
+                let branch = |p: &mut Self| p.nested(|p| p.import_tree(public, &path));
+                return self.list(Token::CloseBrace, branch).map(drop);
+            }
+            let name = self.name()?;
+            if !name.is("self") || path.is_empty() {
+                path.push(name);
+            }
+            if !self.eat(Token::ColonColon) {
+                break self.after(Token::As, Self::name)?.or(path.last().cloned());
+            }
+        };
+        let kind = ItemKind::Use(Import { path, binding });
+        self.tree.items.push(Item { public, kind });
+        Ok(())
+    }
+
+    fn extern_block(&mut self) -> Parsed<()> {
+        self.advance();
+        if !self.text[self.span().start as usize..].starts_with("\"C\"") {
+            return self.unexpected("`\"C\"`");
+        }
+        self.string()?;
+        self.expect(Token::OpenBrace)?;
+        while !self.eat(Token::CloseBrace) {
+            let public = self.eat(Token::Pub);
+            let kind = ItemKind::Extern(self.function()?);
+            self.tree.items.push(Item { public, kind });
+        }
+        Ok(())
+    }
+
+    fn constant(&mut self) -> Parsed<Const> {
+        self.advance();
+        let name = self.name()?;
+        if !self.eat(Token::Colon) {
+            let help = format!("a constant states its type: `const {name}: i64 = …;`");
+            return self.fail(self.expected("`:`").help(help));
+        }
+        let ty = self.ty()?;
+        let value = self.after(Token::Assign, Self::expr)?;
+        self.semicolon()?;
+        Ok(Const { name, ty, value })
+    }
+
+    fn structure(&mut self) -> Parsed<Struct> {
+        self.advance();
+        let name = self.name()?;
+        let generics = self.generics()?;
+        let body = self.variant(name)?;
+        if body.shape != Shape::Named {
+            self.semicolon()?;
+        }
+        Ok(Struct { generics, body })
+    }
+
+    fn enumeration(&mut self) -> Parsed<Enum> {
+        self.advance();
+        let name = self.name()?;
+        let generics = self.generics()?;
+        self.expect(Token::OpenBrace)?;
+        let variants = self.list(Token::CloseBrace, |p| {
+            let name = p.name()?;
+            let mut variant = p.variant(name)?;
+            variant.discriminant = p.after(Token::Assign, Self::discriminant)?;
+            Ok(variant)
+        })?;
+        if variants.is_empty() {
+            self.report(Diagnostic::new(name.span, "an enum needs a variant"));
+        }
+        Ok(Enum {
+            name,
+            generics,
+            variants,
+        })
+    }
+
+    fn discriminant(&mut self) -> Parsed<i128> {
+        let sign = if self.eat(Token::MINUS) { -1 } else { 1 };
+        let error = self.expected("an integer");
+        match self.literal()? {
+            Some(ExprKind::Literal(Literal::Int(value, _))) => Ok(sign * i128::from(value)),
+            _ => self.fail(error),
+        }
+    }
+
+    fn variant(&mut self, name: Name) -> Parsed<Variant> {
+        let (shape, fields) = if self.eat(Token::OpenBrace) {
+            let fields = self.list(Token::CloseBrace, |p| {
+                let public = p.eat(Token::Pub);
+                let name = p.name()?;
+                p.expect(Token::Colon)?;
+                let ty = p.ty()?;
+                Ok(Field { public, name, ty })
+            })?;
+            (Shape::Named, fields)
+        } else if self.eat(Token::OpenParen) {
+            let types = self.list(Token::CloseParen, |p| Ok((p.eat(Token::Pub), p.ty()?)))?;
+            let fields = types.into_iter().enumerate().map(|(index, (public, ty))| {
+                let name = Name {
+                    text: index.to_string().into(),
+                    span: ty.span,
+                };
+                Field { public, name, ty }
+            });
+            (Shape::Positional, fields.collect())
+        } else {
+            (Shape::Unit, Vec::new())
+        };
+        Ok(Variant {
+            name,
+            shape,
+            fields,
+            discriminant: None,
+        })
+    }
+
+    fn alias(&mut self) -> Parsed<Alias> {
+        self.advance();
+        let name = self.name()?;
+        let generics = self.generics()?;
+        self.expect(Token::Assign)?;
+        let ty = self.ty()?;
+        self.semicolon()?;
+        Ok(Alias { name, generics, ty })
+    }
+
+    fn trait_item(&mut self) -> Parsed<Trait> {
+        self.advance();
+        let name = self.name()?;
+        if self.at(Token::LESS) {
+            let error = Diagnostic::new(self.span(), "a trait has no type parameters");
+            return self.fail(error.help("make its methods generic instead"));
+        }
+        Ok(Trait {
+            name,
+            supertraits: self.after(Token::Colon, Self::bounds)?.unwrap_or_default(),
+            members: self.members()?,
+        })
+    }
+
+    fn impl_item(&mut self) -> Parsed<Impl> {
+        self.advance();
+        let mut generics = self.generics()?;
+        let first = self.ty()?;
+        let (of_trait, ty) = match (self.after(Token::For, Self::ty)?, first) {
+            (None, first) => (None, first),
+            (Some(ty), Type { kind, span }) => match kind {
+                TypeKind::Path(path) => (Some(path), ty),
+                _ => return self.fail(Diagnostic::new(span, "expected a trait before `for`")),
+            },
+        };
+        self.where_clause(&mut generics)?;
+        Ok(Impl {
+            generics,
+            of_trait,
+            ty,
+            members: self.members()?,
+        })
+    }
+
+    fn members(&mut self) -> Parsed<Vec<Member>> {
+        self.expect(Token::OpenBrace)?;
+        let mut members = Vec::new();
+        while !self.at(Token::CloseBrace) && !self.at(Token::End) {
+            let start = self.position;
+            match self.member() {
+                Ok(member) => members.push(member),
+                Err(_) => self.recover(start, Self::at_item),
+            }
+        }
+        self.expect(Token::CloseBrace)?;
+        Ok(members)
+    }
+
+    fn member(&mut self) -> Parsed<Member> {
+        let public = self.eat(Token::Pub);
+        let definition = match self.peek() {
+            Token::Fn => Definition::Function(Box::new(self.function()?)),
+            Token::Const => Definition::Const(Box::new(self.constant()?)),
+            next => {
+                let help = (next == Token::Type).then_some("Tri has no associated types");
+                return self.fail(self.expected("`fn`, `const` or `}`").maybe_help(help));
+            }
+        };
+        Ok(Member { public, definition })
+    }
+}

@@ -1,0 +1,303 @@
+//! Tokens to a tree, by recursive descent. After an error it resumes at the next statement or item.
+
+mod control;
+mod expr;
+mod function;
+mod item;
+mod literal;
+mod pattern;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::{File, Name};
+use crate::lexer::{Lexeme, Token, tokenize};
+use crate::{Diagnostic, FileId, Sources, Span};
+
+/// How deep a tree may be. Every link of a chain such as `a + b + c`, `a.b().c()` or
+/// `else if` counts, because the later phases recurse on those too.
+pub const MAX_DEPTH: u32 = 2000;
+
+/// Parses one file. The caller's stack must hold [`MAX_DEPTH`] levels of descent.
+pub fn parse(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
+    let text = &sources.file(file).text;
+    let mut parser = Parser {
+        file,
+        text,
+        lexemes: tokenize(file, text).map_err(|error| vec![*error])?,
+        position: 0,
+        depth: 0,
+        deepest: 0,
+        in_header: false,
+        names: FxHashMap::default(),
+        tree: File::default(),
+        errors: Vec::new(),
+        abandoned: false,
+    };
+    parser.file();
+    if parser.errors.is_empty() {
+        Ok(parser.tree)
+    } else {
+        Err(parser.errors)
+    }
+}
+
+/// The error is in [`Parser::errors`].
+struct Reported;
+
+type Parsed<T> = Result<T, Reported>;
+
+struct Parser<'a> {
+    file: FileId,
+    text: &'a str,
+    lexemes: Vec<Lexeme>,
+    position: usize,
+    depth: u32,
+    /// The depth of the lowest leaf of the subtree that is being read.
+    deepest: u32,
+    /// After `if`, `while` and their kin, where `{` opens the block and not a struct.
+    in_header: bool,
+    names: FxHashMap<&'a str, Rc<str>>,
+    tree: File,
+    errors: Vec<Diagnostic>,
+    /// Set once further errors would only be echoes.
+    abandoned: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self) -> Token {
+        self.lexemes[self.position].token
+    }
+
+    fn peek_second(&self) -> Token {
+        let second = self.lexemes.get(self.position + 1);
+        second.map_or(Token::End, |lexeme| lexeme.token)
+    }
+
+    fn at(&self, token: Token) -> bool {
+        self.peek() == token
+    }
+
+    /// Is the next token this word, which is not a keyword?
+    fn at_word(&self, word: &str) -> bool {
+        self.at(Token::Name) && self.slice(self.span()) == word
+    }
+
+    fn span(&self) -> Span {
+        self.span_of(self.position)
+    }
+
+    fn previous_span(&self) -> Span {
+        self.span_of(self.position.saturating_sub(1))
+    }
+
+    /// From `start` to the last token taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.previous_span())
+    }
+
+    fn span_of(&self, position: usize) -> Span {
+        let Lexeme { start, end, .. } = self.lexemes[position];
+        Span {
+            file: self.file,
+            start,
+            end,
+        }
+    }
+
+    fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    fn advance(&mut self) -> Span {
+        let span = self.span();
+        self.position += usize::from(!self.at(Token::End));
+        span
+    }
+
+    fn eat(&mut self, token: Token) -> bool {
+        let found = self.at(token);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    /// Runs `parse` if the next token is `token`.
+    fn after<T>(
+        &mut self,
+        token: Token,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
+        self.eat(token).then(|| parse(self)).transpose()
+    }
+
+    fn expect(&mut self, token: Token) -> Parsed<Span> {
+        if self.at(token) {
+            Ok(self.advance())
+        } else {
+            self.unexpected(&token.describe())
+        }
+    }
+
+    /// A semicolon that is missing at the end of a line is reported there and taken as read.
+    fn semicolon(&mut self) -> Parsed<()> {
+        let last = self.previous_span();
+        if self.eat(Token::Semicolon) {
+            return Ok(());
+        }
+        if !self.text[last.end as usize..self.span().start as usize].contains('\n') {
+            return self.unexpected("`;`");
+        }
+        let start = last.end;
+        self.report(Diagnostic::new(Span { start, ..last }, "expected `;`").label("add it here"));
+        Ok(())
+    }
+
+    fn name(&mut self) -> Parsed<Name> {
+        if self.at(Token::Name) {
+            let span = self.advance();
+            return Ok(self.name_at(span));
+        }
+        let word = self.slice(self.span());
+        let is_keyword = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let help = is_keyword.then(|| format!("`{word}` is a keyword; choose another name"));
+        self.fail(self.expected("a name").maybe_help(help))
+    }
+
+    fn name_at(&mut self, span: Span) -> Name {
+        let text = self.slice(span);
+        let text = self.names.entry(text).or_insert_with(|| text.into());
+        Name {
+            text: text.clone(),
+            span,
+        }
+    }
+
+    /// Elements between commas, up to and with `closer`.
+    fn list<T>(
+        &mut self,
+        closer: Token,
+        mut element: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut elements = Vec::new();
+        while !self.eat_closer(closer) {
+            elements.push(self.in_context(false, &mut element)?);
+            if self.eat_closer(closer) {
+                break;
+            }
+            if !self.eat(Token::Comma) {
+                return self.unexpected(&format!("`,` or {}", closer.describe()));
+            }
+        }
+        elements.shrink_to_fit();
+        Ok(elements)
+    }
+
+    /// Like `eat`, but takes a `>` off the front of `>>`, `>=` and `>>=`.
+    fn eat_closer(&mut self, closer: Token) -> bool {
+        use crate::BinaryOp::{Ge, Shr};
+        let rest = match (closer, self.peek()) {
+            (Token::GREATER, Token::Operator(Shr)) => Token::GREATER,
+            (Token::GREATER, Token::Operator(Ge)) => Token::Assign,
+            (Token::GREATER, Token::OperatorAssign(Shr)) => Token::Operator(Ge),
+            _ => return self.eat(closer),
+        };
+        let lexeme = &mut self.lexemes[self.position];
+        lexeme.token = rest;
+        lexeme.start += 1;
+        // Spans end where the last token taken does.
+        self.lexemes[self.position - 1].end = self.lexemes[self.position].start;
+        true
+    }
+
+    /// Was the list that has just closed `(x)` and not `(x,)`?
+    fn closed_without_comma(&self) -> bool {
+        self.lexemes[self.position - 2].token != Token::Comma
+    }
+
+    fn in_context<T>(&mut self, in_header: bool, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.in_header, in_header);
+        let result = parse(self);
+        self.in_header = outer;
+        result
+    }
+
+    /// Reads a subtree one level down.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let siblings = std::mem::replace(&mut self.deepest, self.depth);
+        self.depth += 1;
+        let result = self.deepen().and_then(|()| parse(self));
+        self.depth -= 1;
+        self.deepest = self.deepest.max(siblings);
+        result
+    }
+
+    /// Accounts for a new node above all that the current subtree holds.
+    fn deepen(&mut self) -> Parsed<()> {
+        self.deepest += 1;
+        if self.deepest <= MAX_DEPTH {
+            return Ok(());
+        }
+        let message = format!("this is nested more than {MAX_DEPTH} levels deep");
+        let help = "each link of a chain of operators, calls or `else if`s is a level; \
+                    move a part into a variable or a function";
+        self.report(Diagnostic::new(self.span(), message).help(help));
+        self.abandoned = true;
+        Err(Reported)
+    }
+
+    fn report(&mut self, error: Diagnostic) {
+        let is_echo = self.errors.last().is_some_and(|it| it.span == error.span);
+        if !self.abandoned && !is_echo {
+            self.errors.push(error);
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Parsed<T> {
+        self.report(error);
+        Err(Reported)
+    }
+
+    fn expected(&self, wanted: &str) -> Diagnostic {
+        let found = match self.peek() {
+            Token::End => "the end of the file".to_owned(),
+            Token::OpenQuote | Token::RawString | Token::ByteString => "a string".to_owned(),
+            _ => format!("`{}`", self.slice(self.span())),
+        };
+        Diagnostic::new(self.span(), format!("expected {wanted}, found {found}"))
+    }
+
+    fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {
+        self.fail(self.expected(wanted))
+    }
+
+    /// After an error in what began at token `start`: skips to the first later token, outside
+    /// the braces opened since `start`, that `resumes`, or to the brace that closes the block.
+    fn recover(&mut self, start: usize, resumes: impl Fn(&Self) -> bool) {
+        if self.abandoned {
+            self.position = self.lexemes.len() - 1;
+            return;
+        }
+        let failed = std::mem::replace(&mut self.position, start);
+        let mut open_braces = 0u32;
+        while !self.at(Token::End) {
+            let is_past = self.position >= failed && self.position > start && open_braces == 0;
+            match self.peek() {
+                _ if is_past && resumes(self) => return,
+                Token::CloseBrace if open_braces == 0 && self.position >= failed => return,
+                Token::CloseBrace => open_braces = open_braces.saturating_sub(1),
+                Token::OpenBrace => open_braces += 1,
+                _ => {}
+            }
+            self.advance();
+        }
+        self.abandoned = true;
+    }
+
+    fn after_semicolon(&self) -> bool {
+        self.lexemes[self.position - 1].token == Token::Semicolon
+    }
+}

@@ -1,0 +1,58 @@
+//! Why a program could not be checked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use trimaran_syntax::{Diagnostic, Sources, Styling};
+
+/// More would only scroll the first ones away.
+const SHOWN: usize = 30;
+
+/// Displays as [`render`](Self::render) does without colour.
+#[derive(thiserror::Error)]
+pub enum Diagnostics {
+    /// The program is not at fault: a file or folder of it could not be read.
+    Unreadable { path: PathBuf, source: io::Error },
+    /// The program has compile errors.
+    Invalid {
+        sources: Arc<Sources>,
+        errors: Vec<Diagnostic>,
+    },
+}
+
+impl Diagnostics {
+    pub fn is_compile_error(&self) -> bool {
+        matches!(self, Diagnostics::Invalid { .. })
+    }
+
+    /// Complete messages, each starting with `error:`, with a final newline.
+    pub fn render(&self, styling: Styling) -> String {
+        match self {
+            Diagnostics::Unreadable { path, source } => {
+                format!("error: cannot read {}: {source}\n", path.display())
+            }
+            Diagnostics::Invalid { sources, errors } => {
+                let shown = errors.iter().take(SHOWN);
+                let mut parts: Vec<_> =
+                    shown.map(|it| it.render(sources, styling) + "\n").collect();
+                if errors.len() > SHOWN {
+                    parts.push(format!("error: there are more errors than these {SHOWN}\n"));
+                }
+                parts.join("\n")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.render(Styling::Plain).trim_end())
+    }
+}
+
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
