@@ -8,7 +8,7 @@ use inkwell::llvm_sys::debuginfo::LLVMDIBuilderInsertDeclareRecordAtEnd;
 use inkwell::module::{FlagBehavior, Module};
 use inkwell::values::{AsValueRef, FunctionValue};
 use rustc_hash::FxHashMap;
-use trimaran_lower::{Function, Program, Shape, TypeId, Types};
+use trimaran_lower::{Function, LocalInfo, Program, Shape, TypeId, Types};
 use trimaran_syntax::Span;
 
 use crate::emitter::Emitter;
@@ -156,6 +156,15 @@ impl<'c> Emitter<'c> {
             (subprogram.as_debug_info_scope(), span)
         });
         self.mark_with_text(declared, "frame-pointer", "all");
+    }
+
+    pub fn is_shown_in_debugger(&self, local: &LocalInfo) -> bool {
+        let shape = &self.types[local.ty].shape;
+        let is_described = matches!(
+            shape,
+            Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Record(_)
+        );
+        self.debug.is_some() && local.variable.is_some() && is_described
     }
 
     pub fn describe_variables(&mut self, function: &Function) {

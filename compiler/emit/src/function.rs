@@ -146,7 +146,7 @@ impl<'c> Emitter<'c> {
     /// A scalar stays in a register if it is assigned once and no debugger will look for it.
     fn locals_in_memory(&self, function: &Function) -> Vec<bool> {
         let assignments = function.assignment_counts();
-        let is_watched = |local: &LocalInfo| self.debug.is_some() && local.variable.is_some();
+        let is_watched = |local: &LocalInfo| self.is_shown_in_debugger(local);
         let mut in_memory: Vec<bool> = (function.locals.iter().zip(assignments))
             .map(|(local, assignments)| match self.form(local.ty) {
                 Form::Nothing => false,

@@ -3,6 +3,8 @@
 //!
 //! It never knows targets, linkers or the matrix.
 
+#[cfg(feature = "llvm")]
+mod compile;
 mod diagnostics;
 mod load;
 mod project;
@@ -10,6 +12,8 @@ mod project;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "llvm")]
+pub use compile::{CompileError, Entry, IrOptions};
 pub use diagnostics::Diagnostics;
 pub use trimaran_check::{LibraryCheck, Program, Test};
 pub use trimaran_syntax::Styling;

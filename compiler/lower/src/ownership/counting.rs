@@ -17,9 +17,6 @@ pub(super) fn insert_counts(function: &mut Function, types: &Types) {
     let mut tracked: Vec<bool> = (function.locals.iter())
         .map(|local| types[local.ty].counted)
         .collect();
-    if !tracked.contains(&true) {
-        return;
-    }
     // The caller goes on owning an `inout` argument, so it never dies here.
     for parameter in &function.parameters {
         tracked[parameter.local.index()] &= parameter.mode != Mode::Inout;
