@@ -288,55 +288,6 @@ impl Expr {
         Expr::new(ExprKind::Return(Box::new(self)), Type::Never, span)
     }
 
-    /// Calls `visit` on each expression directly inside this one.
-    pub(crate) fn for_each_child(&mut self, visit: &mut impl FnMut(&mut Expr)) {
-        fn indices(place: &mut Place, visit: &mut impl FnMut(&mut Expr)) {
-            for step in &mut place.steps {
-                if let Step::Index(index) = step {
-                    visit(index);
-                }
-            }
-        }
-        use ExprKind::*;
-        match &mut self.kind {
-            Literal(_) | Local(_) | Const(_) | Closure(..) | Continue(_) => {}
-            Construct { fields: parts, .. } | Array(parts) => parts.iter_mut().for_each(visit),
-            Field(it, _) | Unary(_, it) | Cast(it) | Loop(_, it) | Break(_, it) | Return(it) => {
-                visit(it)
-            }
-            Index(a, b) | Binary(_, a, b) => [a, b].into_iter().for_each(|it| visit(it)),
-            If(a, b, c) => [a, b, c].into_iter().for_each(|it| visit(it)),
-            Call(callee, arguments) => {
-                if let Callee::Value(closure) = callee {
-                    visit(closure);
-                }
-                for argument in arguments {
-                    match argument {
-                        Argument::Value(value) => visit(value),
-                        Argument::Inout(place) => indices(place, visit),
-                    }
-                }
-            }
-            Assign(place, _, value) => {
-                indices(place, visit);
-                visit(value);
-            }
-            Block(statements, value) => {
-                for Statement::Let(_, it) | Statement::Expr(it) in statements {
-                    visit(it);
-                }
-                visit(value);
-            }
-            Match(subject, arms) => {
-                visit(subject);
-                for arm in arms {
-                    arm.guard.iter_mut().for_each(&mut *visit);
-                    visit(&mut arm.body);
-                }
-            }
-        }
-    }
-
     /// The function that this expression itself names.
     pub(crate) fn instance(&mut self) -> Option<&mut Instance> {
         match &mut self.kind {

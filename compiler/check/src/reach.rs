@@ -142,7 +142,7 @@ impl<'a> Bodies<'a> {
         fn collect(expr: &mut Expr, found: &mut Vec<(Instance, Span)>) {
             let span = expr.span;
             found.extend(expr.instance().map(|instance| (instance.clone(), span)));
-            expr.for_each_child(&mut |child| collect(child, found));
+            expr.for_each_child_mut(&mut |child| collect(child, found));
         }
         if self.functions[id.0 as usize].is_none() {
             self.check(id);

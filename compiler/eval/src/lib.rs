@@ -1,1 +1,69 @@
 //! The reference interpreter of Tri's typed tree.
+//!
+//! It never knows lowering or LLVM, so it shares none of their bugs. Each reachable function is
+//! first turned into a tree of Rust closures (`prepare`), which then run on a `machine`.
+
+mod arithmetic;
+mod intrinsic;
+mod machine;
+mod os;
+mod prepare;
+mod sequence;
+mod value;
+
+use std::ffi::OsString;
+use std::io::{BufRead, Write};
+
+use trimaran_check::{FunctionId, PANIC_EXIT_CODE, Program};
+
+use crate::machine::Machine;
+
+/// The free stack that [`run`] needs. Tri's calls may fill half of it, and the rest is for the
+/// deepest expression of the last of them.
+pub const STACK_BYTES: usize = 1 << 30;
+
+/// Runs `entry`, which is the program's `main` or the entry of one of its tests.
+pub fn run(program: &Program, entry: FunctionId, world: World) -> Result<Ending, ReachesExtern> {
+    let routines = prepare::reachable_from(program, entry)?;
+    Ok(Machine::new(&program.sources, &routines, world).run())
+}
+
+/// What a program is given. Files and clocks are this process's own.
+pub struct World<'a> {
+    pub stdin: &'a mut (dyn BufRead + Send),
+    /// Written to in small pieces, and flushed when a compiled program would flush.
+    pub stdout: &'a mut (dyn Write + Send),
+    pub stderr: &'a mut (dyn Write + Send),
+    /// The program's name comes first.
+    pub arguments: Vec<OsString>,
+    pub variables: Vec<(OsString, OsString)>,
+    /// How many calls, turns of loops and copied elements the program may spend.
+    pub fuel: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(u8),
+    /// With the line that it wrote to stderr, less `panic: ` and the newline.
+    Panicked(String),
+    OutOfFuel,
+}
+
+impl Ending {
+    pub fn exit_code(&self) -> Option<u8> {
+        match self {
+            Ending::Exited(code) => Some(*code),
+            Ending::Panicked(_) => Some(PANIC_EXIT_CODE),
+            Ending::OutOfFuel => None,
+        }
+    }
+}
+
+/// The program can call C, so none of it was run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the interpreter cannot call the C function `{name}`, which is used at {place}")]
+pub struct ReachesExtern {
+    pub name: String,
+    /// `FILE:LINE:COL`
+    pub place: String,
+}

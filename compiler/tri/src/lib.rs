@@ -6,6 +6,7 @@
 #[cfg(feature = "llvm")]
 mod compile;
 mod diagnostics;
+mod interpret;
 mod load;
 mod project;
 
@@ -15,7 +16,9 @@ use std::sync::Arc;
 #[cfg(feature = "llvm")]
 pub use compile::{CompileError, Entry, IrOptions};
 pub use diagnostics::Diagnostics;
+pub use interpret::Refusal;
 pub use trimaran_check::{LibraryCheck, Program, Test};
+pub use trimaran_eval::{Ending, World};
 pub use trimaran_syntax::Styling;
 
 use crate::load::Loader;
@@ -101,9 +104,8 @@ impl Checked {
 /// Runs `work` on a stack that holds any recursion over a tree within the parser's limit, and the
 /// interpreter's deepest call. Only the pages that are touched cost memory.
 pub(crate) fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    const STACK_BYTES: usize = 1 << 30;
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().stack_size(trimaran_eval::STACK_BYTES);
         let running = thread
             .spawn_scoped(scope, work)
             .expect("a thread for the compiler starts");

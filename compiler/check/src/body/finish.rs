@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     fn settle(&self, expr: &mut Expr, builder: &mut Builder) {
         let span = expr.span;
-        expr.for_each_child(&mut |child| self.settle(child, builder));
+        expr.for_each_child_mut(&mut |child| self.settle(child, builder));
         self.fill_in(&mut expr.ty, span);
         if let Some(instance) = expr.instance().filter(|it| !it.arguments.is_empty()) {
             instance.arguments = instance

@@ -10,6 +10,7 @@ mod fault;
 mod intrinsic;
 mod program;
 mod types;
+mod walk;
 
 pub use expr::*;
 pub use fault::*;
