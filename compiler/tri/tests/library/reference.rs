@@ -1,0 +1,34 @@
+//! `docs/library.md` names all that the library offers.
+
+use std::collections::BTreeSet;
+
+use trimaran_runtime::LIBRARY;
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// The name that a line such as `pub fn name(…)` or `pub name: Type` declares.
+fn public_name(line: &str) -> Option<&str> {
+    let mut words = identifiers(line.trim_start().strip_prefix("pub ")?);
+    match words.next()? {
+        "use" => None,
+        "fn" | "const" | "struct" | "enum" | "trait" => words.next(),
+        field => Some(field),
+    }
+}
+
+#[test]
+fn every_public_name_is_documented() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/library.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let in_backticks = page.split('`').skip(1).step_by(2);
+    let documented: BTreeSet<&str> = in_backticks.flat_map(identifiers).collect();
+
+    let lines = LIBRARY.iter().flat_map(|(_, text)| text.lines());
+    let public: BTreeSet<&str> = lines.filter_map(public_name).collect();
+    assert!(public.contains("sort_by") && public.contains("Deque"));
+    let missing: Vec<_> = public.difference(&documented).collect();
+    assert!(missing.is_empty(), "not in docs/library.md: {missing:?}");
+}
