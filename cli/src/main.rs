@@ -1,1 +1,25 @@
-fn main() {}
+//! The `trimaran` command: its arguments, and the wiring of the other crates. It has no logic.
+
+mod commands;
+mod helpers;
+mod output;
+mod problem;
+mod program;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Builds one LLVM IR for many architectures, runs it under QEMU and reports to CI.
+#[derive(Parser)]
+#[command(name = "trimaran", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let outcome = helpers::serve_if_asked().unwrap_or_else(|| Cli::parse().command.run());
+    ExitCode::from(outcome.unwrap_or_else(|problem| problem.report()))
+}

@@ -108,11 +108,18 @@ impl Runner {
         answer.said().lines().next().map(str::to_owned)
     }
 
-    /// What this machine lacks to run the target's dynamic programs, as far as files can tell.
-    pub fn lacks_libraries(&self) -> Option<Error> {
-        let needs = self.is_qemu() && self.target.platform == Platform::Glibc;
-        let lacks = needs && !self.target.is_native() && self.options.loader_roots.is_empty();
-        lacks.then(|| self.no_loader("dynamic loader"))
+    /// What this machine lacks to run the target's programs, as far as files can tell.
+    pub fn lacks(&self) -> Option<Error> {
+        match &self.kind {
+            Kind::Custom(words) if which::which(&words[0]).is_err() => Some(Error::Toolchain(
+                format!("the runner `{}` is missing", words[0]),
+            )),
+            Kind::Qemu(_) if self.target.platform == Platform::Glibc => {
+                let has_loader = self.target.is_native() || !self.options.loader_roots.is_empty();
+                (!has_loader).then(|| self.no_loader("dynamic loader"))
+            }
+            _ => None,
+        }
     }
 
     /// Runs `program`, whose bytes are at `launch.executable`.

@@ -65,6 +65,11 @@ impl Llvm {
     pub fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
         inspect(ir, symbols::of)
     }
+
+    /// The module as text, for no target.
+    pub fn text(&mut self, ir: Ir) -> Result<String, Refusal> {
+        inspect(ir, |module| module.print_to_string().to_string())
+    }
 }
 
 fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refusal> {

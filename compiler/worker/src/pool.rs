@@ -59,6 +59,10 @@ impl Workers {
         Ok(self.ask(Job::Symbols, ir, READING_TIME)?.0)
     }
 
+    pub fn text(&self, ir: Ir) -> Result<String, Error> {
+        Ok(self.ask(Job::Text, ir, READING_TIME)?.0)
+    }
+
     fn ask<T: DeserializeOwned>(
         &self,
         job: Job,

@@ -12,6 +12,8 @@ pub trait Backend {
     fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal>;
     fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal>;
     fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal>;
+    /// The module as text, for no target.
+    fn text(&mut self, ir: Ir) -> Result<String, Refusal>;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +21,7 @@ pub(crate) enum Job {
     Retarget(Retarget),
     Lint,
     Symbols,
+    Text,
 }
 
 /// Serves jobs from the parent until it hangs up.
@@ -34,6 +37,7 @@ pub fn serve(mut backend: impl Backend) -> io::Result<()> {
                 Ok(product) => channel.send(&Ok::<(), Refusal>(()), &product),
                 Err(refusal) => channel.send(&Err::<(), Refusal>(refusal), &[]),
             },
+            Job::Text => channel.send(&backend.text(ir), &[]),
             Job::Lint => channel.send(&backend.lint(ir), &[]),
             Job::Symbols => channel.send(&backend.symbols(ir), &[]),
         }?;

@@ -86,7 +86,11 @@ impl<'a> Table<'a> {
             let error = document
                 .place(key.span())
                 .error(format!("unknown key `{key}`"));
-            return Err(error.suggest(key.get_ref(), known));
+            return Err(match key.get_ref().parse::<u32>() {
+                Ok(_) => error
+                    .help("a name with dots needs quotes: `[target.\"x86_64-linux-gnu.2.17\"]`"),
+                Err(_) => error.suggest(key.get_ref(), known),
+            });
         }
         Ok(Table {
             place: document.place(span),
@@ -148,8 +152,7 @@ impl<'a> Table<'a> {
         items.iter().map(|v| self.nested(key, v, keys)).collect()
     }
 
-    /// The tables of `[key.NAME]`, in the file's order. A name may end in a version, whose dots
-    /// TOML takes for more tables.
+    /// The tables of `[key.NAME]`, in the file's order.
     pub fn named_tables(
         &self,
         key: &str,
@@ -160,16 +163,9 @@ impl<'a> Table<'a> {
         };
         let entries = value.get_ref().as_table();
         let mut named = Vec::new();
-        for (name, mut value) in entries.ok_or_else(|| self.misfit(key, value))? {
+        for (name, value) in entries.ok_or_else(|| self.misfit(key, value))? {
             let place = self.document.place(name.span());
-            let mut name = name.get_ref().to_string();
-            while let Some(inner) = value.get_ref().as_table().filter(|t| t.len() == 1)
-                && let Some((part, rest)) = inner.iter().next()
-                && part.get_ref().parse::<u32>().is_ok()
-            {
-                name = format!("{name}.{part}");
-                value = rest;
-            }
+            let name = name.get_ref().to_string();
             let table = self.nested(key, value, keys)?;
             named.push((Placed { value: name, place }, table));
         }

@@ -134,7 +134,16 @@ impl Template {
     }
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    pub fn new(root: &'a Path, file: &'a Path, target: &'a str) -> Self {
+        Values {
+            root,
+            file,
+            target,
+            out: None,
+        }
+    }
+
     fn of(&self, placeholder: &str) -> String {
         let path = match placeholder {
             "target" => return self.target.to_owned(),

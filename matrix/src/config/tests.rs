@@ -50,6 +50,7 @@ fn the_most_particular_table_wins() {
 fn an_error_gives_the_line_and_a_suggestion() {
     let suite = "[[suite]]\ncases = [\"*.c\"]\n";
     for (text, line, suggestion) in [
+        ("[target.x86_64-linux-gnu.2.17]".into(), 1, "needs quotes"),
         ("[matirx]".into(), 1, "did you mean `matrix`?"),
         (
             "[matrix]\ntaregts = []".into(),

@@ -1,5 +1,6 @@
 //! Which cases a run takes, and the settings of each of their cells.
 
+mod resolver;
 mod selector;
 mod setup;
 
@@ -9,8 +10,9 @@ use std::time::Duration;
 use trimaran_reports::Selection;
 use trimaran_targets::{Profile, Target};
 
+pub use resolver::Resolver;
 pub use selector::Selector;
-pub use setup::{Resolver, Setup};
+pub use setup::Setup;
 
 use crate::Error;
 use crate::cases::Case;
@@ -50,7 +52,7 @@ impl Plan {
                     cells.push(PlannedCell {
                         target: index,
                         profile,
-                        setup: resolver.setup(&case, target, profile)?,
+                        setup: resolver.for_cell(&case, target, profile)?,
                     });
                 }
             }

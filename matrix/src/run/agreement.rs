@@ -4,6 +4,16 @@ use trimaran_reports::{Difference, Oracle, Phase, Reason};
 
 use super::trial::{Fault, Trial};
 
+/// Whether a judged cell's output must also agree with that of cells in other runs.
+pub fn has_a_say(trial: &Trial) -> bool {
+    matches!(trial.oracle, Oracle::OtherCells | Oracle::Nothing)
+        && trial.setup.xfail.is_none()
+        && trial
+            .fault
+            .iter()
+            .all(|fault| fault.reason == Reason::Diverged)
+}
+
 pub fn compare_cells(trials: &mut [Trial]) {
     let takes_part = |trial: &Trial| trial.oracle == Oracle::Nothing && trial.fault.is_none();
     let (foreseen, members): (Vec<usize>, Vec<usize>) = (0..trials.len())

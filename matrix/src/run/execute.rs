@@ -81,12 +81,8 @@ impl Run<'_> {
         let mut answers = HashMap::new();
         for trial in trials.iter_mut().filter(|trial| trial.reference.is_none()) {
             let setup = trial.setup;
-            let words = reference.words(Values {
-                root: self.root(),
-                file: &case.source,
-                target: &trial.tools.target().to_string(),
-                out: None,
-            });
+            let target = trial.tools.target().to_string();
+            let words = reference.words(Values::new(self.root(), &case.source, &target));
             let how = (
                 &setup.args,
                 &setup.env,

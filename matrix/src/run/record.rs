@@ -2,13 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
+use trimaran_cache::Digest;
 use trimaran_process::{Ending, shell_line};
 use trimaran_reports::{Cell, Detail, Phase, Reason, Status, excerpt};
 use trimaran_sysroots::path_argument;
 use trimaran_targets::{Profile, Target};
 
 use super::trial::{Fault, Trial};
-use super::{Run, explain, judge};
+use super::{Run, agreement, explain, judge};
 use crate::cases::Case;
 use crate::paths;
 use crate::plan::PlannedCase;
@@ -93,6 +94,8 @@ impl Run<'_> {
         detail.message.clear();
         detail.build_only = trial.built().is_some() && trial.run.is_none();
         detail.compared_with = trial.oracle;
+        detail.output_digest =
+            agreement::has_a_say(trial).then(|| Digest::of(&trial.output()).to_string());
         detail.attempts = trial.attempts;
         detail.timings = trial.timings;
         if let Some(run) = trial.finished() {

@@ -1,0 +1,47 @@
+//! `trimaran cache`.
+
+use trimaran_cache::{Cache, Usage};
+use trimaran_sysroots::folders;
+
+use crate::output;
+use crate::problem::{OK, Outcome, Problem};
+use crate::session::cache_budget;
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Show where the cache is, its size and its budget
+    Info,
+    /// Delete every entry, and nothing else
+    Clean,
+}
+
+pub fn run(action: &Action) -> Outcome {
+    let none = || Problem::new("there is no cache folder: set HOME or TRIMARAN_CACHE");
+    let folder = folders::cache().ok_or_else(none)?;
+    let cache = Cache::at(&folder);
+    match action {
+        Action::Info => {
+            let budget = size(cache_budget()?);
+            output::say(format!("folder: {}", folder.display()));
+            output::say(format!("holds:  {}", describe(cache.usage())));
+            output::say(format!("budget: {budget} (TRIMARAN_CACHE_SIZE)"));
+        }
+        Action::Clean => {
+            let failed =
+                |error| Problem::new(format!("cannot clean {}: {error}", folder.display()));
+            output::say(format!(
+                "deleted {}",
+                describe(cache.clean().map_err(failed)?)
+            ));
+        }
+    }
+    Ok(OK)
+}
+
+fn describe(usage: Usage) -> String {
+    format!("{} entries, {}", usage.entries, size(usage.bytes))
+}
+
+fn size(bytes: u64) -> String {
+    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+}

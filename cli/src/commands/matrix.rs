@@ -1,0 +1,277 @@
+//! `trimaran matrix`, and the run that `trimaran test` shares with it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use trimaran_builder::{TargetChoice, TargetTools};
+use trimaran_matrix::cases::Case;
+use trimaran_matrix::run::{Options, Run};
+use trimaran_matrix::{Plan, Selector, config};
+use trimaran_reports::{Console, Event, ReportFiles, ReportPaths, Results, SCHEMA, Shard};
+use trimaran_retarget::Llvm;
+use trimaran_targets::Profile;
+
+use crate::output;
+use crate::problem::{OK, Outcome, Problem};
+use crate::session::{BuildArgs, Session};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders that hold the cases [default: all]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A target such as aarch64 or riscv64-linux-gnu; may be repeated
+    #[arg(long = "target", value_name = "T", value_delimiter = ',')]
+    targets: Vec<String>,
+    /// May be repeated [default: release]
+    #[arg(long = "profile", value_name = "PROFILE", value_delimiter = ',', value_parser = profile())]
+    profiles: Vec<Profile>,
+    /// Only the cases whose names match; `*` matches anything
+    #[arg(long = "filter", value_name = "GLOB")]
+    filters: Vec<String>,
+    /// Only the cases of this suite
+    #[arg(long = "suite", value_name = "NAME")]
+    suites: Vec<String>,
+    /// Only part K of N equal parts of the cases
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    shard: Option<Shard>,
+    /// Only the cases that failed when they last ran
+    #[arg(long)]
+    last_failed: bool,
+    /// Print the cases' names, and build nothing
+    #[arg(long, conflicts_with = "bless")]
+    list: bool,
+    /// Make what the cells agree on the expected output
+    #[arg(long)]
+    bless: bool,
+    /// Start no more cases after the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Run a failed cell up to N more times; a late pass is `flaky`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    retries: u32,
+    /// How many things run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// How long a program may run; four times that under emulation [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+/// What differs between the commands that run a matrix.
+pub struct Subject {
+    pub subcommand: &'static str,
+    pub cases: fn(&Session, &[PathBuf]) -> Result<Vec<Case>, Problem>,
+    /// The targets where none is typed.
+    pub targets: fn(&Session) -> Result<Vec<TargetChoice>, Problem>,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let subject = Subject {
+        subcommand: "matrix",
+        cases: find_cases,
+        targets: |session| session.wanted_targets(&[]),
+    };
+    run_subject(args, &subject)
+}
+
+pub fn find_cases(session: &Session, typed: &[PathBuf]) -> Result<Vec<Case>, Problem> {
+    let paths = typed.iter().map(|path| session.locate(path));
+    let mut finder = session.finder();
+    let cases = finder.cases(&paths.collect::<Result<Vec<_>, _>>()?)?;
+    for folder in &finder.other_projects {
+        let warning = format!(
+            "{} is left out: it has its own trimaran.toml, so run it there",
+            folder.display()
+        );
+        session.console.event(Event::Warning(&warning));
+    }
+    Ok(cases)
+}
+
+pub fn run_subject(args: &Args, subject: &Subject) -> Outcome {
+    if args.list {
+        return list(args, subject);
+    }
+    let started = Instant::now();
+    trimaran_process::catch_interrupts()?;
+    let files = ReportFiles::claim(ReportPaths {
+        junit: args.junit.clone(),
+        json: args.json.clone(),
+        html: args.html.clone(),
+    })?;
+    let console = Console::new(args.build.verbose).leaving_stdout(files.takes_stdout());
+    let console = Arc::new(console);
+    let mut results = Results {
+        schema: SCHEMA,
+        trimaran: env!("CARGO_PKG_VERSION").into(),
+        llvm: Llvm::version(),
+        ..Results::default()
+    };
+    let session = Session::with_console(&args.build, console.clone());
+    let executed = session.and_then(|session| execute(args, subject, &session, &mut results));
+    results.interrupted = trimaran_process::interrupted();
+    results.seconds = started.elapsed().as_secs_f64();
+    let problem = executed.err().filter(|_| !results.interrupted);
+    results.error = problem.as_ref().map(|problem| problem.message.clone());
+
+    // The files first: a reader of stdout may stall, and an interrupted run may soon be killed.
+    let written = files.write(&results);
+    match problem {
+        Some(problem) => Err(problem),
+        None => {
+            console.finish(&results);
+            written?;
+            Ok(results.verdict().exit_code())
+        }
+    }
+}
+
+fn list(args: &Args, subject: &Subject) -> Outcome {
+    let session = Session::open(&args.build)?;
+    session.wanted_targets(&args.targets)?;
+    let cases = (subject.cases)(&session, &args.paths)?;
+    let (cases, _) = args.selector().select(&session.config.root, cases)?;
+    cases.iter().for_each(|case| output::say(&case.name));
+    Ok(OK)
+}
+
+fn execute(
+    args: &Args,
+    subject: &Subject,
+    session: &Session,
+    results: &mut Results,
+) -> Result<(), Problem> {
+    let root = &session.config.root;
+    let choices = match args.targets.is_empty() {
+        true => (subject.targets)(session)?,
+        false => session.wanted_targets(&args.targets)?,
+    };
+    let selected = args
+        .selector()
+        .select(root, (subject.cases)(session, &args.paths)?)?;
+    let (tools, profiles) = (session.tools(&choices)?, args.profiles(session));
+    if args.bless {
+        check_nothing_is_left_out(session, &tools, &profiles)?;
+    }
+    let targets: Vec<_> = tools.iter().map(TargetTools::target).collect();
+    let plan = Plan::new(root, selected, &targets, &profiles, args.timeout)?;
+    results.selection = plan.selection.clone();
+    results.targets = session.prepare(&tools)?;
+
+    let options = args.options(subject, session);
+    let observer = |event: Event| session.console.event(event);
+    let outcome = Run::new(&session.builder, &tools, &options, &observer).execute(&plan)?;
+    (results.cells, results.blessed) = (outcome.cells, outcome.blessed);
+    Ok(())
+}
+
+/// An expected file speaks for every cell that the config has, so they must all have a say.
+fn check_nothing_is_left_out(
+    session: &Session,
+    tools: &[TargetTools],
+    profiles: &[Profile],
+) -> Result<(), Problem> {
+    let config = &session.config;
+    let configured = session.tools(config.targets.as_deref().unwrap_or_default())?;
+    let targets = configured.iter().map(TargetTools::target);
+    let targets = targets.filter(|target| tools.iter().all(|t| t.target() != *target));
+    let other_profiles = config
+        .profiles
+        .iter()
+        .flatten()
+        .filter(|p| !profiles.contains(p));
+    let left_out = targets
+        .map(ToString::to_string)
+        .chain(other_profiles.map(ToString::to_string));
+    match left_out.collect::<Vec<_>>().join(", ") {
+        left_out if left_out.is_empty() => Ok(()),
+        left_out => Err(Problem::new(format!(
+            "--bless needs all of a case's configured cells, and this run leaves out {left_out}. \
+             Run it without --target and --profile"
+        ))),
+    }
+}
+
+impl Args {
+    fn selector(&self) -> Selector {
+        Selector {
+            suites: self.suites.clone(),
+            filters: self.filters.clone(),
+            shard: self.shard,
+            last_failed: self.last_failed,
+        }
+    }
+
+    fn profiles(&self, session: &Session) -> Vec<Profile> {
+        let typed = Some(self.profiles.clone()).filter(|typed| !typed.is_empty());
+        let chosen = typed.or(session.config.profiles.clone());
+        let mut profiles = chosen.unwrap_or(vec![Profile::Release]);
+        profiles.sort();
+        profiles.dedup();
+        profiles
+    }
+
+    fn options(&self, subject: &Subject, session: &Session) -> Options {
+        let on_path = which::which("trimaran").and_then(|path| {
+            path.canonicalize()
+                .map_err(|_| which::Error::CannotCanonicalize)
+        });
+        let program = match on_path.is_ok_and(|path| path == session.program) {
+            true => "trimaran".to_owned(),
+            false => session.program.display().to_string(),
+        };
+        let cc = session
+            .forced_cc
+            .iter()
+            .map(|cc| ["--cc".to_owned(), cc.clone()]);
+        let timeout = self
+            .timeout
+            .map(|t| ["--timeout".to_owned(), t.as_secs_f64().to_string()]);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Options {
+            jobs: self.jobs.map_or(cores, usize::from),
+            retries: self.retries,
+            bless: self.bless,
+            fail_fast: self.fail_fast,
+            here: session.here.clone(),
+            command: vec![program, subject.subcommand.to_owned()],
+            flags: cc.chain(timeout).flatten().collect(),
+            names_suite: session.config.suites.len() > 1,
+        }
+    }
+}
+
+fn profile() -> impl TypedValueParser<Value = Profile> {
+    PossibleValuesParser::new(["debug", "release"]).map(|name| match name.as_str() {
+        "debug" => Profile::Debug,
+        _ => Profile::Release,
+    })
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let parse = |(index, count): (&str, &str)| Some((index.parse().ok()?, count.parse().ok()?));
+    match text.split_once('/').and_then(parse) {
+        Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+        _ => Err("a shard is K/N with K from 1 to N, such as 2/4"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(config::seconds);
+    time.ok_or("a timeout is a number of seconds, from 0.001 to a week")
+}

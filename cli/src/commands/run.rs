@@ -1,0 +1,86 @@
+//! `trimaran run`.
+
+use std::ffi::OsString;
+
+use trimaran_process::{
+    Command, Ending, Environment, run_on_terminal, shell_line, write_executable,
+};
+use trimaran_qemu::Launch;
+
+use crate::output;
+use crate::problem::{Outcome, Problem};
+use crate::program::ProgramArgs;
+use crate::session::Session;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Wait for a debugger on this port before the first instruction
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    gdb: Option<u16>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    args: Vec<OsString>,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let session = Session::open(&args.program.build)?;
+    let tools = session.toolbox.find(&args.program.target(&session)?)?;
+    let target = tools.target();
+    let built_only = || {
+        Problem::new(format!(
+            "{target} can only be built here, unless trimaran.toml gives it a `runner`"
+        ))
+    };
+    let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
+    if let Some(port) = args.gdb {
+        runner = runner.waiting_for_debugger(port)?;
+    }
+    let program = args.program.translate(&session, target)?;
+    let bytes = program.executable(&session, &tools)?;
+
+    let scratch = session.builder.workshop.scratch()?;
+    let executable = scratch.join(program.name(&session) + target.executable_suffix());
+    write_executable(&executable, &bytes)?;
+    let launch = Launch {
+        executable: &executable,
+        name: &executable.to_string_lossy(),
+        args: &[],
+        env: &program.setup.env,
+        dir: &session.here,
+        stdin: None,
+        merge_stderr: false,
+        stack: program.setup.stack,
+        timeout: program.setup.timeout,
+    };
+    let command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
+    session
+        .builder
+        .workshop
+        .supervisors
+        .announce(|| command.to_string());
+    if let Some(port) = args.gdb {
+        let attach = format!("target remote localhost:{port}");
+        let gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
+        output::remark(format!("waiting for a debugger: {gdb}"));
+    }
+    match run_on_terminal(&command)? {
+        Ending::Signalled(signal) => {
+            if !trimaran_process::interrupted() && signal.to_string() != "SIGPIPE" {
+                output::remark(format!("the program was killed by {signal}"));
+            }
+            Ok(128 + signal.0 as u8)
+        }
+        Ending::Exited(code) => Ok(code as u8),
+        limit => unreachable!("a run on a terminal has no limit, yet it {limit}"),
+    }
+}
+
+/// This is no test, so the caller's variables take the place of the fixed ones.
+fn with_callers_environment(mut command: Command) -> Command {
+    if let Environment::Only(variables) = &mut command.environment {
+        variables.splice(..trimaran_qemu::ENVIRONMENT.len(), std::env::vars_os());
+    }
+    command
+}

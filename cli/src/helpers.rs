@@ -1,0 +1,57 @@
+//! The hidden subcommands that make this binary one of its own helper processes.
+
+use std::path::Path;
+
+use trimaran_process::{Launcher, Supervisors};
+use trimaran_retarget::Llvm;
+use trimaran_worker::{Backend, Finding, Ir, Refusal, Retarget, Symbols, Workers};
+
+use crate::problem::{OK, Outcome, Problem};
+
+const SUPERVISOR: &str = "__supervisor";
+const LLVM_WORKER: &str = "__llvm-worker";
+
+pub fn serve_if_asked() -> Option<Outcome> {
+    let served = match std::env::args_os().nth(1)?.to_str()? {
+        SUPERVISOR => trimaran_process::supervise(),
+        LLVM_WORKER => trimaran_worker::serve(BuiltIn(Llvm::new())),
+        _ => return None,
+    };
+    Some(served.map(|()| OK).map_err(Problem::from))
+}
+
+pub fn supervisors(program: &Path) -> Supervisors {
+    Supervisors::new(launcher(program, SUPERVISOR))
+}
+
+pub fn workers(program: &Path) -> Workers {
+    Workers::new(launcher(program, LLVM_WORKER))
+}
+
+fn launcher(program: &Path, subcommand: &'static str) -> Launcher {
+    let program = program.to_owned();
+    Launcher {
+        program,
+        subcommand,
+    }
+}
+
+struct BuiltIn(Llvm);
+
+impl Backend for BuiltIn {
+    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal> {
+        self.0.retarget(ir, how)
+    }
+
+    fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal> {
+        self.0.lint(ir)
+    }
+
+    fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
+        self.0.symbols(ir)
+    }
+
+    fn text(&mut self, ir: Ir) -> Result<String, Refusal> {
+        self.0.text(ir)
+    }
+}

@@ -1,0 +1,99 @@
+//! One program on the build path, for `build` and `run`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use trimaran_builder::{Job, Request, TargetChoice, TargetTools, Unit};
+use trimaran_matrix::cases::Case;
+use trimaran_matrix::{Resolver, Setup};
+use trimaran_reports::Event;
+use trimaran_targets::{Profile, Target};
+
+use crate::problem::Problem;
+use crate::session::{BuildArgs, Session};
+
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// A .tri, .ll, .bc or .c file, a folder with a main, or a case of a suite
+    pub source: PathBuf,
+    /// [default: this machine's architecture]
+    #[arg(long, value_name = "T")]
+    target: Option<String>,
+    /// Optimise and strip
+    #[arg(long)]
+    release: bool,
+    #[command(flatten)]
+    pub build: BuildArgs,
+}
+
+/// A program that its front end has translated.
+pub struct Program {
+    pub case: Case,
+    pub setup: Setup,
+    pub unit: Arc<Unit>,
+    profile: Profile,
+}
+
+impl ProgramArgs {
+    pub fn target(&self, session: &Session) -> Result<TargetChoice, Problem> {
+        let host = std::env::consts::ARCH;
+        Ok(session
+            .toolbox
+            .table
+            .choose(self.target.as_deref().unwrap_or(host))?)
+    }
+
+    pub fn translate(&self, session: &Session, target: &Target) -> Result<Program, Problem> {
+        let profile = if self.release {
+            Profile::Release
+        } else {
+            Profile::Debug
+        };
+        let case = session.finder().program(&session.locate(&self.source)?)?;
+        let setup = Resolver::new(&session.config.root, None).for_build(&case, target, profile)?;
+        let unit = case.front_end.translate(Request {
+            workshop: &session.builder.workshop,
+            source: &case.source,
+            target,
+            profile,
+            timeout: setup.back_end_timeout(),
+        });
+        Ok(Program {
+            unit: unit.map_err(Problem::of_build)?,
+            case,
+            setup,
+            profile,
+        })
+    }
+}
+
+impl Program {
+    pub fn job<'a>(&'a self, tools: &'a TargetTools) -> Job<'a> {
+        Job {
+            unit: &self.unit,
+            ingredients: &self.setup.ingredients,
+            toolchain: &tools.toolchain,
+            profile: self.profile,
+            timeout: self.setup.back_end_timeout(),
+        }
+    }
+
+    pub fn executable(&self, session: &Session, tools: &TargetTools) -> Result<Vec<u8>, Problem> {
+        let target = &tools.target().to_string();
+        session.console.event(Event::Preparing { target });
+        let probed = tools.toolchain.probe();
+        session.console.event(Event::Prepared { target });
+        probed?;
+        let built = session.builder.build(self.job(tools));
+        Ok(built.map_err(Problem::of_build)?.executable)
+    }
+
+    /// Its source's stem, or its folder's name if that stem is `main`.
+    pub fn name(&self, session: &Session) -> String {
+        let source = trimaran_matrix::paths::tidy(&session.config.root.join(&self.case.source));
+        let folder = source.parent().and_then(|folder| folder.file_name());
+        let stem = source.file_stem().unwrap_or_default();
+        let name = folder.filter(|_| stem == "main").unwrap_or(stem);
+        name.to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,195 @@
+//! What every command that builds sets up: the config, the cache, the helpers and the tools.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use trimaran_builder::{Builder, TargetChoice, TargetTools, Toolbox};
+use trimaran_cache::Cache;
+use trimaran_matrix::cases::{Finder, Language};
+use trimaran_matrix::config::{Config, parse_size};
+use trimaran_matrix::paths;
+use trimaran_reports::{Console, Event, TargetInfo};
+use trimaran_sysroots::{Workshop, folders};
+
+use crate::helpers;
+use crate::problem::Problem;
+
+const DEFAULT_CACHE_BUDGET: u64 = 2 << 30;
+
+#[derive(clap::Args, Default)]
+pub struct BuildArgs {
+    /// The C driver, such as "zig cc" or "ccache clang" [env: TRIMARAN_CC]
+    #[arg(long, value_name = "CMD")]
+    pub cc: Option<String>,
+    /// Neither read nor write Trimaran's cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Show every command line
+    #[arg(long, short)]
+    pub verbose: bool,
+}
+
+pub struct Session {
+    /// The current folder.
+    pub here: PathBuf,
+    /// The running binary.
+    pub program: PathBuf,
+    pub config: Config,
+    pub builder: Builder,
+    pub toolbox: Toolbox,
+    pub console: Arc<Console>,
+    /// The driver's command as the flag or the environment gave it.
+    pub forced_cc: Option<String>,
+    languages: Vec<Language>,
+    cache_budget: u64,
+}
+
+impl Session {
+    pub fn open(args: &BuildArgs) -> Result<Session, Problem> {
+        Session::with_console(args, Console::new(args.verbose).into())
+    }
+
+    pub fn with_console(args: &BuildArgs, console: Arc<Console>) -> Result<Session, Problem> {
+        trimaran_process::catch_interrupts()?;
+        let (here, program) = (current_folder()?, env::current_exe()?);
+        let config = Config::find(&here)?;
+        let from_environment = env::var("TRIMARAN_CC")
+            .ok()
+            .filter(|cc| !cc.trim().is_empty());
+        let forced_cc = args.cc.clone().or(from_environment);
+        let mut table = config.table.clone();
+        table.forced_cc = forced_cc
+            .as_ref()
+            .map(|cc| driver_words(cc, &here))
+            .transpose()?;
+
+        let mut supervisors = helpers::supervisors(&program);
+        if args.verbose {
+            let console = console.clone();
+            supervisors = supervisors.observed_by(move |line| console.event(Event::Command(line)));
+        }
+        let cache = folders::cache().filter(|_| !args.no_cache);
+        let cache = cache.map_or(Cache::disabled(), |folder| Cache::at(&folder));
+        let workshop = Workshop::new(config.root.clone(), supervisors, cache, &program);
+        let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
+        let workshop = Arc::new(workshop.map_err(no_scratch)?);
+        Ok(Session {
+            builder: Builder::new(workshop.clone(), helpers::workers(&program)),
+            toolbox: Toolbox::new(workshop, table),
+            languages: Vec::new(),
+            cache_budget: cache_budget()?,
+            here,
+            program,
+            config,
+            console,
+            forced_cc,
+        })
+    }
+
+    pub fn finder(&self) -> Finder<'_> {
+        Finder::new(&self.config, &self.languages, &self.builder.workers)
+    }
+
+    /// A path that the user typed, as seen from the root.
+    pub fn locate(&self, typed: &Path) -> Result<PathBuf, Problem> {
+        let path = paths::from_root(&self.config.root, &self.here, typed);
+        path.map_err(|error| Problem::new(format!("cannot read {}: {error}", typed.display())))
+    }
+
+    /// The targets that were typed, or else the config's, or else the usual three.
+    pub fn wanted_targets(&self, typed: &[String]) -> Result<Vec<TargetChoice>, Problem> {
+        if typed.is_empty() {
+            return Ok(self
+                .config
+                .targets
+                .clone()
+                .unwrap_or_else(TargetChoice::defaults));
+        }
+        let chosen = typed.iter().map(|name| self.toolbox.table.choose(name));
+        Ok(chosen.collect::<Result<_, _>>()?)
+    }
+
+    /// The tools of each distinct target.
+    pub fn tools(&self, choices: &[TargetChoice]) -> Result<Vec<TargetTools>, Problem> {
+        let mut distinct: Vec<TargetTools> = Vec::new();
+        for tools in all_or_every_error(choices.iter().map(|c| self.toolbox.find(c)))? {
+            if distinct
+                .iter()
+                .all(|known| known.target() != tools.target())
+            {
+                distinct.push(tools);
+            }
+        }
+        Ok(distinct)
+    }
+
+    /// Probes the tools, which must all pass.
+    pub fn prepare(&self, tools: &[TargetTools]) -> Result<Vec<TargetInfo>, Problem> {
+        // What is plainly missing is reported before zig spends minutes on the other targets.
+        all_or_every_error(tools.iter().map(|tools| tools.runner.clone()))?;
+        all_or_every_error(self.probe(tools))
+    }
+
+    pub fn probe(
+        &self,
+        tools: &[TargetTools],
+    ) -> Vec<Result<TargetInfo, trimaran_sysroots::Error>> {
+        let supervisors = &self.builder.workshop.supervisors;
+        trimaran_matrix::run::prepare(tools, supervisors, &|event| self.console.event(event))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if !trimaran_process::interrupted() {
+            self.builder.workshop.cache.keep_within(self.cache_budget);
+        }
+    }
+}
+
+pub fn current_folder() -> Result<PathBuf, Problem> {
+    let gone = |error| Problem::new(format!("cannot read the current folder: {error}"));
+    env::current_dir().map_err(gone)
+}
+
+pub fn cache_budget() -> Result<u64, Problem> {
+    match env::var("TRIMARAN_CACHE_SIZE") {
+        Ok(size) if !size.is_empty() => parse_size(&size).ok_or_else(|| {
+            Problem::new("TRIMARAN_CACHE_SIZE is not a size such as `500M` or `4 GiB`")
+        }),
+        _ => Ok(DEFAULT_CACHE_BUDGET),
+    }
+}
+
+/// The driver will start in the root, but a path that was typed is meant from here.
+fn driver_words(line: &str, here: &Path) -> Result<Vec<String>, Problem> {
+    if line.contains('/') && here.join(line).is_file() {
+        return Ok(vec![paths::tidy(&here.join(line)).display().to_string()]);
+    }
+    let words = shlex::split(line).filter(|words| !words.is_empty());
+    let mut words =
+        words.ok_or_else(|| Problem::new(format!("`{line}` is no command for a C driver")))?;
+    if words[0].contains('/') {
+        words[0] = here.join(&words[0]).display().to_string();
+    }
+    Ok(words)
+}
+
+/// One run should tell a newcomer everything that is missing.
+fn all_or_every_error<T, E: ToString>(
+    results: impl IntoIterator<Item = Result<T, E>>,
+) -> Result<Vec<T>, Problem> {
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result.map_err(|error| error.to_string()) {
+            Ok(value) => values.push(value),
+            Err(error) if errors.contains(&error) => {}
+            Err(error) => errors.push(error),
+        }
+    }
+    match errors.is_empty() {
+        true => Ok(values),
+        false => Err(Problem::new(errors.join("\n"))),
+    }
+}

@@ -1,0 +1,7 @@
+//! The real binary, with real LLVM, drivers and QEMU. `./dev test` installs what these need.
+//!
+//! They are one test binary, because each one that is linked costs seconds.
+
+mod project;
+
+mod matrix;
