@@ -16,6 +16,9 @@ pub const MAX_VALUE_SIZE: u64 = 1 << 16;
 /// How many patterns the check of one `match` may look at.
 pub const MAX_MATCH_WORK: usize = 20_000_000;
 
+/// How many expressions of one function may be copied for the alternatives of guarded arms.
+pub const MAX_COPIED: usize = 100_000;
+
 /// Takes time in proportion to the limit, however large the type is.
 pub fn is_too_large(ty: &Type) -> bool {
     fn fits(ty: &Type, room: &mut usize) -> bool {

@@ -2,7 +2,7 @@
 
 use trimaran_syntax::{Diagnostic, Span};
 
-use super::{Checker, Coverage, Demand};
+use super::{Checker, Coverage, Demand, guard};
 use crate::build::Builder;
 use crate::*;
 
@@ -88,7 +88,7 @@ impl Checker<'_> {
         }
     }
 
-    fn settle(&self, expr: &mut Expr, builder: &mut Builder) {
+    fn settle(&mut self, expr: &mut Expr, builder: &mut Builder) {
         let span = expr.span;
         expr.for_each_child_mut(&mut |child| self.settle(child, builder));
         self.fill_in(&mut expr.ty, span);
@@ -111,6 +111,16 @@ impl Checker<'_> {
                     && !self.is_primitive(*op, &ty) =>
             {
                 self.inapplicable(op.symbol(), &ty, span);
+            }
+            ExprKind::Match(subject, arms) if arms.iter().any(|arm| arm.guard.is_some()) => {
+                match guard::separate_alternatives(std::mem::take(arms), &mut self.copy_budget) {
+                    Some(separated) => *arms = separated,
+                    None => {
+                        let message = "the guarded arms here have too many alternatives";
+                        let help = "move the guard into the arm, or the arm's body into a function";
+                        self.report(Diagnostic::new(subject.span, message).help(help));
+                    }
+                }
             }
             _ => self.settle_operator(expr),
         }

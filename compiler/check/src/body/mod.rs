@@ -7,6 +7,7 @@ mod closure;
 mod expr;
 mod finish;
 mod function;
+mod guard;
 mod interpolation;
 mod loops;
 mod method;
@@ -46,6 +47,7 @@ pub fn check(
         closures: Vec::new(),
         deferred: Vec::new(),
         earlier_errors: catalog.errors.count(),
+        copy_budget: limits::MAX_COPIED,
     };
     let function = checker.function(catalog.names.function(id));
     checker.finish(function)
@@ -62,6 +64,8 @@ struct Checker<'a> {
     closures: Vec<Function>,
     deferred: Vec<(Type, Span, Demand)>,
     earlier_errors: usize,
+    /// What is left of [`limits::MAX_COPIED`].
+    copy_budget: usize,
 }
 
 /// What must hold of a type once inference is over.

@@ -72,7 +72,7 @@ pub enum Literal {
     String(Arc<str>),
 }
 
-/// Names a loop. Unique within a function.
+/// Names a loop. No loop inside it has the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 

@@ -134,7 +134,7 @@ impl Function {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub u32);
 
-/// A parameter, a capture, or a variable that one pattern binds before any use of it.
+/// A parameter, a capture, or a variable that a pattern binds before any use of it.
 #[derive(Clone, Debug)]
 pub struct Local {
     /// Empty for a temporary that the checker made.

@@ -103,7 +103,7 @@ impl Preparer<'_> {
                 .program
                 .field_types(&whole, 0)
                 .swap_remove(*index as usize),
-            Step::Index(_) => whole.parts().cloned().next().unwrap_or(Type::Never),
+            Step::Index(_) => whole.parts().next().cloned().unwrap_or(Type::Never),
         })
     }
 }
