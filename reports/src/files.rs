@@ -151,13 +151,11 @@ fn check_replaceable(format: Format, path: &Path, inputs: &[PathBuf]) -> io::Res
     let mut start = Vec::new();
     file.take(512).read_to_end(&mut start)?;
     let start = String::from_utf8_lossy(&start);
-    let is_report = [junit::SIGNATURE, json::SIGNATURE, html::SIGNATURE]
-        .iter()
-        .any(|sign| start.starts_with(sign));
+    let is_report = start.starts_with(format.signature());
     if is_report || start.is_empty() || name.ends_with(format.extension()) {
         Ok(())
     } else {
-        refuse("a file is there that is not an earlier report")
+        refuse("a file is there that is not an earlier report of this kind")
     }
 }
 
@@ -182,6 +180,14 @@ impl Format {
             Format::Junit => "the JUnit report",
             Format::Json => "the JSON report",
             Format::Html => "the HTML report",
+        }
+    }
+
+    fn signature(self) -> &'static str {
+        match self {
+            Format::Junit => junit::SIGNATURE,
+            Format::Json => json::SIGNATURE,
+            Format::Html => html::SIGNATURE,
         }
     }
 

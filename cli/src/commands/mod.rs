@@ -4,9 +4,11 @@ mod build;
 mod cache;
 mod completions;
 mod doctor;
+mod init;
 mod lint;
 mod matrix;
 mod print_targets;
+mod report;
 mod run;
 mod setup;
 
@@ -22,6 +24,10 @@ pub enum Command {
     Run(run::Args),
     /// Show what in LLVM IR is not portable
     Lint(lint::Args),
+    /// Merge the results of shards or of per-target jobs into one report
+    Report(report::Args),
+    /// Write a commented trimaran.toml, and a CI pipeline if asked
+    Init(init::Args),
     /// Install the pinned zig and prepare the targets
     Setup(setup::Args),
     /// Build and run a probe for each target, and say how to mend what fails
@@ -42,6 +48,8 @@ impl Command {
             Command::Build(args) => build::run(&args),
             Command::Run(args) => run::run(&args),
             Command::Lint(args) => lint::run(&args),
+            Command::Report(args) => report::run(&args),
+            Command::Init(args) => init::run(&args),
             Command::Setup(args) => setup::run(&args),
             Command::Doctor(args) => doctor::run(&args),
             Command::PrintTargets(args) => print_targets::run(&args),

@@ -4,4 +4,7 @@
 
 mod project;
 
+mod init;
 mod matrix;
+mod reports;
+mod shards;

@@ -1,0 +1,92 @@
+//! `trimaran init`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use trimaran_matrix::config::FILE_NAME;
+
+use crate::output;
+use crate::problem::{OK, Outcome, Problem};
+
+const CONFIG: &str = include_str!("../../templates/trimaran.toml");
+const GITHUB: &str = include_str!("../../templates/github.yml");
+const GITLAB: &str = include_str!("../../templates/gitlab.yml");
+
+const GITHUB_FILE: &str = ".github/workflows/trimaran.yml";
+const GITLAB_FILE: &str = ".gitlab-ci.yml";
+const GITLAB_INCLUDE: &str = ".gitlab/trimaran.yml";
+/// What the user must set in either pipeline.
+const SOURCE_VARIABLE: &str = "TRIMARAN_SOURCE";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also write a pipeline that runs the matrix in shards and merges them
+    #[arg(long, value_name = "SYSTEM")]
+    ci: Option<System>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum System {
+    Github,
+    Gitlab,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let Some(system) = args.ci else {
+        create(FILE_NAME, CONFIG)?;
+        output::say("next: run `trimaran matrix`, or name your own compiler in a [[suite]]");
+        return Ok(OK);
+    };
+    let (file, pipeline) = match system {
+        System::Github => (GITHUB_FILE, GITHUB),
+        System::Gitlab if has_other_gitlab_jobs() => (GITLAB_INCLUDE, GITLAB),
+        System::Gitlab => (GITLAB_FILE, GITLAB),
+    };
+    create(file, pipeline)?;
+    if Path::new(FILE_NAME).symlink_metadata().is_ok() {
+        output::say(format!("kept {FILE_NAME}"));
+    } else {
+        create(FILE_NAME, CONFIG)?;
+    }
+    output::say(format!(
+        "next: set {SOURCE_VARIABLE} in {file} to Trimaran's Git URL"
+    ));
+    if file == GITLAB_INCLUDE {
+        output::say(format!("next: add `include: {file}` to {GITLAB_FILE}"));
+    }
+    let here = std::env::current_dir()?;
+    let top = here.ancestors().find(|folder| folder.join(".git").exists());
+    if let Some(top) = top.filter(|top| *top != here) {
+        let top = top.display();
+        output::say(format!(
+            "next: move {file} to {top}, where CI looks, and set PROJECT_FOLDER in it"
+        ));
+    }
+    Ok(OK)
+}
+
+fn has_other_gitlab_jobs() -> bool {
+    fs::read(GITLAB_FILE)
+        .is_ok_and(|text| !String::from_utf8_lossy(&text).contains(SOURCE_VARIABLE))
+}
+
+/// Writes a new file whole, or not at all.
+fn create(name: &str, text: &str) -> Result<(), Problem> {
+    let failed = |error| Problem::new(format!("cannot write {name}: {error}"));
+    if let Some(folder) = Path::new(name).parent() {
+        fs::create_dir_all(folder).map_err(failed)?;
+    }
+    let mut file = fs::File::create_new(name).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            Problem::new(format!("{name} exists already, and is left as it is"))
+        }
+        _ => failed(error),
+    })?;
+    if let Err(error) = file.write_all(text.as_bytes()) {
+        let _ = fs::remove_file(name);
+        return Err(failed(error));
+    }
+    output::say(format!("wrote {name}"));
+    Ok(())
+}

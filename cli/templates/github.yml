@@ -1,0 +1,133 @@
+# Runs Trimaran's matrix in shards, and merges their results into one report.
+name: Trimaran
+
+on:
+  push:
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  # SET THIS: the Git URL to install Trimaran from. Pin a tag or a commit with URL#REVISION.
+  TRIMARAN_SOURCE: ""
+  # The folder of trimaran.toml, from the top of the repository.
+  PROJECT_FOLDER: "."
+  # Trimaran's builds; its data folder, with zig; the C libraries that zig has built.
+  CACHED_FOLDERS: |
+    ~/.cache/trimaran
+    ~/.local/share/trimaran
+    ~/.cache/zig
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  install:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    steps:
+      - name: Fetch Trimaran
+        id: fetch
+        run: |
+          : "${TRIMARAN_SOURCE:?set it at the top of this workflow}"
+          IFS='#' read -r url revision <<< "$TRIMARAN_SOURCE"
+          git clone --quiet "$url" /tmp/trimaran
+          git -C /tmp/trimaran checkout --quiet "${revision:-HEAD}"
+          echo "commit=$(git -C /tmp/trimaran rev-parse HEAD)" >> "$GITHUB_OUTPUT"
+      - uses: actions/cache@v5
+        id: binary
+        with:
+          path: tool/bin/trimaran
+          key: trimaran-binary-${{ steps.fetch.outputs.commit }}
+      - name: Build Trimaran
+        if: steps.binary.outputs.cache-hit != 'true'
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends llvm-22-dev libpolly-22-dev libzstd-dev libz3-dev
+          cargo install --locked --path /tmp/trimaran/cli --root tool
+      - uses: actions/upload-artifact@v7
+        with:
+          name: trimaran-binary
+          path: tool/bin/trimaran
+          overwrite: true
+
+  shard:
+    needs: install
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    strategy:
+      fail-fast: false
+      matrix:
+        # For more machines, count further.
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
+        with:
+          name: trimaran-binary
+          path: /usr/local/bin
+      - name: Install pip (for zig), QEMU and the loaders of glibc targets
+        run: |
+          chmod +x /usr/local/bin/trimaran
+          apt-get update
+          apt-get install --yes --no-install-recommends \
+            python3-pip qemu-user libc6-dev-arm64-cross libc6-dev-riscv64-cross
+      - uses: actions/cache/restore@v5
+        id: cache
+        with:
+          path: ${{ env.CACHED_FOLDERS }}
+          key: trimaran-shard-${{ matrix.shard }}-${{ github.sha }}
+          restore-keys: trimaran-shard-${{ matrix.shard }}-
+      # Build your own compiler here, if trimaran.toml names one.
+      - name: Run the shard
+        working-directory: ${{ env.PROJECT_FOLDER }}
+        run: |
+          trimaran setup
+          # The annotations and the summary are left to the merge, which writes them once.
+          GITHUB_ACTIONS=false trimaran matrix --shard ${{ matrix.shard }}/${{ strategy.job-total }} \
+            --json "$GITHUB_WORKSPACE/trimaran-results/shard-${{ matrix.shard }}.json"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: trimaran-shard-${{ matrix.shard }}
+          path: trimaran-results
+          overwrite: true
+      # A red run saves its cache too, so that the fix is quick to try.
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && steps.cache.outputs.cache-hit != 'true' }}
+        with:
+          path: ${{ env.CACHED_FOLDERS }}
+          key: ${{ steps.cache.outputs.cache-primary-key }}
+
+  # Make this the required check: it is red if a cell failed or a shard is missing.
+  report:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
+        with:
+          name: trimaran-binary
+          path: /usr/local/bin
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: trimaran-shard-*
+          path: trimaran-results
+          merge-multiple: true
+      - name: Merge the shards
+        working-directory: ${{ env.PROJECT_FOLDER }}
+        run: |
+          chmod +x /usr/local/bin/trimaran
+          out="$GITHUB_WORKSPACE/trimaran-report"
+          trimaran report "$GITHUB_WORKSPACE"/trimaran-results/*.json \
+            --junit "$out/junit.xml" --json "$out/results.json" --html "$out/report.html"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: trimaran-report
+          path: trimaran-report
+          overwrite: true
