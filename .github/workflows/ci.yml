@@ -25,7 +25,10 @@ defaults:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # Something must reap the orphans that the tests make on purpose.
+      options: --init
     steps:
       - uses: actions/checkout@v6
       - uses: actions/cache@v5
@@ -36,6 +39,8 @@ jobs:
           key: test-${{ hashFiles('Cargo.lock', 'dev') }}
           restore-keys: test-
       - run: rustup component add clippy rustfmt
+      # The linters ask Git for the files, and the checkout belongs to the host's user.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
 
   build:

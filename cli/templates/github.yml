@@ -94,6 +94,14 @@ jobs:
           name: trimaran-shard-${{ matrix.shard }}
           path: trimaran-results
           overwrite: true
+      - name: Keep the files of failed cells
+        uses: actions/upload-artifact@v7
+        if: ${{ failure() }}
+        with:
+          name: trimaran-failed-${{ matrix.shard }}
+          path: ${{ env.PROJECT_FOLDER }}/.trimaran/failed
+          include-hidden-files: true
+          overwrite: true
       # A red run saves its cache too, so that the fix is quick to try.
       - uses: actions/cache/save@v5
         if: ${{ !cancelled() && steps.cache.outputs.cache-hit != 'true' }}

@@ -62,7 +62,7 @@ trimaran-shard:
       --json "$CI_PROJECT_DIR/trimaran-results/shard-$CI_NODE_INDEX.json"
   artifacts:
     when: always
-    paths: [trimaran-results]
+    paths: [trimaran-results, "$PROJECT_FOLDER/.trimaran/failed"]
     expire_in: 1 week
 
 # This job is red if a cell failed or a shard is missing.

@@ -127,10 +127,7 @@ fn invisible_difference(wanted: &[u8], got: &[u8]) -> Option<String> {
         .into_iter()
         .flatten()
         .collect();
-    Some(format!(
-        "the output differs only in {}",
-        kinds.join(" and ")
-    ))
+    Some(format!("it differs only in {}", kinds.join(" and ")))
 }
 
 fn first_difference(wanted: &[u8], got: &[u8], parting: &Parting) -> String {
@@ -144,7 +141,7 @@ fn first_difference(wanted: &[u8], got: &[u8], parting: &Parting) -> String {
     };
     let line = parting.line + 1;
     format!(
-        "the output differs at line {line}: wanted {}, got {}",
+        "at line {line}, wanted {}, got {}",
         quote(wanted),
         quote(got)
     )

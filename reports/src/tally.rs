@@ -66,9 +66,10 @@ impl Results {
         });
         let agreement = match among_themselves {
             0 => String::new(),
-            cases => format!("; in {cases}, the cells were held against each other"),
+            cases if cases == unchecked => ", so the cells only had to agree".to_owned(),
+            cases => format!("; in {cases} of them, the cells had to agree"),
         };
-        let nothing = format!("compared with nothing (no expected output or reference{agreement})");
+        let nothing = format!("compared with nothing: no expected output or reference{agreement}");
         [
             (cached, "build", "from the cache"),
             (built, "cell", "build-only: built, but not run"),

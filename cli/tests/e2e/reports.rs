@@ -192,3 +192,24 @@ fn github_gets_annotations_and_a_summary_that_no_test_can_forge() {
             .starts_with("earlier\n## ❌ Trimaran: failed")
     );
 }
+
+#[test]
+fn a_slow_preparation_is_explained() {
+    // This driver builds nothing until the run has said what it is waiting for.
+    let driver = "#!/bin/sh\n\
+                  case \" $* \" in *' -o '*) until grep -q preparing \"${0%/*}/log\"; do sleep 0.1; done;; esac\n\
+                  exec gcc \"$@\"\n";
+    let project = green();
+    project.write("slow-gcc", driver);
+    project
+        .shell(&format!(
+            "timeout 60 trimaran matrix {NATIVE} --cc \"$PWD/slow-gcc\" 2> log"
+        ))
+        .exits(0);
+    let log = project.read("log");
+    assert!(
+        log.contains("preparing x86_64-linux-gnu (zig builds")
+            && log.contains("prepared x86_64-linux-gnu in"),
+        "{log}"
+    );
+}

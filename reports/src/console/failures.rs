@@ -82,7 +82,8 @@ fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
         output(page, example, limits);
     }
     for camp in &failure.camps {
-        let verb = if camp.len() == 1 { "alone:" } else { "agree:" };
+        let one_target = camp.iter().all(|cell| cell.target == camp[0].target);
+        let verb = if one_target { "alone:" } else { "agree:" };
         field(page, verb, &grid.places(camp));
         output(page, camp[0], limits);
     }

@@ -11,10 +11,7 @@ fn numbers(range: std::ops::Range<usize>) -> String {
 #[test]
 fn a_diff_has_context_and_true_line_numbers() {
     let difference = between(numbers(1..20), numbers(1..20).replace("\n10\n", "\nten\n"));
-    assert_eq!(
-        difference.summary,
-        r#"the output differs at line 10: wanted "10", got "ten""#
-    );
+    assert_eq!(difference.summary, r#"at line 10, wanted "10", got "ten""#);
     assert_eq!(
         difference.diff,
         "--- wanted\n+++ got\n@@ -7,7 +7,7 @@\n 7\n 8\n 9\n-10\n+ten\n 11\n 12\n 13\n"
@@ -42,7 +39,7 @@ fn what_a_diff_hides_is_said_in_words() {
     ] {
         assert_eq!(
             between(wanted, got).summary,
-            format!("the output differs only in {words}")
+            format!("it differs only in {words}")
         );
     }
     assert!(between("a\r\n", "b\n").summary.contains("at line 1"));
