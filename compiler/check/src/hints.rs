@@ -3,7 +3,10 @@
 /// ``did you mean `x`?`` for the candidate that is nearest to `name`, if one is near.
 pub fn near_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     const LONGEST: usize = 64;
-    let allowed = name.chars().count() / 3;
+    let allowed = match name.chars().count() {
+        1 => 0,
+        length => (length / 3).max(1),
+    };
     let distance = |candidate: &str| {
         if candidate.eq_ignore_ascii_case(name) {
             Some(0)

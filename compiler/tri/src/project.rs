@@ -9,7 +9,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use trimaran_check::Module;
-use trimaran_syntax::ast::ItemKind;
 
 use crate::Diagnostics;
 use crate::load::{Loader, MAX_FILE_BYTES};
@@ -81,10 +80,7 @@ impl Project {
     /// `use a::b::c` may mean `a.tri`, `a/b.tri` and `a/b/c.tri`.
     fn files_named_by(&self, module: &Module) -> Vec<PathBuf> {
         let mut files = Vec::new();
-        for item in &module.tree.items {
-            let ItemKind::Use(import) = &item.kind else {
-                continue;
-            };
+        for import in module.tree.imports() {
             if import.path[0].is("std") {
                 continue;
             }

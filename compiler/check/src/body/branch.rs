@@ -101,9 +101,9 @@ impl Checker<'_> {
 
         // `let (a, b) = match value { pattern => (a, b), _ => otherwise };`
         let span = declaration.pattern.span;
-        let otherwise = self.expr(otherwise, None);
+        let (otherwise, else_span) = (self.expr(otherwise, None), otherwise.span);
         if otherwise.ty != Type::Never && otherwise.ty != Type::ERROR {
-            let error = Diagnostic::new(otherwise.span, "the `else` of a `let` must not end");
+            let error = Diagnostic::new(else_span, "the `else` of a `let` falls through");
             self.report(error.help("leave it with `return`, `break`, `continue` or `panic`"));
         }
         let first = self.builder().locals.len();

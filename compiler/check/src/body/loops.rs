@@ -28,11 +28,13 @@ struct Counting<'e> {
 impl<'e> Counting<'e> {
     fn of(expr: &'e ast::Expr) -> Option<Self> {
         match &expr.without_parentheses().kind {
-            Syntax::Range(range) if range.start.is_some() => Some(Counting {
-                range,
-                is_reversed: false,
-                step: None,
-            }),
+            Syntax::Range(range) if range.start.as_deref().is_some_and(|it| !is_character(it)) => {
+                Some(Counting {
+                    range,
+                    is_reversed: false,
+                    step: None,
+                })
+            }
             Syntax::Method(call) => {
                 let inner = Counting::of(&call.receiver).filter(|it| it.step.is_none())?;
                 match (&*call.method.name.text, &call.arguments[..]) {
@@ -251,6 +253,7 @@ impl Checker<'_> {
             step,
         } = counting;
         let (start, end) = self.bounds(range, span);
+        self.demand(&start.ty, span, Demand::Trait(self.catalog.lang.integer));
         let is_inclusive = range.inclusive || range.end.is_none();
         let mut setup = Vec::new();
         let low = self.builder().keep_mutable(start, &mut setup);
@@ -313,14 +316,13 @@ impl Checker<'_> {
         step
     }
 
-    /// The ends of a range of integers. One that is left open ends with its type.
+    /// The ends of a range. One that is left open ends with its type.
     fn bounds(&mut self, range: &ast::Range, span: Span) -> (Expr, Expr) {
         let start = range
             .start
             .as_ref()
             .map_or_else(|| Expr::error(span), |start| self.infer(start));
         let ty = start.ty.clone();
-        self.demand(&ty, span, Demand::Trait(self.catalog.lang.integer));
         let end = match &range.end {
             Some(end) => self.check(end, &ty),
             None => Expr::intrinsic(Intrinsic::IntMax, &ty, [], ty.clone(), span),
@@ -334,6 +336,13 @@ impl Checker<'_> {
             return self.fail(Diagnostic::new(span, "this range needs both of its ends"));
         }
         let (start, end) = self.bounds(range, span);
+        let ty = Type::array(start.ty.clone());
+        if self.shallow(&start.ty) == Type::Char {
+            let callee = Instance::of(self.catalog.lang_function("char_range"));
+            let arguments = [start, end, Expr::bool(range.inclusive, span)].map(Argument::Value);
+            return Expr::call(callee, arguments, ty, span);
+        }
+        self.demand(&start.ty, span, Demand::Trait(self.catalog.lang.integer));
         let callee = Instance {
             function: self.catalog.lang_function(if range.inclusive {
                 "range_inclusive"
@@ -342,7 +351,6 @@ impl Checker<'_> {
             }),
             arguments: [start.ty.clone()].into(),
         };
-        let ty = Type::array(start.ty.clone());
         Expr::call(callee, [start.into(), end.into()], ty, span)
     }
 
@@ -376,6 +384,10 @@ impl Checker<'_> {
                 .after(statements),
         )
     }
+}
+
+fn is_character(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, Syntax::Literal(ast::Literal::Char(_)))
 }
 
 /// `counter` after one step, which is 1 unless it is given.

@@ -39,7 +39,7 @@ pub fn check(
     let mut checker = Checker {
         catalog,
         declaration,
-        module: catalog.names.function(id).module,
+        module: catalog.names.function(id).body_scope,
         name: function::display_name(catalog, id),
         inference,
         scopes: scope::Scopes::new(declaration.signature.output.clone()),

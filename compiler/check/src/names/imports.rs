@@ -5,10 +5,11 @@ use trimaran_syntax::ast::{Import, Name};
 
 use super::{Meaning, ModuleId, Names, Namespace};
 
-type Pending<'a> = (ModuleId, bool, &'a Import);
+pub type Pending<'a> = (ModuleId, bool, &'a Import);
 
 impl Names<'_> {
-    pub(super) fn resolve_imports(&mut self, mut pending: Vec<Pending>) {
+    pub(super) fn resolve_imports(&mut self) {
+        let mut pending = std::mem::take(&mut self.imports);
         loop {
             let before = pending.len();
             pending.retain(|&import| self.import(import).is_err());

@@ -26,7 +26,8 @@ pub fn builtin_type(name: &str) -> Option<Type> {
 impl Names<'_> {
     /// The first name of a path.
     pub fn lookup(&self, from: ModuleId, space: Namespace, name: &str) -> Option<Meaning> {
-        self.in_scope(from, from, space, name, &mut Vec::new())
+        self.outwards(from)
+            .find_map(|scope| self.in_scope(from, scope, space, name, &mut Vec::new()))
             .or_else(|| self.in_scope(Self::ROOT, self.prelude, space, name, &mut Vec::new()))
             .or_else(|| {
                 self.top_module(from, name)
@@ -129,7 +130,10 @@ impl Names<'_> {
             return None;
         }
         let mut candidates: Vec<&str> = nearby.into_iter().collect();
-        candidates.extend(self.visible(from, from, space));
+        candidates.extend(
+            self.outwards(from)
+                .flat_map(|scope| self.visible(from, scope, space)),
+        );
         candidates.extend(self.visible(Self::ROOT, self.prelude, space));
         if space == Namespace::Types {
             candidates.extend(OTHER_BUILTINS.map(|(name, _)| name));
@@ -143,7 +147,9 @@ impl Names<'_> {
 
     fn suggest_import(&self, from: ModuleId, space: Namespace, name: &str) -> Option<String> {
         let has_variant = |adt: &&super::AdtSyntax| {
-            adt.is_enum && adt.module == from && adt.variant_indices.contains_key(name)
+            adt.is_enum
+                && self.file_of(adt.module) == self.file_of(from)
+                && adt.variant_indices.contains_key(name)
         };
         if let Some(adt) = self.adts.iter().find(has_variant) {
             return Some(format!(

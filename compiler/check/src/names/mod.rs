@@ -51,6 +51,7 @@ pub struct Names<'a> {
     pub traits: Vec<Container<'a, ast::Trait>>,
     pub impls: Vec<Container<'a, ast::Impl>>,
     pub functions: Vec<FunctionSyntax<'a>>,
+    imports: Vec<imports::Pending<'a>>,
     errors: &'a Errors,
 }
 
@@ -58,6 +59,8 @@ pub struct Names<'a> {
 struct Scope {
     path: String,
     is_library: bool,
+    /// For the items of a function: the scope that the function stands in.
+    enclosing: Option<ModuleId>,
     /// By [`Namespace`].
     entries: [FxHashMap<Rc<str>, Entry>; 2],
     /// What `use …::*` named, and whether it was `pub`.
@@ -88,9 +91,22 @@ pub struct Container<'a, T> {
     pub members: FxHashMap<&'a str, FunctionId>,
 }
 
+impl<'a, T> Container<'a, T> {
+    fn empty(module: ModuleId, syntax: &'a T) -> Self {
+        let members = FxHashMap::default();
+        Container {
+            module,
+            syntax,
+            members,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct FunctionSyntax<'a> {
     pub module: ModuleId,
+    /// Where its body looks names up: `module`, unless it declares items of its own.
+    pub body_scope: ModuleId,
     pub name: &'a Name,
     pub public: bool,
     pub owner: Owner,
@@ -151,20 +167,19 @@ impl<'a> Names<'a> {
             traits: Vec::new(),
             impls: Vec::new(),
             functions: Vec::new(),
+            imports: Vec::new(),
             errors,
         };
         names.prelude = names.add_module("std::prelude");
-        let mut imports = Vec::new();
         for module in modules {
             let id = names.add_module(&module.path);
-            for item in &module.tree.items {
-                match &item.kind {
-                    ItemKind::Use(import) => imports.push((id, item.public, import)),
-                    _ => names.declare(id, item),
-                }
-            }
+            module
+                .tree
+                .items
+                .iter()
+                .for_each(|item| names.declare(id, item));
         }
-        names.resolve_imports(imports);
+        names.resolve_imports();
         names
     }
 
@@ -194,7 +209,18 @@ impl<'a> Names<'a> {
 
     /// The library's modules hide nothing from each other.
     pub fn can_see(&self, from: ModuleId, owner: ModuleId, public: bool) -> bool {
-        public || from == owner || (self.is_library(from) && self.is_library(owner))
+        public
+            || self.file_of(from) == self.file_of(owner)
+            || (self.is_library(from) && self.is_library(owner))
+    }
+
+    /// `scope` and those around it, up to that of its file.
+    fn outwards(&self, scope: ModuleId) -> impl Iterator<Item = ModuleId> {
+        std::iter::successors(Some(scope), |it| self.scopes[it.0].enclosing)
+    }
+
+    fn file_of(&self, scope: ModuleId) -> ModuleId {
+        self.outwards(scope).last().unwrap_or(scope)
     }
 
     fn add_module(&mut self, path: &str) -> ModuleId {
@@ -218,7 +244,7 @@ impl<'a> Names<'a> {
     fn declare(&mut self, module: ModuleId, item: &'a ast::Item) {
         let public = item.public;
         let (name, meaning) = match &item.kind {
-            ItemKind::Use(_) => return,
+            ItemKind::Use(import) => return self.imports.push((module, public, import)),
             ItemKind::Function(function) => {
                 let is_intrinsic = self.scopes[module.0].path == Intrinsic::MODULE;
                 let is_named = |it: &&Intrinsic| function.name.is(it.name());
@@ -252,14 +278,15 @@ impl<'a> Names<'a> {
             }
             ItemKind::Trait(syntax) => {
                 let id = TraitId(self.traits.len());
-                let container = self.container(module, Owner::Trait(id), syntax, &syntax.members);
-                self.traits.push(container);
+                self.traits.push(Container::empty(module, syntax));
+                self.traits[id.0].members = self.members(module, Owner::Trait(id), &syntax.members);
                 (&syntax.name, Meaning::Trait(id))
             }
             ItemKind::Impl(syntax) => {
-                let owner = Owner::Impl(ImplId(self.impls.len()));
-                let container = self.container(module, owner, syntax, &syntax.members);
-                return self.impls.push(container);
+                let id = ImplId(self.impls.len());
+                self.impls.push(Container::empty(module, syntax));
+                self.impls[id.0].members = self.members(module, Owner::Impl(id), &syntax.members);
+                return;
             }
         };
         self.bind(module, Namespace::Types, name, meaning, public);
@@ -274,6 +301,7 @@ impl<'a> Names<'a> {
     ) {
         let id = self.add_function(FunctionSyntax {
             module,
+            body_scope: module,
             name,
             public,
             owner: Owner::Module,
@@ -288,7 +316,20 @@ impl<'a> Names<'a> {
         );
     }
 
-    fn add_function(&mut self, function: FunctionSyntax<'a>) -> FunctionId {
+    fn add_function(&mut self, mut function: FunctionSyntax<'a>) -> FunctionId {
+        if let Some(header) = function.header().filter(|it| !it.items.is_empty()) {
+            function.body_scope = ModuleId(self.scopes.len());
+            self.scopes.push(Scope {
+                path: self.qualified(function.module, &header.name.text),
+                is_library: self.is_library(function.module),
+                enclosing: Some(function.module),
+                ..Scope::default()
+            });
+            header
+                .items
+                .iter()
+                .for_each(|item| self.declare(function.body_scope, item));
+        }
         self.functions.push(function);
         FunctionId(self.functions.len() as u32 - 1)
     }
@@ -317,17 +358,17 @@ impl<'a> Names<'a> {
         Meaning::Adt(AdtId(self.adts.len() as u32 - 1))
     }
 
-    fn container<T>(
+    fn members(
         &mut self,
         module: ModuleId,
         owner: Owner,
-        syntax: &'a T,
         members: &'a [ast::Member],
-    ) -> Container<'a, T> {
+    ) -> FxHashMap<&'a str, FunctionId> {
         self.forbid_repeats(members.iter().map(ast::Member::name));
         let members = members.iter().map(|member| {
             let id = self.add_function(FunctionSyntax {
                 module,
+                body_scope: module,
                 name: member.name(),
                 public: member.public || matches!(owner, Owner::Trait(_)),
                 owner,
@@ -338,11 +379,7 @@ impl<'a> Names<'a> {
             });
             (&*member.name().text, id)
         });
-        Container {
-            module,
-            syntax,
-            members: members.collect(),
-        }
+        members.collect()
     }
 
     fn bind(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use trimaran_syntax::{Sources, Span};
 
-use super::{Adt, AdtId, Expr, Signature, Type};
+use super::{Adt, AdtId, Expr, ExprKind, Signature, Type};
 
 /// A program that has no error. Finitely many [`Instance`]s are reachable from its entries.
 #[derive(Debug)]
@@ -51,6 +51,24 @@ impl Program {
     /// The field types of a tuple or struct (variant 0), or of one variant of an enum.
     pub fn field_types(&self, ty: &Type, variant: u32) -> Vec<Type> {
         field_types(&self.adts, ty, variant)
+    }
+}
+
+impl Drop for Program {
+    /// Takes the trees apart in a loop: whoever holds a program may be on a small stack.
+    fn drop(&mut self) {
+        let mut pending = Vec::new();
+        for function in self.functions.drain(..).flatten() {
+            pending.push(function.body.kind);
+            while let Some(kind) = pending.pop() {
+                Expr::new(kind, Type::Never, function.span).for_each_child_mut(&mut |child| {
+                    pending.push(std::mem::replace(
+                        &mut child.kind,
+                        ExprKind::Array(Vec::new()),
+                    ));
+                });
+            }
+        }
     }
 }
 

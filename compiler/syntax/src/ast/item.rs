@@ -3,9 +3,36 @@
 use super::{Expr, Name, Path, Pattern, Type};
 use crate::Span;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct File {
     pub items: Vec<Item>,
+}
+
+impl File {
+    /// Every `use` of the file, those inside functions too.
+    pub fn imports(&self) -> Vec<&Import> {
+        let mut imports = Vec::new();
+        let mut pending = vec![&self.items];
+        while let Some(items) = pending.pop() {
+            for item in items {
+                match &item.kind {
+                    ItemKind::Use(import) => imports.push(import),
+                    ItemKind::Function(function) => pending.push(&function.items),
+                    ItemKind::Trait(Trait { members, .. })
+                    | ItemKind::Impl(Impl { members, .. }) => {
+                        pending.extend(members.iter().filter_map(
+                            |member| match &member.definition {
+                                Definition::Function(function) => Some(&function.items),
+                                Definition::Const(_) => None,
+                            },
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        imports
+    }
 }
 
 #[derive(Debug)]
@@ -53,6 +80,8 @@ pub struct Function {
     pub requires: Vec<Clause>,
     pub ensures: Vec<Clause>,
     pub body: Option<Expr>,
+    /// Declared in any block of the body, and visible in all of it.
+    pub items: Vec<Item>,
 }
 
 impl Function {

@@ -21,26 +21,35 @@ impl Parser<'_> {
                 continue;
             }
             let start = self.position;
-            match self.in_context(false, Self::statement) {
-                Ok(Statement::Braced(last)) if self.at(Token::CloseBrace) => {
+            let parsed = self.in_context(false, |p| match p.at_item() {
+                true => p.nested(Self::item).map(|()| None),
+                false => p.statement().map(Some),
+            });
+            match parsed {
+                Ok(Some(Statement::Braced(last))) if self.at(Token::CloseBrace) => {
                     tail = Some(Box::new(last));
                 }
-                Ok(statement) => statements.push(statement),
-                Err(_) => self.recover(start, |p| p.after_semicolon() || p.at(Token::Let)),
+                Ok(statement) => statements.extend(statement),
+                Err(_) => self.recover(start, Self::at_statement),
             }
         }
         statements.shrink_to_fit();
         Ok(self.finish(open, ExprKind::Block(statements, tail)))
     }
 
+    /// A guess, for resuming after an error.
+    fn at_statement(&self) -> bool {
+        match self.lexemes[self.position - 1].token {
+            Token::Semicolon => !self.at(Token::Number),
+            Token::CloseBrace if self.at(Token::Name) || self.at_braced() => self.starts_line(),
+            _ => self.at(Token::Let) && self.starts_line(),
+        }
+    }
+
     /// The last expression of a block comes as `Braced`, since it has no semicolon either.
     fn statement(&mut self) -> Parsed<Statement> {
         if self.at(Token::Let) {
             return self.let_statement();
-        }
-        if self.at_item() {
-            let error = Diagnostic::new(self.span(), "an item cannot stand inside a function");
-            return self.fail(error.help("move it to the top level, or close the block before it"));
         }
         let (expr, is_braced) = self.leading_expr()?;
         if (is_braced && !self.at(Token::Semicolon)) || self.at(Token::CloseBrace) {
@@ -108,6 +117,10 @@ impl Parser<'_> {
             self.expect(Token::Assign)?;
         }
         let value = self.header_expr()?;
+        if pattern.is_some() && matches!(value.kind, ExprKind::And(..)) {
+            let error = Diagnostic::new(value.span, "`&&` cannot follow the value of a `let`");
+            self.report(error.help("nest two `if`s, or use a `match` with a guard"));
+        }
         Ok(Condition { pattern, value })
     }
 

@@ -28,11 +28,9 @@ impl Parser<'_> {
             });
             self.eat(Token::Comma);
         }
-        let body = if self.eat(Token::Semicolon) {
-            None
-        } else {
-            Some(self.block()?)
-        };
+        let outer_items = std::mem::take(&mut self.items);
+        let body = (!self.eat(Token::Semicolon)).then(|| self.block());
+        let items = std::mem::replace(&mut self.items, outer_items);
         Ok(Function {
             name,
             is_test: false,
@@ -41,7 +39,8 @@ impl Parser<'_> {
             output,
             requires,
             ensures,
-            body,
+            body: body.transpose()?,
+            items,
         })
     }
 

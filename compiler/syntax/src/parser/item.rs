@@ -10,7 +10,7 @@ impl Parser<'_> {
         while !self.at(Token::End) {
             let start = self.position;
             if self.item().is_err() {
-                self.recover(start, Self::at_item);
+                self.recover(start, |p| p.at_item() && p.starts_line());
                 self.eat(Token::CloseBrace);
             }
         }
@@ -27,7 +27,7 @@ impl Parser<'_> {
         }
     }
 
-    fn item(&mut self) -> Parsed<()> {
+    pub(super) fn item(&mut self) -> Parsed<()> {
         let start = self.span();
         let is_test = self.attributes()?;
         let public = self.eat(Token::Pub);
@@ -55,7 +55,7 @@ impl Parser<'_> {
                 return self.fail(self.expected("an item").help(help));
             }
         };
-        self.tree.items.push(Item { public, kind });
+        self.items.push(Item { public, kind });
         Ok(())
     }
 
@@ -119,7 +119,7 @@ impl Parser<'_> {
             }
         };
         let kind = ItemKind::Use(Import { path, binding });
-        self.tree.items.push(Item { public, kind });
+        self.items.push(Item { public, kind });
         Ok(())
     }
 
@@ -133,7 +133,7 @@ impl Parser<'_> {
         while !self.eat(Token::CloseBrace) {
             let public = self.eat(Token::Pub);
             let kind = ItemKind::Extern(self.function()?);
-            self.tree.items.push(Item { public, kind });
+            self.items.push(Item { public, kind });
         }
         Ok(())
     }
@@ -274,7 +274,7 @@ impl Parser<'_> {
             let start = self.position;
             match self.member() {
                 Ok(member) => members.push(member),
-                Err(_) => self.recover(start, Self::at_item),
+                Err(_) => self.recover(start, |p| p.at_item() && p.starts_line()),
             }
         }
         self.expect(Token::CloseBrace)?;

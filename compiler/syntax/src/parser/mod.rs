@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ast::{File, Name};
+use crate::ast::{File, Item, Name};
 use crate::lexer::{Lexeme, Token, tokenize};
 use crate::{Diagnostic, FileId, Sources, Span};
 
@@ -32,13 +32,15 @@ pub fn parse(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
         deepest: 0,
         in_header: false,
         names: FxHashMap::default(),
-        tree: File::default(),
+        items: Vec::new(),
         errors: Vec::new(),
         abandoned: false,
     };
     parser.file();
     if parser.errors.is_empty() {
-        Ok(parser.tree)
+        Ok(File {
+            items: parser.items,
+        })
     } else {
         Err(parser.errors)
     }
@@ -60,7 +62,8 @@ struct Parser<'a> {
     /// After `if`, `while` and their kin, where `{` opens the block and not a struct.
     in_header: bool,
     names: FxHashMap<&'a str, Rc<str>>,
-    tree: File,
+    /// Of the innermost function, or else of the file.
+    items: Vec<Item>,
     errors: Vec<Diagnostic>,
     /// Set once further errors would only be echoes.
     abandoned: bool,
@@ -148,7 +151,7 @@ impl<'a> Parser<'a> {
         if self.eat(Token::Semicolon) {
             return Ok(());
         }
-        if !self.text[last.end as usize..self.span().start as usize].contains('\n') {
+        if !self.starts_line() {
             return self.unexpected("`;`");
         }
         let start = last.end;
@@ -297,7 +300,8 @@ impl<'a> Parser<'a> {
         self.abandoned = true;
     }
 
-    fn after_semicolon(&self) -> bool {
-        self.lexemes[self.position - 1].token == Token::Semicolon
+    fn starts_line(&self) -> bool {
+        let gap = self.previous_span().end as usize..self.span().start as usize;
+        self.text.get(gap).is_some_and(|gap| gap.contains('\n'))
     }
 }

@@ -1,0 +1,162 @@
+//! Which files a program is made of, and files as people save them.
+
+use std::fs;
+
+use tempfile::TempDir;
+use trimaran_tri::{Ending, LibraryCheck, check, check_text};
+
+use crate::run::{capture, eval, output};
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::Builder::new().prefix("año 1").tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_project_has_its_modules_tests_and_c_files() {
+    let project = folder(&[
+        (
+            "main.tri",
+            "use shapes::round::area; pub const N: i64 = 0; fn main() { area(); }",
+        ),
+        (
+            "shapes/round.tri",
+            "use crate::N;\npub fn area() -> i64 { 1 / N }",
+        ),
+        (
+            "checks.tri",
+            "#[test] fn fails() -> Result<(), i64> { Err(7) }",
+        ),
+        ("samples/other.tri", "not a module"),
+        ("._main.tri", "left by an archiver"),
+        ("native/shim.c", ""),
+    ]);
+    for entry in [project.path().to_owned(), project.path().join("main.tri")] {
+        let checked = check(&entry).unwrap();
+        let paths = |names: &[&str]| Vec::from_iter(names.iter().map(|it| project.path().join(it)));
+        assert_eq!(
+            checked.source_files(),
+            paths(&["main.tri", "checks.tri", "shapes/round.tri"])
+        );
+        assert_eq!(checked.native_files(), paths(&["native/shim.c"]));
+        let stderr = eval(&checked, None).unwrap().stderr;
+        assert_eq!(stderr, "panic: division by zero at shapes/round.tri:2:24\n");
+
+        let [test] = checked.tests() else {
+            panic!("there is one test")
+        };
+        let run = capture("", None, |world| checked.eval_test(test, world)).unwrap();
+        assert_eq!(
+            (&*test.name, &*run.stderr, run.ending),
+            ("checks::fails", "Error: 7\n", Ending::Exited(1))
+        );
+    }
+}
+
+#[test]
+fn a_lone_file_takes_only_the_neighbours_that_it_uses() {
+    let tests = folder(&[
+        (
+            "one.tri",
+            "use std::io; fn main() { use helper::N; io::flush(); print(N); }",
+        ),
+        ("helper.tri", "pub const N: i64 = 4;"),
+        ("io.tri", "another program"),
+        ("native/shim.c", ""),
+    ]);
+    let checked = check(&tests.path().join("one.tri")).unwrap();
+    assert_eq!(eval(&checked, None).unwrap().stdout, "4");
+    assert!(checked.native_files().is_empty());
+}
+
+#[test]
+fn what_is_not_pub_stays_in_its_module() {
+    let project = folder(&[
+        (
+            "main.tri",
+            "use safe::{open, Safe};\nfn main() {\n    let it = Safe::new();\n    it.code;\n    it.reset();\n}\n",
+        ),
+        (
+            "safe.tri",
+            "pub struct Safe { code: i64 }\nfn open() {}\nimpl Safe {\n    pub fn new() -> Safe { Safe { code: 1 } }\n    fn reset(self) {}\n}\n",
+        ),
+    ]);
+    insta::assert_snapshot!(check(project.path()).map(drop).unwrap_err());
+}
+
+#[test]
+fn a_missing_file_is_not_a_compile_error() {
+    let empty = folder(&[]);
+    let error = check(empty.path()).map(drop).unwrap_err();
+    assert!(!error.is_compile_error());
+    let main = empty.path().join("main.tri");
+    assert!(
+        error
+            .to_string()
+            .starts_with(&format!("error: cannot read {}", main.display()))
+    );
+}
+
+#[test]
+fn a_module_cannot_take_the_name_of_the_library() {
+    let project = folder(&[("main.tri", ""), ("std.tri", "")]);
+    let error = check(project.path()).map(drop).unwrap_err().to_string();
+    assert!(
+        error.starts_with("error: `std` is the name of the library"),
+        "{error}"
+    );
+}
+
+#[test]
+fn letter_case_in_file_names_does_not_matter() {
+    let project = folder(&[
+        ("Main.TRI", "fn main() { print(words::HI); }"),
+        ("words.Tri", "pub const HI: i64 = 1;"),
+    ]);
+    assert_eq!(
+        eval(&check(project.path()).unwrap(), None).unwrap().stdout,
+        "1"
+    );
+}
+
+#[test]
+fn crlf_and_a_byte_order_mark_change_nothing() {
+    let clean = "fn main() { print(\"a\nb\\\n  c\");\n    print(r\"d\ne\"); // é\n    [1][1];\n}\n";
+    let run = |text: &str| eval(&crate::run::check(text).unwrap(), None).unwrap();
+    let expected = run(clean);
+    assert_eq!(expected.stdout, "a\nbcd\ne");
+    assert!(expected.stderr.ends_with(" at main.tri:6:5\n"));
+    assert_eq!(
+        run(&format!("\u{feff}{}", clean.replace('\n', "\r\n"))),
+        expected
+    );
+}
+
+#[test]
+fn a_script_may_start_with_a_shebang() {
+    assert_eq!(
+        output("#!/usr/bin/env -S trimaran run\nfn main() { print(1); }"),
+        "1"
+    );
+}
+
+#[test]
+fn other_encodings_are_named_and_placed() {
+    let error = |bytes| {
+        check_text("a.tri", bytes, LibraryCheck::Reached)
+            .map(drop)
+            .unwrap_err()
+            .to_string()
+    };
+    let latin = error(b"fn main() {\r\n    // caf\xe9\r\n}");
+    assert!(
+        latin.starts_with("error: the byte 0xe9 is not valid UTF-8\n --> a.tri:2:11\n"),
+        "{latin}"
+    );
+    assert!(error(b"\xff\xfef\0n\0").starts_with("error: this file is UTF-16"));
+}
