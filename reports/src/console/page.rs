@@ -33,7 +33,7 @@ impl Page {
 
     /// Starts a paragraph.
     pub fn gap(&mut self) {
-        if !self.0.ends_with("\n\n") {
+        if self.0 != "\n" && !self.0.ends_with("\n\n") {
             self.0.push('\n');
         }
     }

@@ -78,7 +78,7 @@ fn own_problem(Part { name, results }: &Part) -> Option<String> {
         Verdict::Untrusted(why) if results.error.is_some() || !in_error => {
             Some(format!("{name}: {why}"))
         }
-        Verdict::Interrupted => Some(format!("{name}: the run was interrupted")),
+        Verdict::Interrupted => Some(format!("{name} stopped early")),
         _ => None,
     }
 }
