@@ -5,6 +5,7 @@
 mod project;
 
 mod init;
+mod ir;
 mod matrix;
 mod reports;
 mod shards;
