@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MIN_BYTES = 23, MIN_ELEMENTS = 4 };
+enum { MIN_ELEMENTS = 4, MIN_TEXT_BLOCK = 64 };
 
 // An element takes at most 2^20 bytes, so below this capacity a size cannot overflow.
 static const int64_t MAX_CAPACITY = INT64_C(1) << 42;
@@ -28,6 +28,18 @@ static int64_t usable(int64_t capacity, int64_t element_size) {
 
 static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 
+// The least room for an array that grows.
+static int64_t next_capacity(const TriArray *array, bool is_unique, int64_t element_size) {
+    int64_t doubled = is_unique ? 2 * array->capacity : 0;
+    int64_t overhead = (int64_t)sizeof(TriArray) + 1;
+    if (element_size > 1) {
+        return larger(doubled, MIN_ELEMENTS);
+    }
+    // Text that starts empty is often a slice, and never grows again. Other text comes in many
+    // small pieces, so its whole block doubles.
+    return array->length == 0 ? 0 : larger(doubled + overhead, MIN_TEXT_BLOCK - overhead);
+}
+
 TriArray *tri_array_new(int64_t capacity, int64_t element_size) {
     capacity = usable(capacity, element_size);
     TriArray *array = tri_allocate(block_size(capacity, element_size));
@@ -43,12 +55,13 @@ TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size
         tri_panic_memory();
     }
     int64_t capacity = array->length + extra;
+    bool is_unique = array->count == 1;
     if (extra > 0) {
-        capacity = larger(capacity, element_size == 1 ? MIN_BYTES : MIN_ELEMENTS);
+        capacity = larger(capacity, next_capacity(array, is_unique, element_size));
     }
 
-    if (array->count == 1) {
-        capacity = usable(larger(capacity, 2 * array->capacity), element_size);
+    if (is_unique) {
+        capacity = usable(capacity, element_size);
         int64_t old_size = block_size(array->capacity, element_size);
         array = tri_resize(array, old_size, block_size(capacity, element_size));
         array->capacity = capacity;
@@ -61,7 +74,9 @@ TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size
     if (retain != NULL) {
         retain(copy);
     }
-    array->count--;
+    if (array->count != 0) {
+        array->count--;
+    }
     return copy;
 }
 

@@ -56,6 +56,8 @@ int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from) {
 }
 
 const char *tri_c_string(TriArray *text) {
-    text->elements[text->length] = '\0';
+    if (text->count != 0) {
+        text->elements[text->length] = '\0';
+    }
     return tri_string_find_byte(text, '\0', 0) < 0 ? text->elements : NULL;
 }

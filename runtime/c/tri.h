@@ -9,6 +9,7 @@
 
 // An array or a string. A string always has one more byte than its capacity, for C's NUL.
 typedef struct {
+    // Zero for one that is part of the executable, and read-only.
     int64_t count;
     int64_t length;
     int64_t capacity;

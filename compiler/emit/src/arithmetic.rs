@@ -111,7 +111,11 @@ impl<'c> Emitter<'c> {
             "division",
             &[site],
         );
-        if signed {
+        if signed
+            && b.into_int_value()
+                .get_sign_extended_constant()
+                .is_none_or(|it| it == -1)
+        {
             let is_min = self.compare(IntPredicate::EQ, a, self.int(ty, 1 << (width(ty) - 1)));
             let by_minus_one = self.compare(IntPredicate::EQ, b, self.int(ty, u64::MAX));
             self.fail_if(

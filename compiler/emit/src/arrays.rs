@@ -23,6 +23,10 @@ impl<'c> Emitter<'c> {
                 let capacity = self.scalar(capacity);
                 Some(self.new_array(result, capacity))
             }
+            (Operation::Push, &[array, value]) => {
+                self.push(array, value);
+                None
+            }
             (Operation::Repeat, &[value, count]) => Some(self.repeat(result, value, count)),
             _ => {
                 let values: Vec<Value> = arguments.iter().map(|&held| self.scalar(held)).collect();
@@ -45,14 +49,20 @@ impl<'c> Emitter<'c> {
             (Length, &[array]) => return Some(self.length(ty, array)),
             (IsUnshared, &[array]) => return Some(self.is_unique(array)),
             (SetLength, &[array, length]) => self.set_length(ty, array, length),
-            (Unshare, &[array]) => self.reserve(first, array, None),
-            (Reserve, &[array, extra]) => self.reserve(first, array, Some(extra)),
+            (Unshare, &[array]) => {
+                let is_unique = self.is_unique(array);
+                self.replace_unless(is_unique, first, array, self.i64(0));
+            }
+            (Reserve, &[array, extra]) => {
+                let length = self.length(ty, array);
+                self.reserve(first, array, length, extra);
+            }
             (MoveElements, &[array, from, to, count]) => {
                 let (to, from) = (self.element(ty, array, to), self.element(ty, array, from));
                 self.copy_bytes("memmove", to, from, self.bytes(ty, count));
             }
             (AppendElements, &[array, source, from, count]) => {
-                self.append(ty, array, source, from, count)
+                self.append(first, array, source, from, count)
             }
             (ReleaseElements, &[array, from, to]) => {
                 self.each_counted_element(ty, array, from, to, Self::release);
@@ -136,49 +146,72 @@ impl<'c> Emitter<'c> {
         array
     }
 
+    fn push(&mut self, place: Held<'c>, value: Held<'c>) {
+        let (ty, array) = (place.ty, self.scalar(place));
+        let length = self.length(ty, array);
+        let array = self.reserve(place, array, length, self.i64(1));
+        self.copy(self.element(ty, array, length), value);
+        self.set_length(ty, array, self.apply(Opcode::Add, length, self.i64(1)));
+    }
+
     /// Makes `place` the only holder of its array, with room for `extra` more elements.
-    fn reserve(&mut self, place: Held<'c>, array: Value<'c>, extra: Option<Value<'c>>) {
+    fn reserve(
+        &mut self,
+        place: Held<'c>,
+        array: Value<'c>,
+        length: Value<'c>,
+        extra: Value<'c>,
+    ) -> Value<'c> {
+        let capacity = self.offset(array, heap::ARRAY_CAPACITY);
+        let capacity = self.load(self.i64_type(), capacity, AliasClass::Capacity);
+        let has_room = self.compare(
+            IntPredicate::ULE,
+            self.apply(Opcode::Add, length, extra),
+            capacity,
+        );
+        let is_unique = self.is_unique(array);
+        self.replace_unless(
+            self.apply(Opcode::And, is_unique, has_room),
+            place,
+            array,
+            extra,
+        )
+    }
+
+    /// Gives the array that `place` holds afterwards.
+    fn replace_unless(
+        &mut self,
+        is_ready: Value<'c>,
+        place: Held<'c>,
+        array: Value<'c>,
+        extra: Value<'c>,
+    ) -> Value<'c> {
         let ty = place.ty;
-        let mut is_ready = self.is_unique(array);
-        if let Some(extra) = extra {
-            let capacity = self.offset(array, heap::ARRAY_CAPACITY);
-            let capacity = self.load(self.i64_type(), capacity, AliasClass::Capacity);
-            let length = self.length(ty, array);
-            let needed = self.apply(Opcode::Add, length, extra);
-            is_ready = self.apply(
-                Opcode::And,
-                is_ready,
-                self.compare(IntPredicate::ULE, needed, capacity),
+        self.keep_or(array, is_ready, Odds::Likely, |this| {
+            let retain = match this.types[this.types.element(ty)].counted {
+                true => code_pointer(this.helper(Helper::RetainElements(ty))),
+                false => this.null(),
+            };
+            let new = this.runtime_block(
+                "array_reserve",
+                &[array, extra, this.element_size(ty), retain],
             );
-        }
-        self.either(is_ready, Odds::Likely, |this, is_ready| {
-            if !is_ready {
-                let retain = match this.types[this.types.element(ty)].counted {
-                    true => code_pointer(this.helper(Helper::RetainElements(ty))),
-                    false => this.null(),
-                };
-                let arguments = [
-                    array,
-                    extra.unwrap_or(this.i64(0)),
-                    this.element_size(ty),
-                    retain,
-                ];
-                let array = this.runtime_block("array_reserve", &arguments);
-                this.copy(place, Held::register(ty, array));
-            }
-            None
-        });
+            this.copy(place, Held::register(ty, new));
+            new
+        })
     }
 
     fn append(
         &mut self,
-        ty: TypeId,
+        place: Held<'c>,
         array: Value<'c>,
         source: Value<'c>,
         from: Value<'c>,
         count: Value<'c>,
     ) {
+        let ty = place.ty;
         let start = self.length(ty, array);
+        let array = self.reserve(place, array, start, count);
         let end = self.apply(Opcode::Add, start, count);
         let (to, from) = (
             self.element(ty, array, start),

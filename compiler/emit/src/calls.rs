@@ -88,13 +88,15 @@ impl<'c> Emitter<'c> {
             return value;
         };
         // Every array of bytes has one to spare, which no other holder can see.
-        let length = self.length(held.ty, value);
-        let end = self.element(held.ty, value, length).address(self);
-        self.store(
-            end,
-            self.context.i8_type().const_zero().into(),
-            AliasClass::Data,
-        );
+        self.unless_static(held.ty, value, |this| {
+            let length = this.length(held.ty, value);
+            let end = this.element(held.ty, value, length).address(this);
+            this.store(
+                end,
+                this.context.i8_type().const_zero().into(),
+                AliasClass::Data,
+            );
+        });
         self.offset(value, heap::ARRAY_ELEMENTS)
     }
 

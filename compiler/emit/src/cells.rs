@@ -44,14 +44,8 @@ impl<'c> Emitter<'c> {
         let cell = match spare.map(|spare| self.scalar(spare)) {
             None => self.allocate(size),
             Some(spare) => {
-                let is_missing = self.compare(IntPredicate::EQ, spare, self.null());
-                self.either(is_missing, Odds::Unknown, |this, is_missing| {
-                    Some(if is_missing {
-                        this.allocate(size)
-                    } else {
-                        spare
-                    })
-                })?
+                let is_there = self.compare(IntPredicate::NE, spare, self.null());
+                self.keep_or(spare, is_there, Odds::Likely, |this| this.allocate(size))
             }
         };
         if shape.cells_are_tagged() {
@@ -95,14 +89,10 @@ impl<'c> Emitter<'c> {
             let of_cell = self.tag_of_cell(shape, value);
             return self.select(is_cell, of_cell, own);
         }
-        let tag = self.either(is_cell, Odds::Unknown, |this, is_cell| {
-            Some(if is_cell {
-                this.tag_of_cell(shape, value)
-            } else {
-                own
-            })
-        });
-        tag.expect("both arms have a value")
+        let is_own = self.apply(Opcode::Xor, is_cell, self.int(is_cell.get_type(), 1));
+        self.keep_or(own, is_own, Odds::Unknown, |this| {
+            this.tag_of_cell(shape, value)
+        })
     }
 
     pub fn tag_of_cell(&mut self, shape: &Enum, cell: Value<'c>) -> Value<'c> {
@@ -139,7 +129,7 @@ impl<'c> Emitter<'c> {
                 }
             }
             if !is_unique {
-                this.change_count(block, Opcode::Sub);
+                this.change_count(cell.ty, block, Opcode::Sub);
             } else if !wants_spare {
                 this.free(block, layout.cell_size?);
             }

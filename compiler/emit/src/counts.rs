@@ -17,6 +17,9 @@ use crate::memory::{AliasClass, Form, Held};
 /// How many blocks deep a drop recurses.
 const DROP_BUDGET: u64 = 100;
 
+/// More than a helper's frame takes on any target.
+const HELPER_FRAME_SIZE: u64 = 256;
+
 /// A function that the compiler writes. A value is passed to one as to any function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Helper {
@@ -73,14 +76,29 @@ impl<'c> Emitter<'c> {
         self.compare(IntPredicate::EQ, count, self.i64(1))
     }
 
-    /// `direction` is `Add` or `Sub`.
-    pub fn change_count(&mut self, block: Value<'c>, direction: Opcode) {
+    /// Does something unless a block is static, which no cell is.
+    pub fn unless_static(&mut self, ty: TypeId, block: Value<'c>, then: impl FnOnce(&mut Self)) {
+        if let Shape::Enum(_) = self.types[ty].shape {
+            return then(self);
+        }
         let count = self.load(self.i64_type(), block, AliasClass::Count);
-        self.store(
-            block,
-            self.apply(direction, count, self.i64(1)),
-            AliasClass::Count,
+        self.when(
+            self.compare(IntPredicate::NE, count, self.i64(0)),
+            Odds::Likely,
+            then,
         );
+    }
+
+    /// `direction` is `Add` or `Sub`.
+    pub fn change_count(&mut self, ty: TypeId, block: Value<'c>, direction: Opcode) {
+        self.unless_static(ty, block, |this| {
+            let count = this.load(this.i64_type(), block, AliasClass::Count);
+            this.store(
+                block,
+                this.apply(direction, count, this.i64(1)),
+                AliasClass::Count,
+            );
+        });
     }
 
     /// Declares a helper, whose body is written once the program's own functions are.
@@ -116,6 +134,7 @@ impl<'c> Emitter<'c> {
     pub fn define_helper(&mut self, helper: Helper) {
         use Helper::*;
         let function = self.helpers[&helper];
+        self.total_frame_size += HELPER_FRAME_SIZE;
         self.builder
             .position_at_end(self.context.append_basic_block(function, ""));
         match (helper, function.get_params().as_slice()) {
@@ -146,7 +165,7 @@ impl<'c> Emitter<'c> {
         if let Form::Aggregate = self.form(ty) {
             return self.each_field(Held::at(ty, value, AliasClass::Data), Self::retain);
         }
-        self.if_block(ty, value, |this| this.change_count(value, Opcode::Add));
+        self.if_block(ty, value, |this| this.change_count(ty, value, Opcode::Add));
     }
 
     fn write_release(&mut self, ty: TypeId, value: Value<'c>, budget: Option<Value<'c>>) {
@@ -159,7 +178,7 @@ impl<'c> Emitter<'c> {
             this.either(is_last, Odds::Unknown, |this, is_last| {
                 match is_last {
                     true => this.destroy(ty, value, budget),
-                    false => this.change_count(value, Opcode::Sub),
+                    false => this.change_count(ty, value, Opcode::Sub),
                 }
                 None
             });

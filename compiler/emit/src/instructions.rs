@@ -251,6 +251,35 @@ impl<'c> Emitter<'c> {
         self.builder.position_at_end(end);
     }
 
+    /// Gives `value` if the condition holds, and else what `otherwise` writes.
+    pub fn keep_or(
+        &mut self,
+        value: Value<'c>,
+        condition: Value<'c>,
+        odds: Odds,
+        otherwise: impl FnOnce(&mut Self) -> Value<'c>,
+    ) -> Value<'c> {
+        let (before, end, no) = (self.current_block(), self.new_block(), self.new_block());
+        self.branch(condition, odds, end, no);
+        self.builder.position_at_end(no);
+        let other = otherwise(self);
+        self.goto(end);
+        self.join(end, (value, before), (other, self.current_block()))
+    }
+
+    /// Goes on in `end`, with whichever of two values arrives there.
+    fn join(
+        &self,
+        end: BasicBlock<'c>,
+        a: (Value<'c>, BasicBlock<'c>),
+        b: (Value<'c>, BasicBlock<'c>),
+    ) -> Value<'c> {
+        self.builder.position_at_end(end);
+        let phi = self.builder.build_phi(a.0.get_type(), "").built();
+        phi.add_incoming(&[(&a.0, a.1), (&b.0, b.1)]);
+        phi.as_basic_value()
+    }
+
     /// Writes `arm(true)` and `arm(false)`, and joins their values if they have any.
     pub fn either(
         &mut self,
@@ -267,10 +296,7 @@ impl<'c> Emitter<'c> {
             Some((value?, self.current_block()))
         });
         self.builder.position_at_end(end);
-        let (yes, no) = (yes?, no?);
-        let phi = self.builder.build_phi(yes.0.get_type(), "").built();
-        phi.add_incoming(&[(&yes.0, yes.1), (&no.0, no.1)]);
-        Some(phi.as_basic_value())
+        Some(self.join(end, yes?, no?))
     }
 
     /// Writes `case(n)` for each of `cases`, of which at most one is the value of the `i64`.

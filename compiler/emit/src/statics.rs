@@ -1,10 +1,10 @@
 //! Data that is part of the executable.
 //!
-//! A static block starts with a count of one that nothing owns. So it is counted like any other,
-//! and is never freed or changed in place.
+//! A static block has a count of zero, which no retain or release changes. So it is read-only,
+//! and LLVM can fold a literal's length and contents, and call a known closure directly.
 
 use inkwell::module::Linkage;
-use inkwell::values::{ArrayValue, PointerValue};
+use inkwell::values::{ArrayValue, GlobalValue, PointerValue};
 use trimaran_lower::{FunctionId, GlobalId, StaticArray, TypeId};
 
 use crate::emitter::Emitter;
@@ -14,7 +14,7 @@ use crate::memory::{AliasClass, Held};
 impl<'c> Emitter<'c> {
     pub fn static_array(&self, array: &StaticArray) -> PointerValue<'c> {
         let (length, elements) = match array {
-            // Like every array of bytes, it has room for the NUL that C wants.
+            // It cannot be given the NUL that C wants later.
             StaticArray::Bytes(bytes) => (bytes.len(), self.context.const_string(bytes, true)),
             StaticArray::Numbers(element, numbers) => {
                 let ty = self.scalar_type(*element).expect("a number is a scalar");
@@ -27,28 +27,31 @@ impl<'c> Emitter<'c> {
             }
         };
         let length = self.i64(length as u64);
-        self.static_block(&[self.i64(1), length, length, elements.into()])
+        self.static_block(&[self.i64(0), length, length, elements.into()])
     }
 
     pub fn static_closure(&mut self, function: FunctionId) -> PointerValue<'c> {
         if let Some(&closure) = self.static_closures.get(&function) {
             return closure;
         }
-        let closure = self.static_block(&[self.i64(1), self.code_of(function)]);
+        let closure = self.static_block(&[self.i64(0), self.code_of(function)]);
         self.static_closures.insert(function, closure);
         closure
     }
 
     fn static_block(&self, parts: &[Value<'c>]) -> PointerValue<'c> {
-        self.variable("", self.context.const_struct(parts, true).into())
+        let block = self.variable("", self.context.const_struct(parts, true).into());
+        block.set_constant(true);
+        block.set_unnamed_addr(true);
+        block.as_pointer_value()
     }
 
-    fn variable(&self, name: &str, initial: Value<'c>) -> PointerValue<'c> {
+    fn variable(&self, name: &str, initial: Value<'c>) -> GlobalValue<'c> {
         let variable = self.module.add_global(initial.get_type(), None, name);
         variable.set_initializer(&initial);
         variable.set_linkage(Linkage::Private);
         variable.set_alignment(8);
-        variable.as_pointer_value()
+        variable
     }
 
     /// Whether a constant has been computed, and its value.
@@ -56,20 +59,18 @@ impl<'c> Emitter<'c> {
         const VALUE_OFFSET: u64 = 8;
         let ty = self.program.globals[id.index()];
         let name = format!("tri.constant.{}", id.index());
-        let start = match self.module.get_global(&name) {
-            Some(variable) => variable.as_pointer_value(),
-            None => {
-                let size = VALUE_OFFSET + self.types[ty].size;
-                self.variable(
-                    &name,
-                    self.context
-                        .i8_type()
-                        .array_type(size as u32)
-                        .const_zero()
-                        .into(),
-                )
-            }
-        };
+        let variable = self.module.get_global(&name).unwrap_or_else(|| {
+            let size = VALUE_OFFSET + self.types[ty].size;
+            self.variable(
+                &name,
+                self.context
+                    .i8_type()
+                    .array_type(size as u32)
+                    .const_zero()
+                    .into(),
+            )
+        });
+        let start = variable.as_pointer_value();
         (
             Held::at(TypeId::BOOL, start.into(), AliasClass::Anything),
             Held::at(

@@ -83,6 +83,25 @@ impl Function {
         });
     }
 
+    /// Sends each jump past the blocks that only jump on.
+    pub(crate) fn skip_empty_blocks(&mut self) {
+        let mut destination: Vec<BlockId> = (0..self.blocks.len()).map(BlockId::new).collect();
+        for (index, block) in self.blocks.iter().enumerate().rev() {
+            if let (Terminator::Goto(next), []) = (&block.terminator, &block.statements[..]) {
+                destination[index] = destination[next.index()];
+            }
+        }
+        for block in &mut self.blocks {
+            block.terminator.redirect(|next| destination[next.index()]);
+            if let Terminator::Branch { yes, no, .. } = block.terminator
+                && yes == no
+            {
+                block.terminator = Terminator::Goto(yes);
+            }
+        }
+        self.sort_blocks();
+    }
+
     /// Puts the blocks in reverse postorder, and drops those that cannot be reached.
     pub(crate) fn sort_blocks(&mut self) {
         let mut seen = vec![false; self.blocks.len()];

@@ -44,10 +44,11 @@ pub fn lower(
     let mut program = build::build(checked, start);
     layout::lay_out(&mut program.types)?;
     ownership::place_counts(&mut program.functions, &program.types);
-    if goal == Goal::Speed {
-        for function in &mut program.functions {
+    for function in &mut program.functions {
+        if goal == Goal::Speed {
             loops::hoist_checks(function, &program.types);
         }
+        function.skip_empty_blocks();
     }
     recursion::mark_recursive(&mut program.functions);
     Ok(program)

@@ -72,7 +72,9 @@ pub enum Operation {
     SetLength,
     /// `(&array, from, to, count)`: moves elements within an unshared array.
     MoveElements,
-    /// `(&array, source, from, count)`: appends copies, for which there is room.
+    /// `(&array, *element)`
+    Push,
+    /// `(&array, source, from, count)`: appends copies.
     AppendElements,
     /// `(&array, from, to)`
     ReleaseElements,

@@ -138,7 +138,7 @@ impl Statement {
         }
     }
 
-    pub(crate) fn retain(value: impl Into<Operand>) -> Self {
+    pub(crate) fn retain(value: Local) -> Self {
         Self::new(Operation::Retain, vec![Argument::lend(value)])
     }
 
@@ -195,7 +195,7 @@ impl Argument {
 pub enum Mode {
     /// Look at it.
     Lend,
-    /// Keep it, with one count. Such an argument is a constant or a whole local.
+    /// Keep it, with one count. It is a whole local, or a constant, which needs no count.
     Give,
     /// Change it. Every array on the way to it is unshared.
     Inout,

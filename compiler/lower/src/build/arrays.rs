@@ -38,7 +38,13 @@ impl Body<'_, '_> {
             }
             (ArrayPop, []) => return self.pop(array),
             (ArrayRemove, [index]) => return self.remove(array, index),
-            (ArrayPush | StringPush, [value]) => self.push_element(array, value),
+            (ArrayPush | StringPush, [value]) => {
+                let arguments = vec![
+                    Argument::inout(array.clone()),
+                    Argument::give(value.clone()),
+                ];
+                self.run(Operation::Push, arguments);
+            }
             (ArrayInsert, [index, value]) => self.insert(array, index, value),
             (ArraySwap, [a, b]) => self.swap(array, a, b),
             (ArrayTruncate | StringTruncate, [length]) => self.truncate(array, length),
@@ -48,14 +54,6 @@ impl Body<'_, '_> {
             _ => unreachable!("`{}` is not an intrinsic of arrays", intrinsic.name()),
         }
         Constant::UNIT.into()
-    }
-
-    fn push_element(&mut self, array: &Place, value: &Operand) {
-        self.change(Operation::Reserve, array, &[&Constant::i64(1).into()]);
-        let length = self.length(array);
-        self.refill(array, &length, value);
-        let longer = self.offset(&length, 1);
-        self.change(Operation::SetLength, array, &[&longer]);
     }
 
     fn pop(&mut self, array: &Place) -> Operand {
@@ -117,7 +115,7 @@ impl Body<'_, '_> {
         let available = self.compute(Operation::Length, vec![available], TypeId::I64);
         self.check(Operation::CheckRange, &[from, to, &available]);
         let count = self.difference(to, from);
-        self.change(Operation::Reserve, array, &[&count]);
+
         self.change(Operation::AppendElements, array, &[source, from, &count]);
     }
 

@@ -207,7 +207,7 @@ impl Counter<'_> {
                 continue;
             }
             match &argument.operand {
-                Operand::Constant(constant) if !self.types[constant.ty].counted => {}
+                Operand::Constant(_) => {}
                 Operand::Place(place) if !self.is_counted(place.local) => {}
                 Operand::Place(place)
                     if !self.loans.is_borrower(place.local)
@@ -216,7 +216,7 @@ impl Counter<'_> {
                 {
                     moved.push(place);
                 }
-                operand => self.output.push(Statement::retain(operand.clone())),
+                Operand::Place(place) => self.output.push(Statement::retain(place.local)),
             }
         }
         // A borrower that dies here has just been retained as an argument, and needs no more.
