@@ -1,0 +1,107 @@
+use trimaran_lower::{Mode, Operation};
+
+use crate::{count, function, lowered};
+
+const LIST: &str = "enum List { End, More(String, List) }";
+
+/// The retains and the releases in the function `f`.
+fn counts(source: &str) -> [usize; 2] {
+    let program = lowered(source);
+    [Operation::Retain, Operation::Release].map(|wanted| count(&program, |it| *it == wanted))
+}
+
+#[test]
+fn reading_costs_nothing() {
+    let source = "
+        fn width(text: String) -> i64 { text.len() + 1 }
+        fn f(rows: [[String]]) -> i64 {
+            let row = rows[0];
+            width(row[1]) + width(rows[1][0])
+        }
+        fn main() { f([]); }";
+    assert_eq!(counts(source), [0, 0]);
+}
+
+#[test]
+fn walking_a_borrowed_list_costs_nothing() {
+    let walk = "
+        fn f(list: List) -> i64 {
+            let (mut rest, mut total) = (list, 0);
+            while let List::More(text, tail) = rest {
+                total += text.len();
+                rest = tail;
+            }
+            total
+        }
+        fn main() { f(List::End); }";
+    assert_eq!(counts(&format!("{LIST}{walk}")), [0, 0]);
+}
+
+#[test]
+fn only_uses_before_the_last_are_retained() {
+    let source =
+        r#"fn f(a: String) -> (String, String, String) { (a, a, a) } fn main() { f(""); }"#;
+    assert_eq!(counts(source), [2, 0]);
+}
+
+#[test]
+fn a_copy_is_retained_once_its_source_changes() {
+    let source = "
+        fn f(inout items: [i64]) -> i64 { let before = items; items.push(1); before.len() }
+        fn main() { let mut items = [1]; f(&items); }";
+    assert_eq!(counts(source), [1, 1]);
+}
+
+#[test]
+fn a_change_to_another_field_spares_a_copy() {
+    let source = r#"
+        struct Pair { a: String, b: [i64] }
+        fn f(inout pair: Pair) -> i64 { let a = pair.a; pair.b.push(1); a.len() }
+        fn main() { let mut pair = Pair { a: "", b: [] }; f(&pair); }"#;
+    assert_eq!(counts(source), [0, 0]);
+}
+
+#[test]
+fn a_place_that_is_overwritten_is_moved_from() {
+    let source = "
+        struct Table { rows: [[i64]] }
+        fn longer(mut row: [i64]) -> [i64] { row.push(0); row }
+        fn f(inout table: Table, i: i64) { table.rows[i] = longer(table.rows[i]); }
+        fn main() { let mut table = Table { rows: [] }; f(&table, 0); }";
+    assert_eq!(counts(source), [0, 0]);
+}
+
+#[test]
+fn a_parameter_is_owned_only_if_it_may_be_kept() {
+    let program = lowered(
+        r#"fn keep(text: String) -> [String] { [text] }
+           fn f(read: String, kept: String) -> i64 { read.len() + keep(kept).len() }
+           fn main() { f("", ""); }"#,
+    );
+    let modes: Vec<Mode> = function(&program, "f")
+        .parameters
+        .iter()
+        .map(|it| it.mode)
+        .collect();
+    assert_eq!(modes, [Mode::Lend, Mode::Give]);
+}
+
+#[test]
+fn nested_cells_are_reused() {
+    let swap = "
+        fn f(list: List) -> List {
+            match list {
+                List::More(a, List::More(b, rest)) => List::More(b, List::More(a, f(rest))),
+                short => short,
+            }
+        }
+        fn main() { f(List::End); }";
+    let source = format!("{LIST}{swap}");
+    assert_eq!(counts(&source), [0, 0]);
+    let program = lowered(&source);
+    assert_eq!(
+        count(&program, |it| matches!(it, Operation::VariantInSpare(_))),
+        2
+    );
+    assert_eq!(count(&program, |it| matches!(it, Operation::Variant(_))), 0);
+}

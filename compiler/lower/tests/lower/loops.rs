@@ -1,0 +1,49 @@
+use trimaran_lower::Operation;
+
+use crate::{count, lowered};
+
+/// How many sharing tests are made before the loop, and how many index checks its two copies have.
+fn checks(body: &str) -> (usize, usize) {
+    let program = lowered(&format!(
+        "fn f(inout rows: [[i64]], inout kept: [[i64]], i: i64, n: i64) {{ {body} }}
+         fn main() {{ let (mut a, mut b) = ([], []); f(&a, &b, 0, 0); }}"
+    ));
+    (
+        count(&program, |it| *it == Operation::IsUnshared),
+        count(&program, |it| *it == Operation::CheckIndex),
+    )
+}
+
+#[test]
+fn a_counting_loop_is_checked_once() {
+    assert_eq!(checks("for j in 0..n { rows[i][j] = 1; }"), (2, 2));
+    assert_eq!(
+        checks("let mut j = 0; while j < n { rows[i][j] = 1; j += i; }"),
+        (2, 2)
+    );
+}
+
+#[test]
+fn an_index_that_was_not_tested_stays_checked() {
+    assert_eq!(checks("for j in 0..n { rows[i][j + 1] = 1; }"), (2, 3));
+    assert_eq!(
+        checks("let mut j = 0; while j < n { j += 1; rows[i][j] = 1; }"),
+        (2, 3)
+    );
+    assert_eq!(
+        checks("let mut j = 0; while j < n { rows[i][j] = 1; j -= 1; }"),
+        (2, 3)
+    );
+}
+
+#[test]
+fn an_array_that_the_loop_shares_or_shrinks_stays_checked() {
+    assert_eq!(
+        checks("for j in 0..n { rows[i][j] = 1; kept.push(rows[i]); }").0,
+        1
+    );
+    assert_eq!(
+        checks("for j in 0..n { rows[i][j] = 1; rows[i].truncate(1); }"),
+        (1, 4)
+    );
+}

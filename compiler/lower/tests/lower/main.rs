@@ -1,0 +1,47 @@
+//! What lowering spares a program. That the result is right is the corpus's business.
+
+mod counting;
+mod layouts;
+mod loops;
+
+use trimaran_lower::{Function, Goal, Operation, Program, Start, lower};
+use trimaran_tri::{LibraryCheck, check_text};
+
+fn lowered(source: &str) -> Program {
+    let checked = check_text("test.tri", source.as_bytes(), LibraryCheck::Reached);
+    let checked = checked.unwrap_or_else(|errors| panic!("{errors}"));
+    let main = Start::Function(checked.program().main.unwrap());
+    lower(checked.program(), main, Goal::Speed).unwrap()
+}
+
+fn function<'a>(program: &'a Program, name: &str) -> &'a Function {
+    program.functions.iter().find(|it| it.name == name).unwrap()
+}
+
+/// How many statements of the function `f` are of one kind.
+fn count(program: &Program, is_wanted: impl Fn(&Operation) -> bool) -> usize {
+    let statements = function(program, "f").statements();
+    statements.filter(|it| is_wanted(&it.operation)).count()
+}
+
+#[test]
+fn only_what_is_reached_is_lowered() {
+    let program = lowered("fn unused() {} fn used() {} fn main() { used(); }");
+    let has = |name| program.functions.iter().any(|it| it.name == name);
+    assert!(has("used") && !has("unused"));
+}
+
+#[test]
+fn only_functions_that_can_recurse_check_the_stack() {
+    let program = lowered(
+        "fn leaf() {}
+         fn ping() { leaf(); pong(); }
+         fn pong() { ping(); }
+         fn apply(g: fn()) { g(); }
+         fn knot() { apply(|| knot()); }
+         fn main() { ping(); knot(); }",
+    );
+    let recursive = ["main", "leaf", "ping", "pong", "apply", "knot"]
+        .map(|name| function(&program, name).is_recursive);
+    assert_eq!(recursive, [false, false, true, true, true, true]);
+}
