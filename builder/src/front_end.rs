@@ -46,6 +46,8 @@ pub struct Unit {
     /// What that compiler said while it succeeded.
     pub remarks: String,
     pub runtime: Option<Runtime>,
+    /// The files that the front end read, if it can tell.
+    pub modules: Vec<PathBuf>,
     /// More sources that belong to the program.
     pub parts: Vec<PathBuf>,
     /// The IR is right whatever the size of a pointer.
@@ -78,6 +80,7 @@ impl Unit {
             generated: false,
             remarks: String::new(),
             runtime: None,
+            modules: Vec::new(),
             parts: Vec::new(),
             any_pointer_width: false,
             shared: false,

@@ -6,6 +6,7 @@ mod output;
 mod problem;
 mod program;
 mod session;
+mod tri;
 
 use std::process::ExitCode;
 

@@ -12,8 +12,8 @@ use trimaran_matrix::paths;
 use trimaran_reports::{Console, Event, TargetInfo};
 use trimaran_sysroots::{Workshop, folders};
 
-use crate::helpers;
 use crate::problem::Problem;
+use crate::{helpers, tri};
 
 const DEFAULT_CACHE_BUDGET: u64 = 2 << 30;
 
@@ -77,7 +77,7 @@ impl Session {
         Ok(Session {
             builder: Builder::new(workshop.clone(), helpers::workers(&program)),
             toolbox: Toolbox::new(workshop, table),
-            languages: Vec::new(),
+            languages: vec![tri::language()],
             cache_budget: cache_budget()?,
             here,
             program,

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use trimaran_builder::{TargetChoice, TargetTools};
+use trimaran_builder::TargetTools;
 use trimaran_matrix::cases::Case;
 use trimaran_matrix::run::{Options, Run};
 use trimaran_matrix::{Plan, Selector, config};
-use trimaran_reports::{Console, Event, ReportFiles, ReportPaths, Results, SCHEMA, Shard};
+use trimaran_reports::{Console, Event, ReportFiles, Results, SCHEMA, Shard};
 use trimaran_retarget::Llvm;
 use trimaran_targets::Profile;
 
+use super::report::ReportArgs;
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};
 use crate::session::{BuildArgs, Session};
@@ -22,7 +23,7 @@ use crate::session::{BuildArgs, Session};
 pub struct Args {
     /// Files and folders that hold the cases [default: all]
     #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     /// A target such as aarch64 or riscv64-linux-gnu; may be repeated
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     targets: Vec<String>,
@@ -59,34 +60,17 @@ pub struct Args {
     /// How long a program may run; four times that under emulation [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// Write a JUnit report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Write the results as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Write a self-contained HTML page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
     #[command(flatten)]
     build: BuildArgs,
 }
 
-/// What differs between the commands that run a matrix.
-pub struct Subject {
-    pub subcommand: &'static str,
-    pub cases: fn(&Session, &[PathBuf]) -> Result<Vec<Case>, Problem>,
-    /// The targets where none is typed.
-    pub targets: fn(&Session) -> Result<Vec<TargetChoice>, Problem>,
-}
+/// Gives the sorted cases at the paths that were typed.
+type FindCases = fn(&Session, &[PathBuf]) -> Result<Vec<Case>, Problem>;
 
 pub fn run(args: &Args) -> Outcome {
-    let subject = Subject {
-        subcommand: "matrix",
-        cases: find_cases,
-        targets: |session| session.wanted_targets(&[]),
-    };
-    run_subject(args, &subject)
+    run_cases(args, "matrix", find_cases)
 }
 
 pub fn find_cases(session: &Session, typed: &[PathBuf]) -> Result<Vec<Case>, Problem> {
@@ -103,17 +87,13 @@ pub fn find_cases(session: &Session, typed: &[PathBuf]) -> Result<Vec<Case>, Pro
     Ok(cases)
 }
 
-pub fn run_subject(args: &Args, subject: &Subject) -> Outcome {
+pub fn run_cases(args: &Args, subcommand: &str, find: FindCases) -> Outcome {
     if args.list {
-        return list(args, subject);
+        return list(args, find);
     }
     let started = Instant::now();
     trimaran_process::catch_interrupts()?;
-    let files = ReportFiles::claim(ReportPaths {
-        junit: args.junit.clone(),
-        json: args.json.clone(),
-        html: args.html.clone(),
-    })?;
+    let files = ReportFiles::claim(args.reports.paths())?;
     let console = Console::new(args.build.verbose).leaving_stdout(files.takes_stdout());
     let console = Arc::new(console);
     let mut results = Results {
@@ -123,7 +103,8 @@ pub fn run_subject(args: &Args, subject: &Subject) -> Outcome {
         ..Results::default()
     };
     let session = Session::with_console(&args.build, console.clone());
-    let executed = session.and_then(|session| execute(args, subject, &session, &mut results));
+    let executed =
+        session.and_then(|session| execute(args, subcommand, find, &session, &mut results));
     results.interrupted = trimaran_process::interrupted();
     results.seconds = started.elapsed().as_secs_f64();
     let problem = executed.err().filter(|_| !results.interrupted);
@@ -141,10 +122,10 @@ pub fn run_subject(args: &Args, subject: &Subject) -> Outcome {
     }
 }
 
-fn list(args: &Args, subject: &Subject) -> Outcome {
+fn list(args: &Args, find: FindCases) -> Outcome {
     let session = Session::open(&args.build)?;
     session.wanted_targets(&args.targets)?;
-    let cases = (subject.cases)(&session, &args.paths)?;
+    let cases = find(&session, &args.paths)?;
     let (cases, _) = args.selector().select(&session.config.root, cases)?;
     cases.iter().for_each(|case| output::say(&case.name));
     Ok(OK)
@@ -152,18 +133,14 @@ fn list(args: &Args, subject: &Subject) -> Outcome {
 
 fn execute(
     args: &Args,
-    subject: &Subject,
+    subcommand: &str,
+    find: FindCases,
     session: &Session,
     results: &mut Results,
 ) -> Result<(), Problem> {
     let root = &session.config.root;
-    let choices = match args.targets.is_empty() {
-        true => (subject.targets)(session)?,
-        false => session.wanted_targets(&args.targets)?,
-    };
-    let selected = args
-        .selector()
-        .select(root, (subject.cases)(session, &args.paths)?)?;
+    let choices = session.wanted_targets(&args.targets)?;
+    let selected = args.selector().select(root, find(session, &args.paths)?)?;
     let (tools, profiles) = (session.tools(&choices)?, args.profiles(session));
     if args.bless {
         check_nothing_is_left_out(session, &tools, &profiles)?;
@@ -173,7 +150,7 @@ fn execute(
     results.selection = plan.selection.clone();
     results.targets = session.prepare(&tools)?;
 
-    let options = args.options(subject, session);
+    let options = args.options(subcommand, session);
     let observer = |event: Event| session.console.event(event);
     let outcome = Run::new(&session.builder, &tools, &options, &observer).execute(&plan)?;
     (results.cells, results.blessed) = (outcome.cells, outcome.blessed);
@@ -226,7 +203,7 @@ impl Args {
         profiles
     }
 
-    fn options(&self, subject: &Subject, session: &Session) -> Options {
+    fn options(&self, subcommand: &str, session: &Session) -> Options {
         let on_path = which::which("trimaran").and_then(|path| {
             path.canonicalize()
                 .map_err(|_| which::Error::CannotCanonicalize)
@@ -249,7 +226,7 @@ impl Args {
             bless: self.bless,
             fail_fast: self.fail_fast,
             here: session.here.clone(),
-            command: vec![program, subject.subcommand.to_owned()],
+            command: vec![program, subcommand.to_owned()],
             flags: cc.chain(timeout).flatten().collect(),
             names_suite: session.config.suites.len() > 1,
         }

@@ -2,15 +2,19 @@
 
 mod build;
 mod cache;
+mod check;
 mod completions;
 mod doctor;
+mod eval;
 mod init;
 mod lint;
 mod matrix;
+mod new;
 mod print_targets;
 mod report;
 mod run;
 mod setup;
+mod test;
 
 use crate::problem::Outcome;
 
@@ -22,6 +26,14 @@ pub enum Command {
     Build(build::Args),
     /// Build one program and run it, under QEMU if the target is foreign
     Run(run::Args),
+    /// Type-check Tri programs
+    Check(check::Args),
+    /// Interpret a Tri program
+    Eval(eval::Args),
+    /// Run each #[test] of Tri programs on every target
+    Test(matrix::Args),
+    /// Start a Tri project
+    New(new::Args),
     /// Show what in LLVM IR is not portable
     Lint(lint::Args),
     /// Merge the results of shards or of per-target jobs into one report
@@ -47,6 +59,10 @@ impl Command {
             Command::Matrix(args) => matrix::run(&args),
             Command::Build(args) => build::run(&args),
             Command::Run(args) => run::run(&args),
+            Command::Check(args) => check::run(&args),
+            Command::Eval(args) => eval::run(&args),
+            Command::Test(args) => test::run(&args),
+            Command::New(args) => new::run(&args),
             Command::Lint(args) => lint::run(&args),
             Command::Report(args) => report::run(&args),
             Command::Init(args) => init::run(&args),

@@ -4,8 +4,16 @@
 
 mod project;
 
+mod cache;
+mod drivers;
+mod examples;
+mod faults;
 mod init;
 mod ir;
 mod matrix;
+mod programs;
 mod reports;
+mod settings;
 mod shards;
+mod suites;
+mod tri;

@@ -248,6 +248,33 @@ impl Case {
         (&self.suite, &self.name)
     }
 
+    /// One of the tests in this case's source, as a case of its own.
+    pub fn test(&self, name: &str, front_end: Arc<dyn FrontEnd>) -> Case {
+        let for_test = |layer: &Arc<Layer>| {
+            let settings = layer.settings.without_expectations();
+            Arc::new(Layer {
+                settings,
+                ..Layer::clone(layer)
+            })
+        };
+        Case {
+            name: format!("{}::{name}", self.name),
+            front_end,
+            reference: None,
+            layers: self.layers.iter().map(for_test).collect(),
+            has_expected: false,
+            stdin: None,
+            test: Some(name.to_owned()),
+            ..self.clone()
+        }
+    }
+
+    pub fn is_meant_not_to_compile(&self) -> bool {
+        self.layers
+            .iter()
+            .any(|layer| !layer.settings.compile_error.is_empty())
+    }
+
     fn places(&self) -> impl Iterator<Item = &Path> {
         self.source.ancestors()
     }

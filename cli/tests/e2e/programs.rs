@@ -1,0 +1,111 @@
+//! `build` and `run`, and the smaller commands.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
+
+#[test]
+fn build_makes_each_kind_of_output() {
+    let project = Project::new(&[("a.ll", HELLO_LL)]);
+    project
+        .run("build a.ll --target riscv64 --release -o 'out dir/-x'")
+        .exits(0);
+    assert_eq!(project.shell("qemu-riscv64 'out dir/-x'").stdout, "hello\n");
+    project.run("build a.ll --target arm64 --emit obj").exits(0);
+    project
+        .shell("llvm-readelf-22 -h a.o")
+        .says("AArch64")
+        .says("Relocatable");
+    project
+        .run("build a.ll --target arm64 --emit asm")
+        .exits(0)
+        .says("bl\tputs");
+    project
+        .shell("llvm-as-22 a.ll && trimaran build a.bc --emit ir")
+        .exits(0)
+        .says("@main()")
+        .never_says("triple");
+    project.run("build a.ll -o /dev/null").exits(0);
+    project.shell("test -c /dev/null").exits(0);
+}
+
+#[test]
+fn build_never_writes_over_what_the_user_wrote() {
+    let files = [
+        ("a.ll", HELLO_LL),
+        ("b.c", HELLO_C),
+        ("a.expected", "hello\n"),
+        ("trimaran.toml", ""),
+    ];
+    let project = Project::new(&files);
+    project.shell("ln -s b.c alias").exits(0);
+    for output in [
+        "a.ll",
+        "a.ll --emit ir",
+        "b.c",
+        "alias",
+        "a.expected",
+        "trimaran.toml",
+    ] {
+        project
+            .run(&format!("build a.ll -o {output}"))
+            .exits(2)
+            .says("will not write over");
+    }
+    assert!(files.iter().all(|(name, text)| project.read(name) == *text));
+}
+
+#[test]
+fn a_failed_build_is_exit_1_and_leaves_the_earlier_program() {
+    let project = Project::new(&[("a.c", HELLO_C)]);
+    project.run("build a.c").exits(0);
+    project.write("a.c", "int main(void) { return absent; }");
+    project
+        .run("build a.c")
+        .exits(1)
+        .says("a.c:1:")
+        .says("absent");
+    assert_eq!(project.shell("./a").stdout, "hello\n");
+}
+
+#[test]
+fn run_gives_the_program_the_callers_streams_arguments_and_environment() {
+    let body = "printf(\"%s %s %c\", argv[1], getenv(\"MINE\"), getchar()); if (argc > 2) abort(); return 7;";
+    let project = Project::new(&[("a.c", &c_main(body))]).env("MINE", "mine");
+    for target in ["x86_64", "aarch64", "riscv64-linux-gnu"] {
+        let ran = project.shell(&format!(
+            "echo in | trimaran run a.c --target {target} -- --flag"
+        ));
+        assert_eq!(ran.exits(7).stdout, "--flag mine i");
+    }
+    project.run("run a.c -- one two").exits(134).says("SIGABRT");
+}
+
+#[test]
+fn run_waits_for_a_debugger() {
+    let project = Project::new(&[("a.c", &c_main("int answer = 41 + argc;\nreturn answer;"))]);
+    let port = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let mut command = project.trimaran(&format!("run a.c --target aarch64 --gdb {port}"));
+    let mut run = command.stderr(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(run.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let mut offers = lines.filter_map(|line| Some(line.split_once("debugger: ")?.1.to_owned()));
+    let gdb = offers.next().unwrap();
+    let session =
+        format!("{gdb} -batch -ex 'break a.c:9' -ex continue -ex 'print answer' -ex continue");
+    project.shell(&session).says("$1 = 42");
+    assert_eq!(run.wait().unwrap().code(), Some(42));
+}
+
+#[test]
+fn completions_are_a_working_script() {
+    let project = Project::new(&[]);
+    let script = "trimaran completions bash > c.sh && bash -c '. ./c.sh; COMP_WORDS=(trimaran ma); COMP_CWORD=1; _trimaran trimaran ma trimaran; echo $COMPREPLY'";
+    assert_eq!(project.shell(script).stdout, "matrix\n");
+}

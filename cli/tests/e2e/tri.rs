@@ -1,0 +1,108 @@
+//! The commands for Tri.
+
+use crate::project::{NATIVE, Project};
+
+#[test]
+fn a_new_project_checks_runs_and_passes() {
+    let project = Project::new(&[]);
+    project.run("new 'my app'").exits(0);
+    project.run("check 'my app'").exits(0);
+    for command in ["eval", "run", "run --release --target riscv64"] {
+        assert_eq!(
+            project
+                .run(&format!("{command} 'my app' -- Ann"))
+                .exits(0)
+                .stdout,
+            "Hello, Ann!\n"
+        );
+    }
+    project
+        .shell("cd 'my app' && trimaran test && trimaran matrix && trimaran build . && './my app'")
+        .exits(0);
+    project.write("my app/main.tri", "mine");
+    project.run("new 'my app'").exits(2);
+    assert_eq!(project.read("my app/main.tri"), "mine");
+}
+
+#[test]
+fn a_compile_error_is_exit_1_with_its_place() {
+    let project = Project::new(&[("a.tri", "fn main() {\n    let n: i64 = true;\n}\n")]);
+    for command in [
+        "check",
+        "eval",
+        "build",
+        "run",
+        "test --target x86_64",
+        "matrix --target x86_64",
+    ] {
+        project
+            .run(&format!("{command} a.tri"))
+            .exits(1)
+            .says("a.tri:2:18")
+            .says("bool")
+            .never_says("\x1b");
+    }
+    project.run("check absent.tri").exits(2);
+}
+
+#[test]
+fn each_test_is_a_process_of_its_own_on_every_target() {
+    let main = "//@ exit = 3\nuse shapes::area;\nuse std::process;\nfn main() -> i32 { 3 }
+        #[test] fn passes() { assert_eq(area(2), 4); }
+        #[test] fn panics() { assert_eq(area(2), 5); }
+        #[test] fn exits() { process::exit(9); }";
+    let shapes = "pub fn area(side: i64) -> i64 { side * side }\n#[test] fn inner() {}";
+    let project = Project::new(&[("main.tri", main), ("shapes.tri", shapes)]);
+    let ran = project.with_results("test").exits(1).says("main.tri:6:");
+    assert_eq!(ran.cells().len(), 4 * 3);
+    let again = ran.cells_of("main.tri::panics")[0]["reproduce"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    ran.judges("main.tri::passes", &["passed"])
+        .judges("main.tri::shapes::inner", &["passed"])
+        .judges("main.tri::panics", &["failed:exit"])
+        .judges("main.tri::exits", &["failed:exit"]);
+    project.shell(&again).exits(1).never_says("exits");
+    project.matrix(NATIVE).exits(0);
+    Project::new(&[("a.tri", "fn main() {}")])
+        .run("test")
+        .exits(2)
+        .says("no `#[test]`");
+}
+
+#[test]
+fn the_ir_is_one_portable_text() {
+    let source = "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() { println(\"{[abs(-4)]}\"); }";
+    let project = Project::new(&[("a.tri", source)]);
+    for profile in ["", "--release"] {
+        let ir = |target| {
+            project
+                .run(&format!(
+                    "build a.tri {profile} --emit ir --target {target}"
+                ))
+                .exits(0)
+                .stdout
+        };
+        assert_eq!(ir("aarch64"), ir("armv7"));
+        project.write("a.ll", ir("riscv64"));
+        project.run("lint a.ll").exits(0);
+    }
+}
+
+#[test]
+fn every_driver_builds_tri() {
+    let project = Project::new(&[
+        ("a.tri", "fn main() { println(\"{1.5 * 3.0}\"); }"),
+        ("a.expected", "4.5\n"),
+    ]);
+    for driver in [
+        "--cc clang-22",
+        "--cc aarch64-linux-gnu-gcc --target arm64",
+        "--target riscv64-linux-gnu",
+    ] {
+        project
+            .matrix(&format!("{driver} --profile debug,release"))
+            .exits(0);
+    }
+}
