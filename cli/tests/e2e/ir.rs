@@ -299,3 +299,12 @@ fn lint_exits_by_what_it_finds() {
     project.run("lint broken.ll").exits(2).says("broken.ll:1:1");
     project.run("lint absent.ll").exits(2).says("absent.ll");
 }
+
+#[test]
+fn tris_own_ir_is_clean() {
+    let source = r#"extern "C" { fn abs(n: i32) -> i32; fn htonl(n: u32) -> u32; }
+        fn main() { let items = [abs(-3), 4]; println("{items} {htonl(4000000000)} {0.5}"); }"#;
+    let project = Project::new(&[("main.tri", source)]);
+    project.run("build main.tri --emit ir -o main.ll").exits(0);
+    project.run("lint main.ll").exits(0);
+}
