@@ -5,6 +5,7 @@
 #define _FILE_OFFSET_BITS 64
 
 #include "internal.h"
+#include "machine.h"
 
 #ifndef _WIN32
 
@@ -18,8 +19,8 @@
 #include <unistd.h>
 
 #ifndef __wasi__
-#include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #endif
 
 enum { NANOSECONDS_PER_SECOND = 1000000000 };
@@ -35,38 +36,30 @@ void tri_system_start(int argc, char **argv) {
 
 #ifdef __wasi__
 
-void tri_system_run_on_stack(size_t size, void (*run)(void)) {
-    char *stack = aligned_alloc(16, size);
-    if (stack != NULL) {
-        __asm__ volatile(".globaltype __stack_pointer, i32\n"
-                         "local.get %0\n"
-                         "global.set __stack_pointer"
-                         :
-                         : "r"(stack + size)
-                         : "memory");
-        run();
-    }
-}
+static char *new_stack(size_t size) { return aligned_alloc(16, size); }
 
 #else
 
-static void *start_thread(void *run) {
-    (*(void (**)(void))run)();
-    return NULL;
-}
-
-void tri_system_run_on_stack(size_t size, void (*run)(void)) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    if (pthread_attr_setstacksize(&attributes, size) == 0 &&
-        pthread_create(&thread, &attributes, start_thread, &run) == 0) {
-        pthread_join(thread, NULL);
+// Tri checks its own depth. The guard at the end is for the user's C.
+static char *new_stack(size_t size) {
+    const size_t guard_size = 64 * 1024;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (stack == MAP_FAILED) {
+        return NULL;
     }
-    pthread_attr_destroy(&attributes);
+    mprotect(stack, guard_size, PROT_NONE);
+    return stack;
 }
 
 #endif
+
+void tri_system_run_on_stack(size_t size, void (*run)(void)) {
+    char *stack = new_stack(size);
+    if (stack != NULL) {
+        tri_switch_stack(stack + size, run);
+    }
+}
 
 int64_t tri_system_write_error(int file) {
     (void)file;

@@ -1,29 +1,10 @@
 // What a program can ask about itself and where it runs.
 
 #include "internal.h"
+#include "machine.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#if defined(__x86_64__)
-#define ARCH "x86_64"
-#elif defined(__i386__)
-#define ARCH "x86"
-#elif defined(__aarch64__)
-#define ARCH "aarch64"
-#elif defined(__arm__)
-#define ARCH "arm"
-#elif defined(__riscv) && __riscv_xlen == 64
-#define ARCH "riscv64"
-#elif defined(__s390x__)
-#define ARCH "s390x"
-#elif defined(__powerpc64__)
-#define ARCH "powerpc64"
-#elif defined(__wasm32__)
-#define ARCH "wasm32"
-#else
-#error "Tri's runtime has no name for this architecture"
-#endif
 
 #if defined(__linux__)
 #define SYSTEM "linux"
@@ -73,6 +54,6 @@ int64_t tri_os_sleep(int64_t nanoseconds) {
     return 0;
 }
 
-int64_t tri_os_arch(void) { return tri_fetch_text(ARCH); }
+int64_t tri_os_arch(void) { return tri_fetch_text(TRI_ARCH); }
 
 int64_t tri_os_name(void) { return tri_fetch_text(SYSTEM); }

@@ -15,6 +15,7 @@ pub const C_FILES: &[(&str, &str)] = files![
     "files.c",
     "input.c",
     "internal.h",
+    "machine.h",
     "memory.c",
     "output.c",
     "panic.c",

@@ -1,0 +1,48 @@
+// All that the runtime knows of each architecture: its name, and how to call a function on
+// another stack. A thread would need no assembly, but adds a third to a short run under QEMU.
+
+#ifndef TRI_MACHINE_H
+#define TRI_MACHINE_H
+
+// In TRI_SWITCH_STACK, %0 is the new stack pointer and %1 the function.
+#if defined(__x86_64__)
+#define TRI_ARCH "x86_64"
+#define TRI_SWITCH_STACK "mov %0, %%rsp\n call *%1"
+#elif defined(__i386__)
+#define TRI_ARCH "x86"
+#define TRI_SWITCH_STACK "mov %0, %%esp\n call *%1"
+#elif defined(__aarch64__)
+#define TRI_ARCH "aarch64"
+#define TRI_SWITCH_STACK "mov sp, %0\n blr %1"
+#elif defined(__arm__)
+#define TRI_ARCH "arm"
+#define TRI_SWITCH_STACK "mov sp, %0\n blx %1"
+#elif defined(__riscv) && __riscv_xlen == 64
+#define TRI_ARCH "riscv64"
+#define TRI_SWITCH_STACK "mv sp, %0\n jalr %1"
+#elif defined(__s390x__)
+#define TRI_ARCH "s390x"
+#define TRI_SWITCH_STACK "lgr %%r15, %0\n lgr %%r1, %1\n basr %%r14, %%r1"
+#elif defined(__powerpc64__)
+#define TRI_ARCH "powerpc64"
+#define TRI_SWITCH_STACK "mr 1, %0\n mr 12, %1\n mtctr 12\n bctrl"
+#elif defined(__wasm32__)
+#define TRI_ARCH "wasm32"
+#define TRI_SWITCH_STACK                                                                           \
+    ".globaltype __stack_pointer, i32\n local.get %0\n global.set __stack_pointer"
+#else
+#error "Tri's runtime does not know this architecture"
+#endif
+
+// `top` is the aligned end of the stack, and `run` never returns.
+static inline void tri_switch_stack(char *top, void (*run)(void)) {
+    // On s390x and PowerPC a function may write just above the stack pointer that it is given.
+    const int room_for_callee = 256;
+    __asm__ volatile(TRI_SWITCH_STACK : : "r"(top - room_for_callee), "r"(run) : "memory");
+#ifdef __wasm32__
+    // Its stack pointer is only a variable, so an ordinary call can follow.
+    run();
+#endif
+}
+
+#endif
