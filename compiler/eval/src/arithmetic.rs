@@ -70,7 +70,7 @@ pub fn unary(op: UnaryOp, ty: Scalar, operand: &Value) -> Result<Value, Fault> {
 
 /// `ty` is that of `a`. Only the amount of a shift can have another, and read as a signed number
 /// it is out of range just when it really is.
-#[inline]
+#[inline(always)]
 pub fn binary(op: BinaryOp, ty: Scalar, a: &Value, b: &Value) -> Result<Value, Fault> {
     if op.is_comparison() {
         return Ok(Value::from(holds(op, compare(ty, a, b))));
@@ -102,7 +102,7 @@ fn holds(op: BinaryOp, order: Option<Ordering>) -> bool {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn integer(op: BinaryOp, int: IntType, a: i128, b: i128) -> Result<Value, Fault> {
     use BinaryOp::*;
     let number = match op {

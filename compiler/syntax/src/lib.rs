@@ -11,5 +11,5 @@ mod source;
 
 pub use diagnostic::{Diagnostic, Styling};
 pub use operator::BinaryOp;
-pub use parser::{MAX_DEPTH, parse};
+pub use parser::{MAX_DEPTH, parse, parse_body, parse_outline};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

@@ -32,6 +32,15 @@ impl Sources {
         self.files.iter()
     }
 
+    pub(crate) fn whole(&self, file: FileId) -> Span {
+        let end = self.file(file).text.len() as u32;
+        Span {
+            file,
+            start: 0,
+            end,
+        }
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.range()]
     }

@@ -1,7 +1,7 @@
 //! Bytes to parsed modules.
 
 use trimaran_check::{Intrinsic, Module};
-use trimaran_syntax::{Diagnostic, Sources, Span, parse};
+use trimaran_syntax::{Diagnostic, Sources, Span, parse_outline};
 
 /// The size of one source file.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
@@ -44,7 +44,7 @@ impl Loader {
             return self.refuse(name, text, &message, "save the file as UTF-8");
         }
         let file = self.sources.add(name, text);
-        let tree = parse(&self.sources, file)
+        let tree = parse_outline(&self.sources, file)
             .map_err(|errors| self.errors.extend(errors))
             .ok()?;
         let path = path.to_owned();

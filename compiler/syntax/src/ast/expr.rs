@@ -44,6 +44,8 @@ pub enum ExprKind {
     Break(Option<Box<Name>>, Option<Box<Expr>>),
     Continue(Option<Name>),
     Return(Option<Box<Expr>>),
+    /// A function's body that [`parse_outline`](crate::parse_outline) has left for later.
+    Unparsed,
 }
 
 impl Expr {

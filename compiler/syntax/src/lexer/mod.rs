@@ -15,18 +15,19 @@ pub struct Lexeme {
     pub end: u32,
 }
 
-/// The tokens of `text`, of which the last is `End`. Stops at the first error, because what
+/// The tokens in `span`, of which the last is `End`. Stops at the first error, because what
 /// follows a broken quote or comment cannot be told from code.
-pub fn tokenize(file: FileId, text: &str) -> Result<Vec<Lexeme>, Box<Diagnostic>> {
+pub fn tokenize(text: &str, span: Span) -> Result<Vec<Lexeme>, Box<Diagnostic>> {
     let mut lexer = Lexer {
-        file,
-        inner: Token::lexer(text),
-        lexemes: Vec::with_capacity(text.len() / 4),
+        file: span.file,
+        inner: Token::lexer(&text[..span.end as usize]),
+        lexemes: Vec::with_capacity(span.range().len() / 4),
         holes: Vec::new(),
     };
-    if text.starts_with("#!") {
-        lexer.inner.bump(text.find('\n').unwrap_or(text.len()));
-    }
+    lexer.inner.bump(match span.start {
+        0 if text.starts_with("#!") => text.find('\n').unwrap_or(text.len()),
+        start => start as usize,
+    });
     lexer.run()?;
     Ok(lexer.lexemes)
 }

@@ -29,7 +29,7 @@ impl Parser<'_> {
             self.eat(Token::Comma);
         }
         let outer_items = std::mem::take(&mut self.items);
-        let body = (!self.eat(Token::Semicolon)).then(|| self.block());
+        let body = (!self.eat(Token::Semicolon)).then(|| self.body());
         let items = std::mem::replace(&mut self.items, outer_items);
         Ok(Function {
             name,
@@ -42,6 +42,24 @@ impl Parser<'_> {
             body: body.transpose()?,
             items,
         })
+    }
+
+    fn body(&mut self) -> Parsed<Expr> {
+        let (open, start) = (self.span(), self.position);
+        if self.skips_bodies && self.depth == 0 && self.at(Token::OpenBrace) {
+            let mut open_braces = 0;
+            // The items that a body declares belong to the outline.
+            while !self.at(Token::End) && !self.at_item() {
+                open_braces += i32::from(self.at(Token::OpenBrace));
+                open_braces -= i32::from(self.at(Token::CloseBrace));
+                self.advance();
+                if open_braces == 0 {
+                    return Ok(self.finish(open, ExprKind::Unparsed));
+                }
+            }
+            self.position = start;
+        }
+        self.block()
     }
 
     fn at_contract(&self) -> bool {

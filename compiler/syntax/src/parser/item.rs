@@ -6,7 +6,7 @@ use crate::ast::*;
 use crate::lexer::Token;
 
 impl Parser<'_> {
-    pub(super) fn file(&mut self) {
+    pub(super) fn file(&mut self) -> Parsed<File> {
         while !self.at(Token::End) {
             let start = self.position;
             if self.item().is_err() {
@@ -14,6 +14,8 @@ impl Parser<'_> {
                 self.eat(Token::CloseBrace);
             }
         }
+        let items = std::mem::take(&mut self.items);
+        Ok(File { items })
     }
 
     pub(super) fn at_item(&self) -> bool {

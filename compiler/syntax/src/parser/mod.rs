@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ast::{File, Item, Name};
+use crate::ast::{Expr, File, Item, Name};
 use crate::lexer::{Lexeme, Token, tokenize};
 use crate::{Diagnostic, FileId, Sources, Span};
 
@@ -22,28 +22,23 @@ pub const MAX_DEPTH: u32 = 2000;
 
 /// Parses one file. The caller's stack must hold [`MAX_DEPTH`] levels of descent.
 pub fn parse(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
-    let text = &sources.file(file).text;
-    let mut parser = Parser {
-        file,
-        text,
-        lexemes: tokenize(file, text).map_err(|error| vec![*error])?,
-        position: 0,
-        depth: 0,
-        deepest: 0,
-        in_header: false,
-        names: FxHashMap::default(),
-        items: Vec::new(),
-        errors: Vec::new(),
-        abandoned: false,
-    };
-    parser.file();
-    if parser.errors.is_empty() {
-        Ok(File {
-            items: parser.items,
-        })
-    } else {
-        Err(parser.errors)
-    }
+    Parser::run(sources, sources.whole(file), Parser::file)
+}
+
+/// Like [`parse`], but leaves the bodies of most functions to [`parse_body`]. So those that are
+/// never needed cost little, and no more than one body's tree need be in memory.
+pub fn parse_outline(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
+    let outline = Parser::run(sources, sources.whole(file), |parser| {
+        parser.skips_bodies = true;
+        parser.file()
+    });
+    // The first cause of an error may lie in a body.
+    outline.or_else(|_| parse(sources, file))
+}
+
+/// Parses the span of an [`Unparsed`](crate::ast::ExprKind::Unparsed) body.
+pub fn parse_body(sources: &Sources, span: Span) -> Result<Expr, Vec<Diagnostic>> {
+    Parser::run(sources, span, Parser::block)
 }
 
 /// The error is in [`Parser::errors`].
@@ -61,6 +56,7 @@ struct Parser<'a> {
     deepest: u32,
     /// After `if`, `while` and their kin, where `{` opens the block and not a struct.
     in_header: bool,
+    skips_bodies: bool,
     names: FxHashMap<&'a str, Rc<str>>,
     /// Of the innermost function, or else of the file.
     items: Vec<Item>,
@@ -70,6 +66,32 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn run<T>(
+        sources: &'a Sources,
+        span: Span,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        let text = &sources.file(span.file).text;
+        let mut parser = Parser {
+            file: span.file,
+            text,
+            lexemes: tokenize(text, span).map_err(|error| vec![*error])?,
+            position: 0,
+            depth: 0,
+            deepest: 0,
+            in_header: false,
+            skips_bodies: false,
+            names: FxHashMap::default(),
+            items: Vec::new(),
+            errors: Vec::new(),
+            abandoned: false,
+        };
+        match parse(&mut parser) {
+            Ok(tree) if parser.errors.is_empty() => Ok(tree),
+            _ => Err(parser.errors),
+        }
+    }
+
     fn peek(&self) -> Token {
         self.lexemes[self.position].token
     }

@@ -36,6 +36,15 @@ fn only_colour_brings_escapes_even_if_the_source_has_them() {
 }
 
 #[test]
+fn a_syntax_error_in_one_function_hides_nothing_in_another() {
+    let errors = errors("fn a() { 1 + } fn b() { a(); c(); }");
+    assert_eq!(
+        errors,
+        ["expected an expression, found `}`", "cannot find `c`"]
+    );
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let errors = errors(&format!("fn main() {{\n{}}}", "missing;\n".repeat(5000)));
     assert_eq!(errors.len(), 31);
