@@ -1,0 +1,35 @@
+"""Runs the benchmarks and prints their figures as Markdown: `./dev bench [NAME]...`."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import matrix_scale
+import matrix_speed
+import tri_scale
+import tri_speed
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "matrix-speed": matrix_speed.main,
+    "matrix-scale": matrix_scale.main,
+    "tri-speed": tri_speed.main,
+    "tri-scale": tri_scale.main,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trimaran", type=Path, help="a release build")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        if name not in BENCHMARKS:
+            parser.error(f"unknown benchmark {name}; there are {', '.join(BENCHMARKS)}")
+    for name in arguments.names or BENCHMARKS:
+        print(f"## {name}\n", flush=True)
+        BENCHMARKS[name](arguments.trimaran.resolve())
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    main()
