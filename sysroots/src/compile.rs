@@ -127,7 +127,8 @@ impl Toolchain {
 
     fn search(&self, flags: &[String]) -> Option<Arc<Search>> {
         self.searches.get(flags.to_vec(), || {
-            let question = ["-E", "-v", "-x", "c", "/dev/null"];
+            // Without `-MF`, zig puts a new temporary name into each answer.
+            let question = ["-E", "-v", "-MD", "-MF", "-", "-x", "c", "/dev/null"];
             let answer = self
                 .workshop
                 .run_tool(self.command().args(flags).args(question));

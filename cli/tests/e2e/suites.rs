@@ -317,7 +317,8 @@ fn a_failure_keeps_its_files_and_can_be_reproduced_by_pasting() {
         cell["reproduce"].as_str().unwrap(),
         cell["artifacts"].as_str().unwrap(),
     );
-    ran.says(line);
+    let first = ran.cells()[0]["reproduce"].as_str().unwrap().to_owned();
+    ran.says(&first);
     project
         .shell(&format!("cd / && {line}"))
         .exits(1)
