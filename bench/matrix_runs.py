@@ -26,7 +26,9 @@ def environment(folder: Path) -> dict[str, str]:
 def timed(command: Command, folder: Path) -> float:
     """The wall time of a command, which must succeed."""
     started = time.perf_counter()
-    ran = subprocess.run(command, cwd=folder, env=environment(folder), capture_output=True)
+    ran = subprocess.run(
+        command, cwd=folder, env=environment(folder), capture_output=True, check=False
+    )
     seconds = time.perf_counter() - started
     if ran.returncode != 0:
         sys.exit(f"{command} failed:\n{(ran.stdout + ran.stderr).decode()[-3000:]}")
@@ -53,8 +55,8 @@ def watched(command: Command, folder: Path) -> Usage:
 
 def family(pid: int) -> list[Path]:
     """A process and its children. Trimaran's children are all its own helpers."""
-    listed = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout
-    return [Path("/proc", member) for member in [str(pid), *listed.split()]]
+    listed = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
+    return [Path("/proc", member) for member in [str(pid), *listed.decode().split()]]
 
 
 def sample(process: Path) -> tuple[int, int]:

@@ -33,7 +33,9 @@ def steadiness(trimaran: Path, folder: Path) -> None:
     for repeat in range(REPEATS):
         flags = ["--no-cache"] if repeat % 5 == 4 else []
         command = [str(trimaran), "matrix", "cases", "--jobs", "16", *flags]
-        ran = subprocess.run(command, cwd=folder, env=environment(folder), capture_output=True)
+        ran = subprocess.run(
+            command, cwd=folder, env=environment(folder), capture_output=True, check=False
+        )
         failed += ran.returncode != 0
     print(f"{failed} of {REPEATS} runs of 600 cells with 16 jobs had a failure.")
 
