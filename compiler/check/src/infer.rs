@@ -19,6 +19,8 @@ pub struct Inference {
 struct Variable {
     state: State,
     origin: Span,
+    /// A bound on the length of the chains of variables that end in this one.
+    height: u32,
 }
 
 #[derive(Clone)]
@@ -59,7 +61,11 @@ impl Inference {
 
     fn open(&mut self, kind: Kind, origin: Span) -> Type {
         let state = State::Open(kind);
-        self.variables.push(Variable { state, origin });
+        self.variables.push(Variable {
+            state,
+            origin,
+            height: 0,
+        });
         Type::Unknown(self.variables.len() as u32 - 1)
     }
 
@@ -137,9 +143,7 @@ impl Inference {
         match (self.kind(&a), self.kind(&b), &a, &b) {
             (Some(_), Some(_), _, _) if a == b => true,
             (Some(x), Some(y), &Type::Unknown(i), &Type::Unknown(j)) => {
-                // The younger points at the older, which keeps chains short.
-                self.set(i.min(j), State::Open(x.max(y)));
-                self.set(i.max(j), State::Solved(Type::Unknown(i.min(j))));
+                self.merge(i.min(j), i.max(j), x.max(y));
                 true
             }
             (Some(kind), _, &Type::Unknown(index), other)
@@ -155,6 +159,19 @@ impl Inference {
                 a.has_shape_of(&b) && parts.all(|(a, b)| self.unify_within(a, b, room))
             }
         }
+    }
+
+    /// The lower points at the higher, which keeps chains short.
+    fn merge(&mut self, older: u32, younger: u32, kind: Kind) {
+        let height = |index: u32| self.variables[index as usize].height;
+        let (low, high) = if height(older) < height(younger) {
+            (older, younger)
+        } else {
+            (younger, older)
+        };
+        self.variables[high as usize].height = height(high).max(height(low) + 1);
+        self.set(high, State::Open(kind));
+        self.set(low, State::Solved(Type::Unknown(high)));
     }
 
     fn solve(&mut self, index: u32, kind: Kind, solution: &Type) -> bool {
@@ -199,7 +216,7 @@ impl Inference {
     /// Gives every open variable its default. Says where the first that has none came from.
     pub fn apply_defaults(&mut self) -> Option<Span> {
         let mut undecided = None;
-        for Variable { state, origin } in &mut self.variables {
+        for Variable { state, origin, .. } in &mut self.variables {
             *state = State::Solved(match state {
                 State::Solved(_) => continue,
                 State::Open(Kind::Integer) => Type::I64,

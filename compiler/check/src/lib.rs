@@ -46,7 +46,7 @@ pub enum LibraryCheck {
     Whole,
 }
 
-/// Checks a program. `modules` holds the library too, with [`Intrinsic::declarations`].
+/// Checks a program. `modules` starts with the library, which includes [`Intrinsic::declarations`].
 ///
 /// The caller's stack must hold a recursion over trees of [`trimaran_syntax::MAX_DEPTH`].
 pub fn check(

@@ -19,6 +19,9 @@ pub const MAX_MATCH_WORK: usize = 20_000_000;
 /// How many expressions of one function may be copied for the alternatives of guarded arms.
 pub const MAX_COPIED: usize = 100_000;
 
+/// How many `inout` arguments a call may have. Each pair of them is tested for overlap.
+pub const MAX_INOUT_ARGUMENTS: usize = 100;
+
 /// Takes time in proportion to the limit, however large the type is.
 pub fn is_too_large(ty: &Type) -> bool {
     fn fits(ty: &Type, room: &mut usize) -> bool {

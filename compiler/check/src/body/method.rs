@@ -64,28 +64,11 @@ impl<'a> Checker<'a> {
     /// Nothing once it has reported why. The outermost part of `ty` is known.
     pub(super) fn member(&mut self, ty: &Type, segment: &Segment) -> Option<Instance> {
         let (catalog, name) = (self.catalog, &segment.name);
-        let heads = [Head::of(ty), Head::Any];
-        let heads = &heads[usize::from(heads[0] == Head::Any)..];
-        let inherent = heads
-            .iter()
-            .filter_map(|&head| catalog.inherent.get(&(head, &*name.text)));
-        let candidates = inherent
-            .chain(catalog.trait_members.get(&*name.text))
-            .flatten();
-
-        let mut best: Option<(Fit, FunctionId)> = None;
-        let mut rival = None;
-        for &candidate in candidates {
-            let mark = self.inference.mark();
-            let fit = self.fit(candidate, ty, name.span);
-            self.inference.undo(mark);
-            match (fit, best) {
-                (Some(Fit::UsersTrait), Some((Fit::UsersTrait, _))) => rival = Some(candidate),
-                (Some(fit), _) if best.is_none_or(|(best, _)| fit > best) => {
-                    best = Some((fit, candidate))
-                }
-                _ => {}
-            }
+        let (mut best, rival) = self.best_fit(self.candidates(ty, &name.text), ty, name.span);
+        if best.is_none() {
+            // So that the error names the trait that is missing.
+            let of_any_trait = catalog.trait_members.get(&*name.text).cloned();
+            (best, _) = self.best_fit(of_any_trait.unwrap_or_default(), ty, name.span);
         }
         match (best, rival) {
             (None, _) => self.refuse(self.no_member(ty, name)),
@@ -114,6 +97,47 @@ impl<'a> Checker<'a> {
                 Some(self.instantiate(id, inherited, segment))
             }
         }
+    }
+
+    /// Found without a look at every trait of the user's, since many may share the name.
+    fn candidates(&self, ty: &Type, name: &str) -> Vec<FunctionId> {
+        let (catalog, names) = (self.catalog, self.catalog.names);
+        let mut found: Vec<FunctionId> = Vec::new();
+        for table in [&catalog.inherent, &catalog.implemented] {
+            let lists = [Head::of(ty), Head::Any].map(|head| table.get(&(head, name)));
+            found.extend(lists.into_iter().flatten().flatten());
+        }
+        let bounds = self.declaration.generics.bounds.iter();
+        let bounds = bounds.filter(|(param, _)| *ty == Type::Param(*param));
+        found.extend(bounds.filter_map(|(_, it)| names.traits[it.0].members.get(name)));
+        let of_traits = catalog.trait_members.get(name).into_iter().flatten();
+        found.extend(of_traits.take_while(|&&id| names.is_library(names.function(id).module)));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// Also gives a member of another of the user's traits that fits as well.
+    fn best_fit(
+        &mut self,
+        candidates: Vec<FunctionId>,
+        ty: &Type,
+        span: Span,
+    ) -> (Option<(Fit, FunctionId)>, Option<FunctionId>) {
+        let (mut best, mut rival) = (None, None);
+        for candidate in candidates {
+            let mark = self.inference.mark();
+            let fit = self.fit(candidate, ty, span);
+            self.inference.undo(mark);
+            match (fit, best) {
+                (Some(Fit::UsersTrait), Some((Fit::UsersTrait, _))) => rival = Some(candidate),
+                (Some(fit), _) if best.is_none_or(|(best, _)| fit > best) => {
+                    best = Some((fit, candidate))
+                }
+                _ => {}
+            }
+        }
+        (best, rival)
     }
 
     /// The type arguments with which the impl or trait of `member` is for `ty`.

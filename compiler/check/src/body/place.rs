@@ -9,6 +9,7 @@ use trimaran_syntax::{Diagnostic, Span, ast};
 use super::Checker;
 use super::call::{Callable, Operand};
 use crate::build::Variable;
+use crate::limits::MAX_INOUT_ARGUMENTS;
 use crate::*;
 
 const OVERLAP: &str = "overlapping `inout` arguments";
@@ -264,6 +265,12 @@ impl Checker<'_> {
                     Operand::Value(_) => None,
                 })
         };
+        if places().count() > MAX_INOUT_ARGUMENTS {
+            let message =
+                format!("this call has more than {MAX_INOUT_ARGUMENTS} `inout` arguments");
+            self.catalog.errors.at(span, message);
+            return Vec::new();
+        }
         let mut doubtful = Vec::new();
         for (second, b) in places() {
             for (first, a) in places().take_while(|(first, _)| *first < second) {

@@ -29,11 +29,7 @@ impl Catalog<'_> {
             if is_read && declared.ty != Type::ERROR && self.is_permitted(container, &declared) {
                 let head = Head::of(&declared.ty);
                 match declared.of_trait {
-                    Some(id) => self
-                        .trait_impls
-                        .entry((id, head))
-                        .or_default()
-                        .push(ImplId(index)),
+                    Some(id) => self.add_trait_impl(id, head, ImplId(index)),
                     None => {
                         for (name, &member) in &container.members {
                             self.inherent.entry((head, name)).or_default().push(member);
@@ -42,6 +38,20 @@ impl Catalog<'_> {
                 }
             }
             self.impls.push(declared);
+        }
+    }
+
+    fn add_trait_impl(&mut self, of_trait: TraitId, head: Head, id: ImplId) {
+        let impls = self.trait_impls.entry((of_trait, head)).or_default();
+        impls.push(id);
+        let declared = &self.names.traits[of_trait.0];
+        if impls.len() == 1 && !self.names.is_library(declared.module) {
+            for (name, &member) in &declared.members {
+                self.implemented
+                    .entry((head, name))
+                    .or_default()
+                    .push(member);
+            }
         }
     }
 

@@ -35,8 +35,10 @@ pub struct Catalog<'a> {
     pub extern_ids: FxHashMap<FunctionId, ExternId>,
     /// The members of impls that are of no trait.
     pub inherent: FxHashMap<(Head, &'a str), Vec<FunctionId>>,
-    /// The members of traits.
+    /// The members of traits, the library's first.
     pub trait_members: FxHashMap<&'a str, Vec<FunctionId>>,
+    /// The members of the user's traits, by what those are implemented for.
+    pub implemented: FxHashMap<(Head, &'a str), Vec<FunctionId>>,
     functions: Vec<Declaration>,
     /// For each trait, itself and all that it extends.
     implied: Vec<Vec<TraitId>>,
@@ -131,6 +133,7 @@ impl<'a> Catalog<'a> {
             extern_ids: FxHashMap::default(),
             inherent: FxHashMap::default(),
             trait_members: FxHashMap::default(),
+            implemented: FxHashMap::default(),
             functions: Vec::new(),
             implied: Vec::new(),
             trait_impls: FxHashMap::default(),

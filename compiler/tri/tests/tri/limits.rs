@@ -156,6 +156,17 @@ fn guarded_alternatives_that_multiply_are_refused() {
 }
 
 #[test]
+fn a_call_has_a_limit_on_inout_arguments() {
+    let params = lines(101, |n| format!("inout p{n}: i64,"));
+    let places = lines(101, |n| format!("&items[{n}],"));
+    let source = format!("fn f({params}) {{}} fn g(inout items: [i64]) {{ f({places}); }}");
+    assert_eq!(
+        errors(&source),
+        ["this call has more than 100 `inout` arguments"]
+    );
+}
+
+#[test]
 fn wide_programs_are_fine() {
     let variants = lines(5000, |n| format!("V{n},"));
     let arms = lines(5000, |n| format!("Wide::V{n} => {n},"));
