@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use trimaran_cache::{Key, Memo};
-use trimaran_sysroots::{DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, Workshop};
+use trimaran_sysroots::{
+    DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, Workshop, check_program,
+};
 use trimaran_targets::Profile;
 use trimaran_worker::Workers;
 
@@ -53,6 +55,8 @@ pub struct Built {
     pub executable: Vec<u8>,
     /// Nothing in it was compiled or linked in this run.
     pub cached: bool,
+    /// The project's own files that the C compiler read, from the root.
+    pub headers: Vec<PathBuf>,
     pub codegen_time: Duration,
     pub link_time: Duration,
 }
@@ -83,7 +87,15 @@ impl Builder {
         let linked = linked.map_err(|error| {
             self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
         })?;
+        let target = &job.toolchain.target;
+        check_program(target, &linked.bytes).map_err(|problem| {
+            let message = format!("the program is not fit for {target}: {problem}");
+            Failure::new(Step::Link, FailureKind::Failed, message)
+        })?;
+        let own_headers = own.iter().flat_map(|own| &own.headers);
+        let headers = own_headers.chain(others.iter().flat_map(|other| &other.headers));
         Ok(Built {
+            headers: headers.cloned().collect(),
             cached: linked.cached
                 && own.iter().all(|own| own.cached)
                 && others.iter().all(|other| other.cached),

@@ -17,6 +17,7 @@ pub(crate) struct SharedObject {
     path: PathBuf,
     digest: Option<Digest>,
     pub cached: bool,
+    pub headers: Vec<PathBuf>,
     _folder: ScratchFolder,
 }
 
@@ -82,8 +83,7 @@ impl Builder {
         let inputs = |identity| (identity, ir.bytes, target, profile, product as u8);
         let key = workshop.identity.map(|id| Key::new("retarget", inputs(id)));
         if let Some(bytes) = key.and_then(|key| workshop.cache.get(key)) {
-            let cached = true;
-            return Ok(Artifact { bytes, cached });
+            return Ok(Artifact::cached(bytes));
         }
         let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
         workshop.supervisors.announce(step);
@@ -94,8 +94,7 @@ impl Builder {
         };
         let bytes = self.workers.retarget(ir, how, job.timeout)?;
         key.inspect(|&key| workshop.cache.put(key, &bytes));
-        let cached = false;
-        Ok(Artifact { bytes, cached })
+        Ok(Artifact::fresh(bytes))
     }
 
     /// A driver whose LLVM is Trimaran's gets the IR with the target's layout and calling rules in
@@ -162,8 +161,7 @@ impl Builder {
             let bytes = fs::read(root.join(source)).map_err(|error| {
                 Failure::new(Step::Codegen, FailureKind::Toolchain, error.to_string())
             })?;
-            let cached = true;
-            return Ok(Artifact { bytes, cached });
+            return Ok(Artifact::cached(bytes));
         }
         let unit = &Unit::read(root, source)?;
         self.object(Job { unit, ..job })
@@ -187,6 +185,7 @@ impl Builder {
                 path,
                 digest: ObjectFile::InMemory(&object.bytes).digest(),
                 cached: object.cached,
+                headers: object.headers,
                 _folder: folder,
             }))
         })

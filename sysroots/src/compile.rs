@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use trimaran_cache::{Digest, Key, Snapshot};
+use trimaran_cache::{Digest, Key};
 use trimaran_targets::Profile;
 
 use crate::link_inputs::files_named_by;
@@ -49,11 +49,13 @@ impl Toolchain {
         flags.extend(flags::for_compiler(job.cflags));
 
         let key = self.compilation_key(job, &flags);
-        if let Some((inputs, bytes)) = key.and_then(|key| cache.get_value::<Snapshot>(key))
+        if let Some(((inputs, headers), bytes)) = key.and_then(|key| cache.get_value(key))
             && files.unchanged(&inputs)
         {
-            let cached = true;
-            return Ok(Artifact { bytes, cached });
+            return Ok(Artifact {
+                headers,
+                ..Artifact::cached(bytes)
+            });
         }
 
         let scratch = self.workshop.scratch()?;
@@ -75,16 +77,32 @@ impl Toolchain {
         let no_output = |_| Error::Toolchain("the C driver succeeded but wrote no object".into());
         let bytes = fs::read(&output).map_err(no_output)?;
 
+        let read = headers::prerequisites(&fs::read_to_string(rules).unwrap_or_default());
+        let read: Vec<PathBuf> = read.iter().map(|f| self.workshop.root.join(f)).collect();
+        let own = read.iter().filter(|file| !file.starts_with(&*scratch));
+        let headers: Vec<PathBuf> = own.filter_map(|file| self.in_project(file)).collect();
         if let Some(key) = key
-            && let Some(mut inputs) = self.inputs_of(&source, &rules, &flags)
+            && let Some(mut inputs) = self.inputs_of(&source, read, &flags)
         {
             inputs.retain(|path| !path.starts_with(&*scratch));
             if let Some(inputs) = files.snapshot(inputs, started) {
-                cache.put_value(key, &inputs, &bytes);
+                cache.put_value(key, &(inputs, &headers), &bytes);
             }
         }
-        let cached = false;
-        Ok(Artifact { bytes, cached })
+        Ok(Artifact {
+            headers,
+            ..Artifact::fresh(bytes)
+        })
+    }
+
+    /// A file's path from the root, unless it is the system's or the driver's, which may be
+    /// installed below the root.
+    fn in_project(&self, file: &Path) -> Option<PathBuf> {
+        let root = &self.workshop.root;
+        let from_root = file.strip_prefix(root).ok()?;
+        let driver = Path::new(self.driver.compiler.as_ref()?).parent()?;
+        let is_drivers = !root.starts_with(driver) && file.starts_with(driver);
+        (!is_drivers).then(|| from_root.to_owned())
     }
 
     fn compilation_key(&self, job: Compilation, flags: &[String]) -> Option<Key> {
@@ -104,14 +122,17 @@ impl Toolchain {
     }
 
     /// Every path whose contents, or whose absence, shaped a compilation.
-    fn inputs_of(&self, source: &Path, rules: &Path, flags: &[String]) -> Option<Vec<PathBuf>> {
+    fn inputs_of(
+        &self,
+        source: &Path,
+        read: Vec<PathBuf>,
+        flags: &[String],
+    ) -> Option<Vec<PathBuf>> {
         let root = &self.workshop.root;
         let mut inputs: Vec<PathBuf> = flags.iter().flat_map(|f| files_named_by(f, root)).collect();
         if source.extension().is_some_and(|e| e == "ll" || e == "bc") {
             return Some(inputs);
         }
-        let read = headers::prerequisites(&fs::read_to_string(rules).ok()?);
-        let read: Vec<PathBuf> = read.iter().map(|path| root.join(path)).collect();
         // An assembler's rules, or misread ones, say nothing that can be relied on.
         if read.is_empty() || !read.iter().all(|path| path.is_file()) {
             return None;

@@ -106,6 +106,14 @@ impl Driver {
         })
     }
 
+    /// The program that is called, and the compiler that it starts if that is another.
+    pub fn programs(&self) -> Vec<PathBuf> {
+        let named = self.words[..1].iter().chain(&self.compiler);
+        let mut programs: Vec<PathBuf> = named.flat_map(fs::canonicalize).collect();
+        programs.dedup();
+        programs
+    }
+
     pub fn command(&self) -> Command {
         Command::from_words(&self.words)
     }

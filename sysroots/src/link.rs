@@ -5,11 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use object::{Object, ObjectSection};
 use trimaran_cache::Digest;
 use trimaran_process::Command;
+use trimaran_targets::{Platform, Target};
 
 use crate::link_line::LinkLine;
-use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags};
+use crate::strip::strip;
+use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags, glibc_floor, mach_o};
 
 #[derive(Debug, Clone, Copy)]
 pub enum ObjectFile<'a> {
@@ -41,21 +44,20 @@ impl Toolchain {
             .zip(digests)
             .and_then(|((_, how), objects)| self.key("executable", (how, objects, job.strip)));
         if let Some(bytes) = key.and_then(|key| cache.get(key)) {
-            let cached = true;
-            return Ok(Artifact { bytes, cached });
+            return Ok(Artifact::cached(bytes));
         }
 
         let scratch = self.workshop.scratch()?;
         let recipe = linkage.and_then(|linkage| linkage.recipe.as_ref());
         let bytes = self.link_in(&scratch, job, recipe);
         let bytes = bytes.map_err(|error| scratch.hide_in(error))?;
+        let bytes = if job.strip { strip(bytes) } else { bytes };
         if let Some((key, (inputs, _))) = key.zip(inputs)
             && files.unchanged(inputs)
         {
             cache.put(key, &bytes);
         }
-        let cached = false;
-        Ok(Artifact { bytes, cached })
+        Ok(Artifact::fresh(bytes))
     }
 
     fn link_in(
@@ -75,17 +77,22 @@ impl Toolchain {
         let objects = objects.collect::<Result<Vec<PathBuf>, _>>()?;
         if let Some(recipe) = recipe {
             let command = Command::from_words(&recipe.for_objects(&objects, folder));
-            let command = command.args(job.strip.then_some("-s"));
+            let command = command.args((job.strip && !recipe.is_lld_link()).then_some("-s"));
             match self.produce(command.timeout(job.timeout), folder) {
                 // Only the driver's own word fails a case.
                 Err(Error::Failed { .. }) => {}
                 linked => return linked,
             }
         }
-        // Asked to strip, zig would build its C library a second time.
-        let strip = job.strip && self.driver.kind != DriverKind::Zig;
+        let strip = match (self.target.platform, self.driver.kind) {
+            (Platform::Macos, DriverKind::Zig) => Some("-Wl,-x"),
+            (Platform::Macos, _) => Some("-Wl,-S,-x"),
+            // Asked to strip, zig would build its C library a second time.
+            (_, DriverKind::Zig) => None,
+            _ => Some("-s"),
+        };
         let command = self.driver_link(&objects, job.flags, folder);
-        let command = command.args(strip.then_some("-s"));
+        let command = command.args(strip.filter(|_| job.strip));
         self.produce(command.timeout(job.timeout), folder)
     }
 
@@ -104,8 +111,11 @@ impl Toolchain {
             }
             DriverKind::Clang | DriverKind::Gcc => None,
         };
+        // Debug information stays in the objects, and a macOS program would only hold their paths.
+        let is_macos = self.target.platform == Platform::Macos;
         self.command()
             .args(own_flag)
+            .args((is_macos && self.driver.kind == DriverKind::Zig).then_some("-s"))
             .args(objects)
             .args(self.library_flags(flags))
             .args([Path::new("-o"), &self.output_in(folder)])
@@ -136,18 +146,32 @@ impl Toolchain {
     }
 }
 
+/// Checks what a run on this machine would not show: that a macOS program is sound and signed, and
+/// that a program keeps to its glibc floor.
+pub fn check_program(target: &Target, program: &[u8]) -> Result<(), String> {
+    match (target.platform, target.glibc) {
+        (Platform::Macos, _) => mach_o::check(target, program),
+        (_, Some(floor)) => glibc_floor::check(floor, program),
+        (_, None) => Ok(()),
+    }
+}
+
 impl ObjectFile<'_> {
     /// An object that asks for a library itself (`#pragma comment(lib, …)`) has none: the library
     /// is not on the line, so a change to it would go unseen.
     pub fn digest(&self) -> Option<Digest> {
-        use object::Object;
         match *self {
             ObjectFile::OnDisk(_, digest) => digest,
             ObjectFile::InMemory(bytes) => {
-                let parsed = object::File::parse(bytes);
-                let asks = parsed.is_ok_and(|file| file.section_by_name(".deplibs").is_some());
+                let asks = object::File::parse(bytes).is_ok_and(|file| asks_for_library(&file));
                 (!asks && !bytes.starts_with(b"!<thin>")).then(|| Digest::of(bytes))
             }
         }
     }
+}
+
+fn asks_for_library(file: &object::File) -> bool {
+    let directives = file.section_by_name(".drectve").and_then(|s| s.data().ok());
+    let directives = String::from_utf8_lossy(directives.unwrap_or_default());
+    file.section_by_name(".deplibs").is_some() || directives.to_lowercase().contains("defaultlib")
 }

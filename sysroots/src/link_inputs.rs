@@ -8,6 +8,21 @@ use std::path::{Path, PathBuf};
 /// Linker scripts and response files are small. Of anything else, the start is enough.
 const MOST_SCRIPT: u64 = 64 << 10;
 
+/// zig has these libraries built in. Any other that is not on the path is in the linker's own
+/// folders.
+const BUILT_IN: &[&str] = &["System", "c", "dl", "m", "pthread", "resolv", "rt", "util"];
+
+/// The files that `-lNAME` can mean, on any platform.
+const LIBRARY_FILES: &[&str] = &[
+    "libNAME.so",
+    "libNAME.a",
+    "libNAME.dylib",
+    "libNAME.tbd",
+    "libNAME.dll.a",
+    "NAME.dll",
+    "NAME.lib",
+];
+
 /// The existing files that one argument names, as in `lib.a`, `@file` or `-Wl,--script=file`.
 pub fn files_named_by(word: &str, root: &Path) -> Vec<PathBuf> {
     let attached = ["-T", "-include"].map(|flag| word.strip_prefix(flag));
@@ -28,9 +43,7 @@ pub fn link_inputs(words: &[&str], root: &Path) -> Option<BTreeSet<PathBuf>> {
     };
     for name in values_of("-l", words) {
         let paths = search.library_paths(name);
-        // zig has these built in. Any other that is not on the path is in the linker's own folders.
-        let built_in = ["c", "dl", "m", "pthread", "resolv", "rt", "util"].contains(&name);
-        if !built_in && !paths.iter().any(|path| path.is_file()) {
+        if !BUILT_IN.contains(&name) && !paths.iter().any(|path| path.is_file()) {
             return None;
         }
         search.inputs.extend(paths);
@@ -60,7 +73,10 @@ impl Search<'_> {
     fn library_paths(&self, name: &str) -> Vec<PathBuf> {
         let files = match name.strip_prefix(':') {
             Some(exact) => vec![exact.to_owned()],
-            None => vec![format!("lib{name}.so"), format!("lib{name}.a")],
+            None => LIBRARY_FILES
+                .iter()
+                .map(|f| f.replace("NAME", name))
+                .collect(),
         };
         let in_folder = |folder: &PathBuf| files.iter().map(|f| folder.join(f)).collect::<Vec<_>>();
         self.folders.iter().flat_map(in_folder).collect()

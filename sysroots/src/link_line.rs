@@ -41,7 +41,23 @@ impl LinkLine {
     /// The words that name something other than the objects and the output.
     pub fn fixed_words(&self) -> impl Iterator<Item = &str> {
         let words = self.0.iter().map(String::as_str);
-        words.filter(|word| !word.contains('\0'))
+        // That switch of lld-link's only looks like a library.
+        words.filter(|word| !word.contains('\0') && *word != "-lldmingw")
+    }
+
+    pub fn is_lld_link(&self) -> bool {
+        self.0.iter().take(2).any(|word| word.ends_with("lld-link"))
+    }
+
+    /// Nobody keeps the PDB file, which takes most of a Windows link's time. Without one, lld-link
+    /// would merge equal functions, whose addresses C says must differ.
+    pub fn without_pdb(mut self) -> LinkLine {
+        if self.is_lld_link() {
+            let asks_for_pdb = |word: &String| word == "-DEBUG" || word.starts_with("-PDB");
+            self.0.retain(|word| !asks_for_pdb(word));
+            self.0.push("-OPT:NOICF".into());
+        }
+        self
     }
 
     pub fn for_objects(&self, objects: &[PathBuf], folder: &Path) -> Vec<OsString> {

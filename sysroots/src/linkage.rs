@@ -7,10 +7,12 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use trimaran_cache::{Digest, Key, Snapshot};
 use trimaran_process::{Command, interrupted};
+use trimaran_targets::Platform;
 
 use crate::driver::find_program;
 use crate::link_inputs::link_inputs;
 use crate::link_line::LinkLine;
+use crate::strip::without_stamps;
 use crate::{DriverKind, Error, LinkFlags, Toolchain, folders};
 
 /// A first link may build a whole C library, on a slow and busy machine.
@@ -19,7 +21,7 @@ const PREPARATION_TIME: Duration = Duration::from_secs(3600);
 /// How the driver links with one set of flags, learnt by having it link the probe.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Linkage {
-    /// A line that gave the probe the same bytes as the driver did.
+    /// A line that gave the probe the same bytes as the driver did, but for Windows' stamps.
     pub recipe: Option<LinkLine>,
     /// The linker and the libraries, and a digest of those and of the line.
     pub inputs: Option<(Snapshot, Digest)>,
@@ -81,11 +83,16 @@ impl Toolchain {
             let digest = Key::new("link", (line, &files, self.replays)).digest();
             Some((files, digest))
         });
+        let comparable = |program: Vec<u8>| without_stamps(&program).unwrap_or(program);
         let gives_probe = |line: &LinkLine| {
             let command = Command::from_words(&line.for_objects(&objects, &scratch));
-            self.produce(command, &scratch).is_ok_and(|b| b == probe)
+            let replayed = self.produce(command, &scratch);
+            replayed.is_ok_and(|replayed| comparable(replayed) == comparable(probe.clone()))
         };
-        let recipe = line.filter(|line| self.replays && gives_probe(line));
+        // zig's linker for macOS is no program that could be called.
+        let replays = self.replays && self.target.platform != Platform::Macos;
+        let recipe = line.filter(|line| replays && gives_probe(line));
+        let recipe = recipe.map(LinkLine::without_pdb);
         Ok(Linkage {
             recipe,
             inputs,
@@ -96,7 +103,7 @@ impl Toolchain {
     /// zig names the linker inside itself, and gcc names a wrapper of its linker.
     fn with_real_linker(&self, line: LinkLine, flags: &LinkFlags) -> Option<LinkLine> {
         let mut words = line.0;
-        let is_lld = words[0].ends_with("ld.lld");
+        let is_lld = words[0].ends_with("ld.lld") || words[0].ends_with("wasm-ld");
         match self.driver.kind {
             DriverKind::Zig => words.insert(0, self.driver.compiler.clone()?),
             DriverKind::Gcc if flags.0.iter().any(|f| f.starts_with("-flto")) => return None,

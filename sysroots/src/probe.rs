@@ -31,6 +31,7 @@ impl Toolchain {
                 ),
             })
         };
+        self.check_floor_is_known()?;
         let linkage = match self.linkage(&LinkFlags::default()) {
             Err(failed @ Error::Failed { .. }) => return Err(broken(failed.to_string())),
             other => other?,

@@ -1,5 +1,6 @@
 //! A driver that is set up for one target.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use trimaran_cache::{Digest, Key, Memo};
@@ -31,6 +32,25 @@ pub struct Artifact {
     pub bytes: Vec<u8>,
     /// It came from the cache, and no tool ran for it.
     pub cached: bool,
+    /// The project's own files that the C compiler read for it, from the root.
+    pub headers: Vec<PathBuf>,
+}
+
+impl Artifact {
+    pub fn fresh(bytes: Vec<u8>) -> Artifact {
+        Artifact {
+            bytes,
+            cached: false,
+            headers: Vec::new(),
+        }
+    }
+
+    pub fn cached(bytes: Vec<u8>) -> Artifact {
+        Artifact {
+            cached: true,
+            ..Artifact::fresh(bytes)
+        }
+    }
 }
 
 impl Toolchain {
