@@ -4,28 +4,29 @@
 #ifndef TRI_MACHINE_H
 #define TRI_MACHINE_H
 
-// In TRI_SWITCH_STACK, %0 is the new stack pointer and %1 the function.
+// In TRI_SWITCH_STACK, %0 is the new stack pointer and %1 the function. The function gets a
+// return address of zero, which is where a debugger ends its backtrace.
 #if defined(__x86_64__)
 #define TRI_ARCH "x86_64"
-#define TRI_SWITCH_STACK "mov %0, %%rsp\n call *%1"
+#define TRI_SWITCH_STACK "mov %0, %%rsp\n push $0\n jmp *%1"
 #elif defined(__i386__)
 #define TRI_ARCH "x86"
-#define TRI_SWITCH_STACK "mov %0, %%esp\n call *%1"
+#define TRI_SWITCH_STACK "mov %0, %%esp\n push $0\n jmp *%1"
 #elif defined(__aarch64__)
 #define TRI_ARCH "aarch64"
-#define TRI_SWITCH_STACK "mov sp, %0\n blr %1"
+#define TRI_SWITCH_STACK "mov sp, %0\n mov x16, %1\n mov x30, xzr\n br x16"
 #elif defined(__arm__)
 #define TRI_ARCH "arm"
-#define TRI_SWITCH_STACK "mov sp, %0\n blx %1"
+#define TRI_SWITCH_STACK "mov sp, %0\n mov r12, %1\n mov lr, #0\n bx r12"
 #elif defined(__riscv) && __riscv_xlen == 64
 #define TRI_ARCH "riscv64"
-#define TRI_SWITCH_STACK "mv sp, %0\n jalr %1"
+#define TRI_SWITCH_STACK "mv sp, %0\n mv t1, %1\n li ra, 0\n jr t1"
 #elif defined(__s390x__)
 #define TRI_ARCH "s390x"
-#define TRI_SWITCH_STACK "lgr %%r15, %0\n lgr %%r1, %1\n basr %%r14, %%r1"
+#define TRI_SWITCH_STACK "lgr %%r15, %0\n lgr %%r1, %1\n lghi %%r14, 0\n br %%r1"
 #elif defined(__powerpc64__)
 #define TRI_ARCH "powerpc64"
-#define TRI_SWITCH_STACK "mr 1, %0\n mr 12, %1\n mtctr 12\n bctrl"
+#define TRI_SWITCH_STACK "mr 1, %0\n mr 12, %1\n mtctr 12\n li 0, 0\n mtlr 0\n bctr"
 #elif defined(__wasm32__)
 #define TRI_ARCH "wasm32"
 #define TRI_SWITCH_STACK                                                                           \

@@ -5,6 +5,7 @@
 mod project;
 
 mod cache;
+mod debugger;
 mod drivers;
 mod examples;
 mod faults;
@@ -13,6 +14,7 @@ mod ir;
 mod matrix;
 mod programs;
 mod reports;
+mod runtime;
 mod settings;
 mod shards;
 mod suites;
