@@ -107,7 +107,7 @@ impl Variable {
         Pattern::Bind(self.id, None)
     }
 
-    fn place(&self) -> Place {
+    pub fn place(&self) -> Place {
         Place {
             local: self.id,
             steps: Vec::new(),

@@ -1,9 +1,8 @@
-//! A string with values in it appends each of its pieces to one buffer.
+//! A string with values in it evaluates them all, then appends each piece to one buffer.
 
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::{Checker, Demand};
-use crate::build::Variable;
 use crate::*;
 
 impl Checker<'_> {
@@ -12,48 +11,93 @@ impl Checker<'_> {
             [ast::Piece::Text(first), rest @ ..] => (&**first, rest),
             _ => ("", pieces),
         };
+        let out = self.builder().local("", Type::String, Mode::Mutable, span);
         let mut statements = Vec::new();
-        let out = self
-            .builder()
-            .keep_mutable(Expr::string(first, span), &mut statements);
-        for piece in rest {
-            statements.push(Statement::Expr(match piece {
-                ast::Piece::Text(text) => {
-                    let push_str = self.catalog.lang_method(&Type::String, "push_str");
-                    Expr::call(
-                        push_str,
-                        [out.inout(), Expr::string(text, span).into()],
-                        Type::unit(),
-                        span,
-                    )
-                }
-                ast::Piece::Value(value, format) => self.hole(value, format.as_deref(), &out),
-            }));
-        }
+        let appends = self.pieces(rest, &out.place(), &mut statements);
+        statements.push(Statement::Let(out.pattern(), Expr::string(first, span)));
+        statements.extend(appends);
         out.get().after(statements)
     }
 
-    fn hole(&mut self, value: &ast::Expr, format: Option<&ast::Format>, out: &Variable) -> Expr {
+    /// `target += "…{x}…"` and `target.push_str("…{x}…")` need no buffer of their own.
+    pub(super) fn append_in_place(
+        &mut self,
+        target: &Expr,
+        text: &ast::Expr,
+        span: Span,
+    ) -> Option<Expr> {
+        let ast::ExprKind::Interpolation(pieces) = &text.kind else {
+            return None;
+        };
+        if self.shallow(&target.ty) != Type::String {
+            return None;
+        }
+        let out = self.plain_place(target)?;
+        let mut statements = Vec::new();
+        let appends = self.pieces(pieces, &out, &mut statements);
+        statements.extend(appends);
+        Some(Expr::unit(span).after(statements))
+    }
+
+    /// Evaluates the values in `setup`, and gives the statements that then append to `out`.
+    fn pieces(
+        &mut self,
+        pieces: &[ast::Piece],
+        out: &Place,
+        setup: &mut Vec<Statement>,
+    ) -> Vec<Statement> {
+        let appends = pieces.iter().map(|piece| match piece {
+            ast::Piece::Text(text) => {
+                let push_str = self.catalog.lang_method(&Type::String, "push_str");
+                let arguments = [
+                    Argument::Inout(out.clone()),
+                    Expr::string(text, out.span).into(),
+                ];
+                Expr::call(push_str, arguments, Type::unit(), out.span)
+            }
+            ast::Piece::Value(value, format) => self.hole(value, format.as_deref(), out, setup),
+        });
+        appends.map(Statement::Expr).collect()
+    }
+
+    fn hole(
+        &mut self,
+        value: &ast::Expr,
+        format: Option<&ast::Format>,
+        out: &Place,
+        setup: &mut Vec<Statement>,
+    ) -> Expr {
         let (show, span) = (self.catalog.lang.show, value.span);
         let value = self.infer(value);
         let ty = value.ty.clone();
         self.demand(&ty, span, Demand::Trait(show));
-        let mut arguments = vec![value.into()];
+        let mut arguments = vec![self.steady(value, setup).into()];
         let method = match format.map(|it| (it, self.catalog.sources.text(it.span))) {
             None | Some((_, "")) => "show_into",
             Some((_, "?")) => "show_quoted",
             Some((format, _)) => {
-                arguments.push(self.format(format, &ty).into());
+                let format = self.format(format, &ty);
+                arguments.push(self.steady(format, setup).into());
                 "show_with"
             }
         };
-        arguments.push(out.inout());
+        arguments.push(Argument::Inout(out.clone()));
         Expr::call(
             self.catalog.lang_trait_method(show, method, &ty),
             arguments,
             Type::unit(),
             span,
         )
+    }
+
+    /// An expression that gives later what `value` gives now.
+    fn steady(&mut self, value: Expr, setup: &mut Vec<Statement>) -> Expr {
+        match value.kind {
+            ExprKind::Local(id) if self.builder().locals[id.0 as usize].mode == Mode::Immutable => {
+                value
+            }
+            _ => self.builder().keep(value, setup).get(),
+        }
     }
 
     /// The library's `Format`.

@@ -52,6 +52,15 @@ impl<'a> Checker<'a> {
             self.check_for_errors(&call.arguments);
             return Expr::error(span);
         };
+        if let ("push_str", [text]) = (&*name.text, &call.arguments[..])
+            && self
+                .catalog
+                .names
+                .is_library(self.catalog.names.function(method.function).module)
+            && let Some(append) = self.append_in_place(&receiver, text, span)
+        {
+            return append;
+        }
         let call = Call {
             callable: Callable::Function(method),
             receiver: Some(receiver),

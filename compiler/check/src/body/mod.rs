@@ -1,6 +1,7 @@
 //! Checks one function: infers its types while it builds the typed tree, then fills them in.
 
 mod aggregate;
+mod assign;
 mod branch;
 mod call;
 mod closure;
@@ -8,7 +9,9 @@ mod expr;
 mod finish;
 mod function;
 mod guard;
+mod inout;
 mod interpolation;
+mod iteration;
 mod loops;
 mod method;
 mod operator;
@@ -16,6 +19,7 @@ mod path;
 mod pattern;
 mod place;
 mod scope;
+mod value_pattern;
 
 use trimaran_syntax::{Diagnostic, Span, ast};
 
