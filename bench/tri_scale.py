@@ -222,7 +222,9 @@ def main(trimaran: Path) -> None:
     print("|---|--:|--:|--:|--:|")
     for command, few in small.items():
         many = large[command]
-        cells = [f"{it.seconds * 1000:,.0f} ms, {it.kibibytes / 1024:.0f} MiB" for it in (few, many)]
+        cells = [
+            f"{it.seconds * 1000:,.0f} ms, {it.kibibytes / 1024:.0f} MiB" for it in (few, many)
+        ]
         cells += [f"{many.seconds / few.seconds:.1f}×", f"{many.kibibytes / few.kibibytes:.1f}×"]
         print(f"| `{command}` | {' | '.join(cells)} |")
 
