@@ -88,12 +88,7 @@ impl Program {
         Ok(built.map_err(Problem::of_build)?.executable)
     }
 
-    /// Its source's stem, or its folder's name if that stem is `main`.
     pub fn name(&self, session: &Session) -> String {
-        let source = trimaran_matrix::paths::tidy(&session.config.root.join(&self.case.source));
-        let folder = source.parent().and_then(|folder| folder.file_name());
-        let stem = source.file_stem().unwrap_or_default();
-        let name = folder.filter(|_| stem == "main").unwrap_or(stem);
-        name.to_string_lossy().into_owned()
+        self.case.program_name(&session.config.root)
     }
 }

@@ -11,6 +11,7 @@ mod lint;
 mod matrix;
 mod new;
 mod print_targets;
+mod release;
 mod report;
 mod run;
 mod setup;
@@ -36,6 +37,8 @@ pub enum Command {
     New(new::Args),
     /// Show what in LLVM IR is not portable
     Lint(lint::Args),
+    /// Cross-build, smoke-test and pack a program into dist/
+    Release(release::Args),
     /// Merge the results of shards or of per-target jobs into one report
     Report(report::Args),
     /// Write a commented trimaran.toml, and a CI pipeline if asked
@@ -64,6 +67,7 @@ impl Command {
             Command::Test(args) => test::run(&args),
             Command::New(args) => new::run(&args),
             Command::Lint(args) => lint::run(&args),
+            Command::Release(args) => release::run(&args),
             Command::Report(args) => report::run(&args),
             Command::Init(args) => init::run(&args),
             Command::Setup(args) => setup::run(&args),

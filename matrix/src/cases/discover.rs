@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Case, Finder, companions, is_main, shown};
-use crate::config::FILE_NAME;
+use crate::config::{FILE_NAME, Suite};
 use crate::{Error, paths};
 
 impl Finder<'_> {
@@ -40,17 +40,25 @@ impl Finder<'_> {
         Ok(cases)
     }
 
-    /// A program for `build` or `run`. Unlike a folder case, it may lie among other programs.
-    pub(super) fn lone_program(&mut self, path: &Path) -> Result<Case, Error> {
+    /// A program for `build`, `run` or `release`. Unlike a folder case, it may lie among other
+    /// programs. Parts are only looked for where `suite` does not say what it is made of.
+    pub(super) fn lone_program(
+        &mut self,
+        path: &Path,
+        suite: Option<&Suite>,
+    ) -> Result<Case, Error> {
+        let has_front_end = suite.is_some_and(|suite| suite.front_end.is_some());
+        let lists_parts = suite.is_some_and(|suite| !suite.layer.settings.sources.is_empty());
         let source = match self.config.root.join(path).is_dir() {
-            true => self.main_in(path, false)?.ok_or_else(|| {
+            true => self.main_in(path, has_front_end)?.ok_or_else(|| {
                 let error = Error::new(format!("{} holds no main source", shown(path)));
                 error.help("name a file, or a folder with a `main.tri`, `main.c` or `main.ll`")
             })?,
             false => path.to_owned(),
         };
         let mut parts = Vec::new();
-        if is_main(&source) && self.language_of(&source).is_none() {
+        if is_main(&source) && self.language_of(&source).is_none() && !has_front_end && !lists_parts
+        {
             let folder = paths::folder_of(&source);
             for file in self.gather(folder, &mut HashSet::new(), &mut Vec::new())? {
                 let is_part = self.is_source(&file) && self.language_of(&file).is_none();
@@ -59,7 +67,7 @@ impl Finder<'_> {
                 }
             }
         }
-        self.case(&source, parts, None)
+        self.case(&source, parts, suite)
     }
 
     fn walk(

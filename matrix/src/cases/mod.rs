@@ -17,7 +17,7 @@ use trimaran_worker::Workers;
 pub use glob::{find_files, matches_nothing};
 
 use self::listing::Listings;
-use crate::config::{Config, Layer, Reference, Suite, layers_in};
+use crate::config::{Config, FrontEndCommand, Layer, Reference, Suite, layers_in};
 use crate::{Error, paths};
 
 /// One program, before targets come into it.
@@ -30,6 +30,8 @@ pub struct Case {
     /// The other sources of a folder case.
     pub parts: Vec<PathBuf>,
     pub front_end: Arc<dyn FrontEnd>,
+    /// The same, if it is a command of the user's.
+    pub outside_front_end: Option<Arc<FrontEndCommand>>,
     pub reference: Option<Arc<Reference>>,
     pub layers: Vec<Arc<Layer>>,
     /// Where its expected output is, or would be blessed to, unless a setting says otherwise.
@@ -99,7 +101,15 @@ impl<'a> Finder<'a> {
             false => case.source == path,
         };
         let of_suite = self.of_suites(&[path.to_owned()])?.into_iter().find(is_it);
-        of_suite.map_or_else(|| self.lone_program(path), Ok)
+        of_suite.map_or_else(|| self.lone_program(path, None), Ok)
+    }
+
+    /// The one program at `path`, as `[release]` builds it.
+    pub fn released(&mut self, path: &Path, release: &Suite) -> Result<Case, Error> {
+        if let Some(front_end) = &release.front_end {
+            front_end.check_installed(&self.config.root)?;
+        }
+        self.lone_program(path, Some(release))
     }
 
     fn of_suites(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
@@ -179,7 +189,8 @@ impl<'a> Finder<'a> {
                 layers.extend(found.into_iter().map(Arc::new));
             }
         }
-        let front_end: Arc<dyn FrontEnd> = match suite.and_then(|s| s.front_end.clone()) {
+        let outside_front_end = suite.and_then(|suite| suite.front_end.clone());
+        let front_end: Arc<dyn FrontEnd> = match outside_front_end.clone() {
             Some(command) => command,
             None => match self.language_of(source) {
                 Some(language) => language.front_end.clone(),
@@ -197,6 +208,7 @@ impl<'a> Finder<'a> {
                 .filter(|p| self.language_of(p).is_none())
                 .collect(),
             front_end,
+            outside_front_end,
             reference: suite.and_then(|suite| suite.reference.clone()),
             layers,
             expected: found.expected,
@@ -273,6 +285,15 @@ impl Case {
         self.layers
             .iter()
             .any(|layer| !layer.settings.compile_error.is_empty())
+    }
+
+    /// Its source's stem, or its folder's name if that stem is `main`.
+    pub fn program_name(&self, root: &Path) -> String {
+        let source = paths::tidy(&root.join(&self.source));
+        let folder = source.parent().and_then(|folder| folder.file_name());
+        let stem = source.file_stem().unwrap_or_default();
+        let name = folder.filter(|_| stem == "main").unwrap_or(stem);
+        name.to_string_lossy().into_owned()
     }
 
     fn places(&self) -> impl Iterator<Item = &Path> {

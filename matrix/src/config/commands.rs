@@ -1,7 +1,7 @@
 //! The user's own programs that a config names: a front end and a reference implementation.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trimaran_builder::{Emits, Failure, FrontEnd, Request, Unit, run_front_end};
@@ -60,6 +60,20 @@ impl FrontEndCommand {
 
     pub fn check_installed(&self, root: &Path) -> Result<(), Error> {
         check_installed("front end", &self.command[0], root)
+    }
+
+    /// The command as the config has it.
+    pub fn words(&self) -> Vec<String> {
+        self.command.iter().map(|word| word.text.clone()).collect()
+    }
+
+    /// The program, and the other files that the command names outright, such as a script.
+    pub fn files(&self, root: &Path) -> Vec<PathBuf> {
+        let words = self.command.iter().map(|word| word.expand_root(root));
+        let paths = anchored(words.collect(), root)
+            .into_iter()
+            .map(|word| root.join(word));
+        paths.filter(|path| path.is_file()).collect()
     }
 
     fn uses(&self, placeholder: &'static str) -> bool {

@@ -3,6 +3,7 @@
 mod commands;
 mod comments;
 mod patterns;
+mod release;
 mod settings;
 mod suite;
 mod table;
@@ -19,6 +20,7 @@ use trimaran_targets::Profile;
 pub use commands::{Compared, FrontEndCommand, Reference};
 pub use comments::layers_in;
 pub use patterns::{TargetPatterns, name_patterns};
+pub use release::{Release, Smoke, check_label};
 pub use settings::{Layer, Settings};
 pub use suite::Suite;
 pub use table::{Document, Keys, Table};
@@ -36,6 +38,7 @@ const SECTIONS: Keys = &[
     ("matrix", "{ targets = [\"aarch64\"] }"),
     ("target", "{ aarch64 = { cc = \"clang\" } }"),
     ("suite", "[{ name = \"exec\", cases = [\"tests/*.c\"] }]"),
+    ("release", "{ name = \"hello\", version = \"1.2.0\" }"),
 ];
 
 const MATRIX: Keys = &[
@@ -53,6 +56,7 @@ pub struct Config {
     pub profiles: Option<Vec<Profile>>,
     pub table: TargetTable,
     pub suites: Vec<Suite>,
+    pub release: Option<Release>,
 }
 
 impl Config {
@@ -100,6 +104,7 @@ impl Config {
             config.profiles = values::profiles(&matrix)?;
         }
         config.suites = suite::read_all(&top, &config.table)?;
+        config.release = release::read(&top, &config.table)?;
         Ok(config)
     }
 }

@@ -75,10 +75,21 @@ impl Suite {
         let cases = table
             .filled_list("cases")?
             .ok_or_else(|| table.missing("cases"))?;
+        let keys = [OVERRIDE, Settings::RUN_KEYS, Settings::BUILD_KEYS];
+        Ok(Suite {
+            cases: Template::parse_all(cases, &["root"])?,
+            ..Suite::without_cases(table, &keys, targets)?
+        })
+    }
+
+    pub(super) fn without_cases(
+        table: &Table,
+        override_keys: &[Keys],
+        targets: &TargetTable,
+    ) -> Result<Suite, Error> {
         let mut overrides = Vec::new();
         let mut override_patterns = Vec::new();
-        let keys = [OVERRIDE, Settings::RUN_KEYS, Settings::BUILD_KEYS];
-        for (index, table) in table.tables("override", &keys)?.iter().enumerate() {
+        for (index, table) in table.tables("override", override_keys)?.iter().enumerate() {
             let cases = table.filled_list::<String>("cases")?;
             let patterns = table.filled_list("targets")?;
             let layer = Arc::new(Layer {
@@ -99,7 +110,7 @@ impl Suite {
         let exclude = table.list("exclude")?.unwrap_or_default();
         Ok(Suite {
             name: table.value("name")?.unwrap_or(Suite::DEFAULT_NAME.into()),
-            cases: Template::parse_all(cases, &["root"])?,
+            cases: Vec::new(),
             exclude: glob_set(exclude.iter())?,
             front_end: FrontEndCommand::read(table)?.map(Arc::new),
             reference: Reference::read(table)?.map(Arc::new),

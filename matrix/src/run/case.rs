@@ -9,7 +9,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use trimaran_builder::{Job, Request};
 use trimaran_process::interrupted;
-use trimaran_reports::{Cell, Oracle, Phase, Reason, Timings};
+use trimaran_reports::{Cell, Phase, Reason, Timings};
 
 use super::trial::Trial;
 use super::{Run, judge};
@@ -66,22 +66,13 @@ impl<'a> Run<'a> {
             let unit =
                 is_wanted.then(|| translated.entry(variant).or_insert_with(translate).clone());
             trials.push(Trial {
-                setup: &cell.setup,
-                tools,
-                profile: cell.profile,
                 unit: unit.clone().and_then(Result::ok),
                 build: unit.and_then(Result::err).map(Err),
-                run: None,
-                reference: None,
-                expected: None,
-                oracle: Oracle::NotNeeded,
-                fault: None,
-                earlier_fault: None,
-                attempts: 0,
                 timings: Timings {
                     front_end: started.elapsed().as_secs_f64(),
                     ..Timings::default()
                 },
+                ..Trial::new(&cell.setup, tools, cell.profile)
             });
         }
         trials

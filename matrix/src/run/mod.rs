@@ -1,6 +1,7 @@
 //! Builds, runs and judges the cells of a plan.
 
 mod agreement;
+mod alone;
 mod artifacts;
 mod bless;
 mod case;
@@ -21,9 +22,11 @@ use trimaran_builder::{Builder, TargetTools};
 use trimaran_cache::Memo;
 use trimaran_reports::Event;
 
+pub use alone::judge_alone;
 pub use prepare::prepare;
 pub use schedule::Outcome;
 pub use state::State;
+pub use trial::Fault;
 
 use self::bless::Blessings;
 

@@ -41,7 +41,25 @@ pub struct Fault {
     pub excusable: bool,
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    pub fn new(setup: &'a Setup, tools: &'a TargetTools, profile: Profile) -> Self {
+        Trial {
+            setup,
+            tools,
+            profile,
+            unit: None,
+            build: None,
+            run: None,
+            reference: None,
+            expected: None,
+            oracle: Oracle::NotNeeded,
+            fault: None,
+            earlier_fault: None,
+            attempts: 0,
+            timings: Timings::default(),
+        }
+    }
+
     pub fn built(&self) -> Option<&Built> {
         self.build.as_ref()?.as_ref().ok()
     }

@@ -1,0 +1,157 @@
+//! `trimaran release`.
+
+use std::env;
+use std::path::PathBuf;
+
+use trimaran_builder::TargetTools;
+use trimaran_matrix::paths;
+use trimaran_release::manifest::{Artifact, Status};
+use trimaran_release::{Choices, Epoch, Error, Package, Release, Released, with_musl};
+use trimaran_reports::Event;
+use trimaran_retarget::Llvm;
+use trimaran_targets::Platform;
+
+use crate::output;
+use crate::problem::{FAILED, OK, Outcome, Problem};
+use crate::session::{BuildArgs, Session};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .tri, .ll, .bc or .c file, or a folder with a main [default: the config's, or the main here]
+    source: Option<PathBuf>,
+    /// May be repeated [default: the config's, or x86_64, aarch64 and riscv64]
+    #[arg(long = "target", value_name = "T", value_delimiter = ',')]
+    targets: Vec<String>,
+    /// The program's name [default: the config's, or the source's]
+    #[arg(long)]
+    name: Option<String>,
+    /// The program's version [default: the config's, or 0.0.0]
+    #[arg(long)]
+    version: Option<String>,
+    /// Where the archives go [default: dist, beside the config]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Run nothing, and record every binary as only built
+    #[arg(long)]
+    no_smoke: bool,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let epoch = Epoch::from_environment()?;
+    // Compilers take `__DATE__` from it.
+    // SAFETY: no other thread has been started yet.
+    unsafe { env::set_var(Epoch::VARIABLE, epoch.0.to_string()) };
+
+    let session = Session::open(&args.build)?;
+    let out = match &args.out {
+        Some(typed) => session.here.join(typed),
+        None => session.config.root.join("dist"),
+    };
+    let shown = paths::relative(&session.here, &out);
+    let choices = Choices {
+        source: args
+            .source
+            .as_ref()
+            .map(|s| session.locate(s))
+            .transpose()?,
+        name: args.name.clone(),
+        version: args.version.clone(),
+        no_smoke: args.no_smoke,
+        out,
+    };
+    let package = Package::new(&session.config, &mut session.finder(), choices)?;
+    let release = Release {
+        package: &package,
+        builder: &session.builder,
+        tools: &prepared_tools(args, &session, &package)?,
+        config_file: session.config.file.as_deref(),
+        epoch,
+        program: &session.program,
+        version: &format!(
+            "trimaran {}, LLVM {}",
+            env!("CARGO_PKG_VERSION"),
+            Llvm::version()
+        ),
+    };
+    match release.make() {
+        Ok(released) => report(&session, &released, shown),
+        Err(Error::Failed(story)) if !trimaran_process::interrupted() => {
+            output::error(story.trim_end());
+            output::remark("Nothing was released.");
+            return Ok(FAILED);
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(OK)
+}
+
+fn prepared_tools(
+    args: &Args,
+    session: &Session,
+    package: &Package,
+) -> Result<Vec<TargetTools>, Problem> {
+    let configured = session
+        .config
+        .release
+        .as_ref()
+        .and_then(|r| r.targets.clone());
+    let choices = match configured {
+        Some(configured) if args.targets.is_empty() => configured,
+        _ => session.wanted_targets(&args.targets)?,
+    };
+    let choices: Vec<_> = choices.into_iter().map(with_musl).collect();
+    let mut tools = session.tools(&choices)?;
+    package.excuse_runners(&session.config.root, &mut tools)?;
+    let Err(mut problem) = session.prepare(&tools) else {
+        return Ok(tools);
+    };
+    if tools
+        .iter()
+        .any(|t| t.target().platform == Platform::Musl && t.covered().is_err())
+    {
+        problem.message += "\nhelp: in a release, a bare architecture always means musl. For \
+                            glibc, name a target such as `x86_64-linux-gnu`";
+    }
+    if tools.iter().any(|tools| tools.runner.is_err()) {
+        problem.message += "\nhelp: to ship binaries that were never run, pass --no-smoke";
+    }
+    Err(problem)
+}
+
+fn report(session: &Session, released: &Released, out: PathBuf) {
+    let manifest = &released.manifest;
+    let row = |artifact: &Artifact| {
+        let status = match artifact.status {
+            Status::Run => "run",
+            Status::Built => "built only",
+        };
+        [
+            status.to_owned(),
+            out.join(&artifact.archive.name).display().to_string(),
+        ]
+    };
+    output::table(&manifest.artifacts.iter().map(row).collect::<Vec<_>>());
+    for name in &released.removed {
+        output::say(format!(
+            "removed {}, of an earlier release",
+            out.join(name).display()
+        ));
+    }
+    for warning in &released.warnings {
+        session.console.event(Event::Warning(warning));
+    }
+    let all = manifest.artifacts.len();
+    let run = manifest
+        .artifacts
+        .iter()
+        .filter(|a| a.status == Status::Run)
+        .count();
+    output::say(format!(
+        "Released {} {}: {run} of {all} passed the smoke test, {} built only",
+        manifest.name,
+        manifest.version,
+        all - run
+    ));
+}

@@ -1,0 +1,100 @@
+//! Archives whose bytes depend on their files' paths and contents, and on nothing of the machine.
+
+use std::io::{self, Seek, Write};
+use std::sync::Arc;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use trimaran_targets::{Platform, Target};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use crate::Epoch;
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Below the archive's one folder.
+    pub path: String,
+    pub executable: bool,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Format {
+    TarGz,
+    Zip,
+}
+
+impl Format {
+    pub const ALL: [Format; 2] = [Format::TarGz, Format::Zip];
+
+    pub fn of(target: &Target) -> Format {
+        match target.platform {
+            Platform::Windows => Format::Zip,
+            _ => Format::TarGz,
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Format::TarGz => ".tar.gz",
+            Format::Zip => ".zip",
+        }
+    }
+
+    /// Writes `entries`, in their order, below `folder`.
+    pub fn write(
+        self,
+        output: impl Write + Seek,
+        folder: &str,
+        entries: &[Entry],
+        epoch: Epoch,
+    ) -> io::Result<()> {
+        let files = entries.iter().map(|e| (format!("{folder}/{}", e.path), e));
+        match self {
+            Format::TarGz => write_tar_gz(output, files, epoch),
+            Format::Zip => write_zip(output, files, epoch),
+        }
+    }
+}
+
+impl Entry {
+    fn mode(&self) -> u32 {
+        if self.executable { 0o755 } else { 0o644 }
+    }
+}
+
+fn write_tar_gz<'a>(
+    output: impl Write,
+    files: impl Iterator<Item = (String, &'a Entry)>,
+    epoch: Epoch,
+) -> io::Result<()> {
+    let mut archive = tar::Builder::new(GzEncoder::new(output, Compression::best()));
+    for (path, entry) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_size(entry.bytes.len() as u64);
+        header.set_mode(entry.mode());
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(epoch.0.into());
+        archive.append_data(&mut header, path, &*entry.bytes)?;
+    }
+    archive.into_inner()?.finish()?.flush()
+}
+
+fn write_zip<'a>(
+    output: impl Write + Seek,
+    files: impl Iterator<Item = (String, &'a Entry)>,
+    epoch: Epoch,
+) -> io::Result<()> {
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Deflated)
+        .last_modified_time(epoch.for_zip());
+    let mut archive = ZipWriter::new(output);
+    for (path, entry) in files {
+        archive.start_file(path, options.unix_permissions(entry.mode()))?;
+        archive.write_all(&entry.bytes)?;
+    }
+    archive.finish()?.flush()
+}

@@ -1,0 +1,21 @@
+//! Cross-builds one program, smoke-tests the binaries, and packs them with checksums and a manifest.
+//!
+//! This crate never knows Tri, or how a program is compiled and linked: that is the builder's.
+
+mod archive;
+mod binary;
+mod dist;
+mod epoch;
+mod error;
+mod include;
+pub mod manifest;
+mod package;
+mod provenance;
+mod release;
+mod sha256;
+mod smoke;
+
+pub use epoch::Epoch;
+pub use error::Error;
+pub use package::{Choices, Package, with_musl};
+pub use release::{Release, Released};

@@ -1,0 +1,128 @@
+//! What is to be released, from the command line and the config.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use trimaran_builder::{TargetChoice, TargetTools};
+use trimaran_matrix::cases::{Case, Finder};
+use trimaran_matrix::config::{Config, Layer, Smoke, check_label};
+use trimaran_matrix::{Resolver, paths};
+use trimaran_targets::{Platform, Profile, Target};
+
+use crate::archive::Entry;
+use crate::{Error, include};
+
+const DEFAULT_VERSION: &str = "0.0.0";
+
+/// What the command line says, which beats the config.
+pub struct Choices {
+    /// From the root.
+    pub source: Option<PathBuf>,
+    pub name: Option<String>,
+    pub version: Option<String>,
+    pub no_smoke: bool,
+    /// An absolute path.
+    pub out: PathBuf,
+}
+
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub(crate) case: Case,
+    pub(crate) smoke: Smoke,
+    pub(crate) included: Vec<Entry>,
+    pub(crate) out: PathBuf,
+}
+
+impl Package {
+    pub fn new(config: &Config, finder: &mut Finder, choices: Choices) -> Result<Package, Error> {
+        let table = config.release.as_ref();
+        let source = choices
+            .source
+            .map_or_else(|| configured_source(config), Ok)?;
+        let mut case = match table {
+            Some(table) => finder.released(&source, &table.suite)?,
+            None => finder.program(&source)?,
+        };
+        let smoke = match choices.no_smoke {
+            true => Smoke::Off,
+            false => table.map(|table| table.smoke.clone()).unwrap_or_default(),
+        };
+        if let Smoke::Configured { layer, .. } = &smoke {
+            replace_expectations(&mut case, layer);
+        }
+
+        let name = choices.name.or(table.and_then(|table| table.name.clone()));
+        let name = name.unwrap_or_else(|| case.program_name(&config.root));
+        let version = choices.version.or(table.and_then(|t| t.version.clone()));
+        let version = version.unwrap_or(DEFAULT_VERSION.into());
+        for (what, label) in [("name", &name), ("version", &version)] {
+            let refuse = |problem| format!("{problem}\nhelp: give another with --{what}");
+            check_label(what, label).map_err(|problem| Error::Untrusted(refuse(problem)))?;
+        }
+        let patterns = table.map_or(&[][..], |table| &table.include);
+        Ok(Package {
+            included: include::read(&config.root, patterns, &name, &choices.out)?,
+            out: choices.out,
+            name,
+            version,
+            case,
+            smoke,
+        })
+    }
+
+    /// Takes the runner from each target that the program is not to run on, so that none is needed.
+    pub fn excuse_runners(&self, root: &Path, tools: &mut [TargetTools]) -> Result<(), Error> {
+        let mut resolver = Resolver::new(root, None);
+        for tools in tools {
+            let is_off = matches!(self.smoke, Smoke::Off);
+            if is_off
+                || !resolver
+                    .for_cell(&self.case, tools.target(), Profile::Release)?
+                    .runs()
+            {
+                tools.runner = Ok(None);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn executable_name(&self, target: &Target) -> String {
+        format!("{}{}", self.name, target.executable_suffix())
+    }
+
+    /// The folder that the target's archive holds, and that archive's name before its extension.
+    pub(crate) fn folder_name(&self, target: &Target) -> String {
+        format!("{}-{}-{target}", self.name, self.version)
+    }
+}
+
+/// What a bare architecture ships as must not hang on which driver is installed.
+pub fn with_musl(mut choice: TargetChoice) -> TargetChoice {
+    if choice.candidates()[0].platform.is_linux() {
+        choice.name.platform.get_or_insert(Platform::Musl);
+    }
+    choice
+}
+
+/// With no `source`, it is the root's `main`.
+fn configured_source(config: &Config) -> Result<PathBuf, Error> {
+    let Some(source) = config.release.as_ref().and_then(|r| r.source.as_ref()) else {
+        return Ok(PathBuf::new());
+    };
+    let found = paths::from_root(&config.root, &config.root, source.value.as_ref());
+    let unreadable = |error| source.error(format!("cannot read {}: {error}", source.value));
+    Ok(found.map_err(unreadable)?)
+}
+
+/// What the source's comments and companions expect is about another run than the smoke test.
+fn replace_expectations(case: &mut Case, smoke: &Arc<Layer>) {
+    for layer in case.layers.iter_mut().filter(|layer| layer.is_comment) {
+        let settings = &mut Arc::make_mut(layer).settings;
+        *settings = settings.without_expectations();
+        settings.skip = None;
+    }
+    case.layers.push(smoke.clone());
+    case.has_expected = false;
+    case.stdin = None;
+}

@@ -1,0 +1,129 @@
+//! The steps of a release. Only the last touches the output folder.
+
+use std::fs;
+use std::io::BufWriter;
+use std::path::Path;
+
+use rayon::prelude::*;
+use trimaran_builder::{Builder, Code, TargetTools};
+use trimaran_process::interrupted;
+
+use crate::archive::{Entry, Format};
+use crate::binary::Binary;
+use crate::manifest::{Artifact, File, GENERATOR, Manifest, SCHEMA, Sha256, Status, Tool};
+use crate::{Epoch, Error, Package, dist};
+
+pub struct Release<'a> {
+    pub package: &'a Package,
+    pub builder: &'a Builder,
+    /// They have passed their probes. The smoke test runs wherever there is a runner.
+    pub tools: &'a [TargetTools],
+    pub config_file: Option<&'a Path>,
+    pub epoch: Epoch,
+    /// The running binary.
+    pub program: &'a Path,
+    /// That binary's version.
+    pub version: &'a str,
+}
+
+pub struct Released {
+    pub manifest: Manifest,
+    /// The archives of an earlier release that this one took the place of.
+    pub removed: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Release<'_> {
+    pub fn make(&self) -> Result<Released, Error> {
+        let binaries = self.binaries()?;
+        // One at a time, as the cells of a case are: a program may write to a fixed path.
+        let smoke_tests = binaries.iter().map(|b| (b.target(), self.smoke_test(b)));
+        let statuses = Error::gather(smoke_tests)?;
+
+        let tools = self.describe_tools()?;
+        let packed = self.builder.workshop.scratch();
+        let packed = packed.map_err(Error::cannot("make a temporary folder"))?;
+        let artifacts = (&binaries, statuses, tools.drivers).into_par_iter();
+        let artifacts = artifacts.map(|(b, status, driver)| self.pack(b, status, driver, &packed));
+        let manifest = Manifest {
+            schema: SCHEMA,
+            generator: GENERATOR,
+            name: self.package.name.clone(),
+            version: self.package.version.clone(),
+            source_date_epoch: self.epoch.0,
+            compiler: tools.compiler,
+            frontend: tools.front_end,
+            inputs: self.describe_inputs(&binaries)?,
+            artifacts: artifacts.collect::<Result<_, _>>()?,
+        };
+        if interrupted() {
+            return Err(Error::Interrupted);
+        }
+        let published = dist::publish(&manifest, &packed, &self.package.out)?;
+
+        let left = published.look_alikes.iter().map(|name| {
+            format!("{name} is no part of this release. It stays, since Trimaran did not write it")
+        });
+        Ok(Released {
+            warnings: left.chain(self.path_warning(&binaries)).collect(),
+            removed: published.removed,
+            manifest,
+        })
+    }
+
+    fn pack(
+        &self,
+        binary: &Binary,
+        status: Status,
+        driver: Tool,
+        into: &Path,
+    ) -> Result<Artifact, Error> {
+        let target = binary.target();
+        let (folder, format) = (self.package.folder_name(target), Format::of(target));
+        let name = format!("{folder}{}", format.extension());
+        let write = || {
+            let file = BufWriter::new(fs::File::create(into.join(&name))?);
+            format.write(file, &folder, &self.entries(binary), self.epoch)?;
+            Sha256::of_file(&into.join(&name))
+        };
+        let sha256 = write().map_err(Error::cannot(format!("pack {name}")))?;
+        Ok(Artifact {
+            target: target.to_string(),
+            status,
+            archive: File { name, sha256 },
+            executable: File {
+                name: format!("{folder}/{}", self.package.executable_name(target)),
+                sha256: Sha256::of(&binary.bytes),
+            },
+            ir_sha256: match &binary.unit.code {
+                Code::Ir(code) | Code::C(code) => Some(Sha256::of(code)),
+                Code::ForDriver => None,
+            },
+            driver,
+        })
+    }
+
+    /// What the smoke test runs in, and what the archive holds.
+    pub(crate) fn entries(&self, binary: &Binary) -> Vec<Entry> {
+        let program = Entry {
+            path: self.package.executable_name(binary.target()),
+            executable: true,
+            bytes: binary.bytes.clone(),
+        };
+        [&[program], &self.package.included[..]].concat()
+    }
+
+    fn path_warning(&self, binaries: &[Binary]) -> Option<String> {
+        let root = self.root();
+        binaries.iter().any(|b| b.holds_path(root)).then(|| {
+            format!(
+                "the program holds the path {}, so a release from another folder will differ",
+                root.display()
+            )
+        })
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.builder.workshop.root
+    }
+}
