@@ -7,7 +7,6 @@ Tri is built as a user gets it, with every check on. C is built by `clang-22 -O2
 turns. Time is user and system CPU time, and memory is the peak resident size.
 """
 
-
 import random
 import resource
 import statistics
@@ -43,7 +42,9 @@ class Cost:
 
 def main(trimaran: Path, names: Sequence[str] = tuple(SIZES)) -> None:
     """Prints a Markdown table. Exits if the twins of a program disagree."""
-    print("| Program | C | Tri's time ÷ C | Rust's time ÷ C | C's peak | Tri's peak ÷ C | Rust's peak ÷ C |")
+    print(
+        "| Program | C | Tri's time ÷ C | Rust's time ÷ C | C's peak | Tri's peak ÷ C | Rust's peak ÷ C |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -54,8 +55,15 @@ def main(trimaran: Path, names: Sequence[str] = tuple(SIZES)) -> None:
             ratios = [it.seconds / c.seconds for it in (tri, rust)]
             ratios += [it.kibibytes / c.kibibytes for it in (tri, rust)]
             rows.append(ratios)
-            print_row(name.replace("_", " "), f"{c.seconds:.2f} s", f"{c.kibibytes / 1024:.1f} MiB", ratios)
-        print_row("**geometric mean**", "", "", [statistics.geometric_mean(it) for it in zip(*rows)])
+            print_row(
+                name.replace("_", " "),
+                f"{c.seconds:.2f} s",
+                f"{c.kibibytes / 1024:.1f} MiB",
+                ratios,
+            )
+        print_row(
+            "**geometric mean**", "", "", [statistics.geometric_mean(it) for it in zip(*rows)]
+        )
         hello = build_tri(trimaran, "hello", folder)
         print(f"\nA stripped static hello world takes {hello.stat().st_size:,} bytes.")
 
@@ -68,23 +76,33 @@ def print_row(name: str, time: str, peak: str, ratios: Sequence[float]) -> None:
 def write_words(path: Path) -> Path:
     """Writes four million words, of which a few are common and most are rare, as in prose."""
     chance = random.Random(1)
-    words = ["".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 12))) for _ in range(100_000)]
-    text = chance.choices(words, weights=[1 / rank for rank in range(1, len(words) + 1)], k=4_000_000)
+    words = [
+        "".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 12))) for _ in range(100_000)
+    ]
+    text = chance.choices(
+        words, weights=[1 / rank for rank in range(1, len(words) + 1)], k=4_000_000
+    )
     path.write_text("".join(" ".join(text[at : at + 10]) + "\n" for at in range(0, len(text), 10)))
     return path
 
 
 def build_tri(trimaran: Path, name: str, folder: Path) -> Path:
     program = folder / f"{name}-tri"
-    subprocess.run([trimaran, "build", PROGRAMS / f"{name}.tri", "--release", "-o", program], check=True)
+    subprocess.run(
+        [trimaran, "build", PROGRAMS / f"{name}.tri", "--release", "-o", program], check=True
+    )
     return program
 
 
 def build_twins(trimaran: Path, name: str, folder: Path) -> list[Path]:
     c, rust = folder / f"{name}-c", folder / f"{name}-rust"
     # Tri never fuses a multiplication and an addition, and the outputs must be equal.
-    subprocess.run(["clang-22", "-O2", "-ffp-contract=off", PROGRAMS / f"{name}.c", "-lm", "-o", c], check=True)
-    subprocess.run(["rustc", "-O", "--edition=2024", PROGRAMS / f"{name}.rs", "-o", rust], check=True)
+    subprocess.run(
+        ["clang-22", "-O2", "-ffp-contract=off", PROGRAMS / f"{name}.c", "-lm", "-o", c], check=True
+    )
+    subprocess.run(
+        ["rustc", "-O", "--edition=2024", PROGRAMS / f"{name}.rs", "-o", rust], check=True
+    )
     return [c, build_tri(trimaran, name, folder), rust]
 
 

@@ -65,7 +65,7 @@ impl<'c> Emitter<'c> {
 
     /// Whether a boxed enum points to a cell. Nothing if it always does.
     pub fn is_cell(&self, shape: &Enum, value: Value<'c>) -> Option<Value<'c>> {
-        let last = shape.variants.iter().rposition(|it| it.fields.is_empty())?;
+        let last = shape.last_without_fields?;
         Some(self.compare(IntPredicate::UGT, value, self.cell_free_variant(last)))
     }
 
@@ -96,8 +96,8 @@ impl<'c> Emitter<'c> {
     }
 
     pub fn tag_of_cell(&mut self, shape: &Enum, cell: Value<'c>) -> Value<'c> {
-        match shape.with_fields().next() {
-            Some(only) if !shape.cells_are_tagged() => self.i64(only as u64),
+        match shape.with_fields[..] {
+            [only] => self.i64(only as u64),
             _ => self.load_tag(shape, self.offset(cell, heap::CELL_TAG), AliasClass::Data),
         }
     }

@@ -238,17 +238,13 @@ impl<'c> Emitter<'c> {
             }
             Shape::Enum(shape) => {
                 let tag = self.tag_of_cell(shape, block);
-                self.switch(
-                    tag,
-                    &shape.with_fields().collect::<Vec<_>>(),
-                    |this, variant| {
-                        this.each_field_of(Held::register(ty, block), variant, release);
-                        this.free(
-                            block,
-                            shape.variants[variant].cell_size.expect("it has fields"),
-                        );
-                    },
-                );
+                self.switch(tag, &shape.with_fields, |this, variant| {
+                    this.each_field_of(Held::register(ty, block), variant, release);
+                    this.free(
+                        block,
+                        shape.variants[variant].cell_size.expect("it has fields"),
+                    );
+                });
             }
             _ => {
                 let destroy = self.offset(block, heap::CLOSURE_DESTROY);
@@ -280,7 +276,12 @@ impl<'c> Emitter<'c> {
                 .iter()
                 .any(|it| types[it.ty].counted)
         };
-        let variants: Vec<usize> = shape.with_fields().filter(is_counted).collect();
+        let variants: Vec<usize> = shape
+            .with_fields
+            .iter()
+            .copied()
+            .filter(is_counted)
+            .collect();
         let tag = self.tag(whole);
         self.switch(tag, &variants, |this, variant| {
             this.each_field_of(whole, variant, visit)

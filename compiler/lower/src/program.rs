@@ -67,7 +67,7 @@ pub enum StaticArray {
 pub struct Function {
     /// For people. Not unique.
     pub name: String,
-    /// Nothing for the entry, which is in no source.
+    /// Nothing for code whose source a user does not have, which a debugger then steps over.
     pub span: Option<Span>,
     pub parameters: Vec<Parameter>,
     pub output: TypeId,

@@ -77,12 +77,25 @@ pub enum Shape {
 #[derive(Debug)]
 pub struct Enum {
     pub variants: Vec<Variant>,
+    /// The indices of the variants that have fields.
+    pub with_fields: Vec<usize>,
+    pub last_without_fields: Option<usize>,
     /// An enum that holds itself is a pointer to a *cell*, or for a variant without fields that
     /// variant's index. Any other is its tag, with the fields in place after it.
     pub boxed: bool,
 }
 
 impl Enum {
+    pub(crate) fn new(variants: Vec<Variant>) -> Self {
+        let indices = (0..variants.len()).filter(|&index| !variants[index].fields.is_empty());
+        Self {
+            with_fields: indices.collect(),
+            last_without_fields: variants.iter().rposition(|it| it.fields.is_empty()),
+            variants,
+            boxed: false,
+        }
+    }
+
     pub fn tag_type(&self) -> IntType {
         if self.variants.len() <= 256 {
             IntType::U8
@@ -91,19 +104,14 @@ impl Enum {
         }
     }
 
-    /// The indices of the variants that have fields.
-    pub fn with_fields(&self) -> impl Iterator<Item = usize> {
-        (0..self.variants.len()).filter(|&index| !self.variants[index].fields.is_empty())
-    }
-
     /// Whether a value is only its tag.
     pub fn is_plain(&self) -> bool {
-        self.with_fields().next().is_none()
+        self.with_fields.is_empty()
     }
 
     /// Whether a cell must say which variant it is.
     pub fn cells_are_tagged(&self) -> bool {
-        self.with_fields().nth(1).is_some()
+        self.with_fields.len() > 1
     }
 }
 

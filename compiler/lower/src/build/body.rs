@@ -22,11 +22,13 @@ pub(super) fn lower_function(
     let mut body = Body::new(instances, &source.name, &instance.arguments);
     body.variables = &source.locals;
     body.span = Some(source.span);
-    body.function.span = body.span;
+    let is_users = !source.tracks_caller;
+    body.function.span = body.span.filter(|_| is_users);
     body.function.output = body.ty(&source.output);
     for local in &source.locals {
         let ty = body.ty(&local.ty);
-        let variable = (!local.name.is_empty()).then(|| (local.name.as_str().into(), local.span));
+        let variable =
+            (is_users && !local.name.is_empty()).then(|| (local.name.as_str().into(), local.span));
         body.function.locals.push(LocalInfo { ty, variable });
     }
 

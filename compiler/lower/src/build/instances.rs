@@ -145,10 +145,7 @@ impl<'a> Instances<'a> {
             fields: fields(variant),
             cell_size: None,
         });
-        Shape::Enum(Enum {
-            variants: variants.collect(),
-            boxed: false,
-        })
+        Shape::Enum(Enum::new(variants.collect()))
     }
 
     fn field(&mut self, name: String, ty: typed::Type) -> Field {

@@ -171,6 +171,9 @@ impl Counter<'_> {
 
         if let Some(result) = statement.result.filter(|&local| self.is_counted(local)) {
             match (&statement.operation, statement.arguments.first()) {
+                (Operation::Read | Operation::Global(_), _) if self.loans.is_full() => {
+                    self.output.push(Statement::retain(result));
+                }
                 (Operation::Read, Some(source)) => match &source.operand {
                     Operand::Place(place) => self.loans.lend_place(result, place),
                     Operand::Constant(_) => self.loans.lend_for_the_call(result),

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::program::{Local, Place, Step, paths_overlap};
 
+/// Each block copies the loans, so there must be few. A read beyond these takes a count.
+const MAX_LOANS: usize = 64;
+
 /// The live locals that borrow. Every other live local owns its value.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Loans {
@@ -25,6 +28,10 @@ pub(super) struct Loan {
 impl Loans {
     pub fn is_borrower(&self, local: Local) -> bool {
         self.lasting.contains(&local) || self.local.contains_key(&local)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.lasting.len() + self.local.len() >= MAX_LOANS
     }
 
     pub fn borrowers(&self) -> impl Iterator<Item = Local> + '_ {
