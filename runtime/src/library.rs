@@ -28,6 +28,7 @@ pub const LIBRARY: &[(&str, &str)] = modules![
     "io",
     "lang",
     "logarithm",
+    "logarithm_table",
     "map",
     "natural",
     "operators",

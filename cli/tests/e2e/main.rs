@@ -6,6 +6,7 @@ mod project;
 
 mod cache;
 mod debugger;
+mod corpus;
 mod drivers;
 mod examples;
 mod faults;

@@ -1,12 +1,22 @@
-//! The examples of `docs/language.md` check, and print what the `output` block after each shows.
+//! The examples of the reference pages check, and print what the `output` block after each shows.
 
 use trimaran_tri::Ending;
 
 use crate::run::{capture, check, eval, in_repository};
 
 #[test]
-fn every_example_does_what_the_page_says() {
-    let page = std::fs::read_to_string(in_repository("docs/language.md")).unwrap();
+fn the_language_does_what_its_page_says() {
+    assert!(run_examples("docs/language.md") >= 10);
+}
+
+#[test]
+fn the_library_does_what_its_page_says() {
+    assert!(run_examples("docs/library.md") >= 8);
+}
+
+/// Gives the number of outputs that were compared.
+fn run_examples(path: &str) -> usize {
+    let page = std::fs::read_to_string(in_repository(path)).unwrap();
     let fenced = page.split("\n```").skip(1).step_by(2);
     let mut blocks = fenced.filter_map(|block| block.split_once('\n')).peekable();
     let mut compared = 0;
@@ -25,5 +35,5 @@ fn every_example_does_what_the_page_says() {
             compared += 1;
         }
     }
-    assert!(compared >= 10);
+    compared
 }

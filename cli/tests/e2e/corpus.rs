@@ -1,0 +1,42 @@
+//! Tri's promise: a program ends the same way on every target, in every profile and in the
+//! interpreter.
+
+use crate::project::{NATIVE, Project};
+
+#[test]
+fn every_program_agrees_everywhere() {
+    let corpus = Project::copy_of("corpus");
+    let ran = corpus.matrix("").exits(0);
+
+    // Counting the expected files shows that the config's patterns leave no program out.
+    let expected = corpus.shell("find . -name '*.expected' -o -name expected.txt");
+    let programs = expected.exits(0).stdout.lines().count();
+    assert!(programs >= 100);
+    assert_eq!(ran.cells().len(), programs * 3 * 2);
+    assert!(ran.cells().iter().all(|cell| cell["status"] == "passed"));
+}
+
+#[test]
+fn the_interpreter_is_really_asked() {
+    let corpus = Project::copy_of("corpus");
+    // The interpreter is given another name for the program, so only it can object to this.
+    let source = "use std::env;\nfn main() { eprintln(env::args()[0]); }";
+    corpus.write("basics/own_name.tri", source);
+    corpus.write("basics/own_name.expected", "");
+    corpus
+        .matrix(&format!("{NATIVE} --filter '*own_name*'"))
+        .exits(1)
+        .judges("basics/own_name.tri", &["failed:output"]);
+}
+
+#[test]
+fn the_examples_pass_their_own_tests() {
+    for example in ["json", "grep", "raytracer"] {
+        let project = Project::copy_of(&format!("examples/tri/{example}"));
+        let tests = project.shell("cat *.tri").stdout.matches("#[test]").count();
+        let ran = project
+            .with_results(&format!("test {NATIVE} --profile debug"))
+            .exits(0);
+        assert_eq!(ran.cells().len(), tests, "{example}");
+    }
+}
