@@ -75,7 +75,7 @@ fn table(name: &str, words: impl Iterator<Item = String>) {
     println!("\nconst {name}: String = \" \\");
     let mut line = String::new();
     for word in words {
-        if line.len() + word.len() > 94 {
+        if line.len() + word.len() > 93 {
             println!("    {line}\\");
             line.clear();
         }

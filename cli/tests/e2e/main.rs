@@ -5,8 +5,8 @@
 mod project;
 
 mod cache;
-mod debugger;
 mod corpus;
+mod debugger;
 mod drivers;
 mod examples;
 mod faults;

@@ -15,7 +15,8 @@ fn searching_and_splitting_agree() {
         let (s, t) = (text(word[0]), text(word[1]));
         "{s.find(t)} {s.rfind(t)} {s.contains(t)} {s.starts_with(t)} {s.ends_with(t)} \
          {s.split(t)} {s.split_once(t)} {s.rsplit_once(t)} {s.replace(t, "<>"):?} \
-         {s.strip_prefix(t)} {s.strip_suffix(t)} {s.cmp(t)} {t.repeat(s.len() % 7):?}"
+         {s.strip_prefix(t)} {s.strip_suffix(t)} {s.cmp(t)} {t.repeat(s.len() % 7):?} \
+         {s.splitn(s.len() % 4, t)} {[s.trim_start_matches(t), s.trim_end_matches(t)]}"
     "#;
     agree(body, &samples(500, inputs), |(s, t)| {
         shown![
@@ -32,6 +33,8 @@ fn searching_and_splitting_agree() {
             s.strip_suffix(t),
             s.cmp(t),
             t.repeat(s.len() % 7),
+            s.splitn(s.len() % 4, t).collect::<Vec<_>>(),
+            [s.trim_start_matches(t), s.trim_end_matches(t)],
         ]
     });
 }
