@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use serde::Serialize;
@@ -23,13 +23,14 @@ pub struct Cache {
     pub(crate) folder: Option<PathBuf>,
     /// The bytes that this process has added.
     pub(crate) added: AtomicU64,
+    is_read_only: AtomicBool,
 }
 
 impl Cache {
     pub fn at(root: &Path) -> Cache {
         Cache {
             folder: Some(root.join(FOLDER)),
-            added: AtomicU64::new(0),
+            ..Cache::default()
         }
     }
 
@@ -49,7 +50,15 @@ impl Cache {
         (seal(key, &contents) == stored_seal).then_some(contents)
     }
 
+    /// From now on this process only reads.
+    pub fn stop_adding(&self) {
+        self.is_read_only.store(true, Ordering::Relaxed);
+    }
+
     pub fn put(&self, key: Key, contents: &[u8]) {
+        if self.is_read_only.load(Ordering::Relaxed) {
+            return;
+        }
         let Some(path) = self.path(key) else { return };
         if write_entry(&path, seal(key, contents), contents).is_ok() {
             let size = (blake3::OUT_LEN + contents.len()) as u64;

@@ -35,3 +35,4 @@ pub use model::{
 };
 pub use text::{excerpt, terminal_text};
 pub use verdict::Verdict;
+pub use wording::count;

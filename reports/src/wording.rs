@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{Phase, Reason, Shard, Status};
 
 /// "1 case", "2 cases".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
 }

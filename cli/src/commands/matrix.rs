@@ -225,6 +225,7 @@ impl Args {
             retries: self.retries,
             bless: self.bless,
             fail_fast: self.fail_fast,
+            leaves_no_trace: false,
             here: session.here.clone(),
             command: vec![program, subcommand.to_owned()],
             flags: cc.chain(timeout).flatten().collect(),

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod doctor;
 mod eval;
+mod fuzz;
 mod init;
 mod lint;
 mod matrix;
@@ -35,6 +36,8 @@ pub enum Command {
     Test(matrix::Args),
     /// Start a Tri project
     New(new::Args),
+    /// Look for miscompiles with generated programs, and shrink those that fail
+    Fuzz(fuzz::Args),
     /// Show what in LLVM IR is not portable
     Lint(lint::Args),
     /// Cross-build, smoke-test and pack a program into dist/
@@ -66,6 +69,7 @@ impl Command {
             Command::Eval(args) => eval::run(&args),
             Command::Test(args) => test::run(&args),
             Command::New(args) => new::run(&args),
+            Command::Fuzz(args) => fuzz::run(&args),
             Command::Lint(args) => lint::run(&args),
             Command::Release(args) => release::run(&args),
             Command::Report(args) => report::run(&args),

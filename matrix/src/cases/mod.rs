@@ -112,6 +112,11 @@ impl<'a> Finder<'a> {
         self.lone_program(path, Some(release))
     }
 
+    /// The file at `source`, which may lie anywhere, as if it were one of `suite`'s cases.
+    pub fn guest(&mut self, source: &Path, suite: Option<&Suite>) -> Result<Case, Error> {
+        self.case(source, Vec::new(), suite)
+    }
+
     fn of_suites(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let wanted: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
         let is_wanted = |source: &&PathBuf| {

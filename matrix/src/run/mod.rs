@@ -38,6 +38,8 @@ pub struct Options {
     pub retries: u32,
     pub bless: bool,
     pub fail_fast: bool,
+    /// The cases are throw-away: no failure is explained, and none is recorded in the project.
+    pub leaves_no_trace: bool,
     /// The folder that the run was started in.
     pub here: PathBuf,
     /// The command that runs a case again, before the case, its targets and its profiles.

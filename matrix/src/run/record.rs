@@ -27,6 +27,9 @@ const OVER_BUDGET: usize = 512;
 
 impl Run<'_> {
     pub(super) fn record(&self, case: &Case, trials: &[Trial]) -> Vec<Cell> {
+        if self.options.leaves_no_trace {
+            return trials.iter().map(|t| self.judged_cell(case, t)).collect();
+        }
         let findings = explain::findings(&self.builder.workers, trials);
         let record = |trial: &Trial| {
             let mut cell = self.judged_cell(case, trial);

@@ -35,7 +35,7 @@ impl Run<'_> {
 
         let cache = &self.builder.workshop.cache;
         let key = Key::new("durations", self.root());
-        let (mut durations, _): (Durations, _) = cache.get_value(key).unwrap_or_default();
+        let (durations, _): (Durations, _) = cache.get_value(key).unwrap_or_default();
         let mut queue: Vec<(usize, &PlannedCase)> = plan.cases.iter().enumerate().collect();
         // A case that has not run before may be slow too.
         queue.sort_by_cached_key(|(_, planned)| {
@@ -54,23 +54,28 @@ impl Run<'_> {
         pool.install(|| finished.extend(alone.iter().map(work)));
         finished.sort_by_key(|(index, _)| *index);
 
-        for (_, cells) in &finished {
-            let seconds: f64 = cells.iter().map(|cell| cell.detail.timings.total()).sum();
-            if let Some(cell) = cells.first().filter(|_| seconds > 0.0) {
-                durations.insert(
-                    (cell.suite.clone(), cell.case.clone()),
-                    (seconds * 1e6) as u64,
-                );
-            }
-        }
-        cache.put_value(key, &durations, &[]);
         let cells: Vec<Cell> = finished.into_iter().flat_map(|(_, cells)| cells).collect();
-        if let Err(error) = self.state.record_failures(&cells) {
-            let warning = format!("cannot record the failed cases for --last-failed: {error}");
-            (self.observer)(Event::Warning(&warning));
+        if !self.options.leaves_no_trace {
+            self.remember(&cells, key, durations);
         }
         let blessed = self.blessings.written();
         Ok(Outcome { cells, blessed })
+    }
+
+    /// Records how long the cases took and which failed, for the next run.
+    fn remember(&self, cells: &[Cell], key: Key, mut durations: Durations) {
+        for cells in cells.chunk_by(|a, b| (&a.suite, &a.case) == (&b.suite, &b.case)) {
+            let seconds: f64 = cells.iter().map(|cell| cell.detail.timings.total()).sum();
+            if seconds > 0.0 {
+                let id = (cells[0].suite.clone(), cells[0].case.clone());
+                durations.insert(id, (seconds * 1e6) as u64);
+            }
+        }
+        self.builder.workshop.cache.put_value(key, &durations, &[]);
+        if let Err(error) = self.state.record_failures(cells) {
+            let warning = format!("cannot record the failed cases for --last-failed: {error}");
+            (self.observer)(Event::Warning(&warning));
+        }
     }
 
     fn finish(&self, planned: &PlannedCase) -> Vec<Cell> {

@@ -1,0 +1,105 @@
+//! The folder that findings are kept in. No file in it is ever replaced.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, Path, PathBuf};
+use std::sync::Mutex;
+
+use trimaran_cache::Digest;
+
+use crate::Error;
+use crate::subject::{CaseFiles, Finding};
+
+pub struct Findings {
+    folder: PathBuf,
+    /// The files that this campaign's findings are in.
+    kept: Mutex<Vec<PathBuf>>,
+}
+
+/// A finding on disk.
+pub struct Kept {
+    pub file: PathBuf,
+    pub lines: usize,
+    /// The flags with which `trimaran matrix` shows it.
+    pub flags: Vec<String>,
+    pub message: String,
+}
+
+impl Findings {
+    /// Fails now if a finding could not be saved later. The folder is made for the first one.
+    pub fn in_folder(folder: &Path) -> Result<Findings, Error> {
+        let findings = Findings {
+            folder: folder.to_owned(),
+            kept: Mutex::default(),
+        };
+        let writable = path::absolute(folder).and_then(|folder| {
+            let nearest = folder.ancestors().find(|it| it.symlink_metadata().is_ok());
+            tempfile::tempfile_in(nearest.unwrap_or(&folder))
+        });
+        writable.map_err(|source| findings.error(source))?;
+        Ok(findings)
+    }
+
+    /// Gives nothing if this campaign has an equal finding already.
+    pub(crate) fn keep(&self, Finding { case, failure }: &Finding) -> Result<Option<Kept>, Error> {
+        let mut kept = self.kept.lock().unwrap();
+        let digest = Digest::of(&case.program).to_string();
+        let stem = format!("{}-{}", failure.symptom.word(), &digest[..8]);
+        let file = self
+            .save(&stem, case)
+            .map_err(|source| self.error(source))?;
+        if kept.contains(&file) {
+            return Ok(None);
+        }
+        kept.push(file.clone());
+        Ok(Some(Kept {
+            file,
+            lines: case
+                .program
+                .trim_ascii()
+                .split(|&byte| byte == b'\n')
+                .count(),
+            flags: failure.flags(),
+            message: failure.message.clone(),
+        }))
+    }
+
+    /// Takes the first name that is free or that holds this case already.
+    fn save(&self, stem: &str, case: &CaseFiles) -> io::Result<PathBuf> {
+        fs::create_dir_all(&self.folder)?;
+        let numbered = (2u32..).map(|number| format!("{stem}-{number}"));
+        for name in [stem.to_owned()].into_iter().chain(numbered) {
+            let source = self.folder.join(name).with_extension(&case.extension);
+            let expected = source.with_extension("expected");
+            let is_free = |file: &Path| file.symlink_metadata().is_err();
+            if is_free(&source) && is_free(&expected) {
+                self.create(&source, &case.source())?;
+                if let Some(output) = &case.expected {
+                    self.create(&expected, output)?;
+                }
+                return Ok(source);
+            }
+            // The footer names a seed, so it differs between equal findings.
+            let has_program = fs::read(&source).is_ok_and(|it| it.starts_with(&case.program));
+            if has_program && fs::read(&expected).ok() == case.expected {
+                return Ok(source);
+            }
+        }
+        unreachable!("the numbers do not run out")
+    }
+
+    fn create(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(&self.folder)?;
+        file.write_all(contents)?;
+        file.persist_noclobber(path)?;
+        Ok(())
+    }
+
+    fn error(&self, source: io::Error) -> Error {
+        let folder = self.folder.clone();
+        Error::Findings { folder, source }
+    }
+}

@@ -1,0 +1,100 @@
+//! Takes one throw-away program through the ordinary matrix.
+
+use std::fs;
+use std::sync::RwLock;
+use std::time::Duration;
+
+use trimaran_builder::{Builder, TargetTools};
+use trimaran_matrix::Plan;
+use trimaran_matrix::cases::{Finder, Language};
+use trimaran_matrix::config::{Config, Suite};
+use trimaran_matrix::run::{Options, Run};
+use trimaran_reports::{Cell, Oracle, Selection, Status};
+use trimaran_targets::Profile;
+
+use crate::Error;
+use crate::subject::{CaseFiles, Discard, Verdict};
+use crate::symptom::{CellName, Failure};
+
+/// The name of every program while it is tried.
+pub const STEM: &str = "program";
+
+/// Programs share it, except those whose settings say `serial`.
+static MACHINE: RwLock<()> = RwLock::new(());
+
+pub struct Rig<'a> {
+    pub builder: &'a Builder,
+    /// They have passed their probes.
+    pub tools: &'a [TargetTools],
+    pub config: &'a Config,
+    pub languages: Vec<Language>,
+    pub timeout: Duration,
+}
+
+impl Rig<'_> {
+    /// Runs a case on every target in both profiles, or in `only` one cell.
+    pub(crate) fn run(
+        &self,
+        files: &CaseFiles,
+        suite: Option<&Suite>,
+        only: Option<&CellName>,
+    ) -> Result<Vec<Cell>, Error> {
+        let folder = self.builder.workshop.scratch()?;
+        let source = folder.join(STEM).with_extension(&files.extension);
+        fs::write(&source, files.source())?;
+        if let Some(expected) = &files.expected {
+            fs::write(source.with_extension("expected"), expected)?;
+        }
+        let mut finder = Finder::new(self.config, &self.languages, &self.builder.workers);
+        let cases = (vec![finder.guest(&source, suite)?], Selection::default());
+        let targets: Vec<_> = self.tools.iter().map(TargetTools::target).collect();
+        let (root, profiles) = (&self.config.root, [Profile::Debug, Profile::Release]);
+        let mut plan = Plan::new(root, cases, &targets, &profiles, Some(self.timeout))?;
+
+        let planned = &mut plan.cases[0].cells;
+        planned.retain(|cell| {
+            let (target, profile) = (targets[cell.target].to_string(), cell.profile.to_string());
+            only.is_none_or(|only| *only == CellName { target, profile })
+        });
+        for cell in planned.iter_mut() {
+            // A suite's `expected` names files that a generated program does not have.
+            cell.setup.has_expected = files.expected.is_some();
+        }
+        let is_serial = planned.iter().any(|cell| cell.setup.serial);
+        let _alone = is_serial.then(|| MACHINE.write());
+        let _among_others = (!is_serial).then(|| MACHINE.read());
+        let options = Options {
+            jobs: 1,
+            leaves_no_trace: true,
+            here: root.clone(),
+            ..Options::default()
+        };
+        let outcome = Run::new(self.builder, self.tools, &options, &|_| {}).execute(&plan)?;
+        if only.is_none() {
+            // The runtime's objects are in the cache now. The programs would push out the user's.
+            self.builder.workshop.cache.stop_adding();
+        }
+        Ok(outcome.cells)
+    }
+}
+
+/// What the cells of `program` come to.
+pub fn verdict(program: &[u8], cells: &[Cell]) -> Verdict {
+    let is_compared = |cell: &Cell| {
+        let oracle = cell.detail.compared_with;
+        cell.status == Status::Passed && !matches!(oracle, Oracle::NotNeeded | Oracle::Nothing)
+    };
+    if let Some(failure) = Failure::among(cells) {
+        Verdict::Failed(program.to_vec(), failure.into())
+    } else if trimaran_process::interrupted() {
+        Verdict::Interrupted
+    } else if let Some(cell) = cells.iter().find(|cell| cell.status == Status::Error) {
+        let (target, profile, detail) = (&cell.target, &cell.profile, &cell.detail);
+        let text = format!("{target} {profile}: {}\n{}", detail.message, detail.log);
+        Verdict::Trouble(text.trim_end().to_owned())
+    } else if cells.iter().any(is_compared) {
+        Verdict::Agreed { panicked: false }
+    } else {
+        Verdict::Discarded(Discard::NotCompared)
+    }
+}

@@ -1,0 +1,99 @@
+//! Tri's own generated programs, held against the interpreter.
+
+mod crashes;
+mod reference;
+
+use std::ops::ControlFlow;
+
+use trimaran_process::interrupted;
+
+use self::reference::{Answer, NoAnswer};
+use crate::Error;
+use crate::rig::{Rig, verdict};
+use crate::subject::{CaseFiles, Finding, Subject, Verdict};
+use crate::symptom::{CellName, Failure, Symptom};
+
+/// How many candidates one finding may cost. Each that does not end costs a whole timeout.
+const MOST_CANDIDATES: u32 = 20_000;
+
+pub struct TriPrograms<'a> {
+    rig: Rig<'a>,
+}
+
+impl<'a> TriPrograms<'a> {
+    pub fn new(mut rig: Rig<'a>) -> TriPrograms<'a> {
+        crashes::report_each_once();
+        for language in &mut rig.languages {
+            language.front_end = crashes::guarded(language.front_end.clone());
+        }
+        TriPrograms { rig }
+    }
+
+    fn judge(&self, program: &str, only: Option<&CellName>) -> Result<Verdict, Error> {
+        let answer = match reference::ask(program) {
+            Ok(answer) => answer,
+            Err(NoAnswer::Discarded(why)) => return Ok(Verdict::Discarded(why)),
+            Err(NoAnswer::Failed(failure)) => return Ok(Verdict::Failed(program.into(), failure)),
+        };
+        let cells = self
+            .rig
+            .run(&case(program, Some(&answer), ""), None, only)?;
+        Ok(match verdict(program.as_bytes(), &cells) {
+            Verdict::Agreed { .. } => Verdict::Agreed {
+                panicked: answer.panicked,
+            },
+            other => other,
+        })
+    }
+
+    /// Gives the smallest program that fails in the same way in one cell, and updates the message.
+    fn shrink(&self, program: &str, failure: &mut Failure) -> String {
+        let mut candidates = 0..MOST_CANDIDATES;
+        trimaran_shrinker::shrink(program, |candidate| {
+            if interrupted() || candidates.next().is_none() {
+                return ControlFlow::Break(());
+            }
+            let again = match failure.cells.first() {
+                None => reference::ask(candidate).err().and_then(NoAnswer::failure),
+                cell => match self.judge(candidate, cell) {
+                    Ok(Verdict::Failed(_, again)) => Some(again),
+                    _ => None,
+                },
+            };
+            let again = again.filter(|again| again.symptom == failure.symptom);
+            let is_kept = again.map(|again| failure.message = again.message).is_some();
+            ControlFlow::Continue(is_kept)
+        })
+    }
+}
+
+impl Subject for TriPrograms<'_> {
+    fn examine(&self, seed: u64) -> Result<Verdict, Error> {
+        self.judge(&trimaran_generator::program(seed), None)
+    }
+
+    fn reduce(&self, seed: u64, program: Vec<u8>, mut failure: Failure) -> Finding {
+        let program = String::from_utf8_lossy(&program);
+        let program = match failure.symptom {
+            // Only the generator vouches that it is well typed. A part of it may deserve the error.
+            Symptom::Rejected(_) => program.into_owned(),
+            _ => self.shrink(&program, &mut failure),
+        };
+        let mut remarks = format!("// Found by `trimaran fuzz --seed {seed} --count 1`.\n");
+        if !failure.cells.is_empty() {
+            remarks += &format!("// It failed with `{}`.\n", failure.flags().join(" "));
+        }
+        let case = case(&program, reference::ask(&program).ok().as_ref(), &remarks);
+        Finding { case, failure }
+    }
+}
+
+fn case(program: &str, answer: Option<&Answer>, remarks: &str) -> CaseFiles {
+    let ending = answer.map(Answer::settings).unwrap_or_default();
+    CaseFiles {
+        extension: "tri".to_owned(),
+        program: program.into(),
+        footer: format!("\n{remarks}//@ env = {{ TRI_CHECK_MEMORY = \"1\" }}\n{ending}"),
+        expected: answer.map(|answer| answer.stdout.clone()),
+    }
+}

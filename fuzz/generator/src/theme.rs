@@ -1,0 +1,40 @@
+//! What one program is about.
+//!
+//! Each program leaves most of the language out. What it has then meets more often, and it does
+//! not pay to compile the library code of the rest.
+
+use crate::random::Random;
+
+pub struct Theme {
+    pub floats: bool,
+    pub strings: bool,
+    pub chars: bool,
+    pub closures: bool,
+    /// Prints floats as text and uses formats and maps, which all take much library code.
+    pub lavish: bool,
+    /// May panic anywhere.
+    pub reckless: bool,
+    /// Its last statement may panic.
+    pub ends_in_hazard: bool,
+    pub compound_types: u32,
+    pub functions: u32,
+    pub statements: u32,
+}
+
+impl Theme {
+    pub fn draw(random: &mut Random) -> Theme {
+        let scale = if random.percent(4) { 3 } else { 1 };
+        Theme {
+            floats: random.percent(25),
+            strings: random.percent(30),
+            chars: random.percent(12),
+            closures: random.percent(35),
+            lavish: random.percent(3),
+            reckless: random.percent(8),
+            ends_in_hazard: random.percent(40),
+            compound_types: random.weighted(&[(2, 0), (2, 1), (4, 2), (2, 3)]) + scale - 1,
+            functions: random.weighted(&[(4, 0), (5, 1), (1, 2)]) + scale - 1,
+            statements: random.within(3..=6) * scale,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What the programs of the first seeds hold, and what the interpreter makes of them.
+
+use std::io;
+
+use regex::Regex;
+use trimaran_generator::program;
+use trimaran_tri::{Ending, LibraryCheck, World};
+
+#[test]
+fn a_seed_gives_one_program_and_each_seed_another() {
+    let mut programs: Vec<String> = (0..200).map(program).collect();
+    assert_eq!(programs, (0..200).map(program).collect::<Vec<_>>());
+    programs.sort();
+    programs.dedup();
+    assert_eq!(programs.len(), 200);
+}
+
+#[test]
+fn every_part_of_the_language_comes_up_often() {
+    let programs: Vec<String> = (0..500).map(program).collect();
+    let check = |what: &str, pattern: &str, least: usize| {
+        let pattern = Regex::new(pattern).unwrap();
+        let count = programs.iter().filter(|it| pattern.is_match(it)).count();
+        assert!(count >= least, "{what} is in {count} of 500 programs");
+    };
+    for int in ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"] {
+        check(int, &format!("{int}::MAX"), 50);
+        check(int, &format!(r"{int}::MIN|\b0{int}"), 50);
+        check(int, &format!(r" as {int}\)"), 100);
+    }
+    for (what, pattern, least) in [
+        ("a float", ": f64 =", 80),
+        ("NaN", "f64::NAN", 10),
+        ("a string", ": String =", 100),
+        ("a nested array", r": \[\[", 25),
+        ("a struct in an array", r": \[S\d", 10),
+        ("an array in a struct", r"(?m)^struct .*\[", 10),
+        ("an enum", "(?m)^enum ", 80),
+        ("a generic type", r"(?m)^(struct|enum) \w+<T>", 25),
+        ("a generic function", r"fn f\d+<", 80),
+        ("a method", "(?m)^impl ", 10),
+        ("recursion", "depth - 1", 25),
+        ("a match", "match ", 200),
+        ("a guard", " if .* => ", 100),
+        ("a range pattern", r"\.\.=.* => ", 100),
+        ("alternatives", r"(?m)^[^(]* \| .* => ", 25),
+        ("a closure", r"\(\|v\d+: ", 100),
+        ("an inout argument", r"f\d+\(.*&v\d", 80),
+        ("break", "break '", 25),
+        ("continue", "continue '", 25),
+        ("return", "return ", 80),
+        ("the ? operator", r"\?;", 10),
+        ("a copy of a variable", r"let mut v\d+ = v\d+;", 150),
+    ] {
+        check(what, pattern, least);
+    }
+}
+
+#[test]
+fn programs_are_well_typed_and_most_print_much_and_run_to_their_end() {
+    let (mut finished, mut panicked, mut values) = (0, 0, 0);
+    for seed in 0..100 {
+        let text = program(seed);
+        let checked = trimaran_tri::check_text("a.tri", text.as_bytes(), LibraryCheck::Reached);
+        let checked = checked.unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));
+        let mut stdout = Vec::new();
+        let ending = checked.eval(World {
+            stdin: &mut io::empty(),
+            stdout: &mut stdout,
+            stderr: &mut io::sink(),
+            arguments: Vec::new(),
+            variables: Vec::new(),
+            fuel: Some(1_000_000),
+        });
+        match ending.unwrap() {
+            Ending::Exited(_) => finished += 1,
+            Ending::Panicked(_) => panicked += 1,
+            Ending::OutOfFuel => panic!("seed {seed} does not end"),
+        }
+        values += stdout.split(u8::is_ascii_whitespace).count();
+    }
+    assert!(finished >= 65 && panicked >= 10, "{finished} finished");
+    assert!(values >= 100 * 25, "{values} values were printed");
+}
