@@ -37,6 +37,12 @@ typedef enum {
 // memory.c
 void *tri_resize(void *block, int64_t old_size, int64_t new_size);
 
+// large.c
+// Null if no block of at least this size is kept.
+void *tri_take_kept(size_t size);
+void tri_keep_or_free(void *block, size_t size);
+void tri_free_kept(void);
+
 // checking.c
 void tri_start_checking(void);
 void *tri_checked_allocate(size_t size);

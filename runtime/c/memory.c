@@ -38,6 +38,8 @@ static void *granted(void *memory) {
 static TriFreeBlock *new_batch(size_t size) {
     size_t used = BATCH_SIZE / size * size;
     if (left_in_chunk < used) {
+        // The heap is growing, and what lies idle should not add to its peak.
+        tri_free_kept();
         chunk = granted(malloc(CHUNK_SIZE));
         left_in_chunk = CHUNK_SIZE;
     }
@@ -57,7 +59,8 @@ void *tri_allocate(int64_t size) {
         return granted(tri_checked_allocate(possible(size)));
     }
     if (size > TRI_MAX_SMALL_BLOCK) {
-        return granted(malloc(possible(size)));
+        void *block = tri_take_kept(possible(size));
+        return block != NULL ? block : granted(malloc((size_t)size));
     }
     TriFreeList *list = &tri_free_lists[(size_t)size / 8];
     TriFreeBlock *block = list->first != NULL ? list->first : new_batch((size_t)size);
@@ -69,7 +72,7 @@ void tri_free(void *block, int64_t size) {
     if (tri_is_checking) {
         tri_checked_free(block, (size_t)size);
     } else if (size > TRI_MAX_SMALL_BLOCK) {
-        free(block);
+        tri_keep_or_free(block, (size_t)size);
     } else {
         TriFreeList *list = &tri_free_lists[(size_t)size / 8];
         ((TriFreeBlock *)block)->next = list->first;
@@ -79,10 +82,12 @@ void tri_free(void *block, int64_t size) {
 
 // Only makes a block larger.
 void *tri_resize(void *block, int64_t old_size, int64_t new_size) {
-    if (old_size > TRI_MAX_SMALL_BLOCK && !tri_is_checking) {
-        return granted(realloc(block, possible(new_size)));
+    bool is_from_malloc = old_size > TRI_MAX_SMALL_BLOCK && !tri_is_checking;
+    void *larger = is_from_malloc ? tri_take_kept(possible(new_size)) : tri_allocate(new_size);
+    if (larger == NULL) {
+        return granted(realloc(block, (size_t)new_size));
     }
-    void *larger = memcpy(tri_allocate(new_size), block, (size_t)old_size);
+    memcpy(larger, block, (size_t)old_size);
     tri_free(block, old_size);
     return larger;
 }

@@ -51,6 +51,20 @@ int64_t tri_string_compare(const TriArray *a, const TriArray *b) {
 }
 
 int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from) {
+    // What is sought is usually near, and memchr is slow to start.
+    const uint64_t ones = UINT64_MAX / 255;
+    for (int words = 0; words < 4 && from < text->length; words++, from += 8) {
+        uint64_t others = (uint64_t)tri_string_word(text, from) ^ (uint64_t)byte * ones;
+        // The lowest bit of this is in the first byte that is zero.
+        uint64_t zeros = (others - ones) & ~others & ones << 7;
+        if (zeros != 0) {
+            int64_t at = from + __builtin_ctzll(zeros) / 8;
+            return at < text->length ? at : -1;
+        }
+    }
+    if (from >= text->length) {
+        return -1;
+    }
     const char *found = memchr(text->elements + from, (int)byte, (size_t)(text->length - from));
     return found == NULL ? -1 : found - text->elements;
 }

@@ -15,6 +15,7 @@ pub const C_FILES: &[(&str, &str)] = files![
     "files.c",
     "input.c",
     "internal.h",
+    "large.c",
     "machine.h",
     "memory.c",
     "output.c",

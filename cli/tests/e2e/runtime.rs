@@ -23,6 +23,30 @@ extern "C" { fn make_mistake(which: i64); }
 fn main() { make_mistake(env::args()[1].parse_int().unwrap()); }
 "#;
 
+/// Frees and makes cells and arrays of every kind of size, while others must keep their contents.
+const CHURN: &str = r#"enum Tree { Leaf, Node(Tree, String, Tree) }
+
+fn grow(depth: i64) -> Tree {
+    if depth == 0 { Tree::Leaf } else { Tree::Node(grow(depth - 1), "{depth}", grow(depth - 1)) }
+}
+
+fn counting(length: i64) -> [i64] {
+    let mut numbers = [];
+    for n in 0..length { numbers.push(n); }
+    numbers
+}
+
+fn main() {
+    let (first, mut kept) = (grow(9), [[]; 3]);
+    for round in 0..150 {
+        kept[round % 3] = counting(round * 7919 % (1 << (round % 17)));
+        assert(grow(round % 10) != Tree::Leaf || round % 10 == 0);
+        for numbers in kept { assert(numbers == (0..numbers.len())); }
+    }
+    assert(first == grow(9));
+}
+"#;
+
 /// A project with the release build of this program as `./program`.
 fn built(source: &str) -> Project {
     let project = Project::new(&[("program.tri", source)]);
@@ -51,6 +75,14 @@ fn the_memory_check_finds_each_kind_of_mistake() {
         let ran = project.shell(&format!("TRI_CHECK_MEMORY=1 ./program {which}"));
         ran.exits(97).says("memory error: ").says(message);
     }
+}
+
+/// The corpus runs under the memory check, which has an allocator of its own.
+#[test]
+fn the_usual_allocator_works_at_each_width_and_byte_order() {
+    let project = Project::new(&[("churn.tri", CHURN), ("churn.expected", "")]);
+    let ran = project.matrix("--target x86_64 --target s390x --target armv7");
+    ran.exits(0).judges("churn.tri", &["passed"]);
 }
 
 #[test]
