@@ -10,6 +10,7 @@ mod debugger;
 mod drivers;
 mod examples;
 mod faults;
+mod fuzz;
 mod init;
 mod ir;
 mod matrix;
