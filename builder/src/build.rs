@@ -8,7 +8,7 @@ use trimaran_cache::{Key, Memo};
 use trimaran_sysroots::{
     DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, Workshop, check_program,
 };
-use trimaran_targets::Profile;
+use trimaran_targets::{Platform, Profile};
 use trimaran_worker::Workers;
 
 use crate::objects::SharedObject;
@@ -30,6 +30,8 @@ pub struct Ingredients {
     pub codegen: Codegen,
     /// The pointer widths that the code is right for, where the user says.
     pub pointer_widths: Option<Vec<u32>>,
+    /// The size of the stack where the user says, for the platforms that fix it in the program.
+    pub stack: Option<u64>,
 }
 
 /// What turns IR into an object.
@@ -133,6 +135,13 @@ fn link_flags(job: Job) -> LinkFlags {
     // A program pays only for the parts of a runtime that it uses. zig sees to that by itself.
     if job.unit.runtime.is_some() && job.toolchain.driver.kind != DriverKind::Zig {
         libs.push("-Wl,--gc-sections".into());
+    }
+    if let Some(size) = job.ingredients.stack {
+        match job.toolchain.target.platform {
+            Platform::Windows => libs.push(format!("-Wl,--stack,{size}")),
+            Platform::Wasi => libs.push(format!("-Wl,-z,stack-size={}", size.next_multiple_of(16))),
+            _ => {}
+        }
     }
     LinkFlags::new(&job.ingredients.cflags, &libs)
 }

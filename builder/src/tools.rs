@@ -7,7 +7,9 @@ use std::time::Duration;
 use trimaran_cache::Key;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_qemu::{DEFAULT_STACK, Launch, Runner, RunnerOptions};
-use trimaran_sysroots::{Drivers, Error, PROBE_OUTPUT, Sysroot, Toolchain, Workshop};
+use trimaran_sysroots::{
+    Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain, Workshop, folders,
+};
 use trimaran_targets::Target;
 
 use crate::{TargetChoice, TargetOptions, TargetTable};
@@ -16,6 +18,7 @@ pub struct Toolbox {
     pub table: TargetTable,
     workshop: Arc<Workshop>,
     drivers: Drivers,
+    wasi_engine: Vec<String>,
 }
 
 /// What builds for one target and runs its programs.
@@ -27,8 +30,10 @@ pub struct TargetTools {
 }
 
 impl Toolbox {
-    pub fn new(workshop: Arc<Workshop>, table: TargetTable) -> Toolbox {
+    /// `wasi_engine` is the command that runs WebAssembly where the config names none.
+    pub fn new(workshop: Arc<Workshop>, table: TargetTable, wasi_engine: Vec<String>) -> Toolbox {
         Toolbox {
+            wasi_engine,
             table,
             drivers: Drivers::new(workshop.clone()),
             workshop,
@@ -39,6 +44,10 @@ impl Toolbox {
     pub fn find(&self, choice: &TargetChoice) -> Result<TargetTools, Error> {
         let mut candidates = choice.candidates();
         let last = candidates.pop().expect("a name means some target");
+        // A sysroot that is gone must not quietly change what the name means.
+        for candidate in &candidates {
+            sysroot_for(candidate, &self.table.options(candidate))?;
+        }
         let found = candidates.into_iter().flat_map(|t| self.tools_for(t));
         let covered = found.into_iter().find(|tools| tools.covered().is_ok());
         covered.map_or_else(|| self.tools_for(last), Ok)
@@ -48,7 +57,7 @@ impl Toolbox {
         let options = self.table.options(&target);
         target.cpu.clone_from(&options.cpu);
         target.features = options.features.clone().unwrap_or_default();
-        let sysroot = sysroot_for(&target, &options);
+        let sysroot = sysroot_for(&target, &options)?;
         let words = match &options.cc {
             Some(named) => Ok(named.clone()),
             None => self.drivers.default_for(&target, sysroot.as_ref()),
@@ -65,7 +74,7 @@ impl Toolbox {
 
     pub fn runner_for(&self, target: &Target) -> Result<Option<Runner>, Error> {
         let options = self.table.options(target);
-        let sysroot = sysroot_for(target, &options);
+        let sysroot = sysroot_for(target, &options)?;
         let overlay = sysroot.iter().filter(|sysroot| sysroot.libc().is_none());
         let library_path = overlay.flat_map(Sysroot::library_folders).collect();
         let roots = sysroot.into_iter().chain(Sysroot::of_distribution(target));
@@ -79,13 +88,26 @@ impl Toolbox {
             timeout_factor: options.timeout_factor,
             loader_roots: roots.map(|sysroot| sysroot.path).collect(),
             library_path,
+            wine_prefix: folders::data().map(|data| data.join("wine")),
+            wasi_engine: Some(self.wasi_engine.clone()),
         };
         Runner::find(target, options).map_err(from_runner)
     }
 }
 
-fn sysroot_for(target: &Target, options: &TargetOptions) -> Option<Sysroot> {
-    Some(Sysroot::new(options.sysroot.clone()?, target))
+/// The config's, or else the one that `sysroot add` registered.
+fn sysroot_for(target: &Target, options: &TargetOptions) -> Result<Option<Sysroot>, Error> {
+    if let Some(configured) = &options.sysroot {
+        return Ok(Some(Sysroot::new(configured.clone(), target)));
+    }
+    match Registry::open().and_then(|registry| registry.get(target)) {
+        Some(gone) if !gone.sysroot.path.is_dir() => Err(Error::Toolchain(format!(
+            "the sysroot {} is missing: put it back, or run `trimaran sysroot remove {}`",
+            gone.sysroot.path.display(),
+            gone.target
+        ))),
+        registered => Ok(registered.map(|registered| registered.sysroot)),
+    }
 }
 
 impl TargetTools {
@@ -160,19 +182,12 @@ impl TargetTools {
             Err(other) => return Err(from_runner(other)),
         };
         let target = self.target();
-        let remedy = match runner.words().as_slice() {
-            [] => "natively. Check `cpu` and `features`, and that TMPDIR allows executables".into(),
-            words if runner.is_qemu() => format!(
-                "under `{}`. Check `qemu-args`, `cpu` and `features`, or reinstall the emulator \
-                 (`apt-get install --reinstall qemu-user`)",
-                shell_line(words)
-            ),
-            words => format!(
-                "under `{}`. Check `runner` in trimaran.toml",
-                shell_line(words)
-            ),
+        let how = match runner.words().as_slice() {
+            [] => "natively".to_owned(),
+            words => format!("under `{}`", shell_line(words)),
         };
-        let message = format!("programs for {target} do not run {remedy}.\n{problem}");
+        let remedy = runner.remedy();
+        let message = format!("programs for {target} do not run {how}. {remedy}.\n{problem}");
         Err(Error::Toolchain(message))
     }
 }

@@ -9,12 +9,14 @@ use trimaran_worker::{Backend, Finding, Ir, Refusal, Retarget, Symbols, Workers}
 use crate::problem::{OK, Outcome, Problem};
 
 const SUPERVISOR: &str = "__supervisor";
+const WASI_ENGINE: &str = "__wasi";
 const LLVM_WORKER: &str = "__llvm-worker";
 
 pub fn serve_if_asked() -> Option<Outcome> {
     let served = match std::env::args_os().nth(1)?.to_str()? {
         SUPERVISOR => trimaran_process::supervise(),
         LLVM_WORKER => trimaran_worker::serve(BuiltIn(Llvm::new())),
+        WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
         _ => return None,
     };
     Some(served.map(|()| OK).map_err(Problem::from))
@@ -26,6 +28,10 @@ pub fn supervisors(program: &Path) -> Supervisors {
 
 pub fn workers(program: &Path) -> Workers {
     Workers::new(launcher(program, LLVM_WORKER))
+}
+
+pub fn wasi_engine(program: &Path) -> Vec<String> {
+    vec![program.display().to_string(), WASI_ENGINE.into()]
 }
 
 fn launcher(program: &Path, subcommand: &'static str) -> Launcher {

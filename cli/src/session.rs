@@ -76,7 +76,7 @@ impl Session {
         let workshop = Arc::new(workshop.map_err(no_scratch)?);
         Ok(Session {
             builder: Builder::new(workshop.clone(), helpers::workers(&program)),
-            toolbox: Toolbox::new(workshop, table),
+            toolbox: Toolbox::new(workshop, table, helpers::wasi_engine(&program)),
             languages: vec![tri::language()],
             cache_budget: cache_budget()?,
             here,

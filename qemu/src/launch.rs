@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use trimaran_process::Finished;
+
 /// The main thread's stack, natively and under emulation.
 pub const DEFAULT_STACK: u64 = 8 << 20;
 
@@ -27,4 +29,14 @@ pub struct Launch<'a> {
     pub stack: u64,
     /// Before the runner's factor.
     pub timeout: Duration,
+}
+
+impl Launch<'_> {
+    /// The stream that the program's stderr, and so its runner's, went to.
+    pub(crate) fn stderr_of<'f>(&self, finished: &'f mut Finished) -> &'f mut Vec<u8> {
+        match self.merge_stderr {
+            true => &mut finished.stdout,
+            false => &mut finished.stderr,
+        }
+    }
 }

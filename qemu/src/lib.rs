@@ -1,11 +1,19 @@
-//! Runs an executable for a target: natively, under qemu-user, or with the user's runner.
+//! Runs an executable for a target: natively, under qemu-user, Wine or a WASI engine, or with the
+//! user's runner.
 //!
 //! This crate never knows how the executable was built.
 
 mod elf;
-mod emulator_faults;
+mod error;
+mod faults;
 mod launch;
+mod loader;
+mod qemu;
 mod runner;
+pub mod wasi;
+mod wine;
 
+pub use error::Error;
 pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
-pub use runner::{Error, Runner, RunnerOptions};
+pub use runner::{Runner, RunnerOptions};
+pub use wine::Session;

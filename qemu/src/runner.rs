@@ -2,21 +2,23 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use trimaran_process::{Command, Environment, Finished, Supervisors};
+use trimaran_process::{Command, Environment, Finished, Supervisors, shell_line};
 use trimaran_targets::{Platform, Target};
 
-use crate::launch::ENVIRONMENT;
-use crate::{Launch, OUTPUT_LIMIT, elf, emulator_faults};
+use crate::qemu::{self, Qemu};
+use crate::wine::{Session, Wine};
+use crate::{ENVIRONMENT, Error, Launch, OUTPUT_LIMIT, elf, loader, wasi};
 
 /// How much longer a program may take when it does not run natively.
 const EMULATION_FACTOR: f64 = 4.0;
 
-/// What a config says about running a target.
+/// What a config says about running a target, and where this machine keeps what that needs.
 #[derive(Debug, Clone, Default)]
 pub struct RunnerOptions {
-    /// A command to use instead of QEMU, in which `{exe}` stands for the program.
+    /// A command to use instead of the usual runner, in which `{exe}` stands for the program.
     pub command: Option<Vec<String>>,
     /// The caller's variables that this command gets, beside `PATH` and `HOME`.
     pub pass_env: Vec<String>,
@@ -26,43 +28,44 @@ pub struct RunnerOptions {
     pub loader_roots: Vec<PathBuf>,
     /// Folders of shared libraries that the loader does not know.
     pub library_path: Vec<PathBuf>,
+    /// Where Wine's prefix is, or is to be made.
+    pub wine_prefix: Option<PathBuf>,
+    /// A command that behaves as [`wasi`] describes.
+    pub wasi_engine: Option<Vec<String>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Runner {
     target: Target,
     kind: Kind,
     options: RunnerOptions,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 enum Kind {
     Native,
-    Qemu(PathBuf),
+    Qemu(Qemu),
+    Wine(Arc<Wine>),
+    Wasi(Vec<String>),
     Custom(Vec<String>),
 }
 
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum Error {
-    #[error("interrupted")]
-    Interrupted,
-    /// Something that a run needs is missing or failed, so nothing is known about the program.
-    #[error("{0}")]
-    Toolchain(String),
-}
-
 impl Runner {
-    /// Gives nothing for a target that no Linux machine can run.
+    /// Starts nothing. Gives nothing for a target that no Linux machine can run.
     pub fn find(target: &Target, options: RunnerOptions) -> Result<Option<Runner>, Error> {
-        let kind = match &options.command {
-            Some(command) => Kind::Custom(command.clone()),
-            None if !target.platform.is_linux() => return Ok(None),
-            None if target.is_native() && options.qemu_args.is_empty() => Kind::Native,
-            None => Kind::Qemu(find_qemu(target)?),
+        let kind = match (&options.command, target.platform) {
+            (Some(command), _) => Some(Kind::Custom(command.clone())),
+            (None, Platform::Macos) => None,
+            (None, Platform::Wasi) => options.wasi_engine.clone().map(Kind::Wasi),
+            (None, Platform::Windows) => {
+                let wine = Wine::find(target, options.wine_prefix.clone())?;
+                Some(Kind::Wine(Arc::new(wine)))
+            }
+            _ if target.is_native() && options.qemu_args.is_empty() => Some(Kind::Native),
+            _ => Some(Kind::Qemu(Qemu::find(target, &options.qemu_args)?)),
         };
-        let target = target.clone();
-        Ok(Some(Runner {
-            target,
+        Ok(kind.map(|kind| Runner {
+            target: target.clone(),
             kind,
             options,
         }))
@@ -71,28 +74,26 @@ impl Runner {
     /// The same under QEMU, waiting for a debugger on `port`. QEMU is the debugger's server for
     /// the host's own architecture too.
     pub fn waiting_for_debugger(&self, port: u16) -> Result<Runner, Error> {
-        if let Kind::Custom(_) = self.kind {
-            let message = format!("--gdb needs QEMU, and {} has a `runner`", self.target);
+        if !matches!(self.kind, Kind::Native | Kind::Qemu(_)) {
+            let (target, runner) = (&self.target, shell_line(self.words()));
+            let message = format!("--gdb needs QEMU, and the `runner` of {target} is `{runner}`");
             return Err(Error::Toolchain(message));
         }
-        let mut runner = self.clone();
-        runner.kind = Kind::Qemu(find_qemu(&self.target)?);
-        runner
-            .options
-            .qemu_args
-            .extend(["-g".into(), port.to_string()]);
-        Ok(runner)
+        let mut qemu = Qemu::find(&self.target, &self.options.qemu_args)?;
+        qemu.args.extend(["-g".into(), port.to_string()]);
+        Ok(Runner {
+            kind: Kind::Qemu(qemu),
+            ..self.clone()
+        })
     }
 
     /// The runner's own command, which is empty for native runs.
     pub fn words(&self) -> Vec<String> {
         match &self.kind {
             Kind::Native => Vec::new(),
-            Kind::Custom(command) => command.clone(),
-            Kind::Qemu(qemu) => {
-                let qemu = qemu.to_string_lossy().into_owned();
-                [&[qemu], &self.options.qemu_args[..]].concat()
-            }
+            Kind::Qemu(qemu) => [&[qemu.program.display().to_string()], &qemu.args[..]].concat(),
+            Kind::Wine(wine) => vec![wine.programs.wine.display().to_string()],
+            Kind::Wasi(command) | Kind::Custom(command) => command.clone(),
         }
     }
 
@@ -101,11 +102,13 @@ impl Runner {
     }
 
     pub fn version(&self, supervisors: &Supervisors) -> Option<String> {
-        let Kind::Qemu(qemu) = &self.kind else {
-            return None;
+        let program = match &self.kind {
+            Kind::Qemu(qemu) => &qemu.program,
+            Kind::Wine(wine) => return wine.programs.version(supervisors).ok(),
+            _ => return None,
         };
-        let answer = supervisors.run(&Command::new(qemu).arg("--version")).ok()?;
-        answer.said().lines().next().map(str::to_owned)
+        let answer = supervisors.run(&Command::new(program).arg("--version"));
+        answer.ok()?.said().lines().next().map(str::to_owned)
     }
 
     /// What this machine lacks to run the target's programs, as far as files can tell.
@@ -116,9 +119,24 @@ impl Runner {
             )),
             Kind::Qemu(_) if self.target.platform == Platform::Glibc => {
                 let has_loader = self.target.is_native() || !self.options.loader_roots.is_empty();
-                (!has_loader).then(|| self.no_loader("dynamic loader"))
+                (!has_loader).then(|| loader::missing(&self.target, "dynamic loader"))
             }
             _ => None,
+        }
+    }
+
+    /// What to try when not even a probe runs.
+    pub fn remedy(&self) -> String {
+        match &self.kind {
+            Kind::Native => "Check `cpu` and `features`, and that TMPDIR allows executables".into(),
+            Kind::Qemu(_) => format!(
+                "Check `qemu-args`, `cpu` and `features` (QEMU's most capable CPU is `-cpu {}`), \
+                 or reinstall the emulator (`apt-get install --reinstall qemu-user`)",
+                self.target.architecture.qemu_fullest_cpu
+            ),
+            Kind::Wine(wine) => wine.remedy(),
+            Kind::Wasi(_) => "Check `cpu` and `features`, or set `runner` in trimaran.toml".into(),
+            Kind::Custom(_) => "Check `runner` in trimaran.toml".into(),
         }
     }
 
@@ -129,42 +147,42 @@ impl Runner {
         program: &[u8],
         launch: Launch,
     ) -> Result<Finished, Error> {
-        let mut finished = supervisors.run(&self.command(program, launch)?)?;
-        // A user's runner may well be QEMU too.
-        if !matches!(self.kind, Kind::Native) {
-            let name = format!("qemu-{}", self.target.architecture.qemu);
-            if let Some(words) = emulator_faults::emulator_failure(&finished, &name) {
-                let message = format!("the emulator itself failed: {words}");
-                return Err(Error::Toolchain(message));
-            }
-            emulator_faults::remove_signal_note(match launch.merge_stderr {
-                true => &mut finished.stdout,
-                false => &mut finished.stderr,
-            });
+        let command = self.command(program, launch)?;
+        if let Kind::Wine(wine) = &self.kind {
+            return wine.run(supervisors, command, launch);
         }
-        match emulator_faults::loader_failure(&finished) {
-            Some(words) => Err(Error::Toolchain(format!(
-                "the program could not be loaded: {words}"
-            ))),
-            None => Ok(finished),
+        let mut finished = supervisors.run(&command)?;
+        match &self.kind {
+            // A user's runner may well be QEMU too.
+            Kind::Qemu(_) | Kind::Custom(_) => qemu::review(&self.target, &mut finished, launch)?,
+            Kind::Wasi(_) => wasi::review(&mut finished, launch)?,
+            Kind::Native | Kind::Wine(_) => {}
+        }
+        loader::check(&finished)?;
+        Ok(finished)
+    }
+
+    /// Gives a command that the caller is about to run a server that ends with the result, if it
+    /// needs one.
+    pub fn attach(
+        &self,
+        supervisors: &Supervisors,
+        command: &mut Command,
+    ) -> Result<Option<Session>, Error> {
+        match &self.kind {
+            Kind::Wine(wine) => wine.attach(supervisors, command).map(Some),
+            _ => Ok(None),
         }
     }
 
+    /// A command that also works once Trimaran has ended.
     pub fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
-        let mut variables: Vec<(OsString, OsString)> = ENVIRONMENT
-            .map(|(name, value)| (name.into(), value.into()))
-            .into();
-        let mut own = launch.env.to_vec();
-        let library_path = env::join_paths(&self.options.library_path).unwrap_or_default();
-        if !library_path.is_empty() && elf::interpreter(program).is_some() {
-            own.insert(
-                0,
-                ("LD_LIBRARY_PATH".into(), library_path.display().to_string()),
-            );
-        }
+        let mut own = self.library_path(program);
+        own.extend_from_slice(launch.env);
+        let (mut of_caller, mut of_runner) = (Vec::new(), Vec::new());
         let command = match &self.kind {
             Kind::Native => {
-                self.loader_root(program)?;
+                loader::root(&self.target, program, &[])?;
                 Command {
                     argv0: Some(launch.name.into()),
                     stack: Some(launch.stack),
@@ -172,40 +190,26 @@ impl Runner {
                 }
             }
             Kind::Qemu(qemu) => {
-                // These would act on QEMU itself if they were in its environment.
-                let acts_on_qemu =
-                    |name: &str| name.starts_with("LD_") || name.starts_with("QEMU_");
-                let for_guest = own.extract_if(.., |(name, _)| acts_on_qemu(name));
-                let root = self.loader_root(program)?;
-                Command::new(qemu)
-                    .args(
-                        for_guest
-                            .flat_map(|(name, value)| ["-E".into(), format!("{name}={value}")]),
-                    )
-                    .args(root.into_iter().flat_map(|root| [Path::new("-L"), root]))
-                    .args(["-0", launch.name, "-s", &launch.stack.to_string()])
-                    .args(&self.options.qemu_args)
-                    .arg(launch.executable)
+                let root = loader::root(&self.target, program, &self.options.loader_roots)?;
+                qemu.command(launch, root, &mut own)
             }
+            Kind::Wine(wine) => {
+                of_runner = wine.variables(&self.options.library_path);
+                Command::new(&wine.programs.wine).arg(launch.executable)
+            }
+            Kind::Wasi(engine) => wasi::command(engine, launch),
             Kind::Custom(words) => {
                 let named = self.options.pass_env.iter().map(String::as_str);
                 let passed = ["PATH", "HOME"].into_iter().chain(named);
-                variables.extend(passed.filter_map(|name| Some((name.into(), env::var_os(name)?))));
-                let executable = launch.executable.to_string_lossy();
-                let is_named = words.iter().any(|word| word.contains("{exe}"));
-                let words: Vec<_> = words
-                    .iter()
-                    .map(|w| w.replace("{exe}", &executable))
-                    .collect();
-                Command::from_words(&words).args((!is_named).then_some(launch.executable))
+                of_caller.extend(passed.filter_map(|name| Some((name.into(), env::var_os(name)?))));
+                custom_command(words, launch)
             }
         };
-        variables.extend(
-            own.into_iter()
-                .map(|(name, value)| (name.into(), value.into())),
-        );
+        let fixed = ENVIRONMENT.map(variable).into_iter();
+        let own = own.into_iter().map(variable);
+        let variables = fixed.chain(of_caller).chain(own).chain(of_runner);
         Ok(Command {
-            environment: Environment::Only(variables),
+            environment: Environment::Only(variables.collect()),
             stdin: launch.stdin.map(Into::into),
             merge_stderr: launch.merge_stderr,
             timeout: launch.timeout.mul_f64(self.timeout_factor()),
@@ -215,51 +219,44 @@ impl Runner {
         })
     }
 
+    /// The variables that [`Runner::command`] cannot do without. None is a secret.
+    pub fn variables(&self, program: &[u8]) -> Vec<(String, String)> {
+        match &self.kind {
+            Kind::Native => self.library_path(program),
+            Kind::Wine(wine) => {
+                let text = |text: OsString| text.to_string_lossy().into_owned();
+                let variables = wine.variables(&self.options.library_path).into_iter();
+                variables
+                    .map(|(name, value)| (text(name), text(value)))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn library_path(&self, program: &[u8]) -> Vec<(String, String)> {
+        let path = env::join_paths(&self.options.library_path).unwrap_or_default();
+        match !path.is_empty() && elf::interpreter(program).is_some() {
+            true => vec![("LD_LIBRARY_PATH".into(), path.display().to_string())],
+            false => Vec::new(),
+        }
+    }
+
     fn timeout_factor(&self) -> f64 {
         self.options.timeout_factor.unwrap_or(match self.kind {
             Kind::Native => 1.0,
             _ => EMULATION_FACTOR,
         })
     }
-
-    /// The folder that QEMU must take for `/` to find the program's loader. Looking first matters:
-    /// QEMU's own complaint is an exit code like any other.
-    fn loader_root(&self, program: &[u8]) -> Result<Option<&Path>, Error> {
-        let Some(loader) = elf::interpreter(program) else {
-            return Ok(None);
-        };
-        let roots = self.options.loader_roots.iter().map(PathBuf::as_path);
-        let mut roots = roots.filter(|_| self.is_qemu()).chain([Path::new("/")]);
-        let root = roots.find(|root| root.join(loader.trim_start_matches('/')).is_file());
-        root.map(Some)
-            .ok_or_else(|| self.no_loader(&format!("dynamic loader {loader}")))
-    }
-
-    fn no_loader(&self, what: &str) -> Error {
-        Error::Toolchain(format!(
-            "the {what} of {} is missing: run `apt-get install libc6-{}-cross`, or set `sysroot` \
-             in trimaran.toml",
-            self.target, self.target.architecture.debian
-        ))
-    }
 }
 
-fn find_qemu(target: &Target) -> Result<PathBuf, Error> {
-    let name = format!("qemu-{}", target.architecture.qemu);
-    let found = which::which(&name).or_else(|_| which::which(format!("{name}-static")));
-    found.map_err(|_| {
-        Error::Toolchain(format!(
-            "{target} needs the emulator `{name}`, which is not on the PATH: run \
-             `apt-get install qemu-user`, or set `runner` in trimaran.toml"
-        ))
-    })
+fn custom_command(words: &[String], launch: Launch) -> Command {
+    let executable = launch.executable.to_string_lossy();
+    let is_named = words.iter().any(|word| word.contains("{exe}"));
+    let words = words.iter().map(|word| word.replace("{exe}", &executable));
+    Command::from_words(&words.collect::<Vec<_>>()).args((!is_named).then_some(launch.executable))
 }
 
-impl From<trimaran_process::Error> for Error {
-    fn from(error: trimaran_process::Error) -> Error {
-        match error {
-            trimaran_process::Error::Interrupted => Error::Interrupted,
-            other => Error::Toolchain(other.to_string()),
-        }
-    }
+fn variable((name, value): (impl Into<OsString>, impl Into<OsString>)) -> (OsString, OsString) {
+    (name.into(), value.into())
 }

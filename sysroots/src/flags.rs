@@ -168,11 +168,10 @@ fn replaces_libc(driver: &Driver, sysroot: &Sysroot) -> bool {
     driver.kind != DriverKind::Zig && sysroot.libc().is_some()
 }
 
+/// Debian's cross gcc looks in its own C library before any `--sysroot`.
 pub(crate) fn sysroot_headers(driver: &Driver, sysroot: &Sysroot) -> Vec<String> {
-    match (
-        replaces_libc(driver, sysroot),
-        sysroot.is_root_file_system(),
-    ) {
+    let finds_them = driver.kind == DriverKind::Clang && sysroot.is_root_file_system();
+    match (replaces_libc(driver, sysroot), finds_them) {
         (true, true) => Vec::new(),
         (true, false) => with_each("-isystem", sysroot.include_folders()),
         (false, _) => with_each("-idirafter", sysroot.include_folders()),
@@ -183,8 +182,12 @@ pub(crate) fn sysroot_headers(driver: &Driver, sysroot: &Sysroot) -> Vec<String>
 /// in its own `libc.so`.
 pub(crate) fn sysroot_libraries(driver: &Driver, sysroot: &Sysroot) -> Vec<String> {
     let mut flags = with_each("-L", sysroot.library_folders());
-    if replaces_libc(driver, sysroot) && !sysroot.is_root_file_system() {
+    if replaces_libc(driver, sysroot) {
         flags.extend(with_each("-B", sysroot.library_folders()));
+        // clang would look for libgcc in the sysroot alone, and few have it.
+        if driver.kind == DriverKind::Clang && sysroot.is_root_file_system() && !sysroot.has_gcc() {
+            flags.push("--gcc-toolchain=/usr".into());
+        }
     }
     flags
 }
@@ -192,53 +195,6 @@ pub(crate) fn sysroot_libraries(driver: &Driver, sysroot: &Sysroot) -> Vec<Strin
 fn with_each(flag: &str, folders: Vec<PathBuf>) -> Vec<String> {
     let pair = |folder: PathBuf| [flag.to_owned(), folder.to_string_lossy().into_owned()];
     folders.into_iter().flat_map(pair).collect()
-}
-
-/// Flags for the CPU and features that the user chose, which have LLVM's names.
-pub(crate) fn cpu(kind: DriverKind, target: &Target) -> Vec<String> {
-    if target.cpu.is_none() && target.features.is_empty() {
-        return Vec::new();
-    }
-    let cpu = target.cpu.as_deref();
-    let features = target.features.iter().map(|feature| feature.split_at(1));
-    match kind {
-        DriverKind::Zig => {
-            let spell = |name: &str| name.replace(['-', '.'], "_");
-            let features: String = features
-                .map(|(s, name)| format!("{s}{}", spell(name)))
-                .collect();
-            let cpu = spell(cpu.unwrap_or("baseline"));
-            vec![format!("-mcpu={cpu}{features}")]
-        }
-        DriverKind::Clang => {
-            let cpu = cpu.map(|cpu| ["-target-cpu", cpu]);
-            let features = target.features.iter().map(|f| ["-target-feature", f]);
-            let words = cpu.into_iter().chain(features).flatten();
-            words.flat_map(|w| ["-Xclang".into(), w.into()]).collect()
-        }
-        DriverKind::Gcc => gcc_cpu(target, features),
-    }
-}
-
-fn gcc_cpu<'a>(target: &Target, features: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> {
-    let spell = |on: &str, off: &str| -> Vec<String> {
-        let prefix = |sign| if sign == "+" { on } else { off };
-        let spelt = features.map(|(sign, name)| format!("{}{name}", prefix(sign)));
-        spelt.collect()
-    };
-    match (target.architecture.name, &target.cpu) {
-        ("aarch64", Some(cpu)) => vec![format!("-mcpu={cpu}{}", spell("+", "+no").concat())],
-        ("aarch64", None) => vec![format!("-march=armv8-a{}", spell("+", "+no").concat())],
-        ("riscv64", None) => vec![format!("-march=rv64gc{}", spell("_", "_no").concat())],
-        (name, cpu) => {
-            let flag = match name {
-                "x86_64" | "i686" | "s390x" => "-march",
-                _ => "-mcpu",
-            };
-            let cpu = cpu.iter().map(|cpu| format!("{flag}={cpu}"));
-            cpu.chain(spell("-m", "-mno-")).collect()
-        }
-    }
 }
 
 #[cfg(test)]

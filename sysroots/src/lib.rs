@@ -3,6 +3,7 @@
 //! This crate never knows about cases or Tri.
 
 mod compile;
+mod cpu;
 mod driver;
 mod error;
 mod find;
@@ -17,8 +18,10 @@ mod link_line;
 mod linkage;
 mod mach_o;
 mod probe;
+mod registry;
 mod strip;
 mod sysroot;
+mod tarball;
 mod toolchain;
 mod workshop;
 
@@ -29,6 +32,7 @@ pub use find::{Drivers, Missing};
 pub use flags::{LinkFlags, path_argument};
 pub use link::{Linking, ObjectFile, check_program};
 pub use probe::PROBE_OUTPUT;
+pub use registry::{Registered, Registry};
 pub use sysroot::Sysroot;
 pub use toolchain::{Artifact, Toolchain};
 pub use workshop::{ScratchFolder, Workshop};

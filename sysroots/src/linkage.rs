@@ -1,12 +1,12 @@
 //! Learns how a driver links, and proves what was learnt on the probe.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use trimaran_cache::{Digest, Key, Snapshot};
-use trimaran_process::{Command, interrupted};
+use trimaran_process::{Command, wait_for_lock};
 use trimaran_targets::Platform;
 
 use crate::driver::find_program;
@@ -130,12 +130,7 @@ impl Toolchain {
             File::create(folder.join(self.target.zig_triple())).ok()
         };
         let lock = (self.driver.kind == DriverKind::Zig).then(open).flatten();
-        while let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            if interrupted() {
-                return Err(Error::Interrupted);
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        lock.as_ref().map(wait_for_lock).transpose()?;
         Ok(lock)
     }
 }

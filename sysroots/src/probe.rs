@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use object::{BinaryFormat, Object};
 use trimaran_process::shell_line;
-use trimaran_targets::{Platform, Profile};
+use trimaran_targets::{Platform, Profile, Target};
 
 use crate::{Compilation, Error, LinkFlags, Source, Toolchain};
 
@@ -24,6 +24,11 @@ impl Toolchain {
                 .err();
             Error::Toolchain(match lack {
                 Some(lack) => format!("{lack}\nGiven a probe, {problem}"),
+                None if self.target.cpu.is_some() || !self.target.features.is_empty() => format!(
+                    "`{driver}` cannot build for {}. Check its `cpu` and `features`, which have \
+                     LLVM's names\nGiven a probe, {problem}",
+                    self.target
+                ),
                 None => format!(
                     "`{driver}` cannot build for {}. Mend it, or name another with --cc\n\
                      Given a probe, {problem}",
@@ -59,7 +64,7 @@ impl Toolchain {
     }
 
     fn mismatch(&self, program: &[u8]) -> Option<String> {
-        let (architecture, platform) = (self.target.architecture, self.target.platform);
+        let platform = self.target.platform;
         if platform == Platform::Wasi {
             let is_wasm = program.starts_with(b"\0asm");
             return (!is_wasm).then(|| "it made no WebAssembly module".into());
@@ -67,20 +72,8 @@ impl Toolchain {
         let Ok(file) = object::File::parse(program) else {
             return Some("it made a file that is no executable".into());
         };
-        let format = match platform {
-            Platform::Windows => BinaryFormat::Pe,
-            Platform::Macos => BinaryFormat::MachO,
-            _ => BinaryFormat::Elf,
-        };
-        let machine = format!("{:?}", file.architecture()).to_lowercase();
-        let same_machine = architecture.name.starts_with(&machine)
-            || architecture.aliases.contains(&machine.as_str());
-        if !same_machine
-            || file.is_64() != (architecture.pointer_width == 64)
-            || file.is_little_endian() == architecture.big_endian
-            || file.format() != format
-        {
-            return Some(format!("it made {:?} for {machine}", file.format()));
+        if let Some(other) = other_machine(&file, &self.target) {
+            return Some(format!("it made {other}"));
         }
         let holds = |text: &[u8]| program.windows(text.len()).any(|bytes| bytes == text);
         let libc = match holds(GLIBC_MARK) || holds(b"GLIBC_2.") {
@@ -90,4 +83,22 @@ impl Toolchain {
         (platform.is_linux() && libc != platform)
             .then(|| format!("it used {} and not {}", libc.label(), platform.label()))
     }
+}
+
+/// What a binary is, if it is not for the target's machine.
+pub(crate) fn other_machine(file: &object::File, target: &Target) -> Option<String> {
+    let architecture = target.architecture;
+    let format = match target.platform {
+        Platform::Windows => BinaryFormat::Pe,
+        Platform::Macos => BinaryFormat::MachO,
+        _ => BinaryFormat::Elf,
+    };
+    let machine = format!("{:?}", file.architecture()).to_lowercase();
+    let same_machine =
+        architecture.name.starts_with(&machine) || architecture.aliases.contains(&machine.as_str());
+    let fits = same_machine
+        && file.is_64() == (architecture.pointer_width == 64)
+        && file.is_little_endian() != architecture.big_endian
+        && file.format() == format;
+    (!fits).then(|| format!("{:?} for {machine}", file.format()))
 }

@@ -5,17 +5,20 @@ use std::path::{Path, PathBuf};
 
 use trimaran_targets::{Platform, Target};
 
+use crate::probe::other_machine;
+
 /// Either a root file system (`usr/include`, `usr/lib`) or a prefix (`include`, `lib`). It holds a
 /// C library, or only libraries that come on top of the driver's.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Sysroot {
     pub path: PathBuf,
+    /// The name of Debian's folders for the target, below `lib` and `include`.
     triple: String,
 }
 
 impl Sysroot {
     pub fn new(path: PathBuf, target: &Target) -> Sysroot {
-        let triple = target.gnu_triple();
+        let triple = target.gnu_triple().replace("i686", "i386");
         Sysroot { path, triple }
     }
 
@@ -40,6 +43,12 @@ impl Sysroot {
         self.path.join("usr/include").is_dir()
     }
 
+    pub(crate) fn has_gcc(&self) -> bool {
+        !self
+            .existing(&["usr/lib/gcc", "usr/lib64/gcc", "lib/gcc"])
+            .is_empty()
+    }
+
     /// The C library that programs can be linked against here.
     pub fn libc(&self) -> Option<Platform> {
         let folders = self.library_folders();
@@ -49,6 +58,59 @@ impl Sysroot {
             false => Platform::Musl,
         };
         holds("crt1.o").then_some(platform)
+    }
+
+    /// Says why this is plainly no sysroot for `target`.
+    pub(crate) fn check(&self, target: &Target) -> Result<(), String> {
+        if self.include_folders().is_empty() && self.libraries().next().is_none() {
+            return Err(format!(
+                "it has nothing for {target} in include, lib, usr/include or usr/lib"
+            ));
+        }
+        if !target.platform.is_linux() {
+            return Ok(());
+        }
+        let machine_of = |library: PathBuf| {
+            let bytes = fs::read(library).ok()?;
+            Some(other_machine(&object::File::parse(&*bytes).ok()?, target))
+        };
+        // One library for the target is enough: a root file system may serve several.
+        let mut machines = self.libraries().filter_map(machine_of);
+        if let Some(Some(other)) = machines.next()
+            && machines.all(|other| other.is_some())
+        {
+            return Err(format!("its libraries are {other}, and not for {target}"));
+        }
+        // Debian's folder for the other C library is not among this target's own.
+        let with_glibc = Target::new(target.architecture, Platform::Glibc);
+        let with_glibc = Sysroot::new(self.path.clone(), &with_glibc);
+        match self.libc().or(with_glibc.libc()) {
+            Some(libc) if libc != target.platform => Err(format!(
+                "it holds {}, which {target} does not use",
+                libc.label()
+            )),
+            _ if self.libraries().next().is_none() && with_glibc.libraries().next().is_some() => {
+                Err(format!(
+                    "its libraries are for glibc, which {target} does not use"
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A library that is an absolute link, and so is missing or is the host's.
+    pub fn link_to_outside(&self) -> Option<PathBuf> {
+        let is_outside = |to: PathBuf| to.is_absolute() && !to.starts_with(&self.path);
+        self.libraries()
+            .find(|library| fs::read_link(library).is_ok_and(is_outside))
+    }
+
+    fn libraries(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.library_folders().into_iter();
+        let entries = folders.flat_map(fs::read_dir).flatten().flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| !path.is_dir())
     }
 
     fn existing(&self, folders: &[&str]) -> Vec<PathBuf> {

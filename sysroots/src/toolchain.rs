@@ -10,7 +10,7 @@ use trimaran_targets::Target;
 use crate::compile::Search;
 use crate::headers::Scanner;
 use crate::linkage::Linkage;
-use crate::{Driver, Error, LinkFlags, Sysroot, Workshop, flags};
+use crate::{Driver, Error, LinkFlags, Sysroot, Workshop, cpu, flags};
 
 pub struct Toolchain {
     pub target: Target,
@@ -61,7 +61,7 @@ impl Toolchain {
         sysroot: Option<Sysroot>,
         replays: bool,
     ) -> Toolchain {
-        let mut compile_flags = flags::cpu(driver.kind, &target);
+        let mut compile_flags = cpu::flags(driver.kind, &target);
         compile_flags.extend(
             sysroot
                 .iter()

@@ -2,6 +2,7 @@
 //!
 //! This crate never touches files, processes or LLVM.
 
+mod emulation;
 mod name;
 mod table;
 mod target;

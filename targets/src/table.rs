@@ -16,6 +16,10 @@ pub struct Architecture {
     pub debian: &'static str,
     /// The emulator is `qemu-` and this.
     pub qemu: &'static str,
+    /// CPUs by LLVM's name, each with the nearest that QEMU models. The baseline is one of them.
+    pub qemu_cpus: &'static [(&'static str, &'static str)],
+    /// QEMU's CPU with the most extensions.
+    pub qemu_fullest_cpu: &'static str,
     /// LLVM's name for the baseline CPU.
     pub cpu: &'static str,
     /// LLVM's features on top of that CPU.
@@ -69,6 +73,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "x86_64-linux-gnu",
         debian: "amd64",
         qemu: "x86_64",
+        qemu_cpus: &[("x86-64", "qemu64")],
+        qemu_fullest_cpu: "max",
         cpu: "x86-64",
         features: "",
         abi: "",
@@ -87,6 +93,14 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "aarch64-linux-gnu",
         debian: "arm64",
         qemu: "aarch64",
+        qemu_cpus: &[
+            ("generic", "cortex-a53"),
+            ("cortex-a53", "cortex-a53"),
+            ("cortex-a72", "cortex-a72"),
+            ("cortex-a76", "cortex-a76"),
+            ("neoverse-n1", "neoverse-n1"),
+        ],
+        qemu_fullest_cpu: "max",
         cpu: "generic",
         features: "+neon",
         abi: "",
@@ -105,6 +119,12 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "riscv64-linux-gnu",
         debian: "riscv64",
         qemu: "riscv64",
+        qemu_cpus: &[
+            ("generic-rv64", "sifive-u54"),
+            ("sifive-u54", "sifive-u54"),
+            ("sifive-u74", "sifive-u54"),
+        ],
+        qemu_fullest_cpu: "rv64,v=true,vext_spec=v1.0",
         cpu: "generic-rv64",
         features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
         abi: "lp64d",
@@ -123,6 +143,9 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "s390x-linux-gnu",
         debian: "s390x",
         qemu: "s390x",
+        // zig builds its C library for z13.
+        qemu_cpus: &[("z196", "qemu")],
+        qemu_fullest_cpu: "max",
         cpu: "z196",
         features: "",
         abi: "",
@@ -141,6 +164,12 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "powerpc64le-linux-gnu",
         debian: "ppc64el",
         qemu: "ppc64le",
+        qemu_cpus: &[
+            ("ppc64le", "power8"),
+            ("pwr8", "power8"),
+            ("pwr9", "power9"),
+        ],
+        qemu_fullest_cpu: "power10",
         cpu: "ppc64le",
         features: "",
         abi: "elfv2",
@@ -159,6 +188,13 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "arm-linux-gnueabihf",
         debian: "armhf",
         qemu: "arm",
+        qemu_cpus: &[
+            ("generic", "cortex-a9"),
+            ("cortex-a7", "cortex-a7"),
+            ("cortex-a9", "cortex-a9"),
+            ("cortex-a15", "cortex-a15"),
+        ],
+        qemu_fullest_cpu: "max",
         cpu: "generic",
         features: "+vfp3d16,-neon",
         abi: "",
@@ -177,6 +213,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "i686-linux-gnu",
         debian: "i386",
         qemu: "i386",
+        qemu_cpus: &[("pentium4", "qemu32")],
+        qemu_fullest_cpu: "max",
         // SSE2, so that doubles are not computed in x87's extended precision.
         cpu: "pentium4",
         features: "",
@@ -196,6 +234,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         gnu: "wasm32-wasi",
         debian: "wasm32",
         qemu: "",
+        qemu_cpus: &[],
+        qemu_fullest_cpu: "",
         cpu: "lime1",
         features: "",
         abi: "",
@@ -204,7 +244,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         big_endian: false,
         unsigned_char: false,
         extension: Extension::To32,
-        trap_signal: "SIGILL",
+        // The same instruction as `abort`.
+        trap_signal: "SIGABRT",
     },
 ];
 

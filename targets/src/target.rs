@@ -84,9 +84,11 @@ impl Target {
         self.cpu.as_deref().unwrap_or(self.architecture.cpu)
     }
 
-    /// The baseline's features and then the user's, as LLVM takes them.
+    /// The baseline's features and then the user's, as LLVM takes them. What the baseline turns
+    /// off is not taken from a CPU that the user named.
     pub fn llvm_features(&self) -> String {
         let baseline = self.architecture.features.split_terminator(',');
+        let baseline = baseline.filter(|f| self.cpu.is_none() || f.starts_with('+'));
         let chosen = self.features.iter().map(String::as_str);
         baseline.chain(chosen).collect::<Vec<_>>().join(",")
     }

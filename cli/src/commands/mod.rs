@@ -16,6 +16,7 @@ mod release;
 mod report;
 mod run;
 mod setup;
+mod sysroot;
 mod test;
 
 use crate::problem::Outcome;
@@ -52,6 +53,9 @@ pub enum Command {
     Doctor(doctor::Args),
     /// List the known targets, and what this machine lacks for each
     PrintTargets(print_targets::Args),
+    /// List, add or remove the headers and libraries of foreign targets
+    #[command(subcommand)]
+    Sysroot(sysroot::Action),
     /// Show or empty the build cache
     #[command(subcommand)]
     Cache(cache::Action),
@@ -77,6 +81,7 @@ impl Command {
             Command::Setup(args) => setup::run(&args),
             Command::Doctor(args) => doctor::run(&args),
             Command::PrintTargets(args) => print_targets::run(&args),
+            Command::Sysroot(action) => sysroot::run(&action),
             Command::Cache(action) => cache::run(&action),
             Command::Completions(args) => completions::run(&args),
         }

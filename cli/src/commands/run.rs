@@ -54,12 +54,10 @@ pub fn run(args: &Args) -> Outcome {
         stack: program.setup.stack,
         timeout: program.setup.timeout,
     };
-    let command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
-    session
-        .builder
-        .workshop
-        .supervisors
-        .announce(|| command.to_string());
+    let supervisors = &session.builder.workshop.supervisors;
+    let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
+    let _server = runner.attach(supervisors, &mut command)?;
+    supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
         let attach = format!("target remote localhost:{port}");
         let gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);

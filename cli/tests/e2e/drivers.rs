@@ -15,7 +15,7 @@ pub fn zig() -> PathBuf {
 }
 
 /// A project on a machine that has only these programs, and no zig of Trimaran's own.
-fn machine_with(programs: &str) -> Project {
+pub fn machine_with(programs: &str) -> Project {
     let project = Project::new(&[("a.c", HELLO_C), ("b.ll", HELLO_LL)]);
     let link =
         format!("mkdir ../bin; for p in {programs}; do ln -s \"$(command -v $p)\" ../bin; done");

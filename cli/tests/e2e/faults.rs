@@ -32,7 +32,7 @@ fn survivors(project: &Project) -> Vec<Pid> {
 }
 
 #[track_caller]
-fn eventually(condition: impl Fn() -> bool) {
+pub fn eventually(condition: impl Fn() -> bool) {
     let holds = (0..6000).any(|_| {
         condition() || {
             sleep(Duration::from_millis(10));

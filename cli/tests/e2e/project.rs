@@ -47,6 +47,11 @@ pub fn c_main(body: &str) -> String {
     format!("{headers}int main(int argc, char **argv) {{\n{body}\n}}\n")
 }
 
+/// The same without `signal.h`, which WASI lacks.
+pub fn portable_main(body: &str) -> String {
+    c_main(body).replace("#include <signal.h>\n", "")
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }

@@ -142,6 +142,7 @@ impl<'a> Resolver<'a> {
         replace_some(&mut setup.stdin, &stdin);
         replace_some(&mut setup.cwd, &from.cwd.as_ref().map(path));
         replace(&mut setup.stack, &from.stack);
+        setup.ingredients.stack = from.stack.or(setup.ingredients.stack);
         replace(&mut setup.timeout, &from.timeout);
         replace_some(&mut setup.build_timeout, &from.build_timeout);
         replace_some(&mut setup.skip, &from.skip);

@@ -89,10 +89,9 @@ impl Run<'_> {
         let Some(command) = runner.and_then(|runner| runner.command(program, launch).ok()) else {
             return Ok(());
         };
-        let variables = setup
-            .env
-            .iter()
-            .map(|(name, value)| format!("{name}={value}"));
+        let variables = setup.env.iter().cloned();
+        let variables = variables.chain(runner.iter().flat_map(|runner| runner.variables(program)));
+        let variables = variables.map(|(name, value)| format!("{name}={value}"));
         let env = shell_line(["env".to_owned()].into_iter().chain(variables));
         let script = format!(
             "#!/bin/sh\ncd {} && exec {env} {command}\n",

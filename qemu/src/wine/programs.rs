@@ -1,0 +1,80 @@
+//! Wine's two programs, and the environment that keeps them to one prefix and quiet.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use trimaran_process::{Command, Environment, Supervisors};
+use trimaran_targets::Target;
+
+use crate::{ENVIRONMENT, Error};
+
+/// Only the channels that tell of a crash or of a missing library.
+pub const CHANNELS: &str = "-all,err+seh,err+virtual,err+module";
+
+/// These would offer downloads, write to the user's menus, or hold a crashed program open.
+const UNWANTED: &str = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe";
+
+pub struct Programs {
+    pub wine: PathBuf,
+    pub server: PathBuf,
+}
+
+/// Whether Wine may run `wineboot`, which fills a prefix and starts the services.
+#[derive(Clone, Copy)]
+pub enum Boot {
+    Allowed,
+    Never,
+}
+
+impl Programs {
+    pub fn find(target: &Target) -> Result<Programs, Error> {
+        let wine = which::which("wine").or_else(|_| which::which("wine64"));
+        match (wine, which::which("wineserver")) {
+            (Ok(wine), Ok(server)) => Ok(Programs { wine, server }),
+            _ => Err(Error::Toolchain(format!(
+                "{target} needs Wine (`wine` and `wineserver`), which is not on the PATH: run \
+                 `apt-get install wine wine64`, or set `runner` in trimaran.toml"
+            ))),
+        }
+    }
+
+    pub fn version(&self, supervisors: &Supervisors) -> Result<String, Error> {
+        let answer = supervisors.run(&Command::new(&self.wine).arg("--version"))?;
+        match answer.succeeded() {
+            true => Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned()),
+            false => Err(Error::Toolchain(format!(
+                "`wine --version` {}: {}",
+                answer.ending,
+                answer.said()
+            ))),
+        }
+    }
+}
+
+/// One of Wine's programs, working on `prefix`.
+pub fn command(program: &Path, prefix: &Path) -> Command {
+    let fixed = ENVIRONMENT.map(|(name, value)| (name.into(), value.into()));
+    let variables = [fixed.into(), variables(prefix, Boot::Allowed)].concat();
+    Command {
+        environment: Environment::Only(variables),
+        may_leave_daemons: false,
+        ..Command::new(program).dir(prefix)
+    }
+}
+
+pub fn variables(prefix: &Path, boot: Boot) -> Vec<(OsString, OsString)> {
+    let disabled = match boot {
+        Boot::Allowed => format!("{UNWANTED}=d"),
+        Boot::Never => format!("{UNWANTED},wineboot.exe=d"),
+    };
+    let texts = [
+        // Wine reads arguments and file names in the locale's encoding.
+        ("LC_ALL", "C.UTF-8"),
+        ("WINEARCH", "win64"),
+        ("WINEDEBUG", CHANNELS),
+        ("WINEDLLOVERRIDES", &disabled),
+    ];
+    let texts = texts.map(|(name, value)| (name.into(), value.into()));
+    let folders = ["WINEPREFIX", "HOME", "TMPDIR"].map(|name| (name.into(), prefix.into()));
+    texts.into_iter().chain(folders).collect()
+}

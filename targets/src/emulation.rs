@@ -1,0 +1,55 @@
+//! The CPU that QEMU emulates for a target.
+
+use crate::Target;
+
+impl Target {
+    /// The value of QEMU's `-cpu`. A target that adds nothing to a CPU that QEMU models gets that
+    /// CPU, so an instruction from beyond it fails as it would on the real machine.
+    pub fn qemu_cpu(&self) -> String {
+        let row = self.architecture;
+        let added = || self.features.iter().filter_map(|f| f.strip_prefix('+'));
+        let model = row
+            .qemu_cpus
+            .iter()
+            .find(|(llvm, _)| *llvm == self.llvm_cpu());
+        if let Some((_, model)) = model.filter(|_| added().next().is_none()) {
+            return (*model).to_owned();
+        }
+        // RISC-V's `zvl256b` promises vectors of at least that many bits.
+        let bits = |feature: &str| feature.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok();
+        match added().filter_map(bits).max() {
+            Some(bits @ 256u32..) => format!("{},vlen={bits}", row.qemu_fullest_cpu),
+            _ => row.qemu_fullest_cpu.to_owned(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::TargetName;
+
+    #[test]
+    fn the_emulated_cpu_has_what_the_target_asks_for_and_else_no_more() {
+        for (name, cpu, features, wanted) in [
+            ("aarch64", None, "", "cortex-a53"),
+            ("aarch64", None, "-neon", "cortex-a53"),
+            ("aarch64", None, "+sve", "max"),
+            ("aarch64", Some("cortex-a72"), "", "cortex-a72"),
+            ("aarch64", Some("cortex-a72"), "+lse", "max"),
+            ("aarch64", Some("neoverse-v2"), "", "max"),
+            ("powerpc64le", Some("pwr9"), "", "power9"),
+            ("riscv64", None, "", "sifive-u54"),
+            (
+                "riscv64",
+                None,
+                "+v +zvl512b",
+                "rv64,v=true,vext_spec=v1.0,vlen=512",
+            ),
+        ] {
+            let mut target = name.parse::<TargetName>().unwrap().candidates().remove(0);
+            target.cpu = cpu.map(String::from);
+            target.features = features.split_whitespace().map(String::from).collect();
+            assert_eq!(target.qemu_cpu(), wanted, "{name} {cpu:?} {features}");
+        }
+    }
+}
