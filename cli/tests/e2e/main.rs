@@ -15,6 +15,7 @@ mod init;
 mod ir;
 mod matrix;
 mod programs;
+mod release;
 mod reports;
 mod runtime;
 mod settings;

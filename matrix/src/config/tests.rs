@@ -31,6 +31,11 @@ fn every_key_is_read_however_the_file_is_saved() {
             Some("towupper differs")
         );
         assert_eq!(config.suites[0].layers_for("tests/other/main.my").len(), 2);
+        let release = config.release.unwrap();
+        assert_eq!(release.version.unwrap(), "1.2.0-rc.1");
+        assert!(
+            matches!(release.smoke, Smoke::Configured { stdout: Some(text), .. } if text == "hello\n")
+        );
     }
 }
 
