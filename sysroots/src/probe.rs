@@ -22,6 +22,10 @@ impl Toolchain {
                 .driver
                 .covers(&self.target, self.sysroot.as_ref())
                 .err();
+            let remedy = match self.target.glibc {
+                Some(_) => "That glibc may be older than the first for this architecture",
+                None => "Mend it, or name another with --cc",
+            };
             Error::Toolchain(match lack {
                 Some(lack) => format!("{lack}\nGiven a probe, {problem}"),
                 None if self.target.cpu.is_some() || !self.target.features.is_empty() => format!(
@@ -30,8 +34,7 @@ impl Toolchain {
                     self.target
                 ),
                 None => format!(
-                    "`{driver}` cannot build for {}. Mend it, or name another with --cc\n\
-                     Given a probe, {problem}",
+                    "`{driver}` cannot build for {}. {remedy}\nGiven a probe, {problem}",
                     self.target
                 ),
             })

@@ -145,7 +145,7 @@ fn a_glibc_floor_is_kept_or_the_release_fails() {
 
     for (flags, cause) in [
         ("aarch64-linux-gnu.2.99", "knows no glibc 2.99"),
-        ("aarch64-linux-gnu.2.10", "unable to provide libc"),
+        ("aarch64-linux-gnu.2.10", "older than the first"),
         ("aarch64-linux-gnu.2.x", "unknown target"),
         (
             "aarch64-linux-gnu.2.17 --cc aarch64-linux-gnu-gcc",
