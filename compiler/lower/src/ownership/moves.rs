@@ -6,49 +6,52 @@
 use rustc_hash::FxHashMap;
 
 use crate::operation::Operation;
-use crate::program::{Argument, Block, Function, Local, LocalInfo, Mode, Place};
+use crate::program::{Argument, BlockId, Function, Local, Mode, Place};
 use crate::program::{Statement, Step, paths_overlap};
 use crate::types::Types;
 
-/// How many reads of one local are remembered, which keeps a long block linear.
-const MAX_READS: usize = 16;
+// These keep the search linear in a long function.
+const MAX_READS_OF_A_LOCAL: usize = 16;
+const MAX_BLOCKS_BETWEEN: usize = 64;
+
+/// A statement, by its block and its index there.
+type Position = (BlockId, usize);
 
 pub(super) fn take_overwritten_values(function: &mut Function, types: &Types) {
-    for block in &mut function.blocks {
-        let pairs = find_pairs(block, &function.locals, types);
-        if pairs.is_empty() {
-            continue;
-        }
-        for (read, store) in pairs {
-            block.statements[read].operation = Operation::Take;
-            block.statements[read].arguments[0].mode = Mode::Inout;
-            block.statements[store].operation = Operation::Refill;
-        }
-        for statement in std::mem::take(&mut block.statements) {
-            if statement.operation == Operation::Take {
-                let arrays = statement.places(Mode::Inout).flat_map(Place::arrays);
-                block.statements.extend(
-                    arrays.map(|array| {
-                        Statement::new(Operation::Unshare, vec![Argument::inout(array)])
-                    }),
-                );
-            }
-            block.statements.push(statement);
-        }
+    let mut pairs = find_pairs(function, types);
+    for &(_, (block, store)) in &pairs {
+        function.blocks[block.index()].statements[store].operation = Operation::Refill;
+    }
+    // From the last, since the insertions move what follows them.
+    pairs.sort();
+    for &((block, read), _) in pairs.iter().rev() {
+        let statements = &mut function.blocks[block.index()].statements;
+        statements[read].operation = Operation::Take;
+        statements[read].arguments[0].mode = Mode::Inout;
+        let arrays = statements[read].all_places().flat_map(Place::arrays);
+        let unshare = |array| Statement::new(Operation::Unshare, vec![Argument::inout(array)]);
+        let unshares: Vec<Statement> = arrays.map(unshare).collect();
+        statements.splice(read..read, unshares);
     }
 }
 
-/// The index of each read that can be a move, with that of the store that fills its place again.
-fn find_pairs(block: &Block, locals: &[LocalInfo], types: &Types) -> Vec<(usize, usize)> {
-    let mut reads: FxHashMap<Local, Vec<(usize, &Place)>> = FxHashMap::default();
+/// Each read that can be a move, with the store that fills its place again.
+fn find_pairs(function: &Function, types: &Types) -> Vec<(Position, Position)> {
+    let predecessors = function.predecessors();
+    let statements = function.numbered_blocks().flat_map(|(id, block)| {
+        let numbered = block.statements.iter().enumerate();
+        numbered.map(move |(index, statement)| ((id, index), statement))
+    });
+    let mut reads: FxHashMap<Local, Vec<(Position, &Place)>> = FxHashMap::default();
     let mut pairs = Vec::new();
-    for (index, statement) in block.statements.iter().enumerate() {
+    for (position, statement) in statements {
         if statement.operation == Operation::Store
             && let Some(target) = statement.places(Mode::Inout).next()
             && let Some(candidates) = reads.get(&target.local)
             && let Some(&(read, _)) = candidates.iter().find(|(_, place)| *place == target)
+            && run_together(function, &predecessors, read.0, position.0)
         {
-            pairs.push((read, index));
+            pairs.push((read, position));
         }
         for place in statement.all_places() {
             if let Some(candidates) = reads.get_mut(&place.local) {
@@ -60,15 +63,36 @@ fn find_pairs(block: &Block, locals: &[LocalInfo], types: &Types) -> Vec<(usize,
         };
         reads.remove(&result);
         if statement.operation == Operation::Read
-            && types[locals[result.index()].ty].counted
+            && types[function.locals[result.index()].ty].counted
             && let Some(place) = statement.places(Mode::Lend).next()
         {
             let candidates = reads.entry(place.local).or_default();
-            candidates.drain(..candidates.len().saturating_sub(MAX_READS));
-            candidates.push((index, place));
+            candidates.drain(..candidates.len().saturating_sub(MAX_READS_OF_A_LOCAL));
+            candidates.push((position, place));
         }
     }
     pairs
+}
+
+/// Whether every path from `first` comes to `last` and every path to `last` comes from `first`,
+/// with no loop, through only the blocks that are numbered between them.
+fn run_together(
+    function: &Function,
+    predecessors: &[Vec<BlockId>],
+    first: BlockId,
+    last: BlockId,
+) -> bool {
+    let between = first.index()..last.index();
+    between.len() <= MAX_BLOCKS_BETWEEN
+        && between.into_iter().all(|index| {
+            let block = BlockId::new(index);
+            let mut next = function[block].terminator.successors().peekable();
+            let goes_on = next.peek().is_some() && next.all(|it| block < it && it <= last);
+            goes_on
+                && predecessors[index + 1]
+                    .iter()
+                    .all(|&it| first <= it && it <= block)
+        })
 }
 
 /// Whether `statement`, by using `place`, would notice that `emptied` has been moved out of.

@@ -72,6 +72,18 @@ fn a_place_that_is_overwritten_is_moved_from() {
 }
 
 #[test]
+fn a_move_crosses_a_choice_but_not_an_early_exit() {
+    let moves = |otherwise| {
+        let source = format!(
+            r#"fn f(inout text: String, yes: bool) {{ text = text + if yes {{ "y" }} else {{ {otherwise} }}; }}
+               fn main() {{ let mut text = ""; f(&text, true); }}"#
+        );
+        count(&lowered(&source), |it| *it == Operation::Take)
+    };
+    assert_eq!([r#""n""#, "return", "text"].map(moves), [1, 0, 0]);
+}
+
+#[test]
 fn a_parameter_is_owned_only_if_it_may_be_kept() {
     let program = lowered(
         r#"fn keep(text: String) -> [String] { [text] }
