@@ -6,7 +6,6 @@ use std::sync::Arc;
 use trimaran_builder::{Job, Request, TargetChoice, TargetTools, Unit};
 use trimaran_matrix::cases::Case;
 use trimaran_matrix::{Resolver, Setup};
-use trimaran_reports::Event;
 use trimaran_targets::{Profile, Target};
 
 use crate::problem::Problem;
@@ -79,11 +78,7 @@ impl Program {
     }
 
     pub fn executable(&self, session: &Session, tools: &TargetTools) -> Result<Vec<u8>, Problem> {
-        let target = &tools.target().to_string();
-        session.console.event(Event::Preparing { target });
-        let probed = tools.toolchain.probe();
-        session.console.event(Event::Prepared { target });
-        probed?;
+        session.preparing(tools.target(), || tools.toolchain.probe())?;
         let built = session.builder.build(self.job(tools));
         Ok(built.map_err(Problem::of_build)?.executable)
     }

@@ -11,6 +11,7 @@ use trimaran_matrix::config::{Config, parse_size};
 use trimaran_matrix::paths;
 use trimaran_reports::{Console, Event, TargetInfo};
 use trimaran_sysroots::{Workshop, folders};
+use trimaran_targets::Target;
 
 use crate::problem::Problem;
 use crate::{helpers, tri};
@@ -129,6 +130,15 @@ impl Session {
         // What is plainly missing is reported before zig spends minutes on the other targets.
         all_or_every_error(tools.iter().map(|tools| tools.runner.clone()))?;
         all_or_every_error(self.probe(tools))
+    }
+
+    /// Does what may take long on a target's first use, and says so if it does.
+    pub fn preparing<T>(&self, target: &Target, work: impl FnOnce() -> T) -> T {
+        let target = &target.to_string();
+        self.console.event(Event::Preparing { target });
+        let done = work();
+        self.console.event(Event::Prepared { target });
+        done
     }
 
     pub fn probe(

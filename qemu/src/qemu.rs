@@ -50,7 +50,8 @@ fn name(target: &Target) -> String {
     format!("qemu-{}", target.architecture.qemu)
 }
 
-/// QEMU's own default has extensions that the target lacks, so a CPU is always named.
+/// QEMU's own default has extensions that the target lacks, so a CPU is named. Where QEMU stands in
+/// for this machine, whose C library may need those, the default stays.
 fn with_cpu(target: &Target, users_args: &[String]) -> Vec<String> {
     let mut args = users_args.to_vec();
     let flag = args.iter().rposition(|arg| arg == "-cpu" || arg == "--cpu");
@@ -64,6 +65,7 @@ fn with_cpu(target: &Target, users_args: &[String]) -> Vec<String> {
                 cpu.push_str(",vext_spec=v1.0");
             }
         }
+        None if target.is_native() => {}
         None => drop(args.splice(..0, ["-cpu".to_owned(), target.qemu_cpu()])),
     }
     args

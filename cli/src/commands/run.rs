@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     let supervisors = &session.builder.workshop.supervisors;
     let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
-    let _server = runner.attach(supervisors, &mut command)?;
+    let _server = session.preparing(target, || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
         let attach = format!("target remote localhost:{port}");

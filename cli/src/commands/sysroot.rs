@@ -32,7 +32,9 @@ pub fn run(action: &Action) -> Outcome {
 fn list() -> Result<(), Problem> {
     let session = Session::open(&BuildArgs::default())?;
     let table = &session.toolbox.table;
-    let variants = table.variants().flat_map(TargetChoice::candidates);
+    let variants = table
+        .variants()
+        .map(|variant| variant.candidates().remove(0));
     let mut rows = vec![["TARGET", "FROM", "HOLDS", "PATH"].map(String::from)];
     for target in Target::all().chain(variants) {
         let configured = table.options(&target).sysroot;
@@ -43,7 +45,11 @@ fn list() -> Result<(), Problem> {
             false => ("registered", entry.sysroot),
         });
         let installed = Sysroot::of_distribution(&target).map(|sysroot| ("system", sysroot));
-        for (origin, sysroot) in [configured, registered, installed].into_iter().flatten() {
+        // A variant shares the others with its base.
+        let of_base = [registered, installed]
+            .into_iter()
+            .filter(|_| target.variant.is_none());
+        for (origin, sysroot) in [configured].into_iter().chain(of_base).flatten() {
             let (holds, path) = (contents(&sysroot), sysroot.path.display());
             rows.push([&target.to_string(), origin, holds, &path.to_string()].map(String::from));
         }

@@ -80,14 +80,14 @@ fn a_crash_is_a_signal_though_wine_makes_it_an_exit_code() {
             &nonzero("volatile int zero = 0; return 7 * argc / zero;"),
         ),
         ("abort.c", &nonzero("abort();")),
+        ("assert.c", &nonzero("assert(!\"Unhandled case\");")),
         ("raise.c", &nonzero("raise(SIGTERM);")),
         ("thread.c", in_thread),
         ("three.c", &nonzero(handled)),
     ]);
-    let ran = project
-        .matrix(WINDOWS)
-        .exits(1)
-        .judges("three.c", &["passed"]);
+    let ran = project.matrix(WINDOWS).exits(1);
+    assert_eq!(ran.cells_of("assert.c")[0]["signal"], "SIGABRT");
+    let ran = ran.judges("three.c", &["passed"]);
     for (case, signal) in [
         ("pointer.c", "SIGSEGV"),
         ("divide.c", "SIGFPE"),

@@ -61,6 +61,10 @@ pub fn true_ending(ending: Ending, stderr: &mut Vec<u8>) -> Result<Ending, Error
         .collect();
     *stderr = LOG_LINE.replace_all(stderr, b"").into_owned();
 
+    // A logged call quotes the program's own text, such as that of an assertion.
+    let is_call = |line: &String| line[4..].starts_with(":Call ") || line[4..].starts_with(":Ret ");
+    let (calls, log): (Vec<String>, Vec<String>) = log.into_iter().partition(is_call);
+
     let line_with = |words: &str| log.iter().find(|line| line.contains(words));
     if let Some(line) = line_with("wine: Unimplemented function") {
         return Err(Error::Toolchain(format!("Wine cannot run it: {line}")));
@@ -74,7 +78,7 @@ pub fn true_ending(ending: Ending, stderr: &mut Vec<u8>) -> Result<Ending, Error
         let (_, signal) = CRASHES.iter().find(|(words, _)| line.contains(words))?;
         Signal::named(signal)
     });
-    let raised = || raised(&log).filter(|_| ending == ABORTED);
+    let raised = || raised(&calls).filter(|_| ending == ABORTED);
     Ok(match ending {
         Ending::Exited(_) => crash.or_else(raised).map_or(ending, Ending::Signalled),
         _ => ending,
@@ -82,9 +86,9 @@ pub fn true_ending(ending: Ending, stderr: &mut Vec<u8>) -> Result<Ending, Error
 }
 
 /// The signal of the last watched call, if that did not return.
-fn raised(log: &[String]) -> Option<Signal> {
+fn raised(calls: &[String]) -> Option<Signal> {
     let is_watched = |line: &&String| line.contains(" ucrtbase.") || line.contains(" msvcrt.");
-    let (_, call) = log.iter().rfind(is_watched)?.split_once(":Call ")?;
+    let (_, call) = calls.iter().rfind(is_watched)?.split_once(":Call ")?;
     let number = call
         .split_once(".raise(")
         .and_then(|(_, argument)| i32::from_str_radix(argument.split_once(')')?.0, 16).ok());

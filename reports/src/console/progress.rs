@@ -57,7 +57,7 @@ impl Progress {
             if receiver.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Timeout) {
                 return;
             }
-            let why = "zig builds a target's C library on first use, in a minute or so";
+            let why = "its C library and its runner are set up on first use, in a minute or so";
             let message = format!("preparing {name} ({why})");
             if bars.is_hidden() {
                 say(&bars, &[(PLAIN, &message)]);
