@@ -144,6 +144,24 @@ fn equal_findings_are_kept_once_and_no_file_is_replaced() {
 }
 
 #[test]
+fn a_suite_s_front_end_and_reference_get_the_generated_program() {
+    let project = with_programs(&["7\n".into(), "007\n".into()]);
+    project.write(
+        "trimaran.toml",
+        "[[suite]]\nname = 'c'\ncases = ['findings/*.number']\n\
+         frontend = { command = ['./compile.sh', '{file}'], emits = 'c' }\n\
+         reference = { command = ['cat', '{root}/{file}'], isolated = true }",
+    );
+    let compiled = c_main("printf(\"%d\\n\", $(cat \"$1\"));");
+    project.write("compile.sh", format!("#!/bin/sh\ncat <<END\n{compiled}END"));
+    let ran = project.run(&format!("{OWN} --count 2 {NATIVE}")).exits(1);
+    ran.says("1 agreed").says("wanted \"007\", got \"7\"");
+    let [source] = names_in(&project, "findings").try_into().unwrap();
+    let ran = project.matrix(NATIVE);
+    ran.judges(&format!("findings/{source}"), &["failed:output"]);
+}
+
+#[test]
 fn a_program_that_does_not_end_is_discarded_and_proves_nothing() {
     let project = with_programs(&[c_main("for (;;) pause();")]);
     project

@@ -5,10 +5,10 @@ use std::sync::RwLock;
 use std::time::Duration;
 
 use trimaran_builder::{Builder, TargetTools};
-use trimaran_matrix::Plan;
 use trimaran_matrix::cases::{Finder, Language};
 use trimaran_matrix::config::{Config, Suite};
 use trimaran_matrix::run::{Options, Run};
+use trimaran_matrix::{Plan, paths};
 use trimaran_reports::{Cell, Oracle, Selection, Status};
 use trimaran_targets::Profile;
 
@@ -45,6 +45,8 @@ impl Rig<'_> {
         if let Some(expected) = &files.expected {
             fs::write(source.with_extension("expected"), expected)?;
         }
+        // A suite's commands may say `{root}/{file}`.
+        let source = paths::relative(&self.config.root, &source);
         let mut finder = Finder::new(self.config, &self.languages, &self.builder.workers);
         let cases = (vec![finder.guest(&source, suite)?], Selection::default());
         let targets: Vec<_> = self.tools.iter().map(TargetTools::target).collect();
