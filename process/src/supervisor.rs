@@ -47,6 +47,15 @@ fn start_from_a_clean_slate() -> io::Result<()> {
         // SAFETY: the default action runs no code in a handler.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
+    // SAFETY: this only marks descriptors, to be closed in children. Before Linux 5.11 it fails.
+    unsafe {
+        libc::syscall(
+            libc::SYS_close_range,
+            3,
+            u32::MAX,
+            libc::CLOSE_RANGE_CLOEXEC,
+        )
+    };
     set_soft_limit(Resource::Core, Some(0))
 }
 

@@ -1,22 +1,22 @@
 //! Runs a command on the caller's own terminal.
 
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::process::CommandExt;
 
 use rustix::process::{
     Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, kill_process, pidfd_open,
     set_parent_process_death_signal, setrlimit,
 };
-use signal_hook::consts::SIGTERM;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::interrupt::poll_readable;
 use crate::{Command, Ending};
 
 /// Runs with the caller's streams and with no limit on time or output.
 ///
-/// The terminal sends Ctrl-C to the program itself, which may do with it as it likes. A SIGTERM
-/// is passed on, and the program does not outlive this process.
+/// The terminal sends Ctrl-C to the program itself, which may do with it as it likes. Any other
+/// request to stop is passed on as SIGTERM, and the program does not outlive this process.
 pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
     let core = Rlimit {
         current: Some(0),
@@ -32,6 +32,9 @@ pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
         Ok(())
     });
     let (mut terminated, bell) = io::pipe()?;
+    if !has_the_terminal() {
+        signal_hook::low_level::pipe::register(SIGINT, bell.try_clone()?)?;
+    }
     signal_hook::low_level::pipe::register(SIGTERM, bell)?;
     let handle = expression.start()?;
     let pid = Pid::from_raw(handle.pids()[0].cast_signed()).expect("a child has a process id");
@@ -41,4 +44,10 @@ pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
         kill_process(pid, Signal::TERM)?;
     }
     Ok(handle.wait()?.status.into())
+}
+
+fn has_the_terminal() -> bool {
+    let terminal = std::fs::File::open("/dev/tty");
+    // SAFETY: the descriptor is open, and neither call touches memory.
+    terminal.is_ok_and(|tty| unsafe { libc::tcgetpgrp(tty.as_raw_fd()) == libc::getpgrp() })
 }
