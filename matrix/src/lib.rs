@@ -7,7 +7,9 @@ pub mod config;
 mod error;
 pub mod paths;
 mod plan;
+mod replace;
 pub mod run;
 
 pub use error::{Error, Place, Placed};
 pub use plan::{Plan, Resolver, Selector, Setup};
+pub use replace::replace_file;

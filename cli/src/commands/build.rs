@@ -1,12 +1,11 @@
 //! `trimaran build`.
 
 use std::fs;
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{self, Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use trimaran_builder::extension_of;
-use trimaran_matrix::{config, paths};
+use trimaran_matrix::{config, replace_file};
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};
@@ -108,7 +107,7 @@ fn deliver(
     }
     let mode = if args.emit == Emit::Exe { 0o777 } else { 0o666 };
     let cannot_write = |error| Problem::new(format!("cannot write {}: {error}", path.display()));
-    write(&path, bytes, mode).map_err(cannot_write)?;
+    replace_file(&path, bytes, mode).map_err(cannot_write)?;
     Ok(OK)
 }
 
@@ -120,7 +119,8 @@ fn is_precious(path: &Path, args: &Args, session: &Session, program: &Program) -
     let inputs = [&program.case.source, &program.setup.expected].into_iter();
     let inputs = inputs
         .chain(&program.setup.ingredients.sources)
-        .chain(&program.unit.parts);
+        .chain(&program.unit.parts)
+        .chain(&program.unit.modules);
     let mut inputs = inputs.map(|input| session.config.root.join(input));
 
     let own_kind = extension_of(&program.case.source);
@@ -138,21 +138,4 @@ fn is_precious(path: &Path, args: &Args, session: &Session, program: &Program) -
                 .any(|name| path.ends_with(name))
     };
     looks_it(path) || looks_it(&real) || inputs.any(|input| identity(&input) == identity(&real))
-}
-
-/// Replaces a file whole, even one that is being executed. A device or a pipe is written to.
-fn write(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let path = path.canonicalize().or_else(|_| path::absolute(path))?;
-    let folder = paths::folder_of(&path);
-    fs::create_dir_all(folder)?;
-    let permissions = fs::Permissions::from_mode(mode);
-    let mut file = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(&path)?;
-    Ok(())
 }

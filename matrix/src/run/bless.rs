@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -14,7 +14,7 @@ use super::trial::{Trial, Trouble};
 use super::{Run, judge};
 use crate::cases::Case;
 use crate::config::Compared;
-use crate::paths;
+use crate::replace_file;
 
 /// For each file that a case claimed in this run: its contents, and whether they are new.
 #[derive(Default)]
@@ -79,7 +79,8 @@ impl Run<'_> {
         }
         let is_new = fs::read(&path).ok().as_deref() != Some(output);
         if is_new {
-            replace(&path, output)?;
+            let mode = fs::metadata(&path).map_or(0o666, |old| old.permissions().mode());
+            replace_file(&path, output, mode)?;
         }
         claimed.insert(file.to_owned(), (Digest::of(output), is_new));
         Ok(output.into())
@@ -104,21 +105,4 @@ fn agreed_outputs(
         }
     }
     Ok(outputs)
-}
-
-/// The file is whole at every moment, keeps its mode, and stays a symlink if it is one.
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or(path.to_owned());
-    let folder = paths::folder_of(&path);
-    fs::create_dir_all(folder)?;
-    let usual = fs::Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new()
-        .permissions(usual)
-        .tempfile_in(folder)?;
-    if let Ok(old) = fs::metadata(&path) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -13,7 +13,7 @@ use trimaran_reports::Cell;
 use trimaran_sysroots::folders;
 
 use super::record::NOT_RUN;
-use crate::Error;
+use crate::{Error, replace_file};
 
 const LAST_FAILED: &str = "last-failed.json";
 
@@ -77,10 +77,11 @@ impl State {
                 .into_iter()
                 .filter_map(|(id, is_bad)| is_bad.then_some(id)),
         );
-        let file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        fs::write(&file, serde_json::to_vec(&failed)?)?;
-        file.persist(self.folder.join(LAST_FAILED))?;
-        Ok(())
+        replace_file(
+            &self.folder.join(LAST_FAILED),
+            &serde_json::to_vec(&failed)?,
+            0o666,
+        )
     }
 
     pub(super) fn artifact_folder(&self, cell: &Cell) -> PathBuf {
