@@ -3,6 +3,7 @@
 //!
 //! This crate never knows how the executable was built.
 
+mod debugger;
 mod elf;
 mod error;
 mod faults;

@@ -72,15 +72,23 @@ impl Runner {
     }
 
     /// The same under QEMU, waiting for a debugger on `port`. QEMU is the debugger's server for
-    /// the host's own architecture too.
-    pub fn waiting_for_debugger(&self, port: u16) -> Result<Runner, Error> {
+    /// the host's own architecture too. Its socket goes into `folder`.
+    pub fn waiting_for_debugger(
+        &self,
+        port: u16,
+        folder: &std::path::Path,
+    ) -> Result<Runner, Error> {
         if !matches!(self.kind, Kind::Native | Kind::Qemu(_)) {
             let (target, runner) = (&self.target, shell_line(self.words()));
             let message = format!("--gdb needs QEMU, and the `runner` of {target} is `{runner}`");
             return Err(Error::Toolchain(message));
         }
         let mut qemu = Qemu::find(&self.target, &self.options.qemu_args)?;
-        qemu.args.extend(["-g".into(), port.to_string()]);
+        let socket = folder.join("debugger.socket");
+        qemu.args
+            .extend(["-g".into(), socket.display().to_string()]);
+        let no_port = |error| Error::Toolchain(format!("cannot listen on port {port}: {error}"));
+        crate::debugger::relay(port, socket).map_err(no_port)?;
         Ok(Runner {
             kind: Kind::Qemu(qemu),
             ..self.clone()

@@ -34,13 +34,13 @@ pub fn run(args: &Args) -> Outcome {
         ))
     };
     let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
-    if let Some(port) = args.gdb {
-        runner = runner.waiting_for_debugger(port)?;
-    }
     let program = args.program.translate(&session, target)?;
     let bytes = program.executable(&session, &tools)?;
 
     let scratch = session.builder.workshop.scratch()?;
+    if let Some(port) = args.gdb {
+        runner = runner.waiting_for_debugger(port, &scratch)?;
+    }
     let executable = scratch.join(program.name(&session) + target.executable_suffix());
     write_executable(&executable, &bytes)?;
     let launch = Launch {
@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Outcome {
     let _server = session.preparing(target, || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
-        let attach = format!("target remote localhost:{port}");
+        let attach = format!("target remote 127.0.0.1:{port}");
         let gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
         output::remark(format!("waiting for a debugger: {gdb}"));
     }

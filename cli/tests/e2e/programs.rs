@@ -97,6 +97,12 @@ fn run_waits_for_a_debugger() {
         .map(Result::unwrap);
     let mut offers = lines.filter_map(|line| Some(line.split_once("debugger: ")?.1.to_owned()));
     let gdb = offers.next().unwrap();
+    let on_loopback = format!(" 0100007F:{port:04X} 00000000:0000 0A ");
+    assert!(
+        std::fs::read_to_string("/proc/net/tcp")
+            .unwrap()
+            .contains(&on_loopback)
+    );
     let session =
         format!("{gdb} -batch -ex 'break a.c:9' -ex continue -ex 'print answer' -ex continue");
     project.shell(&session).says("$1 = 42");
