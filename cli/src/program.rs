@@ -50,6 +50,9 @@ impl ProgramArgs {
         };
         let case = session.finder().program(&session.locate(&self.source)?)?;
         let setup = Resolver::new(&session.config.root, None).for_build(&case, target, profile)?;
+        // The helpers start while the front end works.
+        session.builder.workers.warm_up();
+        session.builder.workshop.supervisors.warm_up();
         let unit = case.front_end.translate(Request {
             workshop: &session.builder.workshop,
             source: &case.source,

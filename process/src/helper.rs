@@ -78,6 +78,13 @@ impl Pool {
         }
     }
 
+    /// Starts a helper now, so that it is ready by the time that there is a job for it.
+    pub fn warm_up(&self) {
+        if let Ok(helper) = self.take() {
+            self.give_back(helper);
+        }
+    }
+
     /// Only a helper that finished its job comes back; any other is dropped.
     pub fn give_back(&self, helper: Helper) {
         self.idle.lock().unwrap().push(helper);

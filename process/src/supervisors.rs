@@ -41,6 +41,10 @@ impl Supervisors {
         }
     }
 
+    pub fn warm_up(&self) {
+        self.pool.warm_up();
+    }
+
     pub fn run(&self, command: &Command) -> Result<Finished, Error> {
         if interrupted() {
             return Err(Error::Interrupted);

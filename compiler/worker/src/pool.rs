@@ -39,11 +39,8 @@ impl Workers {
         }
     }
 
-    /// Starts a worker now, so that it is ready by the time that there is IR for it.
     pub fn warm_up(&self) {
-        if let Ok(worker) = self.pool.take() {
-            self.pool.give_back(worker);
-        }
+        self.pool.warm_up();
     }
 
     pub fn retarget(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Vec<u8>, Error> {
