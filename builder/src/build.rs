@@ -72,7 +72,12 @@ impl Builder {
         }
     }
 
+    /// A program in the release profile is stripped, as it ships.
     pub fn build(&self, job: Job) -> Result<Built, Failure> {
+        self.build_and_strip(job, job.profile == Profile::Release)
+    }
+
+    pub fn build_and_strip(&self, job: Job, strip: bool) -> Result<Built, Failure> {
         let started = Instant::now();
         let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
         let others = self.shared_objects(job)?;
@@ -83,7 +88,7 @@ impl Builder {
         let linked = job.toolchain.link(Linking {
             objects: &objects,
             flags: &link_flags(job),
-            strip: job.profile == Profile::Release,
+            strip,
             timeout: job.timeout,
         });
         let linked = linked.map_err(|error| {

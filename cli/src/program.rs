@@ -33,6 +33,12 @@ pub struct Program {
     profile: Profile,
 }
 
+/// Whether an executable keeps its symbols and debug information, which slow its link down.
+pub enum Symbols {
+    ByProfile,
+    Unused,
+}
+
 impl ProgramArgs {
     pub fn target(&self, session: &Session) -> Result<TargetChoice, Problem> {
         let host = std::env::consts::ARCH;
@@ -80,9 +86,17 @@ impl Program {
         }
     }
 
-    pub fn executable(&self, session: &Session, tools: &TargetTools) -> Result<Vec<u8>, Problem> {
+    pub fn executable(
+        &self,
+        session: &Session,
+        tools: &TargetTools,
+        symbols: Symbols,
+    ) -> Result<Vec<u8>, Problem> {
         session.preparing(tools.target(), || tools.toolchain.probe())?;
-        let built = session.builder.build(self.job(tools));
+        let built = match symbols {
+            Symbols::ByProfile => session.builder.build(self.job(tools)),
+            Symbols::Unused => session.builder.build_and_strip(self.job(tools), true),
+        };
         Ok(built.map_err(Problem::of_build)?.executable)
     }
 

@@ -9,7 +9,7 @@ use trimaran_matrix::{config, replace_file};
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};
-use crate::program::{Program, ProgramArgs};
+use crate::program::{Program, ProgramArgs, Symbols};
 use crate::session::Session;
 
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Outcome {
         ),
         _ => (
             Some(tools.target().executable_suffix()),
-            program.executable(&session, &tools)?,
+            program.executable(&session, &tools, Symbols::ByProfile)?,
         ),
     };
     deliver(args, &session, &program, suffix, &bytes)

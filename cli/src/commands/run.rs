@@ -9,7 +9,7 @@ use trimaran_qemu::Launch;
 
 use crate::output;
 use crate::problem::{Outcome, Problem};
-use crate::program::ProgramArgs;
+use crate::program::{ProgramArgs, Symbols};
 use crate::session::Session;
 
 #[derive(clap::Args)]
@@ -35,7 +35,12 @@ pub fn run(args: &Args) -> Outcome {
     };
     let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
     let program = args.program.translate(&session, target)?;
-    let bytes = program.executable(&session, &tools)?;
+    // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
+    let symbols = match program.unit.runtime.is_some() && args.gdb.is_none() {
+        true => Symbols::Unused,
+        false => Symbols::ByProfile,
+    };
+    let bytes = program.executable(&session, &tools, symbols)?;
 
     let scratch = session.builder.workshop.scratch()?;
     if let Some(port) = args.gdb {
