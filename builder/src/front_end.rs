@@ -65,7 +65,8 @@ pub enum Code {
     ForDriver,
 }
 
-/// C files that a front end brings along, as names and texts. They get no flag of the user's.
+/// C files that a front end brings along, as names and texts. The first is compiled, with no flag
+/// of the user's, and may include the others.
 #[derive(Debug, Clone, Copy)]
 pub struct Runtime {
     pub files: &'static [(&'static str, &'static str)],

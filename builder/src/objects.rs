@@ -124,11 +124,11 @@ impl Builder {
             objects.push(self.share(job, ("own", &unit.source), || self.object(job))?);
         }
         let runtime = unit.runtime.map_or(&[][..], |runtime| runtime.files);
-        for &(name, code) in runtime.iter().filter(|(name, _)| name.ends_with(".c")) {
+        if let [(name, code), beside @ ..] = runtime {
             let source = Source::Text {
                 name,
                 bytes: code.as_bytes(),
-                beside: runtime,
+                beside,
             };
             let cflags = ["-ffunction-sections", "-fdata-sections"].map(String::from);
             let make = || compile(job, source, &cflags, false).map_err(|f| blame(name, f));

@@ -21,7 +21,7 @@ mod terminal;
 
 pub use channel::Channel;
 pub use command::{Command, Ending, Environment, Finished, shell_line};
-pub use executable::write_executable;
+pub use executable::{rewrite_executable, write_executable};
 pub use helper::{Helper, Launcher, Pool, Silence};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use lock::wait_for_lock;

@@ -1,9 +1,5 @@
 // Linux, macOS and WASI.
 
-#define _DEFAULT_SOURCE
-// Else glibc on a 32-bit target cannot see large files or inode numbers.
-#define _FILE_OFFSET_BITS 64
-
 #include "internal.h"
 #include "machine.h"
 

@@ -6,9 +6,9 @@ macro_rules! files {
     };
 }
 
-/// Each file's name and text. The headers go beside the `.c` files, all of which are compiled for
-/// every target.
+/// Each file's name and text. The first is the one to compile, and includes the others.
 pub const C_FILES: &[(&str, &str)] = files![
+    "runtime.c",
     "arrays.c",
     "checking.c",
     "deferred.c",

@@ -262,3 +262,28 @@ fn a_misspelt_setting_stops_the_run() {
         .says("a.c:2:")
         .says("did you mean `exit`?");
 }
+
+#[test]
+fn nothing_that_a_program_does_to_its_place_reaches_the_next() {
+    let project = Project::new(&[]);
+    let is_fresh = "system(\"test \\\"$(ls -A . .. | xargs)\\\" = '.: ..: program work' && test $(stat -c %a .) != 711\")";
+    let deeds = [
+        "true",
+        "touch .left",
+        "touch ../left",
+        "chmod 711 .",
+        "ln ../program {root}/kept",
+        "rm ../program",
+    ];
+    for (index, deed) in deeds.iter().enumerate() {
+        let body =
+            format!("if ({is_fresh}) return 1; puts(\"case {index}\"); return system(argv[1]);");
+        project.write(
+            &format!("{index}.c"),
+            case(&format!("args = ['{deed}']"), &body),
+        );
+    }
+    project.write("z.c", c_main(&format!("return {is_fresh} != 0;")));
+    project.matrix(&format!("{NATIVE} --jobs 1")).exits(0);
+    project.shell("grep -q 'case 4' kept").exits(0);
+}

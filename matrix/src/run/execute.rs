@@ -7,7 +7,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_process::{Command, Ending, Environment, Finished, write_executable};
+use trimaran_process::{Command, Ending, Environment, Finished};
 use trimaran_qemu::{ENVIRONMENT, Launch};
 use trimaran_sysroots::ScratchFolder;
 
@@ -23,11 +23,10 @@ const PROGRAM: &str = "program";
 /// Of a flood, this much is kept to show what it was.
 const KEPT_OF_FLOOD: usize = 64 << 10;
 
-/// A new place for one run.
-struct Stage {
-    folder: ScratchFolder,
-    dir: PathBuf,
-    stdin: Option<PathBuf>,
+/// The file that a run reads as its stdin.
+struct Stdin {
+    path: PathBuf,
+    _folder: Option<ScratchFolder>,
 }
 
 impl Run<'_> {
@@ -50,27 +49,27 @@ impl Run<'_> {
             unreachable!("{} was found fit to run", case.name);
         };
         let setup = trial.setup;
-        let stage = self.stage(setup).map_err(no_stage)?;
-        let suffix = trial.tools.target().executable_suffix();
-        // A copy, which the program may do with as it likes, and which no eviction can take.
-        let executable = stage.folder.join(format!("{PROGRAM}{suffix}"));
-        write_executable(&executable, &built.executable).map_err(no_stage)?;
+        let workshop = &self.builder.workshop;
+        let name = format!("{PROGRAM}{}", trial.tools.target().executable_suffix());
+        let stage = self.stages.take(workshop, &name, &built.executable);
+        let (stage, stdin) = (
+            stage.map_err(no_stage)?,
+            self.stdin(setup).map_err(no_stage)?,
+        );
         let launch = Launch {
-            executable: &executable,
+            executable: &stage.executable(),
             name: &format!("../{PROGRAM}"),
             args: &setup.args,
             env: &setup.env,
-            dir: &stage.dir,
-            stdin: stage.stdin.as_deref(),
+            dir: &self.chosen_cwd(setup).unwrap_or(stage.work()),
+            stdin: stdin.as_ref().map(|stdin| stdin.path.as_path()),
             merge_stderr: setup.merge_stderr,
             stack: setup.stack,
             timeout: setup.timeout,
         };
-        runner.run(
-            &self.builder.workshop.supervisors,
-            &built.executable,
-            launch,
-        )
+        let finished = runner.run(&workshop.supervisors, &built.executable, launch);
+        self.stages.give_back(stage);
+        finished
     }
 
     /// Asks once for each distinct way that the case's cells run.
@@ -107,7 +106,8 @@ impl Run<'_> {
         words: &[String],
         setup: &Setup,
     ) -> Result<Finished, Trouble> {
-        let stage = self.stage(setup).map_err(no_stage)?;
+        let stdin = self.stdin(setup).map_err(no_stage)?;
+        let empty = self.builder.workshop.scratch().map_err(no_stage)?;
         let named = reference.pass_env.iter().map(String::as_str);
         let passed = ["PATH", "HOME"].into_iter().chain(named);
         let passed = passed.filter_map(|name| Some((name.into(), env::var_os(name)?)));
@@ -118,40 +118,36 @@ impl Run<'_> {
             .env
             .iter()
             .map(|(name, value)| (name.into(), value.into()));
-        let dir = if reference.isolated {
-            &stage.dir
-        } else {
-            self.root()
+        let dir = match reference.isolated {
+            true => self.chosen_cwd(setup).unwrap_or(empty.to_path_buf()),
+            false => self.root().to_owned(),
         };
         let command = Command {
             environment: Environment::Only(fixed.chain(passed).chain(own).collect()),
-            stdin: stage.stdin.clone().map(Into::into),
+            stdin: stdin.as_ref().map(|stdin| stdin.path.clone().into()),
             merge_stderr: setup.merge_stderr,
             timeout: setup.tool_timeout(),
             may_leave_daemons: false,
-            ..Command::from_words(words).args(&setup.args).dir(dir)
+            ..Command::from_words(words).args(&setup.args).dir(&dir)
         };
         Ok(self.builder.workshop.supervisors.run(&command)?)
     }
 
-    fn stage(&self, setup: &Setup) -> io::Result<Stage> {
-        let folder = self.builder.workshop.scratch()?;
-        let dir = match &setup.cwd {
-            Some(chosen) => self.root().join(chosen),
-            None => folder.join("work"),
-        };
-        if setup.cwd.is_none() {
-            fs::create_dir(&dir)?;
-        }
-        let stdin = match &setup.stdin {
-            None => None,
-            Some(Input::File(file)) => Some(self.root().join(file)),
+    fn chosen_cwd(&self, setup: &Setup) -> Option<PathBuf> {
+        setup.cwd.as_ref().map(|chosen| self.root().join(chosen))
+    }
+
+    fn stdin(&self, setup: &Setup) -> io::Result<Option<Stdin>> {
+        let (path, _folder) = match &setup.stdin {
+            None => return Ok(None),
+            Some(Input::File(file)) => (self.root().join(file), None),
             Some(Input::Text(text)) => {
+                let folder = self.builder.workshop.scratch()?;
                 fs::write(folder.join("stdin"), text)?;
-                Some(folder.join("stdin"))
+                (folder.join("stdin"), Some(folder))
             }
         };
-        Ok(Stage { folder, dir, stdin })
+        Ok(Some(Stdin { path, _folder }))
     }
 }
 

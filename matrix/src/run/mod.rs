@@ -11,6 +11,7 @@ mod judge;
 mod prepare;
 mod record;
 mod schedule;
+mod stage;
 mod state;
 mod trial;
 
@@ -29,6 +30,7 @@ pub use state::State;
 pub use trial::Fault;
 
 use self::bless::Blessings;
+use self::stage::Stages;
 
 pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
@@ -57,6 +59,7 @@ pub struct Run<'a> {
     observer: Observer<'a>,
     state: State,
     blessings: Blessings,
+    stages: Stages,
     /// Held while a program runs, so that one source never runs twice at the same moment.
     turns: Memo<String, Arc<Mutex<()>>>,
     has_failed: AtomicBool,
@@ -80,6 +83,7 @@ impl<'a> Run<'a> {
             observer,
             state: State::new(&builder.workshop.root),
             blessings: Blessings::default(),
+            stages: Stages::default(),
             turns: Memo::default(),
             has_failed: AtomicBool::new(false),
             text_held: AtomicUsize::new(0),

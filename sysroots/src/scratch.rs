@@ -1,0 +1,130 @@
+//! Temporary folders.
+//!
+//! On ext4, making and deleting a folder costs a good part of what a small link does. So a folder
+//! that is done with is emptied, and handed out again under a new name.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use crate::Error;
+
+/// The private folder that holds all others. It is deleted after the last of them.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    path: PathBuf,
+    names_used: AtomicUsize,
+    spare: Mutex<Vec<PathBuf>>,
+}
+
+/// An empty folder with a new name, whose contents are deleted with this value.
+#[derive(Debug)]
+pub struct ScratchFolder {
+    path: PathBuf,
+    permissions: fs::Permissions,
+    scratch: Arc<Scratch>,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Arc<Scratch>> {
+        let folder = tempfile::Builder::new()
+            .prefix("trimaran-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir()?;
+        Ok(Arc::new(Scratch {
+            path: path::absolute(folder.keep())?,
+            names_used: AtomicUsize::new(0),
+            spare: Mutex::default(),
+        }))
+    }
+
+    pub fn folder(self: &Arc<Self>) -> io::Result<ScratchFolder> {
+        let path = self.new_name();
+        let spare = self.spare.lock().unwrap().pop();
+        if spare.is_none_or(|spare| fs::rename(spare, &path).is_err()) {
+            fs::create_dir(&path)?;
+        }
+        Ok(ScratchFolder {
+            permissions: fs::symlink_metadata(&path)?.permissions(),
+            path,
+            scratch: self.clone(),
+        })
+    }
+
+    fn new_name(&self) -> PathBuf {
+        let number = self.names_used.fetch_add(1, Ordering::Relaxed);
+        self.path.join(number.to_string())
+    }
+}
+
+impl ScratchFolder {
+    /// Gives the folder a new name, with its contents.
+    pub fn rename(&mut self) -> io::Result<()> {
+        let path = self.scratch.new_name();
+        fs::rename(&self.path, &path)?;
+        self.path = path;
+        Ok(())
+    }
+
+    /// Takes the folder's name, which differs from run to run, out of a tool's message.
+    pub fn hide_in(&self, error: Error) -> Error {
+        match error {
+            Error::Failed { ending, log } => Error::Failed {
+                ending,
+                log: log.replace(&format!("{}/", self.display()), ""),
+            },
+            other => other,
+        }
+    }
+
+    fn empty(&self) -> io::Result<()> {
+        // The permissions include the kind of file, so a symlink in its place is not followed.
+        if fs::symlink_metadata(&self.path)?.permissions() != self.permissions {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        fs::read_dir(&self.path)?.try_for_each(|entry| fs::remove_file(entry?.path()))
+    }
+}
+
+impl std::ops::Deref for ScratchFolder {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for ScratchFolder {
+    fn drop(&mut self) {
+        match self.empty() {
+            Ok(()) => self.scratch.spare.lock().unwrap().push(self.path.clone()),
+            Err(_) => delete(&self.path),
+        }
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        delete(&self.path);
+    }
+}
+
+fn delete(folder: &Path) {
+    if fs::remove_dir_all(folder).is_err() {
+        unlock(folder);
+        let _ = fs::remove_dir_all(folder);
+    }
+}
+
+/// A test may leave folders that it made read-only.
+fn unlock(folder: &Path) {
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            unlock(&entry.path());
+        }
+    }
+}
