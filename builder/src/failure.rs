@@ -37,6 +37,7 @@ pub enum FailureKind {
 const CRASH_REPORTS: &[&str] = &[
     "PLEASE submit a bug report",
     "internal compiler error",
+    "Traceback (most recent call last):",
     "' panicked at ",
     ") panicked at ",
 ];

@@ -45,7 +45,7 @@ impl Builder {
             (Code::ForDriver, _) => compile(job, Source::File(&unit.source), &cflags, assembly),
             (Code::C(bytes), _) => {
                 // Its own headers are looked for where they would be if it lay beside its source.
-                if bytes.windows(9).any(|text| text == b"include \"") {
+                if includes_in_quotes(bytes) {
                     let beside = path_argument(unit.source.parent().unwrap_or(Path::new("")));
                     cflags.extend(["-iquote".into(), beside.display().to_string()]);
                 }
@@ -93,8 +93,22 @@ impl Builder {
             product,
         };
         let bytes = self.workers.retarget(ir, how, job.timeout)?;
-        key.inspect(|&key| workshop.cache.put(key, &bytes));
+        if let Some(key) = key.filter(|_| !self.reads_files(ir)) {
+            workshop.cache.put(key, &bytes);
+        }
         Ok(Artifact::fresh(bytes))
+    }
+
+    /// Whether the module's assembly pulls in files, which no key covers.
+    fn reads_files(&self, ir: Ir) -> bool {
+        let names_one = |text: &[u8]| contains(text, b".incbin") || contains(text, b".include");
+        match ir.is_bitcode() {
+            true => self
+                .workers
+                .text(ir)
+                .map_or(true, |text| names_one(text.as_bytes())),
+            false => names_one(ir.bytes),
+        }
     }
 
     /// A driver whose LLVM is Trimaran's gets the IR with the target's layout and calling rules in
@@ -190,6 +204,19 @@ impl Builder {
             }))
         })
     }
+}
+
+fn contains(text: &[u8], word: &[u8]) -> bool {
+    text.windows(word.len()).any(|window| window == word)
+}
+
+fn includes_in_quotes(c: &[u8]) -> bool {
+    let mut lines = c.split(|&byte| byte == b'\n');
+    lines.any(|line| {
+        line.trim_ascii_start().starts_with(b"#")
+            && line.contains(&b'"')
+            && contains(line, b"include")
+    })
 }
 
 fn text<'a>(name: &'a str, bytes: &'a [u8]) -> Source<'a> {

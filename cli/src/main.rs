@@ -21,6 +21,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let outcome = helpers::serve_if_asked().unwrap_or_else(|| Cli::parse().command.run());
+    let outcome = helpers::serve_if_asked().unwrap_or_else(|| parse().command.run());
     ExitCode::from(outcome.unwrap_or_else(|problem| problem.report()))
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            commands::outdate_reports(&std::env::args_os().collect::<Vec<_>>());
+        }
+        error.exit()
+    })
 }

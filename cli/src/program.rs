@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_builder::{Job, Request, TargetChoice, TargetTools, Unit};
+use trimaran_builder::{Built, Job, Request, TargetChoice, TargetTools, Unit};
 use trimaran_matrix::cases::Case;
 use trimaran_matrix::{Resolver, Setup};
 use trimaran_targets::{Profile, Target};
@@ -91,13 +91,13 @@ impl Program {
         session: &Session,
         tools: &TargetTools,
         symbols: Symbols,
-    ) -> Result<Vec<u8>, Problem> {
+    ) -> Result<Built, Problem> {
         session.preparing(tools.target(), || tools.toolchain.probe())?;
         let built = match symbols {
             Symbols::ByProfile => session.builder.build(self.job(tools)),
             Symbols::Unused => session.builder.build_and_strip(self.job(tools), true),
         };
-        Ok(built.map_err(Problem::of_build)?.executable)
+        built.map_err(Problem::of_build)
     }
 
     pub fn name(&self, session: &Session) -> String {

@@ -58,7 +58,7 @@ pub fn kill_orphans() {
         if reaped.is_some() {
             continue;
         }
-        for child in children() {
+        for child in descendants(getpid()) {
             let _ = kill_process(child, Signal::KILL);
         }
         if Instant::now() > deadline {
@@ -68,15 +68,33 @@ pub fn kill_orphans() {
     }
 }
 
-fn children() -> impl Iterator<Item = Pid> {
-    let me = getpid().as_raw_pid().to_string();
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    processes.filter_map(move |entry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+/// All below a process, in whichever group they are.
+pub fn descendants(ancestor: Pid) -> Vec<Pid> {
+    let processes: Vec<(Pid, Pid)> = processes().collect();
+    let mut found = vec![ancestor];
+    let mut done = 0;
+    while let Some(&next) = found.get(done) {
+        let children = processes
+            .iter()
+            .filter(|(pid, parent)| *parent == next && *pid != ancestor);
+        found.extend(children.map(|(pid, _)| *pid));
+        done += 1;
+    }
+    found.split_off(1)
+}
+
+/// Every process, with its parent.
+fn processes() -> impl Iterator<Item = (Pid, Pid)> {
+    let pid = |digits: &[u8]| Pid::from_raw(str::from_utf8(digits).ok()?.parse().ok()?);
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(move |entry| {
+        let process = pid(entry.file_name().as_encoded_bytes())?;
         let stat = fs::read(entry.path().join("stat")).ok()?;
         // The line is `pid (name) state parent …`, and the name may hold anything.
         let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        let parent = after_name.split(|&byte| byte == b' ').nth(2)?;
-        (parent == me.as_bytes()).then_some(pid)
+        Some((
+            process,
+            pid(after_name.split(|&byte| byte == b' ').nth(2)?)?,
+        ))
     })
 }

@@ -1,18 +1,18 @@
 //! The inside of a supervisor: runs one command at a time and leaves nothing of it behind.
 
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use rustix::process::{
     Pid, PidfdFlags, Resource, Rlimit, Signal, getpid, getrlimit, kill_process, kill_process_group,
-    pidfd_open, set_child_subreaper, setrlimit,
+    pidfd_open, pidfd_send_signal, set_child_subreaper, setrlimit, umask,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::family::{Tether, kill_orphans, start_in_own_group};
+use crate::family::{Tether, descendants, kill_orphans, start_in_own_group};
 use crate::interrupt::poll_readable;
-use crate::{Channel, Command, Ending};
+use crate::{Channel, Command, Ending, Environment};
 
 /// How long a command has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_millis(300);
@@ -46,6 +46,12 @@ fn start_from_a_clean_slate() -> io::Result<()> {
     for signal in (1..32).filter(|&signal| signal != libc::SIGPIPE) {
         // SAFETY: the default action runs no code in a handler.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    // SAFETY: an empty set is all zeros, and unblocking signals runs no code in a handler.
+    unsafe { libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut()) };
+    if let Ok(terminal) = std::fs::File::open("/dev/tty") {
+        // SAFETY: the descriptor is open, and this request takes no argument.
+        unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY) };
     }
     // SAFETY: this only marks descriptors, to be closed in children. Before Linux 5.11 it fails.
     unsafe {
@@ -99,11 +105,14 @@ fn start(command: &Command, output: &mut Output) -> io::Result<(duct::Handle, Pi
         Some(file) => expression.stdin_path(file),
         None => expression.stdin_null(),
     };
-    // This process has one thread, so it can lend the child its own limit.
+    // This process has one thread, so it can lend the child its own settings.
     let own_stack = getrlimit(Resource::Stack).current;
     set_soft_limit(Resource::Stack, command.stack.or(own_stack))
         .map_err(|_| io::Error::other("its stack is over the hard limit (`ulimit -Hs`)"))?;
+    let is_isolated = matches!(command.environment, Environment::Only(_));
+    let own_umask = is_isolated.then(|| umask(rustix::fs::Mode::from_raw_mode(0o022)));
     let child = start_in_own_group(&expression);
+    own_umask.map(umask);
     set_soft_limit(Resource::Stack, own_stack)?;
     child
 }
@@ -135,8 +144,21 @@ fn watch(
             break Ok(Some(Ending::TimedOut(command.timeout)));
         }
     };
+    // A tool that is stopped takes with it even those of its children that have their own group.
+    let strays = if command.may_leave_daemons {
+        descendants(pid)
+    } else {
+        Vec::new()
+    };
+    let strays: Vec<OwnedFd> = strays
+        .into_iter()
+        .flat_map(|p| pidfd_open(p, PidfdFlags::empty()))
+        .collect();
     let _ = kill_process_group(pid, Signal::TERM);
     poll_readable([exit.as_fd()], Some(Instant::now() + GRACE))?;
+    for stray in strays {
+        let _ = pidfd_send_signal(stray, Signal::KILL);
+    }
     stopped
 }
 

@@ -105,6 +105,10 @@ impl Runner {
         }
     }
 
+    pub fn is_custom(&self) -> bool {
+        matches!(self.kind, Kind::Custom(_))
+    }
+
     pub fn is_qemu(&self) -> bool {
         matches!(self.kind, Kind::Qemu(_))
     }

@@ -47,6 +47,31 @@ struct Claim {
     destination: Destination,
 }
 
+impl ReportPaths {
+    /// Whether one of them holds something that is no earlier report.
+    pub fn cover_other_files(&self) -> bool {
+        let wanted = [
+            (Format::Junit, &self.junit),
+            (Format::Json, &self.json),
+            (Format::Html, &self.html),
+        ];
+        wanted.into_iter().any(|(format, path)| {
+            let existing = path.as_ref().filter(|path| path.is_file());
+            existing.is_some_and(|path| {
+                !fs::File::open(path)
+                    .and_then(start_of)
+                    .is_ok_and(|s| s.starts_with(format.signature()))
+            })
+        })
+    }
+}
+
+fn start_of(file: fs::File) -> io::Result<String> {
+    let mut start = Vec::new();
+    file.take(512).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).into_owned())
+}
+
 impl ReportFiles {
     /// Checks each path and puts a red report there which says that the run has not finished.
     /// However the run ends, no earlier report can then be taken for its own.
@@ -148,9 +173,7 @@ fn check_replaceable(format: Format, path: &Path, inputs: &[PathBuf]) -> io::Res
     {
         return refuse("that file is an input of this command");
     }
-    let mut start = Vec::new();
-    file.take(512).read_to_end(&mut start)?;
-    let start = String::from_utf8_lossy(&start);
+    let start = start_of(file)?;
     let is_report = start.starts_with(format.signature());
     if is_report || start.is_empty() || name.ends_with(format.extension()) {
         Ok(())

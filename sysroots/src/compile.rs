@@ -9,7 +9,7 @@ use trimaran_cache::{Digest, Key};
 use trimaran_targets::Profile;
 
 use crate::link_inputs::files_named_by;
-use crate::{Artifact, Error, Toolchain, flags, headers, path_argument};
+use crate::{Artifact, DriverKind, Error, Toolchain, flags, headers, path_argument};
 
 #[derive(Debug, Clone, Copy, Hash)]
 pub enum Source<'a> {
@@ -131,7 +131,8 @@ impl Toolchain {
         let root = &self.workshop.root;
         let mut inputs: Vec<PathBuf> = flags.iter().flat_map(|f| files_named_by(f, root)).collect();
         if source.extension().is_some_and(|e| e == "ll" || e == "bc") {
-            return Some(inputs);
+            let text = fs::read(root.join(source)).ok()?;
+            return headers::is_self_contained(&text).then_some(inputs);
         }
         // An assembler's rules, or misread ones, say nothing that can be relied on.
         if read.is_empty() || !read.iter().all(|path| path.is_file()) {
@@ -143,6 +144,11 @@ impl Toolchain {
         }
         inputs.extend(self.scanner.rivals(&self.workshop.files, &read, &folders)?);
         inputs.extend(read);
+        // Wherever gcc looks for a header, it first looks for a precompiled one.
+        if self.driver.kind == DriverKind::Gcc {
+            let precompiled = |path: &PathBuf| path.with_added_extension("gch");
+            inputs.extend(inputs.iter().map(precompiled).collect::<Vec<_>>());
+        }
         Some(inputs)
     }
 

@@ -78,6 +78,11 @@ impl Scanner {
     }
 }
 
+/// Whether a text's meaning hangs on nothing but itself and the headers that it names.
+pub fn is_self_contained(text: &[u8]) -> bool {
+    scan(text).is_some()
+}
+
 fn scan(text: &[u8]) -> Option<Lookups> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?x-u)
@@ -86,7 +91,7 @@ fn scan(text: &[u8]) -> Option<Lookups> {
               (?: "(?<quoted>[^"\n]+)" | (?<computed>[^<\ \t]) )
             | __has_(?:include|include_next|embed)\s*\(\s*
               (?: "(?<quoted_test>[^"\n]+)" | <(?<test>[^>\n]+)> | (?<unknowable>\w) )
-            | (?<volatile> \b__(?:DATE|TIME|TIMESTAMP)__\b | \.incbin\b | \.include\s+\\?" )"#;
+            | (?<volatile> \b__(?:DATE|TIME|TIMESTAMP)__\b | \.incbin\b | \.include\s+(?:\\?"|\\22) )"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let mut lookups = Lookups::default();

@@ -35,58 +35,66 @@ enum Emit {
     Asm,
 }
 
+/// What a build gave.
+struct Product {
+    bytes: Vec<u8>,
+    /// That of its usual file. With none, it usually goes to stdout.
+    suffix: Option<&'static str>,
+    /// The project's files that the C compiler read for it.
+    headers: Vec<PathBuf>,
+}
+
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.program.build)?;
     let choice = args.program.target(&session)?;
     if args.emit == Emit::Ir {
         // No driver is needed for this, so none is looked for.
         let program = args.program.translate(&session, &choice.candidates()[0])?;
-        return deliver(
-            args,
-            &session,
-            &program,
-            None,
-            &ir_text(&session, &program)?,
-        );
+        let product = Product {
+            bytes: ir_text(&session, &program)?,
+            suffix: None,
+            headers: Vec::new(),
+        };
+        return deliver(args, &session, &program, &product);
     }
     let tools = session.toolbox.find(&choice)?;
     let program = args.program.translate(&session, tools.target())?;
-    let (builder, job) = (&session.builder, program.job(&tools));
-    let (suffix, bytes) = match args.emit {
-        Emit::Obj => (
-            Some(".o"),
-            builder.object(job).map_err(Problem::of_build)?.bytes,
-        ),
-        Emit::Asm => (
-            None,
-            builder.assembly(job).map_err(Problem::of_build)?.bytes,
-        ),
-        _ => (
-            Some(tools.target().executable_suffix()),
-            program.executable(&session, &tools, Symbols::ByProfile)?,
-        ),
+    let product = if args.emit == Emit::Exe {
+        let built = program.executable(&session, &tools, Symbols::ByProfile)?;
+        let suffix = Some(tools.target().executable_suffix());
+        Product {
+            bytes: built.executable,
+            suffix,
+            headers: built.headers,
+        }
+    } else {
+        let (builder, job) = (&session.builder, program.job(&tools));
+        let (made, suffix) = match args.emit {
+            Emit::Obj => (builder.object(job), Some(".o")),
+            _ => (builder.assembly(job), None),
+        };
+        let made = made.map_err(Problem::of_build)?;
+        Product {
+            bytes: made.bytes,
+            suffix,
+            headers: made.headers,
+        }
     };
-    deliver(args, &session, &program, suffix, &bytes)
+    deliver(args, &session, &program, &product)
 }
 
 fn ir_text(session: &Session, program: &Program) -> Result<Vec<u8>, Problem> {
     let no_ir =
         || Problem::new("this program is C, whose IR is made for one target; try `--emit asm`");
     let ir = program.unit.ir().ok_or_else(no_ir)?;
-    match ir.bytes.starts_with(b"BC\xc0\xde") {
+    match ir.is_bitcode() {
         true => Ok(session.builder.workers.text(ir)?.into_bytes()),
         false => Ok(ir.bytes.to_vec()),
     }
 }
 
-/// Without `-o`, the result goes to a file with `suffix`, or to stdout if there is no suffix.
-fn deliver(
-    args: &Args,
-    session: &Session,
-    program: &Program,
-    suffix: Option<&str>,
-    bytes: &[u8],
-) -> Outcome {
+fn deliver(args: &Args, session: &Session, program: &Program, product: &Product) -> Outcome {
+    let Product { bytes, suffix, .. } = product;
     let default = suffix.map(|suffix| {
         let path = PathBuf::from(program.name(session) + suffix);
         // A project's name is its folder's, so from outside it the program goes inside.
@@ -99,9 +107,9 @@ fn deliver(
     let Some(path) = args.output.clone().or(default) else {
         return output::emit(bytes).map(|()| OK);
     };
-    if is_precious(&path, args, session, program) {
+    if is_precious(&path, args, session, program, product) {
         return Err(Problem::new(format!(
-            "will not write over {}: it is a source, an expected file or a config. Choose another -o",
+            "will not write over {}: it is an input, or some other file of yours. Choose another -o",
             path.display()
         )));
     }
@@ -111,17 +119,36 @@ fn deliver(
     Ok(OK)
 }
 
-fn is_precious(path: &Path, args: &Args, session: &Session, program: &Program) -> bool {
+fn is_precious(
+    path: &Path,
+    args: &Args,
+    session: &Session,
+    program: &Program,
+    product: &Product,
+) -> bool {
     let Ok(real) = path.canonicalize() else {
         return false;
     };
     let identity = |path: &Path| fs::metadata(path).map(|m| (m.dev(), m.ino())).ok();
-    let inputs = [&program.case.source, &program.setup.expected].into_iter();
+    let inputs = program.setup.inputs(&program.case, &session.config.root);
+    let inputs = [
+        &inputs,
+        &program.unit.parts,
+        &program.unit.modules,
+        &product.headers,
+    ];
     let inputs = inputs
-        .chain(&program.setup.ingredients.sources)
-        .chain(&program.unit.parts)
-        .chain(&program.unit.modules);
+        .into_iter()
+        .flatten()
+        .chain([&program.setup.expected]);
     let mut inputs = inputs.map(|input| session.config.root.join(input));
+
+    // A name that nobody chose only replaces an earlier build.
+    let is_binary =
+        |path| fs::read(path).is_ok_and(|old| old.iter().take(1024).any(|&byte| byte == 0));
+    if args.output.is_none() && !(real.is_file() && is_binary(&real)) {
+        return true;
+    }
 
     let own_kind = extension_of(&program.case.source);
     let mut kinds = vec!["tri", "c", "h", "bc", "expected", "stdin", "toml"];

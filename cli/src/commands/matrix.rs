@@ -1,5 +1,7 @@
 //! `trimaran matrix`, and the run that `trimaran test` shares with it.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,8 +11,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_builder::TargetTools;
 use trimaran_matrix::cases::Case;
 use trimaran_matrix::run::{Options, Run};
-use trimaran_matrix::{Plan, Selector, config};
-use trimaran_reports::{Console, Event, ReportFiles, Results, SCHEMA, Shard};
+use trimaran_matrix::{Plan, Resolver, Selector, config};
+use trimaran_reports::{Console, Event, ReportFiles, ReportPaths, Results, SCHEMA, Shard};
 use trimaran_retarget::Llvm;
 use trimaran_targets::Profile;
 
@@ -93,7 +95,12 @@ pub fn run_cases(args: &Args, subcommand: &str, find: FindCases) -> Outcome {
     }
     let started = Instant::now();
     trimaran_process::catch_interrupts()?;
-    let files = ReportFiles::claim(args.reports.paths())?;
+    let paths = args.reports.paths();
+    let inputs = paths
+        .cover_other_files()
+        .then(|| inputs(args, find).ok())
+        .flatten();
+    let files = ReportFiles::claim_sparing(paths, &inputs.unwrap_or_default())?;
     let console = Console::new(args.build.verbose).leaving_stdout(files.takes_stdout());
     let console = Arc::new(console);
     let mut results = Results {
@@ -119,6 +126,70 @@ pub fn run_cases(args: &Args, subcommand: &str, find: FindCases) -> Outcome {
             written?;
             Ok(results.verdict().exit_code())
         }
+    }
+}
+
+/// The files that the run would read, whatever they are called.
+fn inputs(args: &Args, find: FindCases) -> Result<Vec<PathBuf>, Problem> {
+    let session = Session::open(&args.build)?;
+    let root = &session.config.root;
+    let choices = session.wanted_targets(&args.targets)?;
+    let targets: Vec<_> = choices
+        .iter()
+        .flat_map(|choice| choice.candidates())
+        .collect();
+    let mut resolver = Resolver::new(root, None);
+    let mut inputs = BTreeSet::new();
+    for case in find(&session, &args.paths)? {
+        for (target, profile) in targets
+            .iter()
+            .flat_map(|t| [(t, Profile::Debug), (t, Profile::Release)])
+        {
+            let setup = resolver.for_build(&case, target, profile)?;
+            inputs.extend(
+                setup
+                    .inputs(&case, root)
+                    .into_iter()
+                    .chain([setup.expected]),
+            );
+        }
+    }
+    Ok(inputs.iter().map(|input| root.join(input)).collect())
+}
+
+/// For a command line that cannot be parsed: its earlier reports must not pass for this run's.
+pub fn outdate_reports(words: &[OsString]) {
+    if !words
+        .get(1)
+        .is_some_and(|word| word == "matrix" || word == "test")
+    {
+        return;
+    }
+    let words: Vec<String> = words
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let value_of = |flag: &str| {
+        let following = words
+            .iter()
+            .skip_while(|word| *word != flag)
+            .nth(1)
+            .map(String::as_str);
+        let attached = words
+            .iter()
+            .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+        following
+            .or(attached)
+            .map(PathBuf::from)
+            .filter(|path| path.is_file())
+    };
+    let paths = ReportPaths {
+        junit: value_of("--junit"),
+        json: value_of("--json"),
+        html: value_of("--html"),
+    };
+    if !paths.cover_other_files() {
+        let _ = ReportFiles::claim(paths);
     }
 }
 

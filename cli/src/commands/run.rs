@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Outcome {
         true => Symbols::Unused,
         false => Symbols::ByProfile,
     };
-    let bytes = program.executable(&session, &tools, symbols)?;
+    let bytes = program.executable(&session, &tools, symbols)?.executable;
 
     let scratch = session.builder.workshop.scratch()?;
     if let Some(port) = args.gdb {

@@ -276,3 +276,27 @@ fn eviction_and_cleaning_delete_only_what_trimaran_made() {
     assert_eq!(project.read("notes/keep.txt").len(), 100_000);
     check_verdicts(&project);
 }
+
+#[test]
+fn what_assembly_pulls_in_is_never_stale() {
+    let ir = "module asm \".globl v; v: .incbin \\22v.txt\\22; .byte 0\"\n";
+    let project = Project::new(&[("v.ll", ir), ("trimaran.toml", "")]);
+    project.shell("llvm-as-22 v.ll").exits(0);
+    for part in ["v.ll", "v.bc"] {
+        let head = format!("//@ sources = ['{part}']\nextern char v[];\n");
+        project.write("a.c", head + &c_main("fputs(v, stdout);"));
+        for text in ["one", "two"] {
+            project.write("v.txt", text);
+            assert_eq!(project.run("run a.c").exits(0).stdout, text);
+        }
+    }
+}
+
+#[test]
+fn a_precompiled_header_that_gcc_would_prefer_is_seen() {
+    let files = [("v.h", "#define V 1"), ("other.h", "#define V 2")];
+    let numbers = Numbers::new("--cc gcc --target x86_64", "#include \"v.h\"", "V", &files);
+    numbers.settles_at("1");
+    numbers.project.shell("gcc -O2 other.h -o v.h.gch").exits(0);
+    assert_eq!(numbers.rebuilt_to_print("2"), ["a.c"]);
+}

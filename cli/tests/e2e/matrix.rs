@@ -266,3 +266,32 @@ fn slow_cases_start_first() {
     }
     assert_eq!(project.read("log"), "azazza");
 }
+
+#[test]
+fn a_divergence_is_not_cleared_by_a_cell_that_ran_alone() {
+    let project = Project::new(&[("a.c", &c_main("printf(\"%d\", (char)200);"))]);
+    project.matrix("--target x86_64,aarch64").exits(1);
+    for target in ["x86_64", "aarch64"] {
+        project.matrix(&format!("--target {target}")).exits(0);
+    }
+    project.matrix("--last-failed").exits(1);
+}
+
+#[test]
+fn a_usage_error_outdates_the_earlier_report() {
+    let project = Project::new(&[("a.c", HELLO_C)]);
+    project
+        .run(&format!("matrix {NATIVE} --json out.json"))
+        .exits(0);
+    project.run("matrix --json=out.json --shard 5/4").exits(2);
+    project.run("report out.json").exits(2);
+}
+
+#[test]
+fn a_pipe_in_a_files_place_does_not_hang_the_run() {
+    let project = Project::new(&[("a.c", HELLO_C), ("b.c", HELLO_C)]);
+    project.shell("mkfifo a.expected b.stdin").exits(0);
+    let ran = project.matrix(NATIVE).says("is a pipe");
+    ran.judges("a.c", &["failed:output"])
+        .judges("b.c", &["error:toolchain"]);
+}

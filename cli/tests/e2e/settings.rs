@@ -287,3 +287,38 @@ fn nothing_that_a_program_does_to_its_place_reaches_the_next() {
     project.matrix(&format!("{NATIVE} --jobs 1")).exits(0);
     project.shell("grep -q 'case 4' kept").exits(0);
 }
+
+#[test]
+fn a_compile_error_is_not_found_in_its_own_setting_or_in_the_files_name() {
+    let project = Project::new(&[
+        (
+            "quoted.c",
+            "int main(void) { return 1 +; } //@ compile-error = 'banana'",
+        ),
+        (
+            "undeclared.c",
+            "//@ compile-error = 'undeclared'\nint main(void) { return 1 +; }",
+        ),
+        (
+            "t/undeclared.c",
+            "//@ compile-error = ['undeclared', 'undeclared.c:2']\nint main(void) { return x; }",
+        ),
+    ]);
+    let ran = project
+        .matrix(NATIVE)
+        .judges("quoted.c", &["failed:compile"]);
+    ran.judges("undeclared.c", &["failed:compile"])
+        .judges("t/undeclared.c", &["passed"]);
+}
+
+#[test]
+fn the_callers_terminal_umask_and_blocked_signals_stay_outside() {
+    let body = "sigset_t blocked; sigprocmask(SIG_BLOCK, 0, &blocked);
+        printf(\"%d %d %o\", !fopen(\"/dev/tty\", \"w\"), sigismember(&blocked, SIGALRM), umask(0));";
+    let source = format!("#include <sys/stat.h>\n{}", c_main(body));
+    let project = Project::new(&[("a.c", &source), ("a.expected", "1 0 22")]);
+    let run = "umask 027; env --block-signal=ALRM trimaran matrix --target x86_64";
+    project
+        .shell(&format!("script -qec '{run}' /dev/null"))
+        .exits(0);
+}

@@ -334,3 +334,88 @@ fn a_failure_keeps_its_files_and_can_be_reproduced_by_pasting() {
     project.shell(line).exits(0);
     assert!(!project.path(kept).exists());
 }
+
+#[test]
+fn a_tool_that_could_not_start_is_an_error_whatever_is_compared() {
+    let reference = "reference = { command = ['sh', '-c', 'no-such-tool'], compare = ['stderr'] }";
+    let project = scripted(reference, &[("a.my", "cat hello.ir")]);
+    project
+        .matrix(NATIVE)
+        .exits(2)
+        .says("not found")
+        .judges("a.my", &["error:toolchain"]);
+
+    let runner = "#!/bin/sh\ncase $1 in */probe) exec \"$1\";; *) exit 255;; esac";
+    let config = "exit = 'nonzero'\n[target.x86_64]\nrunner = ['./board']";
+    let project = scripted(config, &[("a.my", "cat hello.ir"), ("board", runner)]);
+    project
+        .matrix(NATIVE)
+        .exits(2)
+        .judges("a.my", &["error:toolchain"]);
+}
+
+#[test]
+fn an_expected_file_with_no_source_stops_a_suite_too() {
+    let project = scripted(
+        "",
+        &[
+            ("sort.my", "cat hello.ir"),
+            ("hello.expected", "of another tool"),
+        ],
+    );
+    project.matrix(NATIVE).exits(0);
+    project.write("srot.expected", "");
+    project.matrix(NATIVE).exits(2).says("srot.expected");
+}
+
+#[test]
+fn no_command_writes_over_an_input_whatever_it_is_called() {
+    let config =
+        "[[suite]]\ncases = ['*.my']\nfrontend = { command = ['./mycc', '{file}'], emits = 'c' }
+        expected = 'out.json'\nstdin = 'in.xml'";
+    let source = format!("#include\"table.inc\"\n{HELLO_C}");
+    let files = [
+        ("trimaran.toml", config),
+        ("mycc.my", &source),
+        ("table.inc", "int t;"),
+        ("out.json", "{}"),
+        ("in.xml", "<a/>"),
+    ];
+    let project = Project::new(&files);
+    project.shell("cp /bin/cat mycc").exits(0);
+    for output in ["", "-o table.inc", "-o in.xml", "-o out.json"] {
+        project
+            .run(&format!("build mycc.my {output}"))
+            .exits(2)
+            .says("will not write over");
+    }
+    for report in ["--json out.json", "--junit in.xml"] {
+        project
+            .run(&format!("matrix {NATIVE} {report}"))
+            .exits(2)
+            .says("an input");
+    }
+    project.write("mycc.my", format!("//@ expected = 'in.xml'\n{source}"));
+    project
+        .matrix(&format!("{NATIVE} --bless"))
+        .exits(1)
+        .says("not blessed");
+    project.shell("cmp /bin/cat mycc").exits(0);
+    assert!(
+        files[2..]
+            .iter()
+            .all(|(name, text)| project.read(name) == *text)
+    );
+}
+
+#[test]
+fn a_front_end_that_is_stopped_takes_its_children_along() {
+    let project = scripted(
+        "build-timeout = 1",
+        &[("a.my", "setsid flock held sleep 100 & wait")],
+    );
+    project.matrix(NATIVE).judges("a.my", &["failed:timeout"]);
+    project
+        .shell("test -e held && flock --wait 20 held true")
+        .exits(0);
+}

@@ -13,6 +13,13 @@ pub struct Ir<'a> {
     pub bytes: &'a [u8],
 }
 
+impl Ir<'_> {
+    /// By its magic number, or that of Apple's wrapper around it.
+    pub fn is_bitcode(&self) -> bool {
+        self.bytes.starts_with(b"BC\xc0\xde") || self.bytes.starts_with(b"\xde\xc0\x17\x0b")
+    }
+}
+
 /// How to turn IR into something for one target.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Retarget {

@@ -1,11 +1,13 @@
 //! The expected output and the stdin that lie beside a source.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use trimaran_builder::extension_of;
 
 use super::is_main;
 use super::listing::Listing;
+use crate::Error;
 
 const IN_FOLDER: &str = "expected.txt";
 
@@ -45,4 +47,32 @@ pub fn is_expected(file: &Path) -> bool {
 
 pub fn is_companion(file: &Path) -> bool {
     is_expected(file) || extension_of(file) == "stdin"
+}
+
+/// A `NAME.expected` with no `NAME` or `NAME.EXT` beside it.
+pub fn orphan(listing: &Listing) -> Option<&PathBuf> {
+    let others = listing
+        .files
+        .iter()
+        .chain(&listing.folders)
+        .filter(|file| !is_companion(file));
+    let names = others.flat_map(|file| [file.file_name(), file.file_stem()]);
+    let names: HashSet<_> = names.collect();
+    let mut expected = listing
+        .files
+        .iter()
+        .filter(|file| extension_of(file) == "expected");
+    expected.find(|file| !names.contains(&file.file_stem()))
+}
+
+pub fn read_by_no_case(file: &Path) -> Error {
+    let error = Error::new(format!(
+        "{} is the expected output of no case: it has no source beside it, or that source has \
+         another expected file",
+        file.display()
+    ));
+    error.help(
+        "`NAME.expected` goes with `NAME.c` and the like, and `expected.txt` with `main.c`. \
+         Rename or delete it",
+    )
 }

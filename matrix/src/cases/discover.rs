@@ -204,13 +204,11 @@ fn check_expected_files(files: &[PathBuf], cases: &[Case]) -> Result<(), Error> 
     }
     let is_read =
         |file: &PathBuf| read.contains(file) || file.file_name().is_some_and(|n| named.contains(n));
-    match files.iter().find(|file| companions::is_expected(file) && !is_read(file)) {
+    match files
+        .iter()
+        .find(|file| companions::is_expected(file) && !is_read(file))
+    {
         None => Ok(()),
-        Some(file) => Err(Error::new(format!(
-            "{} is the expected output of no case: it has no source beside it, or that source \
-             has another expected file",
-            file.display()
-        ))
-        .help("`NAME.expected` goes with `NAME.c` and the like, and `expected.txt` with `main.c`. Rename or delete it")),
+        Some(file) => Err(companions::read_by_no_case(file)),
     }
 }

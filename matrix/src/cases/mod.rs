@@ -133,6 +133,7 @@ impl<'a> Finder<'a> {
                 cases.push(self.case(source, Vec::new(), Some(suite))?);
             }
             if cases.len() > before {
+                self.check_for_orphans(&cases[before..])?;
                 suite
                     .front_end
                     .iter()
@@ -144,6 +145,29 @@ impl<'a> Finder<'a> {
             }
         }
         Ok(cases)
+    }
+
+    /// Other suites and tools may have expected files among a suite's cases, so only one with no
+    /// source of any kind beside it is known to be a mistake.
+    fn check_for_orphans(&mut self, cases: &[Case]) -> Result<(), Error> {
+        let by_default = |case: &&Case| case.layers.iter().all(|l| l.settings.expected.is_none());
+        let folders = cases
+            .iter()
+            .filter(by_default)
+            .map(|case| paths::folder_of(&case.source));
+        let named_elsewhere = cases.iter().filter(|case| !by_default(case));
+        let named_elsewhere: BTreeSet<_> = named_elsewhere
+            .map(|c| paths::folder_of(&c.source))
+            .collect();
+        for folder in folders
+            .collect::<BTreeSet<_>>()
+            .difference(&named_elsewhere)
+        {
+            if let Some(file) = companions::orphan(&*self.listings.of(folder)?) {
+                return Err(companions::read_by_no_case(file));
+            }
+        }
+        Ok(())
     }
 
     fn sources_of(&mut self, suite: &Suite) -> Result<BTreeSet<PathBuf>, Error> {

@@ -22,7 +22,7 @@ const REFERENCE: Keys = &[
 
 #[derive(Debug)]
 pub struct FrontEndCommand {
-    command: Vec<Template>,
+    pub command: Vec<Template>,
     emits: Emits,
 }
 

@@ -8,24 +8,36 @@ use trimaran_builder::TargetTable;
 use super::{Document, Layer, Settings, TargetPatterns};
 use crate::{Error, Placed};
 
+static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?-u)(?://|;|#)@[ \t]+((?:\[|[\w-]+[ \t]*=).*)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Some text that may quote lines of a source, without the settings in them.
+pub fn without_settings(text: &str) -> String {
+    String::from_utf8_lossy(&SETTING.replace_all(text.as_bytes(), b"")).into_owned()
+}
+
 /// One layer for each setting in `source`, which need not be UTF-8 outside them.
 pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<Layer>, Error> {
-    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?-u)(?://|;|#)@[ \t]+(\[|[\w-]+[ \t]*=)";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
     let source = source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source);
     if !source.contains(&b'@') {
         return Ok(Vec::new());
     }
+    let line_end = if source.contains(&b'\n') {
+        b'\n'
+    } else {
+        b'\r'
+    };
     let mut layers = Vec::new();
-    for (index, line) in source.split(|&byte| byte == b'\n').enumerate() {
+    for (index, line) in source.split(|&byte| byte == line_end).enumerate() {
         let found = line
             .contains(&b'@')
             .then(|| SETTING.captures(line))
             .flatten();
         let Some(found) = found else { continue };
-        if !starts_a_comment(&line[..found.get_match().start()]) {
+        let (before, setting) = line.split_at(found.get_match().start());
+        if !starts_a_comment(before, char::from(setting[0])) {
             continue;
         }
         let start = found.get(1).expect("the group always takes part").start();
@@ -36,17 +48,26 @@ pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<L
     Ok(layers)
 }
 
-/// Whether a marker after this text is outside strings and other comments.
-fn starts_a_comment(before: &[u8]) -> bool {
-    let code = String::from_utf8_lossy(before)
+/// Whether a marker that starts with `mark` and follows this text is outside strings and other
+/// comments.
+fn starts_a_comment(before: &[u8], mark: char) -> bool {
+    let code = String::from_utf8_lossy(before);
+    let code = code
         .replace("\\\\", "")
-        .replace("\\\"", "");
+        .replace("\\\"", "")
+        .replace("'\"'", "");
     let pieces: Vec<&str> = code.split('"').collect();
-    let mut outside_strings = pieces.iter().step_by(2);
-    let in_comment = outside_strings.any(|piece| piece.contains("//") || piece.contains("/*"))
-        || code.trim_start().starts_with([';', '#', '*']);
-    let stands_apart = before.last().is_none_or(u8::is_ascii_whitespace);
-    pieces.len() % 2 == 1 && !in_comment && stands_apart
+    let outside_strings: String = pieces.iter().copied().step_by(2).collect();
+    let in_comment = match mark {
+        '/' => {
+            outside_strings.contains("//")
+                || outside_strings.ends_with('/')
+                || outside_strings.rfind("/*") > outside_strings.rfind("*/")
+                || code.trim_start().starts_with("* ")
+        }
+        _ => outside_strings.contains(mark) || outside_strings.contains("//"),
+    };
+    pieces.len() % 2 == 1 && !in_comment
 }
 
 fn read_layer(
@@ -106,6 +127,9 @@ mod tests {
             "x\n\t#@  exit = 3 # why\n",
             "puts(\"a \\\" // b\"); //@ exit = 3",
             "//@ [arm64, *-gnu] exit = 3",
+            "*p = '\"'; /* a */ }//@ exit = 3",
+            "#include <stdio.h> //@ exit = 3",
+            "// a file of an old Mac\r//@ exit = 3\rint x;",
         ] {
             let layers = read(source).unwrap();
             assert_eq!(
@@ -124,6 +148,8 @@ mod tests {
             "//@ see the note",
             "// write //@ exit = 3",
             "///@ exit = 3",
+            " * as in //@ exit = 3",
+            "; as in ;@ exit = 3",
             "puts(\" //@ exit = 3\");",
         ] {
             assert!(read(source).unwrap().is_empty(), "{source}");

@@ -18,7 +18,7 @@ use trimaran_builder::{TargetChoice, TargetTable};
 use trimaran_targets::Profile;
 
 pub use commands::{Compared, FrontEndCommand, Reference};
-pub use comments::layers_in;
+pub use comments::{layers_in, without_settings};
 pub use patterns::{TargetPatterns, name_patterns};
 pub use release::{Release, Smoke, check_label};
 pub use settings::{Layer, Settings};

@@ -109,14 +109,18 @@ impl Settings {
                 .map(|l| Template::parse_all(l, OF_CASE))
                 .transpose()
         };
-        let texts = |key| {
-            Ok(table
-                .value::<OneOrMany<String>>(key)?
-                .map(Vec::from)
-                .unwrap_or_default())
+        let texts = |key| match table.value::<OneOrMany<String>>(key)?.map(Vec::from) {
+            Some(texts) if texts.is_empty() => Err(table.wrong(key, "is empty")),
+            texts => Ok(texts.unwrap_or_default()),
         };
         let codegens = [("builtin", Codegen::BuiltIn), ("driver", Codegen::Driver)];
         let codegen = table.get("codegen")?;
+        if texts("stderr")?.iter().any(String::is_empty) {
+            return Err(table.wrong(
+                "stderr",
+                "is a text to look for, and an empty one is always found",
+            ));
+        }
         Ok(Settings {
             expected: template("expected")?,
             ending: values::ending(table)?,

@@ -1,13 +1,13 @@
 //! The settings of one cell, and their defaults.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use trimaran_builder::Ingredients;
 use trimaran_reports::Reason;
 
 use crate::cases::Case;
-use crate::config::{Declared, Input, Replacement};
+use crate::config::{Declared, FILE_NAME, Input, Replacement};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -84,6 +84,28 @@ impl Setup {
     pub fn back_end_timeout(&self) -> Duration {
         self.build_timeout
             .unwrap_or(self.tool_timeout() * BACK_END_FACTOR)
+    }
+
+    pub fn declares_exit(&self, code: i32) -> bool {
+        matches!(self.ending, Some(Declared::Exit(declared)) if i32::from(declared) == code)
+    }
+
+    /// The user's files that a cell reads, apart from its expected file. They are from the root.
+    pub fn inputs(&self, case: &Case, root: &Path) -> Vec<PathBuf> {
+        let mut inputs = vec![case.source.clone(), FILE_NAME.into()];
+        inputs.extend_from_slice(&self.ingredients.sources);
+        inputs.extend(self.ingredients.libs.iter().map(PathBuf::from));
+        if let Some(Input::File(stdin)) = &self.stdin {
+            inputs.push(stdin.clone());
+        }
+        let front_end = case.outside_front_end.iter().flat_map(|f| &f.command);
+        let reference = case.reference.iter().flat_map(|r| &r.command);
+        inputs.extend(
+            front_end
+                .chain(reference)
+                .map(|word| word.expand_root(root).into()),
+        );
+        inputs
     }
 
     pub fn runs(&self) -> bool {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use trimaran_builder::Code;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_qemu::Launch;
+use trimaran_qemu::{ENVIRONMENT, Launch};
 
 use super::Run;
 use super::trial::Trial;
@@ -30,6 +30,7 @@ impl Run<'_> {
         }
         if let Some(Ok(reference)) = &trial.reference {
             files.push(("reference.stdout", &reference.stdout));
+            files.push(("reference.stderr", &reference.stderr));
         }
         if let Some(fault) = trial.fault.as_ref().filter(|fault| !fault.log.is_empty()) {
             files.push(("log", fault.log.as_bytes()));
@@ -89,10 +90,19 @@ impl Run<'_> {
         let Some(command) = runner.and_then(|runner| runner.command(program, launch).ok()) else {
             return Ok(());
         };
-        let variables = setup.env.iter().cloned();
+        // A user's runner needs the caller's variables, whose values are never written down.
+        let is_custom = runner.is_some_and(|runner| runner.is_custom());
+        let fixed = ENVIRONMENT.iter().filter(|_| !is_custom);
+        let fixed = fixed.map(|&(name, value)| (name.to_owned(), value.to_owned()));
+        let variables = fixed.chain(setup.env.iter().cloned());
         let variables = variables.chain(runner.iter().flat_map(|runner| runner.variables(program)));
         let variables = variables.map(|(name, value)| format!("{name}={value}"));
-        let env = shell_line(["env".to_owned()].into_iter().chain(variables));
+        let env = shell_line(variables);
+        let env = if is_custom {
+            format!("env {env}")
+        } else {
+            format!("env -i {env}")
+        };
         let script = format!(
             "#!/bin/sh\ncd {} && exec {env} {command}\n",
             shell_line([&dir])

@@ -41,7 +41,7 @@ impl Run<'_> {
         if case.test.is_some() || !trials.iter().any(|t| t.setup.runs() && needs_file(t)) {
             return;
         }
-        let outputs = match agreed_outputs(case, trials) {
+        let outputs = match agreed_outputs(self.root(), case, trials) {
             Ok(outputs) => outputs,
             Err(why) => {
                 return (self.observer)(Event::Warning(&format!(
@@ -88,6 +88,7 @@ impl Run<'_> {
 }
 
 fn agreed_outputs(
+    root: &Path,
     case: &Case,
     trials: &[Trial],
 ) -> Result<BTreeMap<PathBuf, Vec<u8>>, &'static str> {
@@ -95,6 +96,17 @@ fn agreed_outputs(
     for trial in trials.iter().filter(|trial| trial.setup.xfail.is_none()) {
         if judge::behaviour(case, trial).is_err() {
             return Err("not all of its cells were built and ended as declared");
+        }
+        let real = |file: &PathBuf| root.join(file).canonicalize().ok();
+        let expected = real(&trial.setup.expected);
+        if expected.is_some()
+            && trial
+                .setup
+                .inputs(case, root)
+                .iter()
+                .any(|input| real(input) == expected)
+        {
+            return Err("its expected file is also one of its inputs");
         }
         if trial.finished().is_some() {
             let output = trial.output();

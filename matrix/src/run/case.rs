@@ -11,6 +11,7 @@ use trimaran_builder::{Job, Request};
 use trimaran_process::interrupted;
 use trimaran_reports::{Cell, Phase, Reason, Timings};
 
+use super::execute::refuse_pipe;
 use super::trial::Trial;
 use super::{Run, judge};
 use crate::cases::Case;
@@ -96,7 +97,8 @@ impl<'a> Run<'a> {
     fn load_expected(&self, trials: &mut [Trial]) {
         let mut loaded = HashMap::new();
         let load = |file: &Path| {
-            let bytes = fs::read(self.root().join(file));
+            let path = self.root().join(file);
+            let bytes = refuse_pipe(&path).and_then(|()| fs::read(path));
             let explain =
                 |error| format!("cannot read the expected file {}: {error}", file.display());
             bytes.map(Arc::from).map_err(explain)

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::env;
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trimaran_process::{Command, Ending, Environment, Finished};
@@ -140,7 +141,10 @@ impl Run<'_> {
     fn stdin(&self, setup: &Setup) -> io::Result<Option<Stdin>> {
         let (path, _folder) = match &setup.stdin {
             None => return Ok(None),
-            Some(Input::File(file)) => (self.root().join(file), None),
+            Some(Input::File(file)) => {
+                refuse_pipe(&self.root().join(file))?;
+                (self.root().join(file), None)
+            }
             Some(Input::Text(text)) => {
                 let folder = self.builder.workshop.scratch()?;
                 fs::write(folder.join("stdin"), text)?;
@@ -151,10 +155,16 @@ impl Run<'_> {
     }
 }
 
+/// Opening a named pipe might wait for ever, and every cell would need its contents anew.
+pub(super) fn refuse_pipe(path: &Path) -> io::Result<()> {
+    match fs::metadata(path)?.file_type().is_fifo() {
+        true => Err(io::Error::other(format!("{} is a pipe", path.display()))),
+        false => Ok(()),
+    }
+}
+
 fn no_stage(error: io::Error) -> Trouble {
-    Trouble::Toolchain(format!(
-        "cannot set up the run in the temporary folder: {error}"
-    ))
+    Trouble::Toolchain(format!("cannot set up the run: {error}"))
 }
 
 fn keep_ends(stream: &mut Vec<u8>) {

@@ -2,13 +2,20 @@
 
 use trimaran_builder::FailureKind;
 use trimaran_process::{Ending, Finished};
+use trimaran_qemu::Runner;
 use trimaran_reports::{Difference, Oracle, Phase, Reason, Status, excerpt};
 use trimaran_targets::Target;
 
 use super::agreement;
 use super::trial::{Fault, Trial, Trouble};
 use crate::cases::Case;
-use crate::config::{Compared, Declared};
+use crate::config::{Compared, Declared, without_settings};
+
+/// What a shell, or `env`, exits with when it cannot start a program.
+const COULD_NOT_START: [i32; 2] = [126, 127];
+
+/// What ssh exits with when it, and not the command, fails.
+const CONNECTION_FAILED: i32 = 255;
 
 pub fn judge_case(case: &Case, trials: &mut [Trial]) {
     for trial in trials.iter_mut() {
@@ -62,7 +69,7 @@ fn compares(case: &Case, what: Compared) -> bool {
 
 /// Judges everything but the expected file.
 pub fn behaviour(case: &Case, trial: &Trial) -> Result<(), Fault> {
-    build(trial)?;
+    build(case, trial)?;
     let run = match &trial.run {
         None => return Ok(()),
         Some(Err(trouble)) => return Err(Fault::toolchain(Phase::Run, &trouble.to_string())),
@@ -70,6 +77,16 @@ pub fn behaviour(case: &Case, trial: &Trial) -> Result<(), Fault> {
     };
     let reference = trial.reference.as_ref().map(|answer| usable(answer, trial));
     let reference = reference.transpose()?;
+
+    if let Ending::Exited(code) = run.ending
+        && (COULD_NOT_START.contains(&code) || code == CONNECTION_FAILED)
+        && trial.tools.runner.iter().flatten().any(Runner::is_custom)
+        && !trial.setup.declares_exit(code)
+        && reference.is_none_or(|reference| reference.ending != run.ending)
+    {
+        let message = format!("the runner exited with {code}, which is taken for its own failure");
+        return Err(Fault::toolchain(Phase::Run, &message));
+    }
 
     let reference_ending = reference.filter(|_| compares(case, Compared::Exit));
     match (&trial.setup.ending, reference_ending) {
@@ -83,7 +100,10 @@ pub fn behaviour(case: &Case, trial: &Trial) -> Result<(), Fault> {
     );
     if let Some(reference) = reference_ending.filter(|r| r.ending != run.ending && !is_trap) {
         let message = format!("{}, but the reference {}", run.ending, reference.ending);
-        return Err(Fault::new(reason_of(run.ending), Phase::Run, message));
+        return Err(Fault {
+            log: excerpt(&reference.stderr, 4096),
+            ..Fault::new(reason_of(run.ending), Phase::Run, message)
+        });
     }
 
     let stderr = if trial.setup.merge_stderr {
@@ -117,7 +137,7 @@ pub fn behaviour(case: &Case, trial: &Trial) -> Result<(), Fault> {
     Ok(())
 }
 
-fn build(trial: &Trial) -> Result<(), Fault> {
+fn build(case: &Case, trial: &Trial) -> Result<(), Fault> {
     let wanted = &trial.setup.compile_error;
     match (&trial.build, wanted.first()) {
         (None, _) | (Some(Ok(_)), None) => Ok(()),
@@ -128,7 +148,12 @@ fn build(trial: &Trial) -> Result<(), Fault> {
         (Some(Err(failure)), None) => Err(failure.into()),
         (Some(Err(failure)), Some(text)) => {
             let mut fault = Fault::from(failure);
-            fault.message = match (failure.kind, missing(wanted, &failure.log)) {
+            fault.message = match (
+                failure.kind,
+                wanted
+                    .iter()
+                    .find(|text| !complains(case, &failure.log, text)),
+            ) {
                 (FailureKind::Rejected, None) => return Ok(()),
                 (FailureKind::Rejected, Some(text)) => {
                     format!("the compiler's error does not contain {text:?}")
@@ -137,6 +162,30 @@ fn build(trial: &Trial) -> Result<(), Fault> {
             };
             Err(fault)
         }
+    }
+}
+
+/// Whether a compiler says `text` itself. It may also quote the line that holds the setting, and
+/// it names the source, which is often called after its error.
+fn complains(case: &Case, log: &str, text: &str) -> bool {
+    let log = without_settings(log);
+    let source = case.source.to_string_lossy();
+    let name = case
+        .source
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let stem = case
+        .source
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    match source.contains(text) && !text.contains(&*name) {
+        true => log
+            .replace(&*source, "")
+            .replace(&format!("{stem}."), "")
+            .contains(text),
+        false => log.contains(text),
     }
 }
 
@@ -151,7 +200,11 @@ fn usable<'a>(
         .map_err(|trouble| broken(format!("the reference: {trouble}")))?;
     let signal_is_declared = matches!(trial.setup.ending, Some(Declared::Signal { .. }));
     match answer.ending {
-        Ending::Exited(_) => Ok(answer),
+        Ending::Exited(code)
+            if !COULD_NOT_START.contains(&code) || trial.setup.declares_exit(code) =>
+        {
+            Ok(answer)
+        }
         Ending::Signalled(_) if signal_is_declared => Ok(answer),
         other => Err(broken(format!(
             "the reference {other}\n{}",

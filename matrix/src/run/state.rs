@@ -9,7 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use trimaran_cache::Digest;
-use trimaran_reports::Cell;
+use trimaran_reports::{Cell, Oracle, Reason};
 use trimaran_sysroots::folders;
 
 use super::record::NOT_RUN;
@@ -19,6 +19,9 @@ const LAST_FAILED: &str = "last-failed.json";
 
 /// The suite, case, target and profile of a cell.
 type CellId = [String; 4];
+
+/// A failed cell, and whether it failed by not agreeing with the case's other cells.
+type Record = (CellId, bool);
 
 pub struct State {
     folder: PathBuf,
@@ -45,11 +48,11 @@ impl State {
         })?;
         Ok(cells
             .into_iter()
-            .map(|[suite, case, ..]| (suite, case))
+            .map(|([suite, case, ..], _)| (suite, case))
             .collect())
     }
 
-    fn failed_cells(&self) -> io::Result<BTreeSet<CellId>> {
+    fn failed_cells(&self) -> io::Result<BTreeSet<Record>> {
         match fs::read(self.folder.join(LAST_FAILED)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeSet::new()),
             bytes => Ok(serde_json::from_slice(&bytes?)?),
@@ -70,13 +73,18 @@ impl State {
         let executed = cells
             .iter()
             .filter(|cell| !cell.detail.message.starts_with(NOT_RUN));
-        let is_bad: BTreeMap<CellId, bool> = executed.map(|c| (id(c), c.status.is_bad())).collect();
-        failed.retain(|id| !is_bad.contains_key(id));
-        failed.extend(
-            is_bad
-                .into_iter()
-                .filter_map(|(id, is_bad)| is_bad.then_some(id)),
-        );
+        let executed: BTreeMap<CellId, &Cell> = executed.map(|cell| (id(cell), cell)).collect();
+        // A cell that ran alone had nothing to agree with, so its pass settles nothing.
+        let is_alone = |cell: &&Cell| cell.detail.compared_with == Oracle::Nothing;
+        failed.retain(|(id, diverged)| {
+            executed
+                .get(id)
+                .is_none_or(|cell| *diverged && is_alone(cell))
+        });
+        let bad = executed
+            .into_iter()
+            .filter(|(_, cell)| cell.status.is_bad());
+        failed.extend(bad.map(|(id, cell)| (id, cell.reason == Some(Reason::Diverged))));
         replace_file(
             &self.folder.join(LAST_FAILED),
             &serde_json::to_vec(&failed)?,
