@@ -40,10 +40,9 @@ static inline void tri_switch_stack(char *top, void (*run)(void)) {
     // On s390x and PowerPC a function may write just above the stack pointer that it is given.
     const int room_for_callee = 256;
     __asm__ volatile(TRI_SWITCH_STACK : : "r"(top - room_for_callee), "r"(run) : "memory");
-#ifdef __wasm32__
-    // Its stack pointer is only a variable, so an ordinary call can follow.
+    // Only wasm gets here, whose stack pointer is a mere variable. Elsewhere the call tells the
+    // compiler that `run` reads the runtime's statics; gcc does not take the assembly to say so.
     run();
-#endif
 }
 
 #endif

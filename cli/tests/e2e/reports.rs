@@ -208,7 +208,7 @@ fn a_slow_preparation_is_explained() {
         .exits(0);
     let log = project.read("log");
     assert!(
-        log.contains("preparing x86_64-linux-gnu (zig builds")
+        log.contains("preparing x86_64-linux-gnu (on first use zig builds")
             && log.contains("prepared x86_64-linux-gnu in"),
         "{log}"
     );

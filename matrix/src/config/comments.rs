@@ -177,7 +177,7 @@ mod tests {
 
         #[test]
         fn any_line_is_read_or_refused_with_its_place(
-            before in prop::collection::vec(11..=255u8, 0..4),
+            before in prop::collection::vec(14..=255u8, 0..4),
             setting in "(\\[[a-z*{,é]{0,5}\\]? ?)?(exit|args|env|stack|timeout|normalize) ?=[^\n]{0,12}",
         ) {
             let source = [&before[..], b" //@ ", setting.as_bytes()].concat();

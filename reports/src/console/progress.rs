@@ -57,7 +57,7 @@ impl Progress {
             if receiver.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Timeout) {
                 return;
             }
-            let why = "its C library and its runner are set up on first use, in a minute or so";
+            let why = "on first use zig builds a C library, and Wine a prefix, in a minute or so";
             let message = format!("preparing {name} ({why})");
             if bars.is_hidden() {
                 say(&bars, &[(PLAIN, &message)]);
