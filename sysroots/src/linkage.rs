@@ -12,7 +12,7 @@ use trimaran_targets::Platform;
 use crate::driver::find_program;
 use crate::link_inputs::link_inputs;
 use crate::link_line::LinkLine;
-use crate::strip::without_stamps;
+use crate::strip::{strip, without_stamps};
 use crate::{DriverKind, Error, LinkFlags, Toolchain, folders};
 
 /// A first link may build a whole C library, on a slow and busy machine.
@@ -96,7 +96,8 @@ impl Toolchain {
         Ok(Linkage {
             recipe,
             inputs,
-            probe,
+            // Every run reads it, and nearly all of it is the C library's debug information.
+            probe: strip(probe),
         })
     }
 
