@@ -17,6 +17,41 @@ fn operands() -> Vec<(i64, i64)> {
     samples(150, (number.clone(), number))
 }
 
+#[test]
+fn exponents_and_amounts_may_have_rusts_type() {
+    let body = r#"
+        let (a, n) = (int(word[0]), int(word[1]) as u32);
+        "{[a.checked_pow(n), a.checked_shl(n), a.checked_shr(n)]} \
+         {[a.wrapping_pow(n), a.wrapping_shl(n), a.wrapping_shr(n)]} \
+         {[a.rotate_left(n), a.rotate_right(n), a.signum().pow(n)]} {2.0.powi(n as i32 % 9)}"
+    "#;
+    agree(body, &operands(), |&(a, n)| {
+        let n = n as u32;
+        shown![
+            [a.checked_pow(n), a.checked_shl(n), a.checked_shr(n)],
+            [a.wrapping_pow(n), a.wrapping_shl(n), a.wrapping_shr(n)],
+            [a.rotate_left(n), a.rotate_right(n), a.signum().pow(n)],
+            2f64.powi(n as i32 % 9),
+        ]
+    });
+}
+
+#[test]
+fn euclidean_division_is_checked_or_wraps() {
+    let body = r#"
+        let (a, b) = (int(word[0]), int(word[1]));
+        "{[a.checked_div_euclid(b), a.checked_rem_euclid(b)]} \
+         {(b != 0).then(|| [a.wrapping_div_euclid(b), a.wrapping_rem_euclid(b)])}"
+    "#;
+    let inputs = [operands(), vec![(i64::MIN, -1), (1, 0)]].concat();
+    agree(body, &inputs, |&(a, b)| {
+        shown![
+            [a.checked_div_euclid(b), a.checked_rem_euclid(b)],
+            (b != 0).then(|| [a.wrapping_div_euclid(b), a.wrapping_rem_euclid(b)]),
+        ]
+    });
+}
+
 const BODY: &str = r#"
     let (a, b, n) = (int(word[0]) as INT, int(word[1]) as INT, int(word[1]) & 63);
     let divides = a.checked_div(b).is_some();

@@ -40,6 +40,35 @@ fn searching_and_splitting_agree() {
 }
 
 #[test]
+fn a_character_is_a_needle_too() {
+    let body = r#"
+        let (s, c) = (text(word[0]), text(word[1]).chars()[0]);
+        "{s.find(c)} {s.rfind(c)} {s.contains(c)} {s.starts_with(c)} {s.ends_with(c)} \
+         {s.split(c)} {s.split_once(c)} {s.rsplit_once(c)} {s.replace(c, "<>"):?} \
+         {s.strip_prefix(c)} {s.strip_suffix(c)} {s.splitn(2, c)} \
+         {[s.trim_start_matches(c), s.trim_end_matches(c)]}"
+    "#;
+    agree(body, &samples(200, ("[aéè]{0,6}", "[aé]")), |(s, t)| {
+        let c = t.chars().next().unwrap();
+        shown![
+            s.find(c),
+            s.rfind(c),
+            s.contains(c),
+            s.starts_with(c),
+            s.ends_with(c),
+            s.split(c).collect::<Vec<_>>(),
+            s.split_once(c),
+            s.rsplit_once(c),
+            s.replace(c, "<>"),
+            s.strip_prefix(c),
+            s.strip_suffix(c),
+            s.splitn(2, c).collect::<Vec<_>>(),
+            [s.trim_start_matches(c), s.trim_end_matches(c)],
+        ]
+    });
+}
+
+#[test]
 fn white_space_and_lines_agree() {
     let body = r#"
         let mut s = text(word[0]);
