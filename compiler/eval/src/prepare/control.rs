@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and jumps.
 
-use trimaran_check::{Arm, Expr, Label, Statement};
+use trimaran_check::{Arm, Expr, ExprKind, Label, Statement};
 
 use super::Preparer;
 use super::expr::backwards;
@@ -67,7 +67,7 @@ impl Preparer<'_> {
         let after = self.liveness.now();
         let arms = backwards(arms, |arm| {
             let before_later_arms = self.liveness.switch(after.clone());
-            let body = self.expr(&arm.body);
+            let body = self.arm_body(subject, &arm.body);
             self.liveness.join(&before_later_arms);
             let guard = arm.guard.as_ref().map(|guard| self.expr(guard));
             self.liveness.join(&before_later_arms);
@@ -86,6 +86,21 @@ impl Preparer<'_> {
             }
             ill_typed()
         })
+    }
+
+    /// Empties a matched variable that only other arms need, so that the bindings share nothing.
+    fn arm_body(&mut self, subject: &Expr, body: &Expr) -> Code {
+        let body = self.expr(body);
+        match subject.kind {
+            ExprKind::Local(local) if self.holds_parts(local) && !self.liveness.is_live(local) => {
+                let slot = self.slot(local);
+                Box::new(move |m| {
+                    *m.local(slot) = Value::Vacant;
+                    body(m)
+                })
+            }
+            _ => body,
+        }
     }
 
     pub(super) fn repetition(&mut self, label: Label, body: &Expr) -> Code {

@@ -52,6 +52,10 @@ impl Liveness {
         !self.live.set(local, true)
     }
 
+    pub fn is_live(&self, local: LocalId) -> bool {
+        self.live.0[local.0 as usize / 64] & (1 << (local.0 % 64)) != 0
+    }
+
     pub fn overwrite(&mut self, local: LocalId) {
         self.live.set(local, false);
     }

@@ -3,6 +3,7 @@
 //! | Step | Job |
 //! |---|---|
 //! | `moves` | takes a value out of a place that is about to be overwritten |
+//! | `vacate` | empties such a place early in the one branch that overwrites it |
 //! | `parameters` | decides which parameters a function owns and which it borrows |
 //! | `counting` | inserts the retains and releases |
 //! | `reuse` | builds new cells in the memory of dying ones |
@@ -14,6 +15,7 @@ mod loans;
 mod moves;
 mod parameters;
 mod reuse;
+mod vacate;
 
 use crate::program::Function;
 use crate::types::Types;
@@ -21,6 +23,7 @@ use crate::types::Types;
 pub(crate) fn place_counts(functions: &mut [Function], types: &Types) {
     for function in functions.iter_mut() {
         moves::take_overwritten_values(function, types);
+        vacate::vacate_overwritten_places(function, types);
     }
     parameters::choose_modes(functions, types);
     for function in functions {

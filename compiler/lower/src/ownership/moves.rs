@@ -12,10 +12,10 @@ use crate::types::Types;
 
 // These keep the search linear in a long function.
 const MAX_READS_OF_A_LOCAL: usize = 16;
-const MAX_BLOCKS_BETWEEN: usize = 64;
+pub(super) const MAX_BLOCKS_BETWEEN: usize = 64;
 
 /// A statement, by its block and its index there.
-type Position = (BlockId, usize);
+pub(super) type Position = (BlockId, usize);
 
 pub(super) fn take_overwritten_values(function: &mut Function, types: &Types) {
     let mut pairs = find_pairs(function, types);
@@ -76,7 +76,7 @@ fn find_pairs(function: &Function, types: &Types) -> Vec<(Position, Position)> {
 
 /// Whether every path from `first` comes to `last` and every path to `last` comes from `first`,
 /// with no loop, through only the blocks that are numbered between them.
-fn run_together(
+pub(super) fn run_together(
     function: &Function,
     predecessors: &[Vec<BlockId>],
     first: BlockId,
@@ -96,7 +96,7 @@ fn run_together(
 }
 
 /// Whether `statement`, by using `place`, would notice that `emptied` has been moved out of.
-fn looks_at(statement: &Statement, place: &Place, emptied: &Place) -> bool {
+pub(super) fn looks_at(statement: &Statement, place: &Place, emptied: &Place) -> bool {
     let ignores_elements = matches!(
         statement.operation,
         Operation::CheckIndex | Operation::Length | Operation::Unshare

@@ -78,9 +78,34 @@ fn a_move_crosses_a_choice_but_not_an_early_exit() {
             r#"fn f(inout text: String, yes: bool) {{ text = text + if yes {{ "y" }} else {{ {otherwise} }}; }}
                fn main() {{ let mut text = ""; f(&text, true); }}"#
         );
-        count(&lowered(&source), |it| *it == Operation::Take)
+        let program = lowered(&source);
+        let before_the_choice = function(&program, "f").blocks[0].statements.iter();
+        before_the_choice
+            .filter(|it| it.operation == Operation::Take)
+            .count()
     };
     assert_eq!([r#""n""#, "return", "text"].map(moves), [1, 0, 0]);
+}
+
+#[test]
+fn an_arm_that_overwrites_its_subject_empties_it_first() {
+    let is_empty_at_the_call = |afterwards| {
+        let program = lowered(&format!(
+            "fn grow(inout items: [i64]) {{ items.push(1); }}
+             fn f(inout slot: Option<[i64]>, yes: bool) {{
+                 if let Some(mut items) = slot {{ grow(&items); {afterwards} slot = Some(items); }}
+             }}
+             fn main() {{ let mut slot = None; f(&slot, true); }}"
+        ));
+        let operations = function(&program, "f").statements().map(|it| &it.operation);
+        operations
+            .take_while(|it| !matches!(it, Operation::Call(_)))
+            .any(|it| *it == Operation::Take)
+    };
+    assert_eq!(
+        ["", "if yes { return; }", "slot.is_some();"].map(is_empty_at_the_call),
+        [true, false, false]
+    );
 }
 
 #[test]
