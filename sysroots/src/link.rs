@@ -10,7 +10,7 @@ use trimaran_cache::Digest;
 use trimaran_process::Command;
 use trimaran_targets::{Platform, Target};
 
-use crate::link_line::LinkLine;
+use crate::linkage::Linkage;
 use crate::strip::strip;
 use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags, glibc_floor, mach_o};
 
@@ -48,8 +48,7 @@ impl Toolchain {
         }
 
         let scratch = self.workshop.scratch()?;
-        let recipe = linkage.and_then(|linkage| linkage.recipe.as_ref());
-        let bytes = self.link_in(&scratch, job, recipe);
+        let bytes = self.link_in(&scratch, job, linkage);
         let bytes = bytes.map_err(|error| scratch.hide_in(error))?;
         let bytes = if job.strip { strip(bytes) } else { bytes };
         if let Some((key, (inputs, _))) = key.zip(inputs)
@@ -64,7 +63,7 @@ impl Toolchain {
         &self,
         folder: &Path,
         job: Linking,
-        recipe: Option<&LinkLine>,
+        linkage: Option<&Linkage>,
     ) -> Result<Vec<u8>, Error> {
         let place = |(index, object): (usize, &ObjectFile)| match *object {
             ObjectFile::OnDisk(path, _) => Ok(path.to_owned()),
@@ -75,7 +74,12 @@ impl Toolchain {
         };
         let objects = job.objects.iter().enumerate().map(place);
         let objects = objects.collect::<Result<Vec<PathBuf>, _>>()?;
-        if let Some(recipe) = recipe {
+        if let Some(linkage) = linkage
+            && let Some(recipe) = &linkage.recipe
+        {
+            let excerpts = linkage.excerpts(&self.workshop.root);
+            let short = excerpts.and_then(|it| it.line_for(&objects, &self.workshop));
+            let recipe = short.as_ref().map_or(recipe, |short| &short.line);
             let command = Command::from_words(&recipe.for_objects(&objects, folder));
             let command = command.args((job.strip && !recipe.is_lld_link()).then_some("-s"));
             match self.produce(command.timeout(job.timeout), folder) {
@@ -170,7 +174,7 @@ impl ObjectFile<'_> {
     }
 }
 
-fn asks_for_library(file: &object::File) -> bool {
+pub(crate) fn asks_for_library(file: &object::File) -> bool {
     let directives = file.section_by_name(".drectve").and_then(|s| s.data().ok());
     let directives = String::from_utf8_lossy(directives.unwrap_or_default());
     file.section_by_name(".deplibs").is_some() || directives.to_lowercase().contains("defaultlib")

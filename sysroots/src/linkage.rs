@@ -1,7 +1,8 @@
 //! Learns how a driver links, and proves what was learnt on the probe.
 
 use std::fs::{self, File};
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use trimaran_process::{Command, wait_for_lock};
 use trimaran_targets::Platform;
 
 use crate::driver::find_program;
+use crate::excerpts::Excerpts;
 use crate::link_inputs::link_inputs;
 use crate::link_line::LinkLine;
 use crate::strip::{strip, without_stamps};
@@ -25,8 +27,21 @@ pub(crate) struct Linkage {
     pub recipe: Option<LinkLine>,
     /// The linker and the libraries, and a digest of those and of the line.
     pub inputs: Option<(Snapshot, Digest)>,
+    /// The recipe gave those bytes from excerpts of its libraries.
+    takes_excerpts: bool,
+    #[serde(skip)]
+    excerpts: OnceLock<Option<Excerpts>>,
     #[serde(skip)]
     pub probe: Vec<u8>,
+}
+
+impl Linkage {
+    pub fn excerpts(&self, root: &Path) -> Option<&Excerpts> {
+        let recipe = self.recipe.as_ref().filter(|_| self.takes_excerpts)?;
+        self.excerpts
+            .get_or_init(|| Excerpts::of(recipe, root))
+            .as_ref()
+    }
 }
 
 impl Toolchain {
@@ -93,9 +108,13 @@ impl Toolchain {
         let replays = self.replays && self.target.platform != Platform::Macos;
         let recipe = line.filter(|line| replays && gives_probe(line));
         let recipe = recipe.map(LinkLine::without_pdb);
+        let excerpts = recipe.as_ref().and_then(|line| Excerpts::of(line, root));
+        let short = excerpts.and_then(|it| it.line_for(&objects, &self.workshop));
         Ok(Linkage {
             recipe,
             inputs,
+            takes_excerpts: short.is_some_and(|short| gives_probe(&short.line)),
+            excerpts: OnceLock::new(),
             // Every run reads it, and nearly all of it is the C library's debug information.
             probe: strip(probe),
         })

@@ -9,6 +9,7 @@ mod corpus;
 mod debugger;
 mod drivers;
 mod examples;
+mod excerpts;
 mod faults;
 mod fuzz;
 mod init;
