@@ -91,6 +91,17 @@ fn the_ir_is_one_portable_text() {
 }
 
 #[test]
+fn a_function_can_be_kept_from_being_inlined() {
+    let source = "struct S {}\nimpl S { #[inline(never)] fn kept(self) { print(1); } }
+        fn merged() { print(2); }\nfn main() { S {}.kept(); merged(); }";
+    Project::new(&[("a.tri", source)])
+        .run("build a.tri --release --emit asm")
+        .exits(0)
+        .says("tri.S::kept")
+        .never_says("tri.merged");
+}
+
+#[test]
 fn every_driver_builds_tri() {
     let project = Project::new(&[
         ("a.tri", "fn main() { println(\"{1.5 * 3.0}\"); }"),

@@ -72,6 +72,7 @@ impl Builder {
             name,
             span: body.span,
             tracks_caller: false,
+            never_inline: false,
             locals: self.locals,
             params,
             captures: Vec::new(),

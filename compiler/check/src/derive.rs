@@ -145,12 +145,12 @@ impl Writer<'_> {
 
     fn show_into(&mut self, value: &Variable, out: &Variable) -> Expr {
         self.for_each_variant(value, |writer, variant, fields| {
-            let push_str = writer.catalog.lang_method(&Type::String, "push_str");
+            let push = writer.catalog.lang_method(&Type::String, "push_piece");
             let mut steps = Vec::new();
             for (index, text) in writer.punctuation(variant).iter().enumerate() {
                 let arguments = [out.inout(), Expr::string(text, writer.span).into()];
                 steps.push(Expr::call(
-                    push_str.clone(),
+                    push.clone(),
                     arguments,
                     Type::unit(),
                     writer.span,

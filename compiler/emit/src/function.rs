@@ -59,6 +59,9 @@ impl<'c> Emitter<'c> {
                 declared.add_attribute(AttributeLoc::Param(position), self.attribute(name, value));
             }
         }
+        if function.never_inline {
+            self.mark(declared, &["noinline"]);
+        }
         if function.is_recursive {
             // Endless recursion must overflow the stack in every profile, and not become a loop.
             self.mark_with_text(declared, "disable-tail-calls", "true");

@@ -76,6 +76,7 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// Whether it may call itself, through any other functions.
     pub is_recursive: bool,
+    pub never_inline: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -54,8 +54,9 @@ pub fn inlined_variables(tree: &Tree) -> Vec<Edit> {
         for statement in statements.iter().rev() {
             if let Statement::Let(binding) = statement
                 && let Some(name) = binding.pattern.as_name()
+                && let Some(value) = &binding.value
             {
-                let value = tree.text_of(&binding.value);
+                let value = tree.text_of(value);
                 let uses = expressions.iter().filter(|expr| is_named(name, expr));
                 let uses = uses.map(|expr| Edit::replace(expr.span.range(), value));
                 edits.push(Edit::all(

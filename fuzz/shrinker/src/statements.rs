@@ -115,7 +115,11 @@ fn simpler_statements(tree: &Tree, statement: &Statement) -> Vec<Edit> {
         Statement::Expr(_) => return Vec::new(),
     };
     let (start, pattern) = (tree.range_of(statement).start, binding.pattern.span.range());
-    let mut edits = vec![Edit::delete(start..binding.value.span.start as usize)];
+    let heads = binding
+        .value
+        .iter()
+        .map(|value| start..value.span.start as usize);
+    let mut edits: Vec<_> = heads.map(Edit::delete).collect();
     if let Some(ty) = &binding.ty {
         edits.push(Edit::delete(pattern.end..ty.span.end as usize));
     }

@@ -72,8 +72,11 @@ impl<'a> Tree<'a> {
         let range = match statement {
             Statement::Expr(expr) | Statement::Braced(expr) => expr.span.range(),
             Statement::Let(binding) => {
-                let last = binding.otherwise.as_deref().unwrap_or(&binding.value);
-                self.start_of("let", binding.pattern.span.start as usize)..last.span.end as usize
+                let pattern = binding.pattern.span;
+                let head = binding.ty.as_ref().map_or(pattern, |ty| ty.span);
+                let last = binding.otherwise.as_deref().or(binding.value.as_ref());
+                let last = last.map_or(head, |it| it.span);
+                self.start_of("let", pattern.start as usize)..last.end as usize
             }
         };
         range.start..self.past(";", range.end)
@@ -122,11 +125,12 @@ pub fn children(expr: &Expr) -> Vec<&Expr> {
             .chain(&range.end)
             .map(|it| &**it)
             .collect(),
+        Labelled(_, block) => vec![block],
         Closure(closure) => vec![&closure.body],
         Block(statements, value) => {
             let statements = statements.iter().flat_map(|statement| match statement {
                 Statement::Expr(expr) | Statement::Braced(expr) => [Some(expr), None],
-                Statement::Let(binding) => [Some(&binding.value), binding.otherwise.as_deref()],
+                Statement::Let(binding) => [binding.value.as_ref(), binding.otherwise.as_deref()],
             });
             statements.flatten().chain(value.as_deref()).collect()
         }

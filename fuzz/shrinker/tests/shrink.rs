@@ -42,6 +42,21 @@ fn main() {
 }
 
 #[test]
+fn labelled_blocks_and_lets_without_a_value_go() {
+    let program = "\
+fn main() {
+    let v1: i64;
+    'a: {
+        0.count_ones();
+        break 'a;
+    }
+}
+";
+    let smallest = "fn main() {\n    0.count_ones();\n}\n";
+    assert_eq!(keeping(".count_ones()", program), smallest);
+}
+
+#[test]
 fn a_parameter_goes_with_its_arguments_and_equal_programs_get_equal_names() {
     let program = |f: &str| {
         format!(

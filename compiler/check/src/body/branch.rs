@@ -35,7 +35,10 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let scope = self.scopes.open();
-        let mut statements: Vec<_> = written.iter().map(|it| self.statement(it)).collect();
+        let mut statements = Vec::with_capacity(written.len());
+        for statement in written {
+            self.statement(statement, &mut statements);
+        }
         let diverges = |it: &Statement| matches!(it, Statement::Expr(it) if it.ty == Type::Never);
         let end = Span {
             start: span.end - 1,
@@ -75,22 +78,26 @@ impl Checker<'_> {
         self.fail(error)
     }
 
-    fn statement(&mut self, statement: &ast::Statement) -> Statement {
-        match statement {
+    fn statement(&mut self, statement: &ast::Statement, statements: &mut Vec<Statement>) {
+        let checked = match statement {
             ast::Statement::Expr(expr) => Statement::Expr(self.expr(expr, None)),
             ast::Statement::Braced(expr) => Statement::Expr(self.branch(expr, &Type::unit())),
-            ast::Statement::Let(declaration) => self.let_statement(declaration),
-        }
+            ast::Statement::Let(declaration) => match &declaration.value {
+                Some(value) => self.let_statement(declaration, value),
+                None => return self.declare_unset(declaration, statements),
+            },
+        };
+        statements.push(checked);
     }
 
-    fn let_statement(&mut self, declaration: &ast::Let) -> Statement {
+    fn let_statement(&mut self, declaration: &ast::Let, value: &ast::Expr) -> Statement {
         let (value, ty) = match &declaration.ty {
             Some(written) => {
                 let ty = self.written_type(written);
-                (self.check(&declaration.value, &ty), ty)
+                (self.check(value, &ty), ty)
             }
             None => {
-                let value = self.infer(&declaration.value);
+                let value = self.infer(value);
                 let ty = value.ty.clone();
                 (value, ty)
             }
@@ -116,6 +123,9 @@ impl Checker<'_> {
                 mode,
                 span,
             } = self.builder().locals[id].clone();
+            if name.is_empty() {
+                continue;
+            }
             inner.push(Expr::new(
                 ExprKind::Local(LocalId(id as u32)),
                 ty.clone(),

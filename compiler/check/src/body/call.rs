@@ -78,7 +78,7 @@ impl Checker<'_> {
         }
     }
 
-    /// `println()` and `assert(condition, message)`: no function could take both forms.
+    /// `println()` and the assertions with a message: no function could take both forms.
     fn other_arity(
         &mut self,
         callable: &Callable,
@@ -103,8 +103,52 @@ impl Checker<'_> {
                 let condition = self.check(condition, &Type::Bool);
                 Some(condition.or_else(Expr::panic(self.check(message, &Type::String), span)))
             }
+            (name @ ("assert_eq" | "assert_ne"), [left, right, message]) => {
+                let wants_equal = name == "assert_eq";
+                let ty = &instance.arguments[0];
+                Some(self.assert_comparison(wants_equal, [left, right], ty, message, span))
+            }
             _ => None,
         }
+    }
+
+    /// The message is evaluated only if the assertion fails.
+    fn assert_comparison(
+        &mut self,
+        wants_equal: bool,
+        operands: [&ast::Expr; 2],
+        ty: &Type,
+        message: &ast::Expr,
+        span: Span,
+    ) -> Expr {
+        let mut statements = Vec::new();
+        let [left, right] = operands.map(|operand| {
+            let operand = self.check(operand, ty);
+            self.builder().keep(operand, &mut statements)
+        });
+        let eq = self
+            .catalog
+            .lang_trait_method(self.catalog.lang.eq, "eq", ty);
+        let is_equal = Expr::call(
+            eq,
+            [left.get().into(), right.get().into()],
+            Type::Bool,
+            span,
+        );
+        let fail = Instance {
+            function: self.catalog.lang_function("fail_comparison"),
+            arguments: [ty.clone()].into(),
+        };
+        let found = Expr::string(if wants_equal { "!=" } else { "==" }, span);
+        let arguments = [
+            self.check(message, &Type::String),
+            left.get(),
+            found,
+            right.get(),
+        ];
+        let failure = Expr::call(fail, arguments.map(Argument::Value), Type::Never, span);
+        let holds = is_equal.compare(BinaryOp::Eq, Expr::bool(wants_equal, span));
+        holds.or_else(failure).after(statements)
     }
 
     fn prelude_name(&self, callable: &Callable) -> Option<&str> {

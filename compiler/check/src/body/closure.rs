@@ -71,6 +71,7 @@ impl Checker<'_> {
             arguments: self.declaration.generics.identity().collect(),
         };
         let name = format!("{}::{{closure}}", self.name);
+        self.postponed.push(frame.postponed);
         self.closures.push(Function {
             span,
             captures,

@@ -49,6 +49,7 @@ impl Checker<'_> {
             Syntax::If(choice) => self.if_expr(choice, expected, span),
             Syntax::Match(subject, arms) => self.match_expr(subject, arms, expected, span),
             Syntax::Loop(repeated) => self.loop_expr(repeated, expected, span),
+            Syntax::Labelled(name, block) => self.labelled_block(name, block, expected, span),
             Syntax::Break(label, value) => {
                 self.break_expr(label.as_deref(), value.as_deref(), span)
             }

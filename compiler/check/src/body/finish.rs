@@ -31,7 +31,8 @@ impl Checker<'_> {
             }
         }
         let mut closures = std::mem::take(&mut self.closures);
-        for function in closures.iter_mut().chain([&mut function]) {
+        let functions = closures.iter_mut().chain([&mut function]);
+        for (function, postponed) in functions.zip(std::mem::take(&mut self.postponed)) {
             self.fill_in(&mut function.output, function.span);
             for local in &mut function.locals {
                 self.fill_in(&mut local.ty, local.span);
@@ -39,6 +40,13 @@ impl Checker<'_> {
             let mut builder = Builder::default();
             builder.locals = std::mem::take(&mut function.locals);
             self.settle(&mut function.body, &mut builder);
+            if is_well_typed {
+                self.require_assigned(&function.body, &postponed.unset, &builder.locals);
+            }
+            if !self.has_failed() {
+                self.bind_rests(&mut function.body, &postponed.rests, &builder.locals);
+                self.fill_unset(&mut function.body, &postponed.unset, &mut builder);
+            }
             function.locals = builder.locals;
         }
         (function, closures)

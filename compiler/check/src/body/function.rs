@@ -3,6 +3,7 @@
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::Checker;
+use super::scope::Frame;
 use crate::catalog::{Catalog, Lang};
 use crate::names::{FunctionSyntax, Owner};
 use crate::*;
@@ -34,11 +35,15 @@ impl Checker<'_> {
         } else {
             self.ensured(body, ensures, &params)
         };
-        let builder = self.scopes.leave().builder;
+        let Frame {
+            builder, postponed, ..
+        } = self.scopes.leave();
+        self.postponed.push(postponed);
         let output = signature.output.clone();
         Function {
             span: syntax.name.span,
             tracks_caller: self.catalog.names.is_library(self.module) && !syntax.is_const(),
+            never_inline: syntax.header().is_some_and(|header| header.never_inline),
             ..builder.function(self.name.clone(), params, output, body.after(statements))
         }
     }

@@ -46,7 +46,7 @@ fn binds(pattern: &mut Pattern) -> bool {
     matches!(pattern, Pattern::Bind(..)) || parts(pattern).any(binds)
 }
 
-fn parts(pattern: &mut Pattern) -> impl Iterator<Item = &mut Pattern> {
+pub fn parts(pattern: &mut Pattern) -> impl Iterator<Item = &mut Pattern> {
     let (first, last): (&mut [Pattern], &mut [Pattern]) = match pattern {
         Pattern::Bind(_, Some(inner)) => (std::slice::from_mut(inner), &mut []),
         Pattern::Construct { fields: parts, .. } | Pattern::Or(parts) => (parts, &mut []),

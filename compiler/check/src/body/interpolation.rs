@@ -13,7 +13,7 @@ impl Checker<'_> {
         };
         let out = self.builder().local("", Type::String, Mode::Mutable, span);
         let mut statements = Vec::new();
-        let appends = self.pieces(rest, &out.place(), &mut statements);
+        let appends = self.pieces(rest, "push_piece", &out.place(), &mut statements);
         statements.push(Statement::Let(out.pattern(), Expr::string(first, span)));
         statements.extend(appends);
         out.get().after(statements)
@@ -34,7 +34,7 @@ impl Checker<'_> {
         }
         let out = self.plain_place(target)?;
         let mut statements = Vec::new();
-        let appends = self.pieces(pieces, &out, &mut statements);
+        let appends = self.pieces(pieces, "push_str", &out, &mut statements);
         statements.extend(appends);
         Some(Expr::unit(span).after(statements))
     }
@@ -43,17 +43,18 @@ impl Checker<'_> {
     fn pieces(
         &mut self,
         pieces: &[ast::Piece],
+        text_method: &str,
         out: &Place,
         setup: &mut Vec<Statement>,
     ) -> Vec<Statement> {
         let appends = pieces.iter().map(|piece| match piece {
             ast::Piece::Text(text) => {
-                let push_str = self.catalog.lang_method(&Type::String, "push_str");
+                let push = self.catalog.lang_method(&Type::String, text_method);
                 let arguments = [
                     Argument::Inout(out.clone()),
                     Expr::string(text, out.span).into(),
                 ];
-                Expr::call(push_str, arguments, Type::unit(), out.span)
+                Expr::call(push, arguments, Type::unit(), out.span)
             }
             ast::Piece::Value(value, format) => self.hole(value, format.as_deref(), out, setup),
         });

@@ -1,4 +1,4 @@
-//! Loops. `while` and `for` become `loop`.
+//! Loops and labelled blocks, which all become `loop`.
 
 use trimaran_syntax::ast::{self, LoopHeader};
 use trimaran_syntax::{Diagnostic, Span};
@@ -51,6 +51,7 @@ impl Checker<'_> {
             name,
             label,
             value,
+            is_block: false,
             is_left: false,
         });
         let body = self.branch(&syntax.body, &Type::unit());
@@ -58,6 +59,35 @@ impl Checker<'_> {
             body,
             self.scopes.frame.loops.pop().is_some_and(|it| it.is_left),
         )
+    }
+
+    /// `loop { break block }`
+    pub(super) fn labelled_block(
+        &mut self,
+        name: &ast::Name,
+        block: &ast::Expr,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let (label, mut ty) = (
+            self.builder().label(),
+            self.expected_or_fresh(expected, span),
+        );
+        self.scopes.frame.loops.push(OpenLoop {
+            name: Some(name.text.clone()),
+            label,
+            value: Some(ty.clone()),
+            is_block: true,
+            is_left: false,
+        });
+        let mut body = self.branch(block, &ty);
+        let is_left = self.scopes.frame.loops.pop().is_some_and(|it| it.is_left);
+        if body.ty != Type::Never {
+            body = Expr::break_with(label, body);
+        } else if !is_left {
+            ty = Type::Never;
+        }
+        Expr::new(ExprKind::Loop(label, Box::new(body)), ty, span)
     }
 
     pub(super) fn break_expr(
@@ -86,6 +116,10 @@ impl Checker<'_> {
 
     pub(super) fn continue_expr(&mut self, name: Option<&ast::Name>, span: Span) -> Expr {
         match self.target(name, "continue", span) {
+            Some(target) if target.is_block => {
+                let error = Diagnostic::new(span, "`continue` takes a loop, not a block");
+                self.fail(error.help("`break` leaves a labelled block"))
+            }
             Some(target) => Expr::new(ExprKind::Continue(target.label), Type::Never, span),
             None => Expr::error(span),
         }
@@ -100,11 +134,16 @@ impl Checker<'_> {
         let mut loops = self.scopes.frame.loops.iter_mut().rev();
         let target = loops.find(|it| name.is_none_or(|name| it.name.as_ref() == Some(&name.text)));
         match (&target, name) {
+            (Some(target), None) if target.is_block => {
+                let message = format!("`{keyword}` needs a label inside a labelled block");
+                self.catalog.errors.at(span, message);
+                return None;
+            }
             (Some(_), _) => {}
-            (None, Some(name)) => self
-                .catalog
-                .errors
-                .at(name.span, format!("no loop around this is named `{name}`")),
+            (None, Some(name)) => self.catalog.errors.at(
+                name.span,
+                format!("no loop or block around this is named `{name}`"),
+            ),
             (None, None) => self
                 .catalog
                 .errors

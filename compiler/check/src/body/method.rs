@@ -7,7 +7,7 @@ use super::Checker;
 use super::call::{Call, Callable};
 use crate::catalog::Head;
 use crate::names::Owner;
-use crate::{Expr, FunctionId, Instance, Type, hints};
+use crate::{Expr, ExprKind, FunctionId, Instance, Type, hints};
 
 /// How well a member suits a type, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +35,10 @@ impl<'a> Checker<'a> {
         let name = &call.method.name;
         let receiver = self.infer(&call.receiver);
         let ty = self.known(&receiver.ty, receiver.span);
+        if self.is_plain_clone(call, &ty) {
+            // The block makes it a value: `a.clone().push(1)` must leave `a` alone.
+            return Expr::new(ExprKind::Block(Vec::new(), Box::new(receiver)), ty, span);
+        }
         let method = (ty != Type::ERROR)
             .then(|| self.member(&ty, &call.method))
             .flatten();
@@ -68,6 +72,20 @@ impl<'a> Checker<'a> {
             span: name.span.to(span),
         };
         self.apply(call, expected)
+    }
+
+    /// Is this `.clone()` on a type that has no method of that name?
+    fn is_plain_clone(&mut self, call: &ast::MethodCall, ty: &Type) -> bool {
+        let Segment { name, arguments } = &call.method;
+        if !name.is("clone")
+            || !arguments.is_empty()
+            || !call.arguments.is_empty()
+            || *ty == Type::ERROR
+        {
+            return false;
+        }
+        let (own, _) = self.best_fit(self.candidates(ty, &name.text), ty, name.span);
+        own.is_none_or(|(fit, _)| fit == Fit::LacksTrait)
     }
 
     /// Nothing once it has reported why. The outermost part of `ty` is known.

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod assign;
+mod assigned;
 mod branch;
 mod call;
 mod closure;
@@ -18,7 +19,9 @@ mod operator;
 mod path;
 mod pattern;
 mod place;
+mod rest;
 mod scope;
+mod unset;
 mod value_pattern;
 
 use trimaran_syntax::{Diagnostic, Span, ast};
@@ -49,6 +52,7 @@ pub fn check(
         scopes: scope::Scopes::new(declaration.signature.output.clone()),
         first_closure,
         closures: Vec::new(),
+        postponed: Vec::new(),
         deferred: Vec::new(),
         earlier_errors: catalog.errors.count(),
         copy_budget: limits::MAX_COPIED,
@@ -66,6 +70,8 @@ struct Checker<'a> {
     scopes: scope::Scopes,
     first_closure: FunctionId,
     closures: Vec<Function>,
+    /// For each closure, and then for the function itself.
+    postponed: Vec<scope::Postponed>,
     deferred: Vec<(Type, Span, Demand)>,
     earlier_errors: usize,
     /// What is left of [`limits::MAX_COPIED`].

@@ -16,7 +16,14 @@ struct Bindings<'p> {
     variables: FxHashMap<&'p str, Variable>,
     /// Those that the alternatives being checked have bound so far.
     bound: Vec<&'p ast::Name>,
+    /// For each `name @ ..`, the temporary for the whole array.
+    wholes: FxHashMap<&'p str, LocalId>,
+    /// Of each name that was first bound by `name @ ..`. The other alternatives must agree.
+    margins: FxHashMap<&'p str, Margins>,
 }
+
+/// How many elements stand before and after a `name @ ..`.
+type Margins = (usize, usize);
 
 impl Checker<'_> {
     /// A pattern that must match every value.
@@ -58,11 +65,8 @@ impl Checker<'_> {
         let checked = match &pattern.kind {
             PatternKind::Wildcard => Some(Pattern::Wildcard),
             PatternKind::Rest => {
-                let error = Diagnostic::new(
-                    span,
-                    "`..` stands once in a list of patterns, and binds nothing",
-                );
-                self.refuse(error.help("take the rest of an array with `slice`"))
+                let error = Diagnostic::new(span, "`..` stands once in a list of patterns");
+                self.refuse(error.help("only in an array can it have a name: `[first, rest @ ..]`"))
             }
             PatternKind::Name {
                 name,
@@ -76,7 +80,7 @@ impl Checker<'_> {
                 mutable,
                 inner,
             } => {
-                let id = self.variable(name, *mutable, ty, bindings);
+                let id = self.variable(name, *mutable, ty, None, bindings);
                 let inner = inner
                     .as_ref()
                     .map(|it| Box::new(self.subpattern(it, ty, bindings)));
@@ -139,6 +143,7 @@ impl Checker<'_> {
         name: &'p ast::Name,
         mutable: bool,
         ty: &Type,
+        margins: Option<Margins>,
         bindings: &mut Bindings<'p>,
     ) -> LocalId {
         if let Type::Adt(id, _) = self.inference.shallow(ty)
@@ -154,9 +159,18 @@ impl Checker<'_> {
         }
         bindings.bound.push(name);
         if let Some(earlier) = bindings.variables.get(&*name.text) {
-            self.unify(&earlier.ty, ty, name.span);
+            if self.unify(&earlier.ty, ty, name.span)
+                && bindings.margins.get(&*name.text).copied() != margins
+            {
+                let message =
+                    format!("`{name} @ ..` must skip the same elements in each alternative");
+                let error =
+                    Diagnostic::new(name.span, message).related(earlier.span, "first bound here");
+                self.report(error.help("give each alternative an arm of its own"));
+            }
             return earlier.id;
         }
+        bindings.margins.extend(margins.map(|it| (&*name.text, it)));
         let mode = if mutable {
             Mode::Mutable
         } else {
@@ -176,18 +190,32 @@ impl Checker<'_> {
         bindings: &mut Bindings<'p>,
     ) -> Pattern {
         let element = self.inference.fresh(span);
-        self.fit_pattern(ty, &Type::array(element.clone()), span);
+        let array = Type::array(element.clone());
+        self.fit_pattern(ty, &array, span);
         let mut each = |parts: &'p [ast::Pattern]| {
             parts
                 .iter()
                 .map(|it| self.subpattern(it, &element, bindings))
                 .collect()
         };
-        let rest = parts.iter().position(is_rest);
-        Pattern::Array {
+        let rest = parts
+            .iter()
+            .position(|it| is_rest(it) || named_rest(it).is_some());
+        let pattern = Pattern::Array {
             first: each(&parts[..rest.unwrap_or(parts.len())]),
             last: rest.map(|rest| each(&parts[rest + 1..])),
-        }
+        };
+        let Some((before, (name, mutable))) =
+            rest.and_then(|it| Some((it, named_rest(&parts[it])?)))
+        else {
+            return pattern;
+        };
+        let margins = (before, parts.len() - before - 1);
+        let rest = self.variable(name, mutable, &array, Some(margins), bindings);
+        let whole = bindings.wholes.entry(&name.text);
+        let whole = *whole.or_insert_with(|| self.builder().temporary(array, span).id);
+        self.scopes.frame.postponed.rests.insert(whole, rest);
+        Pattern::Bind(whole, Some(Box::new(pattern)))
     }
 
     fn positional_pattern<'p>(
@@ -341,6 +369,18 @@ impl Checker<'_> {
         for part in parts.into_iter().filter(|part| !is_rest(part)) {
             self.subpattern(part, &Type::ERROR, bindings);
         }
+    }
+}
+
+/// The name of `name @ ..`, and whether it is `mut`.
+fn named_rest(pattern: &ast::Pattern) -> Option<(&ast::Name, bool)> {
+    match &pattern.kind {
+        PatternKind::Name {
+            name,
+            mutable,
+            inner: Some(inner),
+        } if is_rest(inner) => Some((name, *mutable)),
+        _ => None,
     }
 }
 

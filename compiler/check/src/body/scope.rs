@@ -27,13 +27,25 @@ pub struct Frame {
     pub loops: Vec<OpenLoop>,
     /// Each local of the enclosing frame that this one uses, and its copy here.
     pub captures: Vec<(LocalId, LocalId)>,
+    pub postponed: Postponed,
 }
 
+/// The variables that are rewritten once a function's tree is whole and its types are known.
+#[derive(Default)]
+pub struct Postponed {
+    /// Those of a `let` without a value, each with the mode that it was written with.
+    pub unset: FxHashMap<LocalId, Mode>,
+    /// The variable of each `rest @ ..`, under the temporary that holds the whole array.
+    pub rests: FxHashMap<LocalId, LocalId>,
+}
+
+/// A loop, or a labelled block.
 pub struct OpenLoop {
     pub name: Option<Rc<str>>,
     pub label: Label,
-    /// The type of a `break`'s value, which only `loop` takes.
+    /// The type of a `break`'s value, which `while` and `for` do not take.
     pub value: Option<Type>,
+    pub is_block: bool,
     pub is_left: bool,
 }
 
@@ -50,6 +62,7 @@ impl Frame {
             parameters: 0,
             loops: Vec::new(),
             captures: Vec::new(),
+            postponed: Postponed::default(),
         }
     }
 }

@@ -134,6 +134,7 @@ pub struct Function {
     ///
     /// Never set for an entry, a constant or a closure, whose callers pass no site.
     pub tracks_caller: bool,
+    pub never_inline: bool,
     pub locals: Vec<Local>,
     pub params: Vec<LocalId>,
     /// For a closure, the locals that start with its captured values. They are never changed.

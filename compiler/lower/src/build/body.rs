@@ -24,6 +24,7 @@ pub(super) fn lower_function(
     body.span = Some(source.span);
     let is_users = !source.tracks_caller;
     body.function.span = body.span.filter(|_| is_users);
+    body.function.never_inline = source.never_inline;
     body.function.output = body.ty(&source.output);
     for local in &source.locals {
         let ty = body.ty(&local.ty);
@@ -100,6 +101,7 @@ impl<'b, 'a> Body<'b, 'a> {
                 locals: Vec::new(),
                 blocks: vec![Block::default()],
                 is_recursive: false,
+                never_inline: false,
             },
             loops: FxHashMap::default(),
             span: None,

@@ -41,6 +41,8 @@ pub enum ExprKind {
     If(Box<If>),
     Match(Box<Expr>, Vec<Arm>),
     Loop(Box<Loop>),
+    /// `'name: { … }`
+    Labelled(Name, Box<Expr>),
     Break(Option<Box<Name>>, Option<Box<Expr>>),
     Continue(Option<Name>),
     Return(Option<Box<Expr>>),
@@ -174,7 +176,8 @@ pub enum Statement {
 pub struct Let {
     pub pattern: Pattern,
     pub ty: Option<Type>,
-    pub value: Expr,
+    /// Nothing in `let x;`.
+    pub value: Option<Expr>,
     pub otherwise: Option<Box<Expr>>,
 }
 

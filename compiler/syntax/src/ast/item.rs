@@ -74,6 +74,7 @@ pub struct Generics {
 pub struct Function {
     pub name: Name,
     pub is_test: bool,
+    pub never_inline: bool,
     pub generics: Generics,
     pub params: Vec<Param>,
     pub output: Option<Type>,

@@ -63,13 +63,12 @@ impl Parser<'_> {
         self.advance();
         let pattern = self.pattern()?;
         let ty = self.after(Token::Colon, Self::ty)?;
-        if self.at(Token::Semicolon) {
-            let help = "a variable starts with a value; `if`, `match` and `loop` all give one";
-            return self.fail(self.expected("`=`").help(help));
+        let (mut value, mut otherwise) = (None, None);
+        if !self.at(Token::Semicolon) {
+            self.expect(Token::Assign)?;
+            value = Some(self.expr()?);
+            otherwise = self.after(Token::Else, |p| p.nested(Self::block))?;
         }
-        self.expect(Token::Assign)?;
-        let value = self.expr()?;
-        let otherwise = self.after(Token::Else, |p| p.nested(Self::block))?;
         self.semicolon()?;
         Ok(Statement::Let(Box::new(Let {
             pattern,
@@ -152,8 +151,11 @@ impl Parser<'_> {
 
     fn loop_expr(&mut self) -> Parsed<ExprKind> {
         let label = self.label();
-        if label.is_some() {
+        if let Some(name) = &label {
             self.expect(Token::Colon)?;
+            if self.at(Token::OpenBrace) {
+                return Ok(ExprKind::Labelled(name.clone(), Box::new(self.block()?)));
+            }
         }
         let header = if self.eat(Token::Loop) {
             LoopHeader::Forever
@@ -164,7 +166,7 @@ impl Parser<'_> {
             self.expect(Token::In)?;
             LoopHeader::For(pattern, self.header_expr()?)
         } else {
-            return self.unexpected("`loop`, `while` or `for`");
+            return self.unexpected("`loop`, `while`, `for` or `{`");
         };
         Ok(ExprKind::Loop(Box::new(Loop {
             label,

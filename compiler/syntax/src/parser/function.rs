@@ -34,6 +34,7 @@ impl Parser<'_> {
         Ok(Function {
             name,
             is_test: false,
+            never_inline: false,
             generics,
             params,
             output,

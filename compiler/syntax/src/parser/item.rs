@@ -30,19 +30,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn item(&mut self) -> Parsed<()> {
-        let start = self.span();
-        let is_test = self.attributes()?;
+        let attributes = self.attributes()?;
         let public = self.eat(Token::Pub);
-        if is_test && !self.at(Token::Fn) {
-            self.report(Diagnostic::new(start, "only a function can be a `#[test]`"));
-        }
+        self.check_subject(&attributes);
         let kind = match self.peek() {
             Token::Use | Token::Mod => return self.imports(public),
             Token::Extern => return self.extern_block(),
-            Token::Fn => ItemKind::Function(Function {
-                is_test,
-                ..self.function()?
-            }),
+            Token::Fn => ItemKind::Function(self.function_with(&attributes)?),
             Token::Const => ItemKind::Const(self.constant()?),
             Token::Struct => ItemKind::Struct(self.structure()?),
             Token::Enum => ItemKind::Enum(self.enumeration()?),
@@ -59,36 +53,6 @@ impl Parser<'_> {
         };
         self.items.push(Item { public, kind });
         Ok(())
-    }
-
-    /// Says whether one of them is `#[test]`.
-    fn attributes(&mut self) -> Parsed<bool> {
-        let mut is_test = false;
-        while self.eat(Token::Hash) {
-            self.expect(Token::OpenBracket)?;
-            let name = self.name()?;
-            let arguments = self.after(Token::OpenParen, |p| p.list(Token::CloseParen, Self::name));
-            let arguments = arguments?.unwrap_or_default();
-            self.expect(Token::CloseBracket)?;
-            match &*name.text {
-                "test" => is_test = true,
-                "derive" => arguments.iter().for_each(|it| self.derived_trait(it)),
-                _ => {
-                    let error = Diagnostic::new(name.span, format!("unknown attribute `{name}`"));
-                    self.report(error.help("the attributes are `#[test]` and `#[derive(…)]`"));
-                }
-            }
-        }
-        Ok(is_test)
-    }
-
-    /// `derive` changes nothing, so it may name only what every type has anyway.
-    fn derived_trait(&mut self, name: &Name) {
-        let granted = "Clone Copy Debug Eq Hash Ord PartialEq PartialOrd Show";
-        if !granted.split(' ').any(|it| name.is(it)) {
-            let error = Diagnostic::new(name.span, format!("`{name}` cannot be derived"));
-            self.report(error.help("`Eq`, `Ord`, `Hash` and `Show` hold without a `derive`"));
-        }
     }
 
     fn imports(&mut self, public: bool) -> Parsed<()> {
@@ -284,9 +248,17 @@ impl Parser<'_> {
     }
 
     fn member(&mut self) -> Parsed<Member> {
+        let mut attributes = self.attributes()?;
+        if let Some(span) = attributes.test.take() {
+            self.report(Diagnostic::new(
+                span,
+                "a `#[test]` stands outside `impl` and `trait`",
+            ));
+        }
         let public = self.eat(Token::Pub);
+        self.check_subject(&attributes);
         let definition = match self.peek() {
-            Token::Fn => Definition::Function(Box::new(self.function()?)),
+            Token::Fn => Definition::Function(Box::new(self.function_with(&attributes)?)),
             Token::Const => Definition::Const(Box::new(self.constant()?)),
             next => {
                 let help = (next == Token::Type).then_some("Tri has no associated types");

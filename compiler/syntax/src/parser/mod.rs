@@ -1,5 +1,6 @@
 //! Tokens to a tree, by recursive descent. After an error it resumes at the next statement or item.
 
+mod attribute;
 mod control;
 mod expr;
 mod function;

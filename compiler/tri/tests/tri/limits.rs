@@ -17,6 +17,7 @@ const NESTINGS: &[(&str, &str, &str, &str, &str)] = &[
     ("print(", "match 0 { _ => ", "1", "}", ");"),
     ("print(", "(|| ", "1", ")()", ");"),
     ("", "for _ in [0] { let a = 0; ", "print(1);", "}", ""),
+    ("print(", "'a: { let n; n = ", "1", "; n }", ");"),
     ("", "fn f() { ", "", "}", "print(1);"),
     ("let ", "(", "n", ")", " = 1; print(n);"),
     ("let n: ", "(", "i64", ")", " = 1; print(n);"),
@@ -26,9 +27,9 @@ fn nested(count: u32) -> impl Iterator<Item = String> {
     NESTINGS
         .iter()
         .map(move |(before, opener, middle, closer, after)| {
-            // These two take more than one level a turn.
+            // These take more than one level a turn.
             let levels = match *opener {
-                "!!" => 2,
+                "!!" | "'a: { let n; n = " => 2,
                 "(|| " => 3,
                 _ => 1,
             };

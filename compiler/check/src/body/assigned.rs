@@ -1,0 +1,274 @@
+//! Follows the paths through a function, to see that each variable of a `let` without a value is
+//! assigned before it is used, and at most once unless it is `mut`.
+//!
+//! As in Rust, a condition may go either way whatever its value.
+
+use rustc_hash::FxHashMap;
+use trimaran_syntax::{Diagnostic, Span};
+
+use super::Checker;
+use crate::errors::Errors;
+use crate::*;
+
+impl Checker<'_> {
+    pub(super) fn require_assigned(
+        &self,
+        body: &Expr,
+        unset: &FxHashMap<LocalId, Mode>,
+        locals: &[Local],
+    ) {
+        if unset.is_empty() {
+            return;
+        }
+        let mut flow = Flow {
+            errors: self.catalog.errors,
+            locals,
+            unset,
+            state: Some(FxHashMap::default()),
+            loops: FxHashMap::default(),
+            assignments: FxHashMap::default(),
+        };
+        flow.expr(body);
+    }
+}
+
+/// The variables that may lack a value at a point. Nothing if no path gets there.
+type State = Option<FxHashMap<LocalId, Lack>>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lack {
+    OnEveryPath,
+    OnSomePaths,
+}
+
+/// Where the paths through a loop's body lead.
+#[derive(Default)]
+struct Jumps {
+    out: State,
+    back: State,
+}
+
+struct Flow<'a> {
+    errors: &'a Errors,
+    locals: &'a [Local],
+    unset: &'a FxHashMap<LocalId, Mode>,
+    state: State,
+    loops: FxHashMap<Label, Jumps>,
+    /// The latest that was seen of each variable.
+    assignments: FxHashMap<LocalId, Span>,
+}
+
+impl Flow<'_> {
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Block(statements, value) => self.block(statements, value),
+            ExprKind::If(condition, then, otherwise) => {
+                let failed = self.test(condition);
+                self.expr(then);
+                let after_then = std::mem::replace(&mut self.state, failed);
+                self.expr(otherwise);
+                join(&mut self.state, after_then);
+            }
+            ExprKind::Match(subject, arms) => self.arms(subject, arms),
+            ExprKind::Loop(label, body) => self.repeat(*label, body),
+            _ => {
+                expr.for_each_child(&mut |child| self.expr(child));
+                self.effect(expr);
+            }
+        }
+        if expr.ty == Type::Never {
+            self.state = None;
+        }
+    }
+
+    /// What an expression does once its operands are evaluated.
+    fn effect(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Local(id) => self.read(*id, expr.span),
+            ExprKind::Closure(_, captured) => {
+                captured.iter().for_each(|id| self.read(*id, expr.span))
+            }
+            ExprKind::Assign(place, None, _) if place.steps.is_empty() => {
+                self.assign(place.local, place.span)
+            }
+            ExprKind::Assign(place, ..) => self.change(place),
+            ExprKind::Call(_, arguments) => {
+                for argument in arguments {
+                    if let Argument::Inout(place) = argument {
+                        self.change(place);
+                    }
+                }
+            }
+            ExprKind::Break(label, _) => join(
+                &mut self.loops.entry(*label).or_default().out,
+                self.state.take(),
+            ),
+            ExprKind::Continue(label) => join(
+                &mut self.loops.entry(*label).or_default().back,
+                self.state.take(),
+            ),
+            _ => {}
+        }
+    }
+
+    fn block(&mut self, statements: &[Statement], value: &Expr) {
+        let mut declared = Vec::new();
+        for statement in statements {
+            match (statement, &mut self.state) {
+                (Statement::Let(Pattern::Bind(id, None), _), Some(state))
+                    if self.unset.contains_key(id) =>
+                {
+                    state.insert(*id, Lack::OnEveryPath);
+                    declared.push(id);
+                }
+                (Statement::Let(_, expr) | Statement::Expr(expr), _) => self.expr(expr),
+            }
+        }
+        self.expr(value);
+        if let Some(state) = &mut self.state {
+            for id in declared {
+                state.remove(id);
+            }
+        }
+    }
+
+    /// Goes on where the condition holds, and gives the state where it does not.
+    fn test(&mut self, condition: &Expr) -> State {
+        match &condition.kind {
+            ExprKind::Unary(UnaryOp::Not, inner) => {
+                let failed = self.test(inner);
+                std::mem::replace(&mut self.state, failed)
+            }
+            ExprKind::If(first, then, otherwise) => {
+                let first_failed = self.test(first);
+                let mut failed = self.test_operand(then);
+                let held = std::mem::replace(&mut self.state, first_failed);
+                join(&mut failed, self.test_operand(otherwise));
+                join(&mut self.state, held);
+                failed
+            }
+            _ => {
+                self.expr(condition);
+                self.state.clone()
+            }
+        }
+    }
+
+    /// A literal here is the outcome of an `&&` or an `||` that its left side has decided.
+    fn test_operand(&mut self, operand: &Expr) -> State {
+        match operand.kind {
+            ExprKind::Literal(Literal::Bool(true)) => None,
+            ExprKind::Literal(Literal::Bool(false)) => self.state.take(),
+            _ => self.test(operand),
+        }
+    }
+
+    fn arms(&mut self, subject: &Expr, arms: &[Arm]) {
+        self.expr(subject);
+        let (mut unmatched, mut end) = (self.state.take(), None);
+        for arm in arms {
+            self.state = unmatched.clone();
+            if let Some(guard) = &arm.guard {
+                join(&mut unmatched, self.test(guard));
+            }
+            self.expr(&arm.body);
+            join(&mut end, self.state.take());
+        }
+        self.state = end;
+    }
+
+    /// One turn is enough: a later one starts with no fewer values than the first.
+    fn repeat(&mut self, label: Label, body: &Expr) {
+        let Some(start) = self.state.clone() else {
+            return self.expr(body);
+        };
+        self.expr(body);
+        let Jumps { out, mut back } = self.loops.remove(&label).unwrap_or_default();
+        join(&mut back, std::mem::replace(&mut self.state, out));
+        if let Some(state) = &mut self.state {
+            // A `break` has jumped past the ends of the blocks that declared the others.
+            state.retain(|id, _| start.contains_key(id));
+        }
+        let Some(back) = back else { return };
+        for (id, lack) in start {
+            if lack == Lack::OnEveryPath && back.get(&id) != Some(&lack) && self.is_immutable(id) {
+                let label = "an earlier turn of the loop may have assigned it";
+                self.assigned_twice(id, self.assignments[&id], label);
+            }
+        }
+    }
+
+    fn assign(&mut self, id: LocalId, span: Span) {
+        let Some(state) = &mut self.state else { return };
+        let lack = state.remove(&id);
+        if self.is_immutable(id) {
+            self.assignments.insert(id, span);
+            match lack {
+                Some(Lack::OnEveryPath) => {}
+                Some(Lack::OnSomePaths) => {
+                    self.assigned_twice(id, span, "it may have a value by now")
+                }
+                None => self.assigned_twice(id, span, "it has a value by now"),
+            }
+        }
+    }
+
+    fn change(&self, place: &Place) {
+        self.read(place.local, place.span);
+        if self.is_immutable(place.local) {
+            let name = &self.locals[place.local.0 as usize].name;
+            let message = format!("`{name}` cannot be changed: it is not `mut`");
+            self.needs_mut(place.local, Diagnostic::new(place.span, message));
+        }
+    }
+
+    fn read(&self, id: LocalId, span: Span) {
+        if self.state.as_ref().is_some_and(|it| it.contains_key(&id)) {
+            let Local {
+                name,
+                span: declared,
+                ..
+            } = &self.locals[id.0 as usize];
+            let error = Diagnostic::new(span, format!("`{name}` may have no value here"))
+                .related(*declared, "declared without one")
+                .help(format!(
+                    "assign all of `{name}` on every path that leads here"
+                ));
+            self.errors.report(error);
+        }
+    }
+
+    fn is_immutable(&self, id: LocalId) -> bool {
+        self.unset.get(&id) == Some(&Mode::Immutable)
+    }
+
+    fn assigned_twice(&self, id: LocalId, span: Span, label: &str) {
+        let name = &self.locals[id.0 as usize].name;
+        let message = format!("`{name}` cannot be assigned twice: it is not `mut`");
+        self.needs_mut(id, Diagnostic::new(span, message).label(label));
+    }
+
+    fn needs_mut(&self, id: LocalId, error: Diagnostic) {
+        let Local { name, span, .. } = &self.locals[id.0 as usize];
+        let help = format!("declare it as `mut {name}`");
+        self.errors
+            .report(error.related(*span, "declared here").help(help));
+    }
+}
+
+/// Adds the paths of `other` to those of `state`.
+fn join(state: &mut State, other: State) {
+    let Some(other) = other else { return };
+    let Some(state) = state else {
+        *state = Some(other);
+        return;
+    };
+    for (id, lack) in state.iter_mut() {
+        if other.get(id) != Some(lack) {
+            *lack = Lack::OnSomePaths;
+        }
+    }
+    for id in other.into_keys() {
+        state.entry(id).or_insert(Lack::OnSomePaths);
+    }
+}
