@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use trimaran_cache::{Key, Memo};
@@ -77,7 +78,25 @@ impl Builder {
         self.build_and_strip(job, job.profile == Profile::Release)
     }
 
-    pub fn build_and_strip(&self, job: Job, strip: bool) -> Result<Built, Failure> {
+    /// For the one program of a command: what it shares with others is seen to on a second core,
+    /// and the helpers end afterwards.
+    pub fn build_alone(&self, job: Job, strip: bool) -> Result<Built, Failure> {
+        let prepare = || {
+            if let Ok(shared) = self.shared_objects(job) {
+                let paths: Vec<_> = shared.iter().map(|object| object.path.clone()).collect();
+                job.toolchain.prepare_link(&paths, &link_flags(job));
+            }
+        };
+        let built = thread::scope(|scope| {
+            scope.spawn(prepare);
+            self.build_and_strip(job, strip)
+        });
+        self.workers.dismiss();
+        self.workshop.supervisors.dismiss();
+        built
+    }
+
+    fn build_and_strip(&self, job: Job, strip: bool) -> Result<Built, Failure> {
         let started = Instant::now();
         let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
         let others = self.shared_objects(job)?;

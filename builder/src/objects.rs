@@ -14,7 +14,7 @@ use crate::{Builder, Code, Codegen, Failure, FailureKind, Job, Step, Unit, exten
 
 /// An object that is made once in a run, however many programs link it.
 pub(crate) struct SharedObject {
-    path: PathBuf,
+    pub path: PathBuf,
     digest: Option<Digest>,
     pub cached: bool,
     pub headers: Vec<PathBuf>,

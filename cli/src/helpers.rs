@@ -12,9 +12,25 @@ const SUPERVISOR: &str = "__supervisor";
 const WASI_ENGINE: &str = "__wasi";
 const LLVM_WORKER: &str = "__llvm-worker";
 
+/// LLVM's static constructors are most of this binary's start, and a supervisor needs none. They
+/// have no priority, so this runs before them, and after the one that gives Rust its arguments.
+#[used]
+#[unsafe(link_section = ".init_array.00101")]
+static BEFORE_LLVM: extern "C" fn() = supervise_if_asked;
+
+extern "C" fn supervise_if_asked() {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|it| it == SUPERVISOR)
+    {
+        let served = trimaran_process::supervise().map(|()| OK);
+        let code = served.unwrap_or_else(|error| Problem::from(error).report());
+        std::process::exit(code.into());
+    }
+}
+
 pub fn serve_if_asked() -> Option<Outcome> {
     let served = match std::env::args_os().nth(1)?.to_str()? {
-        SUPERVISOR => trimaran_process::supervise(),
         LLVM_WORKER => trimaran_worker::serve(BuiltIn(Llvm::new())),
         WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
         _ => return None,

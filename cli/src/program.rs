@@ -93,10 +93,8 @@ impl Program {
         symbols: Symbols,
     ) -> Result<Built, Problem> {
         session.preparing(tools.target(), || tools.toolchain.probe())?;
-        let built = match symbols {
-            Symbols::ByProfile => session.builder.build(self.job(tools)),
-            Symbols::Unused => session.builder.build_and_strip(self.job(tools), true),
-        };
+        let strip = matches!(symbols, Symbols::Unused) || self.profile == Profile::Release;
+        let built = session.builder.build_alone(self.job(tools), strip);
         built.map_err(Problem::of_build)
     }
 

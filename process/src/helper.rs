@@ -29,6 +29,8 @@ pub struct Pool {
     launcher: Launcher,
     tethered: bool,
     idle: Mutex<Vec<Helper>>,
+    /// They were told to end, and are waited for when the pool is dropped.
+    leaving: Mutex<Vec<Helper>>,
 }
 
 pub struct Helper {
@@ -63,6 +65,7 @@ impl Pool {
             launcher,
             tethered,
             idle: Mutex::default(),
+            leaving: Mutex::default(),
         }
     }
 
@@ -83,6 +86,13 @@ impl Pool {
         if let Ok(helper) = self.take() {
             self.give_back(helper);
         }
+    }
+
+    /// Has the idle helpers end now, so that they are gone by the time that the pool is dropped.
+    pub fn dismiss(&self) {
+        let idle = std::mem::take(&mut *self.idle.lock().unwrap());
+        idle.iter().for_each(Helper::dismiss);
+        self.leaving.lock().unwrap().extend(idle);
     }
 
     /// Only a helper that finished its job comes back; any other is dropped.
@@ -136,14 +146,18 @@ impl Helper {
         self.stderr.read_to_end(&mut words)?;
         Ok((ending, String::from_utf8_lossy(&words).into_owned()))
     }
-}
 
-impl Drop for Helper {
-    fn drop(&mut self) {
+    fn dismiss(&self) {
         let _ = self.channel.0.shutdown(Shutdown::Both);
         if self.tether.is_some() {
             let _ = self.handle.kill();
         }
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.dismiss();
         let _ = self.handle.wait();
     }
 }

@@ -42,11 +42,12 @@ pub fn supervise() -> io::Result<()> {
 
 /// What children inherit must not depend on how Trimaran was started.
 fn start_from_a_clean_slate() -> io::Result<()> {
-    // The standard library restores SIGPIPE in children by itself.
-    for signal in (1..32).filter(|&signal| signal != libc::SIGPIPE) {
+    for signal in 1..32 {
         // SAFETY: the default action runs no code in a handler.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
+    // SAFETY: nor does ignoring a signal. The standard library restores this one in children.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     // SAFETY: an empty set is all zeros, and unblocking signals runs no code in a handler.
     unsafe { libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut()) };
     if let Ok(terminal) = std::fs::File::open("/dev/tty") {

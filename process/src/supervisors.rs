@@ -45,6 +45,10 @@ impl Supervisors {
         self.pool.warm_up();
     }
 
+    pub fn dismiss(&self) {
+        self.pool.dismiss();
+    }
+
     pub fn run(&self, command: &Command) -> Result<Finished, Error> {
         if interrupted() {
             return Err(Error::Interrupted);

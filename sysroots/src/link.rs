@@ -59,6 +59,13 @@ impl Toolchain {
         Ok(Artifact::fresh(bytes))
     }
 
+    /// Does ahead what a link with these objects among its own would have to.
+    pub fn prepare_link(&self, objects: &[PathBuf], flags: &LinkFlags) {
+        if let Ok(linkage) = self.linkage(flags) {
+            linkage.short_line(objects, &self.workshop);
+        }
+    }
+
     fn link_in(
         &self,
         folder: &Path,
@@ -77,8 +84,7 @@ impl Toolchain {
         if let Some(linkage) = linkage
             && let Some(recipe) = &linkage.recipe
         {
-            let excerpts = linkage.excerpts(&self.workshop.root);
-            let short = excerpts.and_then(|it| it.line_for(&objects, &self.workshop));
+            let short = linkage.short_line(&objects, &self.workshop);
             let recipe = short.as_ref().map_or(recipe, |short| &short.line);
             let command = Command::from_words(&recipe.for_objects(&objects, folder));
             let command = command.args((job.strip && !recipe.is_lld_link()).then_some("-s"));

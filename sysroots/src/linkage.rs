@@ -1,7 +1,7 @@
 //! Learns how a driver links, and proves what was learnt on the probe.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -11,11 +11,11 @@ use trimaran_process::{Command, wait_for_lock};
 use trimaran_targets::Platform;
 
 use crate::driver::find_program;
-use crate::excerpts::Excerpts;
+use crate::excerpts::{Excerpts, ShortLine};
 use crate::link_inputs::link_inputs;
 use crate::link_line::LinkLine;
 use crate::strip::{strip, without_stamps};
-use crate::{DriverKind, Error, LinkFlags, Toolchain, folders};
+use crate::{DriverKind, Error, LinkFlags, Toolchain, Workshop, folders};
 
 /// A first link may build a whole C library, on a slow and busy machine.
 const PREPARATION_TIME: Duration = Duration::from_secs(3600);
@@ -36,11 +36,13 @@ pub(crate) struct Linkage {
 }
 
 impl Linkage {
-    pub fn excerpts(&self, root: &Path) -> Option<&Excerpts> {
+    /// The recipe with excerpts that are enough for these objects, where that is possible.
+    pub fn short_line(&self, objects: &[PathBuf], workshop: &Workshop) -> Option<Arc<ShortLine>> {
         let recipe = self.recipe.as_ref().filter(|_| self.takes_excerpts)?;
-        self.excerpts
-            .get_or_init(|| Excerpts::of(recipe, root))
-            .as_ref()
+        let excerpts = self
+            .excerpts
+            .get_or_init(|| Excerpts::of(recipe, &workshop.root));
+        excerpts.as_ref()?.line_for(objects, workshop)
     }
 }
 

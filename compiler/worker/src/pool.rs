@@ -43,6 +43,10 @@ impl Workers {
         self.pool.warm_up();
     }
 
+    pub fn dismiss(&self) {
+        self.pool.dismiss();
+    }
+
     pub fn retarget(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Vec<u8>, Error> {
         let ((), product) = self.ask(Job::Retarget(how), ir, timeout)?;
         Ok(product)
