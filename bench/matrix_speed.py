@@ -1,6 +1,7 @@
 """The matrix beside lit, zig cc and QEMU: 200 programs on three targets, with two jobs."""
 
 import json
+import os
 import random
 import shlex
 import statistics
@@ -15,6 +16,7 @@ from workloads import Program, write_programs, write_runtime
 
 PROGRAMS = 200
 JOBS = 2
+ROUNDS = 3
 TARGETS = ("x86_64-linux-musl", "aarch64-linux-musl", "riscv64-linux-musl")
 
 OWN_COMPILER = """[[suite]]
@@ -41,6 +43,15 @@ class Tools:
         rows = [row for row in listed if row["target"] in TARGETS]
         runners = {row["target"]: shlex.join(row["runner"]) for row in rows}
         return Tools(trimaran, shlex.join(rows[0]["driver"]), runners)
+
+    def as_after_a_reboot(self, folder: Path) -> None:
+        """Trimaran moves zig to large pages in the file cache, which would outlast it and serve
+        the peer. So each side starts with zig just read from disk, by one build."""
+        with open(shlex.split(self.zig)[0], "rb") as zig:
+            os.fsync(zig.fileno())
+            os.posix_fadvise(zig.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        (folder / "first.c").write_text(HELLO_C.replace("NUMBER", str(random.getrandbits(60))))
+        timed([*shlex.split(self.zig), "-target", TARGETS[0], "-O2", "first.c"], folder)
 
     def matrix(self) -> Command:
         return [self.trimaran, "matrix", "cases", "--jobs", str(JOBS)]
@@ -78,19 +89,27 @@ def in_turns(rounds: int, *runs: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*times)]
 
 
-def against_lit(tools: Tools, folder: Path, kind: str, suffix: str) -> list[Path]:
-    sources = write_programs(folder / "cases", PROGRAMS, suffix)
-    lit = tools.lit(folder, sources)
-    row(f"{kind} cases, nothing cached", timed(tools.matrix(), folder), "lit", timed(lit, folder))
-    [again] = in_turns(3, lambda: timed(tools.matrix(), folder))
-    row(f"{kind} cases, second run", again, "lit's second run", timed(lit, folder))
-    return sources
+def against_lit(tools: Tools, parent: Path, kind: str, suffix: str) -> Path:
+    """Each round has new programs in a new folder, and this gives the last of those folders."""
+    rounds = []
+    for number in range(ROUNDS):
+        folder = parent / str(number)
+        lit = tools.lit(folder, write_programs(folder / "cases", PROGRAMS, suffix))
+        times = []
+        for command in (tools.matrix(), lit):
+            tools.as_after_a_reboot(folder)
+            times += [timed(command, folder), timed(command, folder)]
+        rounds.append(times)
+    ours, our_second, theirs, their_second = map(statistics.median, zip(*rounds))
+    row(f"{kind} cases, nothing cached", ours, "lit", theirs)
+    row(f"{kind} cases, second run", our_second, "lit's second run", their_second)
+    return folder
 
 
-def against_execution(tools: Tools, folder: Path, sources: list[Path]) -> None:
+def against_execution(tools: Tools, folder: Path) -> None:
     """The peer is one shell for each job, which starts the binaries and discards their output."""
     scripts = [["set -e"] for _ in range(JOBS)]
-    for index, source in enumerate(sources):
+    for index, source in enumerate(sorted(folder.glob("cases/*.ll"))):
         for target in TARGETS:
             binary = folder / "bin" / f"{source.stem}-{target}"
             build = ["build", "--release", "--target", target]
@@ -121,11 +140,13 @@ def with_own_compiler(tools: Tools, folder: Path) -> None:
         return timed(command, folder)
 
     [ours] = in_turns(3, lambda: after_an_edit(tools.matrix()))
+    tools.as_after_a_reboot(folder)
     row("own front end, one case changed", ours, "lit, runtime prebuilt", after_an_edit(lit))
 
 
 def edit_and_run(tools: Tools, folder: Path) -> None:
     folder.mkdir()
+    tools.as_after_a_reboot(folder)
 
     def after_an_edit(name: str, text: str, line: str) -> float:
         (folder / name).write_text(text.replace("NUMBER", str(random.getrandbits(60))))
@@ -145,10 +166,10 @@ def main(trimaran: Path) -> None:
     print("|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        sources = against_lit(tools, folder / "ir", "IR", ".ll")
-        against_execution(tools, folder / "ir", sources)
+        ir = against_lit(tools, folder / "ir", "IR", ".ll")
+        against_execution(tools, ir)
         against_lit(tools, folder / "c", "C", ".c")
         with_own_compiler(tools, folder / "own")
         edit_and_run(tools, folder / "hello")
-        usage = watched([*tools.matrix(), "--no-cache"], folder / "ir")
+        usage = watched([*tools.matrix(), "--no-cache"], ir)
     print(f"\nTrimaran's own processes together, building the IR cases: {usage.megabytes:.0f} MB.")

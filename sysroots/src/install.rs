@@ -113,10 +113,7 @@ fn unpack(wheel: &Path, folder: &Path) -> io::Result<()> {
     let staging = tempfile::tempdir_in(data)?;
     zip::ZipArchive::new(BufReader::new(File::open(wheel)?))?.extract(&staging)?;
     let unpacked = staging.path().join("ziglang");
-    let zig = unpacked.join("zig");
-    // Linux caches a file that was written in one piece in large pages, and then starts it sooner.
-    fs::write(&zig, fs::read(&zig)?)?;
-    fs::set_permissions(zig, fs::Permissions::from_mode(0o755))?;
+    fs::set_permissions(unpacked.join("zig"), fs::Permissions::from_mode(0o755))?;
     if installed().is_none() && folder.exists() {
         fs::remove_dir_all(folder)?;
     }

@@ -1,14 +1,19 @@
 //! What every step of a build shares.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use trimaran_cache::{Cache, Digest, Files};
-use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_cache::{Cache, Digest, Files, Memo};
+use trimaran_process::{Command, Finished, Supervisors, cache_in_large_pages};
 
 use crate::scratch::Scratch;
 use crate::{Error, ScratchFolder};
+
+/// Moving a tool to large pages costs at most what some hundred starts then save.
+const STARTS_BEFORE_LARGE_PAGES: usize = 50;
 
 pub struct Workshop {
     /// Where commands start, and what relative paths are relative to.
@@ -19,6 +24,7 @@ pub struct Workshop {
     /// The digest of Trimaran itself, which is in every key. Without it nothing is cached.
     pub identity: Option<Digest>,
     scratch: Arc<Scratch>,
+    starts: Memo<OsString, Arc<AtomicUsize>>,
 }
 
 impl Workshop {
@@ -39,6 +45,7 @@ impl Workshop {
             files,
             identity: identity.flatten(),
             scratch: Scratch::new()?,
+            starts: Memo::default(),
         })
     }
 
@@ -48,6 +55,10 @@ impl Workshop {
 
     /// Runs a tool in the root. Anything but success is an error.
     pub fn run_tool(&self, command: Command) -> Result<Finished, Error> {
+        let starts = self.starts.get(command.program.clone(), Arc::default);
+        if starts.fetch_add(1, Ordering::Relaxed) == STARTS_BEFORE_LARGE_PAGES {
+            let _ = cache_in_large_pages(&self.root.join(&command.program));
+        }
         Error::unless_succeeded(self.supervisors.run(&command.dir(&self.root))?)
     }
 }
