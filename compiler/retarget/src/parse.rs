@@ -5,10 +5,13 @@ use std::sync::Once;
 
 use inkwell::context::Context;
 use inkwell::debug_info::debug_metadata_version;
+use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use trimaran_worker::{Ir, Refusal};
+
+use crate::view::take_message;
 
 /// LLVM writes a buffer's name into the object, so every module is read under the same one.
 const ANONYMOUS: &str = "module";
@@ -20,11 +23,7 @@ const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 /// takes every alignment that the text leaves out from there.
 pub fn module<'c>(context: &'c Context, ir: Ir, layout: &str) -> Result<Module<'c>, Refusal> {
     keep_parser_from_verifying();
-    let read = |bytes: &[u8], name: &str| {
-        let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
-        let module = context.create_module_from_ir(buffer);
-        module.map_err(|message| message.to_string_lossy().trim_end().to_owned())
-    };
+    let read = |bytes: &[u8], name: &str| read(context, bytes, name);
     let parsed = if is_bitcode(ir.bytes) {
         read(ir.bytes, ANONYMOUS).map_err(|message| {
             let message = message.trim_start_matches(ANONYMOUS);
@@ -43,6 +42,25 @@ pub fn module<'c>(context: &'c Context, ir: Ir, layout: &str) -> Result<Module<'
         module.strip_debug_info();
     }
     Ok(module)
+}
+
+/// inkwell's own way never frees the buffer, which LLVM 22 leaves to the caller.
+fn read<'c>(context: &'c Context, bytes: &[u8], name: &str) -> Result<Module<'c>, String> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
+    let (mut module, mut message) = (ptr::null_mut(), ptr::null_mut());
+    // SAFETY: the context and the buffer are alive. The call sets one of the two, which is then
+    // ours and does not refer to the buffer.
+    unsafe {
+        match LLVMParseIRInContext2(
+            context.raw(),
+            buffer.as_mut_ptr(),
+            &mut module,
+            &mut message,
+        ) {
+            0 => Ok(Module::new(module)),
+            _ => Err(take_message(message).trim_end().to_owned()),
+        }
+    }
 }
 
 pub fn verify(module: &Module, name: &str) -> Result<(), Refusal> {

@@ -133,6 +133,19 @@ fn every_target_accepts_its_own_target_ir() {
     }
 }
 
+#[test]
+fn the_text_of_a_module_is_not_kept() {
+    // SAFETY: this only reads the allocator's counts.
+    let in_use = || unsafe { libc::mallinfo2().uordblks + libc::mallinfo2().hblkhd };
+    let text = format!("{MAIN};{}", " ".repeat(8 << 20));
+    let (mut llvm, before) = (Llvm::new(), in_use());
+    for _ in 0..40 {
+        llvm.symbols(ir(&text)).unwrap();
+    }
+    // That is half of what was read, and leaves room for the tests on other threads.
+    assert!(in_use() < before + (160 << 20));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
