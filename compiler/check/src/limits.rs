@@ -22,6 +22,9 @@ pub const MAX_COPIED: usize = 100_000;
 /// How many `inout` arguments a call may have. Each pair of them is tested for overlap.
 pub const MAX_INOUT_ARGUMENTS: usize = 100;
 
+/// How many variables of a function may be declared without a value. Each branch looks at all.
+pub const MAX_UNSET: usize = 1000;
+
 /// Takes time in proportion to the limit, however large the type is.
 pub fn is_too_large(ty: &Type) -> bool {
     fn fits(ty: &Type, room: &mut usize) -> bool {

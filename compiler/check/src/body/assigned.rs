@@ -20,6 +20,14 @@ impl Checker<'_> {
         if unset.is_empty() {
             return;
         }
+        if unset.len() > limits::MAX_UNSET {
+            let message = format!(
+                "this function declares more than {} variables without a value",
+                limits::MAX_UNSET
+            );
+            let error = Diagnostic::new(body.span, message);
+            return self.report(error.help("give them values, or split the function"));
+        }
         let mut flow = Flow {
             errors: self.catalog.errors,
             locals,

@@ -39,7 +39,7 @@ impl Checker<'_> {
         for statement in written {
             self.statement(statement, &mut statements);
         }
-        let diverges = |it: &Statement| matches!(it, Statement::Expr(it) if it.ty == Type::Never);
+        let is_never = |it: &Statement| matches!(it, Statement::Expr(it) if it.ty == Type::Never);
         let end = Span {
             start: span.end - 1,
             ..span
@@ -47,7 +47,7 @@ impl Checker<'_> {
         let value = match (tail, expected) {
             (Some(tail), Some(expected)) => self.branch(tail, expected),
             (Some(tail), None) => self.expr(tail, None),
-            (None, _) => match statements.pop_if(|last| diverges(last)) {
+            (None, _) => match statements.pop_if(|last| is_never(last)) {
                 Some(Statement::Expr(last)) => last,
                 _ if statements.iter().any(diverges) => {
                     let unreached =
@@ -252,4 +252,16 @@ fn joined<'e>(branches: impl IntoIterator<Item = &'e Expr>, ty: Type) -> Type {
     } else {
         ty
     }
+}
+
+fn diverges(statement: &Statement) -> bool {
+    fn never_ends(expr: &Expr) -> bool {
+        match &expr.kind {
+            _ if expr.ty == Type::Never => true,
+            ExprKind::Assign(_, _, value) | ExprKind::Block(_, value) => never_ends(value),
+            _ => false,
+        }
+    }
+    let (Statement::Let(_, expr) | Statement::Expr(expr)) = statement;
+    never_ends(expr)
 }

@@ -95,7 +95,12 @@ impl Checker<'_> {
             .map(str::trim);
         let message = format!("contract failed: {}", lines.collect::<Vec<_>>().join(" "));
         let failure = Expr::panic(Expr::string(&message, clause.span), clause.span);
-        Statement::Expr(self.check(&clause.condition, &Type::Bool).or_else(failure))
+        let condition = self.check(&clause.condition, &Type::Bool);
+        if condition.holds(&|it| matches!(it.kind, ExprKind::Return(_))) {
+            let error = Diagnostic::new(clause.span, "a contract cannot leave its function");
+            self.report(error.help("it is a condition, so it has no `return` and no `?`"));
+        }
+        Statement::Expr(condition.or_else(failure))
     }
 
     /// `let result = loop { break body }; clauses; result`, where `return` breaks too.

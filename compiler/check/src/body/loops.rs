@@ -4,7 +4,7 @@ use trimaran_syntax::ast::{self, LoopHeader};
 use trimaran_syntax::{Diagnostic, Span};
 
 use super::Checker;
-use super::scope::OpenLoop;
+use super::scope::{LoopPart, OpenLoop};
 use crate::*;
 
 impl Checker<'_> {
@@ -27,7 +27,9 @@ impl Checker<'_> {
                 body
             }
             LoopHeader::While(condition) => {
+                self.open_loop(syntax.label.as_ref(), label, None, LoopPart::Condition);
                 let test = self.condition(condition);
+                self.close_loop();
                 test.choose(self.loop_body(syntax, label, None).0, leave, Type::unit())
             }
             LoopHeader::For(pattern, source) => {
@@ -46,19 +48,30 @@ impl Checker<'_> {
 
     /// Also says whether a `break` leaves the loop.
     fn loop_body(&mut self, syntax: &ast::Loop, label: Label, value: Option<Type>) -> (Expr, bool) {
-        let name = syntax.label.as_ref().map(|name| name.text.clone());
+        self.open_loop(syntax.label.as_ref(), label, value, LoopPart::Body);
+        let body = self.branch(&syntax.body, &Type::unit());
+        (body, self.close_loop())
+    }
+
+    fn open_loop(
+        &mut self,
+        name: Option<&ast::Name>,
+        label: Label,
+        value: Option<Type>,
+        part: LoopPart,
+    ) {
         self.scopes.frame.loops.push(OpenLoop {
-            name,
+            name: name.map(|name| name.text.clone()),
             label,
             value,
-            is_block: false,
+            part,
             is_left: false,
         });
-        let body = self.branch(&syntax.body, &Type::unit());
-        (
-            body,
-            self.scopes.frame.loops.pop().is_some_and(|it| it.is_left),
-        )
+    }
+
+    /// Says whether a `break` leaves it.
+    fn close_loop(&mut self) -> bool {
+        self.scopes.frame.loops.pop().is_some_and(|it| it.is_left)
     }
 
     /// `loop { break block }`
@@ -73,15 +86,9 @@ impl Checker<'_> {
             self.builder().label(),
             self.expected_or_fresh(expected, span),
         );
-        self.scopes.frame.loops.push(OpenLoop {
-            name: Some(name.text.clone()),
-            label,
-            value: Some(ty.clone()),
-            is_block: true,
-            is_left: false,
-        });
+        self.open_loop(Some(name), label, Some(ty.clone()), LoopPart::Block);
         let mut body = self.branch(block, &ty);
-        let is_left = self.scopes.frame.loops.pop().is_some_and(|it| it.is_left);
+        let is_left = self.close_loop();
         if body.ty != Type::Never {
             body = Expr::break_with(label, body);
         } else if !is_left {
@@ -116,7 +123,7 @@ impl Checker<'_> {
 
     pub(super) fn continue_expr(&mut self, name: Option<&ast::Name>, span: Span) -> Expr {
         match self.target(name, "continue", span) {
-            Some(target) if target.is_block => {
+            Some(target) if target.part == LoopPart::Block => {
                 let error = Diagnostic::new(span, "`continue` takes a loop, not a block");
                 self.fail(error.help("`break` leaves a labelled block"))
             }
@@ -134,8 +141,12 @@ impl Checker<'_> {
         let mut loops = self.scopes.frame.loops.iter_mut().rev();
         let target = loops.find(|it| name.is_none_or(|name| it.name.as_ref() == Some(&name.text)));
         match (&target, name) {
-            (Some(target), None) if target.is_block => {
-                let message = format!("`{keyword}` needs a label inside a labelled block");
+            (Some(target), None) if target.part != LoopPart::Body => {
+                let around = match target.part {
+                    LoopPart::Block => "a labelled block",
+                    _ => "the condition of a `while`",
+                };
+                let message = format!("`{keyword}` needs a label inside {around}");
                 self.catalog.errors.at(span, message);
                 return None;
             }

@@ -1,6 +1,7 @@
 //! `[first, rest @ ..]` binds the whole array, and `rest` is sliced from that once it matches.
 
 use rustc_hash::FxHashMap;
+use trimaran_syntax::Diagnostic;
 
 use super::{Checker, guard};
 use crate::build::Variable;
@@ -28,8 +29,20 @@ impl Checker<'_> {
             ExprKind::Match(_, arms) => {
                 for arm in arms {
                     let slices = self.slices(&mut arm.pattern, rests, locals);
+                    // The guard and the body each have a slice of their own.
+                    if let Some(guard) = &arm.guard
+                        && slices
+                            .iter()
+                            .any(|(rest, _)| guard.holds(&|it| changes(it, *rest)))
+                    {
+                        let error =
+                            Diagnostic::new(guard.span, "a guard cannot change a `rest @ ..`");
+                        self.report(error.help("change it in the arm's body"));
+                    }
                     for user in arm.guard.iter_mut().chain([&mut arm.body]) {
-                        let used = slices.iter().filter(|(rest, _)| mentions(user, *rest));
+                        let used = slices
+                            .iter()
+                            .filter(|(rest, _)| user.holds(&|it| mentions(it, *rest)));
                         let statements = used.cloned().map(bind).collect();
                         *user = std::mem::replace(user, Expr::unit(expr.span)).after(statements);
                     }
@@ -94,15 +107,19 @@ fn bind((rest, slice): (LocalId, Expr)) -> Statement {
 }
 
 fn mentions(expr: &Expr, id: LocalId) -> bool {
-    let mut found = match &expr.kind {
+    match &expr.kind {
         ExprKind::Local(local) => *local == id,
         ExprKind::Closure(_, captured) => captured.contains(&id),
+        _ => changes(expr, id),
+    }
+}
+
+fn changes(expr: &Expr, id: LocalId) -> bool {
+    match &expr.kind {
         ExprKind::Assign(place, ..) => place.local == id,
         ExprKind::Call(_, arguments) => arguments
             .iter()
             .any(|it| matches!(it, Argument::Inout(place) if place.local == id)),
         _ => false,
-    };
-    expr.for_each_child(&mut |child| found = found || mentions(child, id));
-    found
+    }
 }

@@ -45,8 +45,16 @@ pub struct OpenLoop {
     pub label: Label,
     /// The type of a `break`'s value, which `while` and `for` do not take.
     pub value: Option<Type>,
-    pub is_block: bool,
+    pub part: LoopPart,
     pub is_left: bool,
+}
+
+/// What is being checked of an [`OpenLoop`].
+#[derive(Clone, Copy, PartialEq)]
+pub enum LoopPart {
+    Body,
+    Condition,
+    Block,
 }
 
 /// The start of a scope.

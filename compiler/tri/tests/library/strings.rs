@@ -166,7 +166,7 @@ fn case_mapping_of_words_agrees() {
         let s = text(word[0]);
         "{[s.to_lowercase(), s.to_uppercase(), s.to_ascii_lowercase(), s.to_ascii_uppercase()]}"
     "#;
-    agree(body, &samples(200, "[aZΣΟßİ 1]{0,6}"), |s| {
+    agree(body, &samples(200, "[aZΣΟßİ中 1]{0,6}"), |s| {
         let (lower, upper) = (s.to_ascii_lowercase(), s.to_ascii_uppercase());
         shown![[s.to_lowercase(), s.to_uppercase(), lower, upper]]
     });

@@ -168,6 +168,21 @@ fn a_call_has_a_limit_on_inout_arguments() {
 }
 
 #[test]
+fn a_function_has_a_limit_on_variables_without_a_value() {
+    let source = |count| {
+        format!(
+            "fn main() {{ {} }}",
+            lines(count, |n| format!("let v{n}: i64;"))
+        )
+    };
+    assert_eq!(
+        errors(&source(1001)),
+        ["this function declares more than 1000 variables without a value"]
+    );
+    assert!(crate::run::check(&source(1000)).is_ok());
+}
+
+#[test]
 fn wide_programs_are_fine() {
     let variants = lines(5000, |n| format!("V{n},"));
     let arms = lines(5000, |n| format!("Wide::V{n} => {n},"));
