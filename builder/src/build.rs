@@ -78,7 +78,7 @@ impl Builder {
         self.build_and_strip(job, job.profile == Profile::Release)
     }
 
-    /// For the one program of a command: what it shares with others is seen to on a second core,
+    /// For the one program of a command: its runtime and its link are prepared on a second core,
     /// and the helpers end afterwards.
     pub fn build_alone(&self, job: Job, strip: bool) -> Result<Built, Failure> {
         let prepare = || {
@@ -88,7 +88,10 @@ impl Builder {
             }
         };
         let built = thread::scope(|scope| {
-            scope.spawn(prepare);
+            // A failure of its own code must not wait for other sources to compile.
+            if job.ingredients.sources.is_empty() && job.unit.parts.is_empty() {
+                scope.spawn(prepare);
+            }
             self.build_and_strip(job, strip)
         });
         self.workers.dismiss();

@@ -101,7 +101,15 @@ impl Builder {
 
     /// Whether the module's assembly pulls in files, which no key covers.
     fn reads_files(&self, ir: Ir) -> bool {
-        let names_one = |text: &[u8]| contains(text, b".incbin") || contains(text, b".include");
+        let is_directive = |after_dot: &[u8]| {
+            let starts_with = |name: &[u8]| {
+                after_dot
+                    .get(..name.len())
+                    .is_some_and(|it| it.eq_ignore_ascii_case(name))
+            };
+            starts_with(b"incbin") || starts_with(b"include")
+        };
+        let names_one = |text: &[u8]| text.split(|&byte| byte == b'.').skip(1).any(is_directive);
         match ir.is_bitcode() {
             true => self
                 .workers

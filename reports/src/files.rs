@@ -38,6 +38,7 @@ pub struct ReportError {
 #[derive(Debug)]
 pub struct ReportFiles {
     claims: Vec<Claim>,
+    is_merge: bool,
 }
 
 #[derive(Debug)]
@@ -84,12 +85,31 @@ impl ReportFiles {
         paths: ReportPaths,
         inputs: &[PathBuf],
     ) -> Result<ReportFiles, ReportError> {
+        ReportFiles::claim_all(paths, inputs, false)
+    }
+
+    /// A merge knows no project, so it replaces nothing but an earlier report.
+    pub fn claim_for_merge(
+        paths: ReportPaths,
+        parts: &[PathBuf],
+    ) -> Result<ReportFiles, ReportError> {
+        ReportFiles::claim_all(paths, parts, true)
+    }
+
+    fn claim_all(
+        paths: ReportPaths,
+        inputs: &[PathBuf],
+        is_merge: bool,
+    ) -> Result<ReportFiles, ReportError> {
         let wanted = [
             (Format::Junit, paths.junit),
             (Format::Json, paths.json),
             (Format::Html, paths.html),
         ];
-        let mut files = ReportFiles { claims: Vec::new() };
+        let mut files = ReportFiles {
+            claims: Vec::new(),
+            is_merge,
+        };
         let mut outcome = Ok(());
         for (format, path) in wanted {
             let Some(path) = path else { continue };
@@ -142,9 +162,10 @@ impl ReportFiles {
             )));
         }
         if let Destination::File(real) = &destination {
-            check_replaceable(format, real, inputs)?;
+            check_replaceable(format, real, inputs, self.is_merge)?;
             let unfinished = Results {
                 schema: SCHEMA,
+                merged: self.is_merge,
                 error: Some("it was killed, could not start, or is still going".to_owned()),
                 ..Results::default()
             };
@@ -154,7 +175,12 @@ impl ReportFiles {
     }
 }
 
-fn check_replaceable(format: Format, path: &Path, inputs: &[PathBuf]) -> io::Result<()> {
+fn check_replaceable(
+    format: Format,
+    path: &Path,
+    inputs: &[PathBuf],
+    is_merge: bool,
+) -> io::Result<()> {
     let refuse = |why: &str| Err(io::Error::other(format!("{why}; choose another path")));
     let name = path.to_string_lossy().to_lowercase();
     if INPUT_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
@@ -175,11 +201,18 @@ fn check_replaceable(format: Format, path: &Path, inputs: &[PathBuf]) -> io::Res
     }
     let start = start_of(file)?;
     let is_report = start.starts_with(format.signature());
-    if is_report || start.is_empty() || name.ends_with(format.extension()) {
+    // In `--json parts/*.json`, the first part stands where the output should.
+    if is_merge && is_report && matches!(format, Format::Json) && !holds_a_merge(path)? {
+        refuse("that file holds the results of a job, and not an earlier merge")
+    } else if is_report || start.is_empty() || !is_merge && name.ends_with(format.extension()) {
         Ok(())
     } else {
         refuse("a file is there that is not an earlier report of this kind")
     }
+}
+
+fn holds_a_merge(path: &Path) -> io::Result<bool> {
+    Ok(Results::from_json(&fs::read(path)?).is_ok_and(|results| results.merged))
 }
 
 #[derive(Debug, Clone, Copy)]

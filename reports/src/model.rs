@@ -18,6 +18,9 @@ pub struct Results {
     pub seconds: f64,
     #[serde(default)]
     pub interrupted: bool,
+    /// `report` made these from the results of other runs.
+    #[serde(default)]
+    pub merged: bool,
     /// Why the run could not start or be trusted, apart from any cell.
     #[serde(default)]
     pub error: Option<String>,

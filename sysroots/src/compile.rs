@@ -62,13 +62,19 @@ impl Toolchain {
         let source = place(job.source, &scratch)?;
         let (output, rules) = (scratch.join("output"), scratch.join("output.d"));
         let mut command = self.command().args(&flags);
-        if let Source::Text { .. } = job.source {
+        // zig writes no assembly if it is asked for rules too. This flag, which is new each time,
+        // then keeps it from its own cache.
+        let has_rules = !job.assembly || self.driver.kind != DriverKind::Zig;
+        if matches!(job.source, Source::Text { .. }) || !has_rules {
             command = command.arg(format!("-ffile-prefix-map={}/=", scratch.display()));
         }
         // Given `-MF`, zig also leaves out its own cache, which overlooks a shadowing header.
+        if has_rules {
+            command = command.args(["-MD", "-MF"]).arg(&rules);
+        }
         let command = command
-            .args([if job.assembly { "-S" } else { "-c" }, "-MD", "-MF"])
-            .args([&rules, Path::new("-o"), &output])
+            .args([if job.assembly { "-S" } else { "-c" }, "-o"])
+            .arg(&output)
             .args(language(&source))
             .arg(&source);
         let started = SystemTime::now();
@@ -76,6 +82,18 @@ impl Toolchain {
         run.map_err(|error| scratch.hide_in(error))?;
         let no_output = |_| Error::Toolchain("the C driver succeeded but wrote no object".into());
         let bytes = fs::read(&output).map_err(no_output)?;
+
+        if !has_rules {
+            let object = self.compile(Compilation {
+                assembly: false,
+                ..job
+            })?;
+            return Ok(Artifact {
+                bytes,
+                cached: false,
+                ..object
+            });
+        }
 
         let read = headers::prerequisites(&fs::read_to_string(rules).unwrap_or_default());
         let read: Vec<PathBuf> = read.iter().map(|f| self.workshop.root.join(f)).collect();

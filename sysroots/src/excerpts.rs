@@ -52,17 +52,23 @@ struct Shelf {
 
 impl Excerpts {
     /// Gives nothing unless the line is that of the lld inside zig, and each word is understood.
+    /// Only zig's own libraries are cut: others may hang on their members' names or on versions.
     pub fn of(line: &LinkLine, root: &Path) -> Option<Excerpts> {
         let mut words = line.0.iter().enumerate().skip(1);
         words.next().filter(|(_, word)| *word == "ld.lld")?;
         let (mut shelf, mut entry, mut mentioned) = (Shelf::default(), "_start", Vec::new());
+        let start_file = line.0.iter().find(|word| word.ends_with("crt1.o"))?;
+        let zigs_own = Path::new(start_file)
+            .parent()?
+            .parent()
+            .filter(|it| it.ends_with("o"))?;
         while let Some((place, word)) = words.next() {
             match word.as_str() {
                 "--entry" => entry = words.next()?.1,
                 _ if INERT_FLAGS_WITH_VALUE.contains(&word.as_str()) => drop(words.next()),
                 _ if INERT_FLAGS.iter().any(|flag| word.starts_with(flag)) => {}
                 _ if LinkLine::stands_for_objects(word) => {}
-                _ if word.starts_with(['-', '@']) => return None,
+                _ if !Path::new(word).starts_with(zigs_own) => return None,
                 _ if word.ends_with(".o") => mentioned.extend(mentions_in(&root.join(word))?),
                 _ => shelf
                     .libraries

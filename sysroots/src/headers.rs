@@ -91,7 +91,7 @@ fn scan(text: &[u8]) -> Option<Lookups> {
               (?: "(?<quoted>[^"\n]+)" | (?<computed>[^<\ \t]) )
             | __has_(?:include|include_next|embed)\s*\(\s*
               (?: "(?<quoted_test>[^"\n]+)" | <(?<test>[^>\n]+)> | (?<unknowable>\w) )
-            | (?<volatile> \b__(?:DATE|TIME|TIMESTAMP)__\b | \.incbin\b | \.include\s+(?:\\?"|\\22) )"#;
+            | (?<volatile> \b__(?:DATE|TIME|TIMESTAMP)__\b | (?i:\.incbin)\b | (?i:\.include)\s+(?:\\?"|\\22) )"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let mut lookups = Lookups::default();
@@ -138,6 +138,7 @@ mod tests {
         for text in [
             "puts(__TIME__);",
             "asm(\".incbin \\\"data\\\"\");",
+            "asm(\".INCBIN \\\"data\\\"\");",
             "#if __has_include(NAME)",
         ] {
             assert_eq!(scan(text.as_bytes()), None, "{text}");

@@ -30,8 +30,10 @@ impl Toolchain {
                 Some(lack) => format!("{lack}\nGiven a probe, {problem}"),
                 None if self.target.cpu.is_some() || !self.target.features.is_empty() => format!(
                     "`{driver}` cannot build for {}. Check its `cpu` and `features`, which have \
-                     LLVM's names\nGiven a probe, {problem}",
-                    self.target
+                     LLVM's names. `llc -mtriple={} -mcpu=help` lists them\nGiven a probe, {}",
+                    self.target,
+                    self.target.llvm_triple(),
+                    without_listing(&problem)
                 ),
                 None => format!(
                     "`{driver}` cannot build for {}. {remedy}\nGiven a probe, {problem}",
@@ -86,6 +88,17 @@ impl Toolchain {
         (platform.is_linux() && libc != platform)
             .then(|| format!("it used {} and not {}", libc.label(), platform.label()))
     }
+}
+
+/// zig lists every name that it knows before it says which one it does not.
+fn without_listing(said: &str) -> String {
+    let is_listing = |line: &&str| {
+        line.starts_with(' ') || line.starts_with("info: available") || line.is_empty()
+    };
+    said.lines()
+        .filter(|line| !is_listing(line))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// What a binary is, if it is not for the target's machine.

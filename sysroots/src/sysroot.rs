@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use object::read::archive::ArchiveFile;
 use trimaran_targets::{Platform, Target};
 
 use crate::probe::other_machine;
@@ -72,7 +73,11 @@ impl Sysroot {
         }
         let machine_of = |library: PathBuf| {
             let bytes = fs::read(library).ok()?;
-            Some(other_machine(&object::File::parse(&*bytes).ok()?, target))
+            let code = match ArchiveFile::parse(&*bytes) {
+                Ok(archive) => archive.members().next()?.ok()?.data(&*bytes).ok()?,
+                Err(_) => &bytes,
+            };
+            Some(other_machine(&object::File::parse(code).ok()?, target))
         };
         // One library for the target is enough: a root file system may serve several.
         let mut machines = self.libraries().filter_map(machine_of);

@@ -164,5 +164,14 @@ fn is_precious(
                 .iter()
                 .any(|name| path.ends_with(name))
     };
-    looks_it(path) || looks_it(&real) || inputs.any(|input| identity(&input) == identity(&real))
+    let has_expected = |path: &Path| {
+        path.with_extension("expected").exists() || path.with_added_extension("expected").exists()
+    };
+    let is_other_case = ["ll", "s"].contains(&extension_of(&real).as_str())
+        && real.file_stem() != program.case.source.file_stem()
+        && has_expected(&real);
+    is_other_case
+        || looks_it(path)
+        || looks_it(&real)
+        || inputs.any(|input| identity(&input) == identity(&real))
 }

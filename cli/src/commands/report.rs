@@ -1,9 +1,8 @@
 //! `trimaran report`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use trimaran_reports::{Console, ReportFiles, ReportPaths, Results, merge};
+use trimaran_reports::{Console, ReportFiles, ReportPaths, merge};
 
 use crate::problem::Outcome;
 
@@ -33,23 +32,13 @@ pub struct ReportArgs {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    // In `--json shards/*.json`, the first shard stands where the output should.
-    let mistaken = args.reports.json.iter().filter(|path| holds_a_shard(path));
-    let inputs: Vec<PathBuf> = args.parts.iter().chain(mistaken).cloned().collect();
-    let files = ReportFiles::claim_sparing(args.reports.paths(), &inputs)?;
+    let files = ReportFiles::claim_for_merge(args.reports.paths(), &args.parts)?;
     let results = merge(&args.parts);
     let written = files.write(&results);
     let console = Console::new(args.verbose).leaving_stdout(files.takes_stdout());
     console.finish(&results);
     written?;
     Ok(results.verdict().exit_code())
-}
-
-fn holds_a_shard(path: &Path) -> bool {
-    let is_shard = |json: Vec<u8>| {
-        Results::from_json(&json).is_ok_and(|results| results.selection.shard.is_some())
-    };
-    path.is_file() && fs::read(path).is_ok_and(is_shard)
 }
 
 impl ReportArgs {

@@ -279,7 +279,7 @@ fn eviction_and_cleaning_delete_only_what_trimaran_made() {
 
 #[test]
 fn what_assembly_pulls_in_is_never_stale() {
-    let ir = "module asm \".globl v; v: .incbin \\22v.txt\\22; .byte 0\"\n";
+    let ir = "module asm \".globl v; v: .IncBin \\22v.txt\\22; .byte 0\"\n";
     let project = Project::new(&[("v.ll", ir), ("trimaran.toml", "")]);
     project.shell("llvm-as-22 v.ll").exits(0);
     for part in ["v.ll", "v.bc"] {

@@ -111,6 +111,17 @@ fn a_driver_that_does_more_than_its_linker_line_is_not_skipped() {
 }
 
 #[test]
+fn every_driver_gives_the_assembly_of_c() {
+    for driver in DRIVERS {
+        let project = Project::new(&[("a.c", HELLO_C)]);
+        project
+            .run(&format!("build a.c --emit asm {driver}"))
+            .exits(0)
+            .says("main:");
+    }
+}
+
+#[test]
 fn release_cells_are_stripped_and_debug_cells_are_not() {
     use object::Object;
     for driver in DRIVERS {

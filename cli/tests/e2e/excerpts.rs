@@ -58,6 +58,17 @@ fn a_flag_that_names_a_symbol_gets_the_whole_library() {
 }
 
 #[test]
+fn a_users_archive_is_not_cut() {
+    let library = "int mine(void) { return 7; }\n__asm__(\".symver mine,getpid@@V1\");";
+    let program = "//@ libs = ['libv.a']\nint getpid(void);\nint main(void) { return getpid(); }";
+    let project = Project::new(&[("v.c", library), ("a.c", program)]);
+    project
+        .shell("clang-22 -c v.c && ar rcs libv.a v.o")
+        .exits(0);
+    project.run("run a.c").exits(7);
+}
+
+#[test]
 fn the_excerpt_grows_with_the_cases_of_a_run() {
     let calls = ["getenv(\"A\")", "strtol(\"0\", 0, 10)", "tmpnam(0) == 0"];
     let project = Project::new(&[]);

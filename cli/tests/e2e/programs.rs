@@ -37,12 +37,15 @@ fn build_never_writes_over_what_the_user_wrote() {
         ("b.c", HELLO_C),
         ("a.expected", "hello\n"),
         ("trimaran.toml", ""),
+        ("other.ll", HELLO_LL),
+        ("other.expected", "hello\n"),
     ];
     let project = Project::new(&files);
     project.shell("ln -s b.c alias").exits(0);
     for output in [
         "a.ll",
         "a.ll --emit ir",
+        "other.ll --emit ir",
         "b.c",
         "alias",
         "a.expected",

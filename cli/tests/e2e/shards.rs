@@ -93,6 +93,29 @@ fn parts_that_are_not_one_whole_run_give_red_reports() {
 }
 
 #[test]
+fn a_merge_replaces_only_an_earlier_merge() {
+    let project = Project::new(&[("a.ll", HELLO_LL), ("data.json", "{}")]);
+    for target in ["aarch64", "x86_64"] {
+        project
+            .run(&format!("matrix --target {target} --json {target}.json"))
+            .exits(0);
+    }
+    for output in ["aarch64.json", "data.json"] {
+        let before = project.read(output);
+        project
+            .run(&format!("report --json {output} x86_64.json"))
+            .exits(2)
+            .says("choose another path");
+        assert_eq!(project.read(output), before);
+    }
+    for _ in 0..2 {
+        project
+            .run("report --json all.json aarch64.json x86_64.json")
+            .exits(0);
+    }
+}
+
+#[test]
 fn no_input_is_written_over() {
     let project = sharded();
     project.shell("ln -s 1.json link.html").exits(0);

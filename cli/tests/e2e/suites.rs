@@ -419,3 +419,30 @@ fn a_front_end_that_is_stopped_takes_its_children_along() {
         .shell("test -e held && flock --wait 20 held true")
         .exits(0);
 }
+
+#[test]
+fn a_mistaken_expected_file_is_not_blessed_over() {
+    for name in ["table.inc", "b.c"] {
+        let source = format!("//@ expected = '{name}'\n#include \"table.inc\"\n{HELLO_C}");
+        let files = [("a.c", &*source), ("table.inc", "int t;"), ("b.c", HELLO_C)];
+        let project = Project::new(&files);
+        project
+            .matrix(&format!("a.c --bless {NATIVE}"))
+            .exits(1)
+            .says("is not blessed");
+        assert!(files.iter().all(|(name, text)| project.read(name) == *text));
+    }
+}
+
+#[test]
+fn an_expected_txt_that_a_suite_would_pass_over_stops_the_run() {
+    let project = Project::new(&[
+        ("trimaran.toml", "[[suite]]\ncases = ['tests/*/test.c']"),
+        ("tests/a/test.c", HELLO_C),
+        ("tests/a/expected.txt", "goodbye\n"),
+    ]);
+    project
+        .run(&format!("matrix {NATIVE}"))
+        .exits(2)
+        .says("tests/a/expected.txt is the expected output of no case");
+}

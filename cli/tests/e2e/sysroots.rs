@@ -177,3 +177,17 @@ fn what_is_refused_leaves_the_earlier_sysroot_as_it_was() {
         assert_eq!(listing(), before);
     }
 }
+
+#[test]
+fn another_machines_static_libraries_are_refused() {
+    let project = Project::new(&[("g.c", "int g;")]);
+    let data = project.outside("data");
+    let project = project.env("XDG_DATA_HOME", data);
+    let make = "mkdir -p root/lib && clang-22 --target=aarch64-linux-musl -c g.c && ar rcs root/lib/libg.a g.o";
+    project.shell(make).exits(0);
+    project
+        .run("sysroot add riscv64 root")
+        .exits(2)
+        .says("for aarch64");
+    project.run("sysroot add aarch64 root").exits(0);
+}

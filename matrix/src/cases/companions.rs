@@ -65,6 +65,12 @@ pub fn orphan(listing: &Listing) -> Option<&PathBuf> {
     expected.find(|file| !names.contains(&file.file_stem()))
 }
 
+/// An `expected.txt` with no `main.EXT` beside it.
+pub fn without_main(listing: &Listing) -> Option<&PathBuf> {
+    let has_main = listing.files.iter().any(|file| is_main(file));
+    listing.find("", IN_FOLDER).filter(|_| !has_main)
+}
+
 pub fn read_by_no_case(file: &Path) -> Error {
     let error = Error::new(format!(
         "{} is the expected output of no case: it has no source beside it, or that source has \
@@ -73,6 +79,6 @@ pub fn read_by_no_case(file: &Path) -> Error {
     ));
     error.help(
         "`NAME.expected` goes with `NAME.c` and the like, and `expected.txt` with `main.c`. \
-         Rename or delete it",
+         Rename or delete it, or name it in the suite's `expected`",
     )
 }

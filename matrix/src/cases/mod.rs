@@ -148,7 +148,8 @@ impl<'a> Finder<'a> {
     }
 
     /// Other suites and tools may have expected files among a suite's cases, so only one with no
-    /// source of any kind beside it is known to be a mistake.
+    /// source of any kind beside it, or an `expected.txt` beside a case that would be compared
+    /// with nothing, is known to be a mistake.
     fn check_for_orphans(&mut self, cases: &[Case]) -> Result<(), Error> {
         let by_default = |case: &&Case| case.layers.iter().all(|l| l.settings.expected.is_none());
         let folders = cases
@@ -159,11 +160,18 @@ impl<'a> Finder<'a> {
         let named_elsewhere: BTreeSet<_> = named_elsewhere
             .map(|c| paths::folder_of(&c.source))
             .collect();
+        let unchecked = cases
+            .iter()
+            .filter(|case| !case.has_expected && case.reference.is_none());
+        let unchecked: BTreeSet<_> = unchecked.map(|c| paths::folder_of(&c.source)).collect();
         for folder in folders
             .collect::<BTreeSet<_>>()
             .difference(&named_elsewhere)
         {
-            if let Some(file) = companions::orphan(&*self.listings.of(folder)?) {
+            let listing = self.listings.of(folder)?;
+            let passed_over =
+                companions::without_main(&listing).filter(|_| unchecked.contains(folder));
+            if let Some(file) = companions::orphan(&listing).or(passed_over) {
                 return Err(companions::read_by_no_case(file));
             }
         }

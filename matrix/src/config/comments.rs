@@ -9,8 +9,9 @@ use super::{Document, Layer, Settings, TargetPatterns};
 use crate::{Error, Placed};
 
 static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?-u)(?://|;|#)@[ \t]+((?:\[|[\w-]+[ \t]*=).*)";
-    Regex::new(pattern).expect("the pattern is valid")
+    let key = r#"(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*"#;
+    let pattern = format!(r"(?-u)(?://|;|#)@[ \t]+((?:\[|{key}(?:\.[ \t]*{key})*=).*)");
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 /// Some text that may quote lines of a source, without the settings in them.
@@ -123,6 +124,7 @@ mod tests {
     fn a_setting_is_found_however_the_file_is_saved() {
         for source in [
             "//@ exit = 3",
+            "//@ \"exit\" = 3",
             "\u{feff};@ exit=3\r\n",
             "x\n\t#@  exit = 3 # why\n",
             "puts(\"a \\\" // b\"); //@ exit = 3",
@@ -163,6 +165,7 @@ mod tests {
             ("//@ exti = 3", "did you mean `exit`?"),
             ("//@ [risc64*] exit = 3", "did you mean `riscv64*`?"),
             ("//@ [riscv64*]", "not a setting"),
+            ("//@ evn.MODE = 'a'", "did you mean `env`?"),
             ("//@ exit = 256", "from 0 to 255"),
             ("//@ signal = \"SIGABORT\"", "did you mean `SIGABRT`?"),
             ("//@ skip = why", "not valid TOML"),

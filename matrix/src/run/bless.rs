@@ -99,14 +99,22 @@ fn agreed_outputs(
         }
         let real = |file: &PathBuf| root.join(file).canonicalize().ok();
         let expected = real(&trial.setup.expected);
-        if expected.is_some()
-            && trial
-                .setup
-                .inputs(case, root)
-                .iter()
-                .any(|input| real(input) == expected)
-        {
+        let mut inputs = trial.setup.inputs(case, root);
+        inputs.extend(
+            trial
+                .built()
+                .into_iter()
+                .flat_map(|built| built.headers.clone()),
+        );
+        if expected.is_some() && inputs.iter().any(|input| real(input) == expected) {
             return Err("its expected file is also one of its inputs");
+        }
+        let is_like_source = |file: &PathBuf| {
+            file.extension()
+                .is_some_and(|it| Some(it) == case.source.extension())
+        };
+        if expected.as_ref().is_some_and(is_like_source) {
+            return Err("its expected file is named like a source");
         }
         if trial.finished().is_some() {
             let output = trial.output();

@@ -53,6 +53,7 @@ pub(crate) fn join(parts: Vec<Part>, mut problems: Vec<String>) -> Results {
         // The jobs ran side by side.
         seconds: all().map(|results| results.seconds).fold(0.0, f64::max),
         interrupted: all().any(|results| results.interrupted),
+        merged: true,
         selection: Selection {
             profiles: distinct(all().flat_map(|results| &results.selection.profiles)),
             shard: None,

@@ -30,7 +30,10 @@ fn assert_untrusted(jobs: impl IntoIterator<Item = Results>, why: &str) {
 
 #[test]
 fn any_split_merges_into_the_whole_run() {
-    let whole = job(1, 1, &THREE);
+    let whole = Results {
+        merged: true,
+        ..job(1, 1, &THREE)
+    };
     assert_eq!(merged([job(2, 2, &THREE), job(1, 2, &THREE)]), whole);
     assert_eq!(merged((1..=7).map(|index| job(index, 7, &THREE))), whole);
     assert_eq!(merged(THREE.map(|target| job(1, 1, &[target]))), whole);
