@@ -19,7 +19,7 @@ pub fn language() -> Language {
     Language {
         extension: EXTENSION,
         front_end: Arc::new(Programs),
-        main_pattern: r"(?m-u)^(?:pub\s+)?fn\s+main\s*\(",
+        main_pattern: r"(?mR-u)^(?:pub\s+)?fn\s+main\s*\(",
     }
 }
 

@@ -12,12 +12,13 @@ pub struct Sources {
 impl Sources {
     /// Adds a text under the name that messages show for it.
     ///
-    /// A byte-order mark is dropped and CRLF becomes LF, so no later phase sees either.
+    /// A byte-order mark is dropped and every line ends in LF, whatever the editor wrote.
     pub fn add(&mut self, name: &str, text: &str) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
         self.files.push(SourceFile {
             name: name.to_owned(),
-            text: text.replace("\r\n", "\n"),
+            text: text.replace(line_end, "\n"),
             line_starts: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)

@@ -135,6 +135,7 @@ fn crlf_and_a_byte_order_mark_change_nothing() {
         run(&format!("\u{feff}{}", clean.replace('\n', "\r\n"))),
         expected
     );
+    assert_eq!(run(&clean.replace('\n', "\r")), expected);
 }
 
 #[test]
