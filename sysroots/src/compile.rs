@@ -83,6 +83,7 @@ impl Toolchain {
         let no_output = |_| Error::Toolchain("the C driver succeeded but wrote no object".into());
         let bytes = fs::read(&output).map_err(no_output)?;
 
+        // Only a compilation to an object can then say which headers are read.
         if !has_rules {
             let object = self.compile(Compilation {
                 assembly: false,

@@ -8,8 +8,6 @@ use std::path::Path;
 use object::read::archive::{ArchiveFile, ArchiveOffset};
 use object::{BinaryFormat, Object, ObjectSymbol, ReadCache};
 
-const MAGIC: &[u8] = b"!<arch>\n";
-
 /// A global symbol of an object.
 pub struct Mention {
     pub name: Vec<u8>,
@@ -71,7 +69,7 @@ impl Library {
 
     /// Writes an archive of the kept members. lld needs no index, and no names.
     pub fn write_kept(&self, path: &Path) -> io::Result<()> {
-        let mut archive = MAGIC.to_vec();
+        let mut archive = object::archive::MAGIC.to_vec();
         for &member in &self.kept {
             let bytes = self.member(member).map_err(io::Error::other)?;
             let size = bytes.len();

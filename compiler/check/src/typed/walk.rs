@@ -66,9 +66,7 @@ macro_rules! indices {
 impl Expr {
     walker!(pub fn for_each_child());
     walker!(pub(crate) fn for_each_child_mut(mut));
-}
 
-impl Expr {
     /// Whether `test` is true of this expression, or of one inside it.
     pub fn holds(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         let mut found = test(self);
