@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use trimaran_cache::{Digest, Key};
 use trimaran_sysroots::{
-    Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, path_argument,
+    Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, assembler_reads_files,
+    path_argument,
 };
 use trimaran_worker::{Ir, Product, Refusal, Retarget};
 
@@ -101,21 +102,12 @@ impl Builder {
 
     /// Whether the module's assembly pulls in files, which no key covers.
     fn reads_files(&self, ir: Ir) -> bool {
-        let is_directive = |after_dot: &[u8]| {
-            let starts_with = |name: &[u8]| {
-                after_dot
-                    .get(..name.len())
-                    .is_some_and(|it| it.eq_ignore_ascii_case(name))
-            };
-            starts_with(b"incbin") || starts_with(b"include")
-        };
-        let names_one = |text: &[u8]| text.split(|&byte| byte == b'.').skip(1).any(is_directive);
         match ir.is_bitcode() {
             true => self
                 .workers
                 .text(ir)
-                .map_or(true, |text| names_one(text.as_bytes())),
-            false => names_one(ir.bytes),
+                .map_or(true, |text| assembler_reads_files(text.as_bytes())),
+            false => assembler_reads_files(ir.bytes),
         }
     }
 

@@ -9,7 +9,7 @@ use trimaran_cache::{Digest, Key};
 use trimaran_targets::Profile;
 
 use crate::link_inputs::files_named_by;
-use crate::{Artifact, DriverKind, Error, Toolchain, flags, headers, path_argument};
+use crate::{Artifact, DriverKind, Error, Toolchain, flags, headers, path_argument, volatile};
 
 #[derive(Debug, Clone, Copy, Hash)]
 pub enum Source<'a> {
@@ -102,6 +102,7 @@ impl Toolchain {
         let headers: Vec<PathBuf> = own.filter_map(|file| self.in_project(file)).collect();
         if let Some(key) = key
             && let Some(mut inputs) = self.inputs_of(&source, read, &flags)
+            && !self.hides_volatile_text(&source, &headers, &flags, job.timeout)
         {
             inputs.retain(|path| !path.starts_with(&*scratch));
             if let Some(inputs) = files.snapshot(inputs, started) {
@@ -149,9 +150,10 @@ impl Toolchain {
     ) -> Option<Vec<PathBuf>> {
         let root = &self.workshop.root;
         let mut inputs: Vec<PathBuf> = flags.iter().flat_map(|f| files_named_by(f, root)).collect();
-        if source.extension().is_some_and(|e| e == "ll" || e == "bc") {
-            let text = fs::read(root.join(source)).ok()?;
-            return headers::is_self_contained(&text).then_some(inputs);
+        if is_ir(source) {
+            // Bitcode packs its strings, so it is not known what its assembly reads.
+            let text = fs::read_to_string(root.join(source)).ok()?;
+            return (!volatile::assembler_reads_files(text.as_bytes())).then_some(inputs);
         }
         // An assembler's rules, or misread ones, say nothing that can be relied on.
         if read.is_empty() || !read.iter().all(|path| path.is_file()) {
@@ -169,6 +171,43 @@ impl Toolchain {
             inputs.extend(inputs.iter().map(precompiled).collect::<Vec<_>>());
         }
         Some(inputs)
+    }
+
+    /// Whether flags or macros bring in something volatile that no file spells out.
+    fn hides_volatile_text(
+        &self,
+        source: &Path,
+        headers: &[PathBuf],
+        flags: &[String],
+        timeout: Duration,
+    ) -> bool {
+        let root = &self.workshop.root;
+        let suspect = |text: &[u8]| volatile::has_pieces(text) || volatile::is_volatile(text);
+        let mut files = headers.iter().map(PathBuf::as_path).chain([source]);
+        let is_plain = source.extension().is_none_or(|extension| extension != "S")
+            && !flags.iter().any(|flag| suspect(flag.as_bytes()))
+            && files.all(|file| fs::read(root.join(file)).is_ok_and(|text| !suspect(&text)));
+        if is_ir(source) || is_plain {
+            return false;
+        }
+        let text = self.preprocess(source, flags, timeout);
+        text.is_none_or(|text| volatile::is_volatile_when_joined(&text))
+    }
+
+    /// The clock's macros stay as they are.
+    fn preprocess(&self, source: &Path, flags: &[String], timeout: Duration) -> Option<Vec<u8>> {
+        let scratch = self.workshop.scratch().ok()?;
+        let (output, rules) = (scratch.join("output"), scratch.join("output.d"));
+        let command = (self.command().args(flags))
+            .args(volatile::CLOCK_MACROS.map(|name| format!("-U{name}")))
+            .args(["-w", "-E", "-P", "-MD", "-MF"])
+            .arg(&rules)
+            .arg("-o")
+            .arg(&output)
+            .args(language(source))
+            .arg(source);
+        self.workshop.run_tool(command.timeout(timeout)).ok()?;
+        fs::read(output).ok()
     }
 
     fn search(&self, flags: &[String]) -> Option<Arc<Search>> {
@@ -203,6 +242,10 @@ fn place(source: Source, scratch: &Path) -> Result<PathBuf, Error> {
             Ok(scratch.join(name))
         }
     }
+}
+
+fn is_ir(source: &Path) -> bool {
+    source.extension().is_some_and(|e| e == "ll" || e == "bc")
 }
 
 /// Drivers take `NAME.C` for C++.

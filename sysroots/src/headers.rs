@@ -8,6 +8,8 @@ use std::sync::{Arc, LazyLock};
 use regex::bytes::Regex;
 use trimaran_cache::{Digest, Files, Memo};
 
+use crate::volatile;
+
 /// The files that a makefile rule from `-MD` depends on.
 pub fn prerequisites(rules: &str) -> Vec<String> {
     let rules = rules.replace("\\\n", " ");
@@ -78,11 +80,6 @@ impl Scanner {
     }
 }
 
-/// Whether a text's meaning hangs on nothing but itself and the headers that it names.
-pub fn is_self_contained(text: &[u8]) -> bool {
-    scan(text).is_some()
-}
-
 fn scan(text: &[u8]) -> Option<Lookups> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?x-u)
@@ -90,14 +87,16 @@ fn scan(text: &[u8]) -> Option<Lookups> {
             | \#[\ \t]*(?:include|include_next|import|embed)\b[\ \t]*
               (?: "(?<quoted>[^"\n]+)" | (?<computed>[^<\ \t]) )
             | __has_(?:include|include_next|embed)\s*\(\s*
-              (?: "(?<quoted_test>[^"\n]+)" | <(?<test>[^>\n]+)> | (?<unknowable>\w) )
-            | (?<volatile> \b__(?:DATE|TIME|TIMESTAMP)__\b | (?i:\.incbin)\b | (?i:\.include)\s+(?:\\?"|\\22) )"#;
+              (?: "(?<quoted_test>[^"\n]+)" | <(?<test>[^>\n]+)> | (?<unknowable>\w) )"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
+    if volatile::is_volatile(text) {
+        return None;
+    }
     let mut lookups = Lookups::default();
     for found in PATTERN.captures_iter(text) {
         let group = |name| Some(String::from_utf8_lossy(found.name(name)?.as_bytes()).into_owned());
-        if group("volatile").or(group("unknowable")).is_some() {
+        if found.name("unknowable").is_some() {
             return None;
         }
         lookups
@@ -135,12 +134,7 @@ mod tests {
 
     #[test]
     fn what_hangs_on_more_than_headers_is_not_cached() {
-        for text in [
-            "puts(__TIME__);",
-            "asm(\".incbin \\\"data\\\"\");",
-            "asm(\".INCBIN \\\"data\\\"\");",
-            "#if __has_include(NAME)",
-        ] {
+        for text in ["puts(__TIME__);", "#if __has_include(NAME)"] {
             assert_eq!(scan(text.as_bytes()), None, "{text}");
         }
     }

@@ -26,6 +26,7 @@ mod strip;
 mod sysroot;
 mod tarball;
 mod toolchain;
+mod volatile;
 mod workshop;
 
 pub use compile::{Compilation, Source};
@@ -39,4 +40,5 @@ pub use registry::{Registered, Registry};
 pub use scratch::ScratchFolder;
 pub use sysroot::Sysroot;
 pub use toolchain::{Artifact, Toolchain};
+pub use volatile::assembler_reads_files;
 pub use workshop::Workshop;

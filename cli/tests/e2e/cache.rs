@@ -293,6 +293,30 @@ fn what_assembly_pulls_in_is_never_stale() {
 }
 
 #[test]
+fn a_directive_or_a_clock_that_macros_put_together_is_never_stale() {
+    let joined = "#define READ(how) \".inc\" #how\nextern char v[];\n\
+                  __asm__(\".data; v: \" READ(bin) \" \\\"v.txt\\\"; .byte 0; .text\");";
+    for driver in ["", "--cc gcc", "--cc clang-22"] {
+        let cc = &format!("--target x86_64 {driver}");
+        let numbers = Numbers::new(cc, joined, "v[0] - '0'", &[("v.txt", "1")]);
+        numbers.rebuilt_to_print("1");
+        numbers.project.write("v.txt", "2");
+        assert_eq!(numbers.rebuilt_to_print("2"), ["a.c"], "{cc}");
+
+        for (head, rebuilt) in [
+            ("#define JOIN(a, b) a##b\n#define NOW JOIN(__TI, ME__)", 1),
+            // The escape keeps the name out of the source's own text.
+            ("//@ cflags = [\"-DNOW=__TI\\u004dE__\"]", 1),
+            ("#define JOIN(a, b) a##b\n#define NOW \"12:00:00\"", 0),
+        ] {
+            let numbers = Numbers::new(cc, head, "(int)sizeof NOW", &[]);
+            numbers.rebuilt_to_print("9");
+            assert_eq!(numbers.rebuilt_to_print("9").len(), rebuilt, "{cc} {head}");
+        }
+    }
+}
+
+#[test]
 fn a_precompiled_header_that_gcc_would_prefer_is_seen() {
     let files = [("v.h", "#define V 1"), ("other.h", "#define V 2")];
     let numbers = Numbers::new("--cc gcc --target x86_64", "#include \"v.h\"", "V", &files);
