@@ -103,11 +103,14 @@ impl Checker<'_> {
                     "only a struct takes its other fields from `..`",
                 ));
             }
-            let base = self.check(base, ty);
-            let base = self.builder().keep(base, &mut statements);
+            // A copy of a variable would share the fields that are replaced, too.
+            let mut base = self.check(base, ty);
+            if !is_variable_or_field(&base) {
+                base = self.builder().keep(base, &mut statements).get();
+            }
             for (index, field) in fields.iter_mut().enumerate().filter(|(_, it)| it.is_none()) {
                 self.require_visible(&constructor, index, base.span);
-                *field = Some(base.get().field(index as u32, types[index].clone()));
+                *field = Some(base.clone().field(index as u32, types[index].clone()));
             }
         }
         let missing = declared
@@ -294,5 +297,12 @@ impl Checker<'_> {
             span,
         )
         .after(statements)
+    }
+}
+
+fn is_variable_or_field(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Field(whole, _) => is_variable_or_field(whole),
+        kind => matches!(kind, ExprKind::Local(_)),
     }
 }

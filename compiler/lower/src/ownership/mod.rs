@@ -3,8 +3,9 @@
 //! | Step | Job |
 //! |---|---|
 //! | `moves` | takes a value out of a place that is about to be overwritten |
-//! | `vacate` | empties such a place early in the one branch that overwrites it |
 //! | `parameters` | decides which parameters a function owns and which it borrows |
+//! | `read_ahead` | reads a record's other fields before one of them is given away |
+//! | `vacate` | empties a copied place as soon as it is sure to be overwritten |
 //! | `counting` | inserts the retains and releases |
 //! | `reuse` | builds new cells in the memory of dying ones |
 
@@ -14,6 +15,7 @@ mod liveness;
 mod loans;
 mod moves;
 mod parameters;
+mod read_ahead;
 mod reuse;
 mod vacate;
 
@@ -23,10 +25,11 @@ use crate::types::Types;
 pub(crate) fn place_counts(functions: &mut [Function], types: &Types) {
     for function in functions.iter_mut() {
         moves::take_overwritten_values(function, types);
-        vacate::vacate_overwritten_places(function, types);
     }
     parameters::choose_modes(functions, types);
     for function in functions {
+        read_ahead::read_fields_ahead(function, types);
+        vacate::vacate_overwritten_places(function, types);
         counting::insert_counts(function, types);
         reuse::reuse_cells(function, types);
     }

@@ -1,4 +1,4 @@
-//! Empties a place that was copied, as soon as it is sure to be overwritten unseen.
+//! Empties a place that was copied, whole or in part, as soon as it is sure to be overwritten unseen.
 //!
 //! In `match self { List(mut items) => { items.push(x); self = List(items); } _ => {} }`, the read
 //! of `self` cannot be a move, since the other arm keeps it. Letting go of it at the start of the
@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::moves::{MAX_BLOCKS_BETWEEN, Position, looks_at, run_together};
 use crate::operation::Operation;
-use crate::program::{Argument, BlockId, Function, Local, LocalInfo, Mode, Place, Statement};
+use crate::program::{
+    Argument, BlockId, Function, Local, LocalInfo, Mode, Operand, Place, Statement,
+};
 use crate::types::{TypeId, Types};
 
 // These keep the search linear in a long function.
@@ -41,7 +43,7 @@ pub(super) fn vacate_overwritten_places(function: &mut Function, types: &Types) 
 
 fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
     let predecessors = function.predecessors();
-    let mut copied: FxHashMap<Local, Vec<(&Place, TypeId)>> = FxHashMap::default();
+    let mut copied: FxHashMap<Local, Vec<&Place>> = FxHashMap::default();
     let mut vacancies = Vec::new();
     for (id, block) in function.numbered_blocks() {
         for (index, statement) in block.statements.iter().enumerate() {
@@ -49,11 +51,17 @@ fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
             if statement.operation == Operation::Store
                 && let Some(target) = statement.places(Mode::Inout).next()
                 && let Some(places) = copied.get(&target.local)
-                && let Some(&(_, ty)) = places.iter().find(|(place, _)| *place == target)
+                && places
+                    .iter()
+                    .any(|place| place.path.starts_with(&target.path))
                 && let from = unseen_since(function, &predecessors, target, store)
                 && from != store
             {
                 let place = target.clone();
+                let ty = match &statement.arguments[1].operand {
+                    Operand::Place(value) => function.locals[value.local.index()].ty,
+                    Operand::Constant(value) => value.ty,
+                };
                 vacancies.push(Vacancy {
                     place,
                     ty,
@@ -69,9 +77,9 @@ fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
                 && place.arrays().next().is_none()
             {
                 let places = copied.entry(place.local).or_default();
-                if !places.contains(&(place, ty)) {
+                if !places.contains(&place) {
                     places.drain(..places.len().saturating_sub(MAX_PLACES_IN_A_LOCAL));
-                    places.push((place, ty));
+                    places.push(place);
                 }
             }
         }

@@ -108,6 +108,47 @@ fn an_arm_that_overwrites_its_subject_empties_it_first() {
     );
 }
 
+const RECORD: &str = "
+    struct S { a: [i64], b: [i64], n: i64 }
+    fn longer(mut items: [i64]) -> [i64] { items.push(1); items }";
+
+#[test]
+fn a_record_that_is_rebuilt_hands_over_its_fields() {
+    let retains = |body| {
+        let main = "fn main() { f(S { a: [], b: [], n: 0 }); }";
+        counts(&format!("{RECORD} fn f(s: S) -> S {{ {body} }} {main}"))[0]
+    };
+    for body in [
+        "S { a: longer(s.a), ..s }",
+        "S { a: longer(s.a), b: longer(s.b), n: s.n + 1 }",
+        "S { b: longer(s.b), n: if s.n > 0 { s.a.len() } else { 0 }, a: s.a }",
+        "let mut a = s.a; for i in 0..3 { a.push(i); } S { a, ..s }",
+    ] {
+        assert_eq!(retains(body), 0, "{body}");
+    }
+    assert_eq!(retains("S { a: longer(s.a), b: s.a, n: 0 }"), 1);
+}
+
+#[test]
+fn a_place_that_is_rebuilt_from_its_fields_is_emptied_first() {
+    let is_empty_at_the_call = |value| {
+        let program = lowered(&format!(
+            "{RECORD}
+             fn size(s: S) -> i64 {{ s.n }}
+             fn f(inout both: (S, S)) {{ both.0 = {value}; }}
+             fn main() {{ let s = S {{ a: [], b: [], n: 0 }}; let mut both = (s, s); f(&both); }}"
+        ));
+        let operations = function(&program, "f").statements().map(|it| &it.operation);
+        operations
+            .take_while(|it| !matches!(it, Operation::Call(_)))
+            .any(|it| *it == Operation::Take)
+    };
+    assert!(is_empty_at_the_call("S { a: longer(both.0.a), ..both.0 }"));
+    assert!(!is_empty_at_the_call(
+        "S { a: longer(both.0.a), b: { both.0.b.push(1); both.0.b }, n: 0 }"
+    ));
+}
+
 #[test]
 fn a_parameter_is_owned_only_if_it_may_be_kept() {
     let program = lowered(
