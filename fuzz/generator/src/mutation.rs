@@ -1,8 +1,8 @@
 //! Statements that change a place, with and without another name for its old value.
 
-use crate::Generator;
 use crate::scope::Place;
 use crate::types::Type;
+use crate::{Generator, braces, commas};
 
 impl Generator {
     pub fn mutation(&mut self) -> Option<String> {
@@ -41,6 +41,11 @@ impl Generator {
         {
             return format!("exchange(&{text}, &{});", other.text);
         }
+        if self.random.percent(40)
+            && let Some(value) = self.rebuilt(place)
+        {
+            return format!("{text} = {value};");
+        }
         match ty {
             _ if self.random.percent(30) => self.assignment(place),
             Type::Int(int) => match self.random.within(0..=4) {
@@ -57,6 +62,41 @@ impl Generator {
             Type::Array(element) => self.change_array(text, element),
             _ => self.assignment(place),
         }
+    }
+
+    /// A struct or a tuple that is made of the fields of `place`, some of them changed on the way.
+    fn rebuilt(&mut self, place: &Place) -> Option<String> {
+        let Place { text, ty, .. } = place;
+        let fields = Some(ty.fields()).filter(|fields| !fields.is_empty())?;
+        let mut values = Vec::new();
+        for (name, ty) in &fields {
+            let field = format!("{text}.{name}");
+            values.push(match self.random.within(0..=3) {
+                0 => field,
+                1 => format!("same({field})"),
+                _ => self.changed_copy(&field, ty),
+            });
+        }
+        let Type::Named(definition, arguments) = ty else {
+            return Some(format!("({})", commas(values)));
+        };
+        let variant = &ty.variants()[0];
+        let path = definition.path(arguments, variant);
+        Some(match variant.has_field_names && self.random.percent(50) {
+            true => format!("{path} {{ a: {}, ..{text} }}", values[0]),
+            false => variant.written(&path, values),
+        })
+    }
+
+    fn changed_copy(&mut self, original: &str, ty: &Type) -> String {
+        self.scoped(|this| {
+            let name = this.name("v");
+            this.scope.declare(&name, ty, true);
+            let copy = this.scope.variables[this.scope.variables.len() - 1].clone();
+            let change = this.deeper(|this| this.change(&copy));
+            let lines = [format!("let mut {name} = {original};"), change, name];
+            format!("({})", braces(&lines))
+        })
     }
 
     /// A place is seldom given its own value, which would change nothing.

@@ -54,6 +54,11 @@ fn every_part_of_the_language_comes_up_often() {
         ("return", "return ", 80),
         ("the ? operator", r"\?;", 10),
         ("a copy of a variable", r"let mut v\d+ = v\d+;", 150),
+        (
+            "a record rebuilt from its fields",
+            r"same\(v\d+\S*\.\w\)",
+            20,
+        ),
     ] {
         check(what, pattern, least);
     }
