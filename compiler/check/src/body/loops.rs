@@ -104,15 +104,14 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let Some(target) = self.target(name, "break", span) else {
-            return Expr::error(span);
+            return misplaced_jump(span);
         };
         target.is_left = true;
         let (label, ty) = (target.label, target.value.clone());
         if ty.is_none() && value.is_some() {
-            return self.fail(Diagnostic::new(
-                span,
-                "only `loop` gives a value, not `while` or `for`",
-            ));
+            let message = "only `loop` gives a value, not `while` or `for`";
+            self.catalog.errors.at(span, message);
+            return misplaced_jump(span);
         }
         let value = self.value_or_unit(value, &ty.unwrap_or_else(Type::unit), span);
         Expr {
@@ -125,10 +124,11 @@ impl Checker<'_> {
         match self.target(name, "continue", span) {
             Some(target) if target.part == LoopPart::Block => {
                 let error = Diagnostic::new(span, "`continue` takes a loop, not a block");
-                self.fail(error.help("`break` leaves a labelled block"))
+                self.fail(error.help("`break` leaves a labelled block"));
+                misplaced_jump(span)
             }
             Some(target) => Expr::new(ExprKind::Continue(target.label), Type::Never, span),
-            None => Expr::error(span),
+            None => misplaced_jump(span),
         }
     }
 
@@ -161,5 +161,13 @@ impl Checker<'_> {
                 .at(span, format!("`{keyword}` is outside a loop")),
         }
         target
+    }
+}
+
+/// It still does not come back, so the block around it is not also blamed for having no value.
+fn misplaced_jump(span: Span) -> Expr {
+    Expr {
+        ty: Type::Never,
+        ..Expr::error(span)
     }
 }
