@@ -181,17 +181,17 @@ impl Toolchain {
         flags: &[String],
         timeout: Duration,
     ) -> bool {
+        if is_ir(source) {
+            return false;
+        }
         let root = &self.workshop.root;
         let suspect = |text: &[u8]| volatile::has_pieces(text) || volatile::is_volatile(text);
         let mut files = headers.iter().map(PathBuf::as_path).chain([source]);
         let is_plain = source.extension().is_none_or(|extension| extension != "S")
             && !flags.iter().any(|flag| suspect(flag.as_bytes()))
             && files.all(|file| fs::read(root.join(file)).is_ok_and(|text| !suspect(&text)));
-        if is_ir(source) || is_plain {
-            return false;
-        }
-        let text = self.preprocess(source, flags, timeout);
-        text.is_none_or(|text| volatile::is_volatile_when_joined(&text))
+        let preprocessed = || self.preprocess(source, flags, timeout);
+        !is_plain && preprocessed().is_none_or(|text| volatile::is_volatile_when_joined(&text))
     }
 
     /// The clock's macros stay as they are.

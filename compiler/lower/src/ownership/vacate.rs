@@ -1,4 +1,4 @@
-//! Empties a place that was copied, whole or in part, as soon as it is sure to be overwritten unseen.
+//! Empties a place that was copied, whole or in part, once it is sure to be overwritten unseen.
 //!
 //! In `match self { List(mut items) => { items.push(x); self = List(items); } _ => {} }`, the read
 //! of `self` cannot be a move, since the other arm keeps it. Letting go of it at the start of the
