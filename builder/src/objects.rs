@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use trimaran_cache::{Digest, Key};
 use trimaran_sysroots::{
-    Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, assembler_reads_files,
+    Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, ir_may_read_files,
     path_argument,
 };
 use trimaran_worker::{Ir, Product, Refusal, Retarget};
@@ -100,14 +100,14 @@ impl Builder {
         Ok(Artifact::fresh(bytes))
     }
 
-    /// Whether the module's assembly pulls in files, which no key covers.
+    /// Whether the module's assembly may pull in files, which no key covers.
     fn reads_files(&self, ir: Ir) -> bool {
         match ir.is_bitcode() {
             true => self
                 .workers
                 .text(ir)
-                .map_or(true, |text| assembler_reads_files(text.as_bytes())),
-            false => assembler_reads_files(ir.bytes),
+                .map_or(true, |text| ir_may_read_files(text.as_bytes())),
+            false => ir_may_read_files(ir.bytes),
         }
     }
 

@@ -153,7 +153,7 @@ impl Toolchain {
         if is_ir(source) {
             // Bitcode packs its strings, so it is not known what its assembly reads.
             let text = fs::read_to_string(root.join(source)).ok()?;
-            return (!volatile::assembler_reads_files(text.as_bytes())).then_some(inputs);
+            return (!volatile::ir_may_read_files(text.as_bytes())).then_some(inputs);
         }
         // An assembler's rules, or misread ones, say nothing that can be relied on.
         if read.is_empty() || !read.iter().all(|path| path.is_file()) {

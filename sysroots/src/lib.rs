@@ -40,5 +40,5 @@ pub use registry::{Registered, Registry};
 pub use scratch::ScratchFolder;
 pub use sysroot::Sysroot;
 pub use toolchain::{Artifact, Toolchain};
-pub use volatile::assembler_reads_files;
+pub use volatile::ir_may_read_files;
 pub use workshop::Workshop;

@@ -279,29 +279,43 @@ fn eviction_and_cleaning_delete_only_what_trimaran_made() {
 
 #[test]
 fn what_assembly_pulls_in_is_never_stale() {
-    let ir = "module asm \".globl v; v: .IncBin \\22v.txt\\22; .byte 0\"\n";
-    let project = Project::new(&[("v.ll", ir), ("trimaran.toml", "")]);
-    project.shell("llvm-as-22 v.ll").exits(0);
-    for part in ["v.ll", "v.bc"] {
-        let head = format!("//@ sources = ['{part}']\nextern char v[];\n");
-        project.write("a.c", head + &c_main("fputs(v, stdout);"));
-        for text in ["one", "two"] {
-            project.write("v.txt", text);
-            assert_eq!(project.run("run a.c").exits(0).stdout, text);
+    for assembly in [
+        r".IncBin \22v.txt\22",
+        r"\2Eincbin \22v.txt\22",
+        r".irp how, incbin\0A.\5Chow \22v.txt\22\0A.endr",
+    ] {
+        let ir = format!("module asm \".globl v; v: {assembly}\\0A.byte 0\"\n");
+        let project = Project::new(&[("v.ll", &ir), ("trimaran.toml", "")]);
+        project.shell("llvm-as-22 v.ll").exits(0);
+        for part in ["v.ll", "v.bc"] {
+            let head = format!("//@ sources = ['{part}']\nextern char v[];\n");
+            project.write("a.c", head + &c_main("fputs(v, stdout);"));
+            for text in ["one", "two"] {
+                project.write("v.txt", text);
+                assert_eq!(project.run("run a.c").exits(0).stdout, text, "{assembly}");
+            }
         }
     }
 }
 
 #[test]
 fn a_directive_or_a_clock_that_macros_put_together_is_never_stale() {
-    let joined = "#define READ(how) \".inc\" #how\nextern char v[];\n\
-                  __asm__(\".data; v: \" READ(bin) \" \\\"v.txt\\\"; .byte 0; .text\");";
     for driver in ["", "--cc gcc", "--cc clang-22"] {
         let cc = &format!("--target x86_64 {driver}");
-        let numbers = Numbers::new(cc, joined, "v[0] - '0'", &[("v.txt", "1")]);
-        numbers.rebuilt_to_print("1");
-        numbers.project.write("v.txt", "2");
-        assert_eq!(numbers.rebuilt_to_print("2"), ["a.c"], "{cc}");
+        for assembly in [
+            r#"READ(bin) " \"v.txt\"""#,
+            r#""\x2eincbin \"v.txt\"""#,
+            r#"".irp how, incbin\n.\\how \"v.txt\"\n.endr""#,
+        ] {
+            let head = format!(
+                "#define READ(how) \".inc\" #how\nextern char v[];\n\
+                 __asm__(\".data; v: \" {assembly} \"\\n.byte 0; .text\");"
+            );
+            let numbers = Numbers::new(cc, &head, "v[0] - '0'", &[("v.txt", "1")]);
+            numbers.rebuilt_to_print("1");
+            numbers.project.write("v.txt", "2");
+            assert_eq!(numbers.rebuilt_to_print("2"), ["a.c"], "{cc} {assembly}");
+        }
 
         for (head, rebuilt) in [
             ("#define JOIN(a, b) a##b\n#define NOW JOIN(__TI, ME__)", 1),
