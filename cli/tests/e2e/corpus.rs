@@ -5,7 +5,7 @@ use crate::project::{NATIVE, Project};
 
 #[test]
 fn every_program_agrees_everywhere() {
-    let corpus = Project::copy_of("corpus");
+    let corpus = Project::copy_of("compiler/corpus");
     let ran = corpus.matrix("").exits(0);
 
     // Counting the expected files shows that the config's patterns leave no program out.
@@ -18,7 +18,7 @@ fn every_program_agrees_everywhere() {
 
 #[test]
 fn the_interpreter_is_really_asked() {
-    let corpus = Project::copy_of("corpus");
+    let corpus = Project::copy_of("compiler/corpus");
     // The interpreter is given another name for the program, so only it can object to this.
     let source = "use std::env;\nfn main() { eprintln(env::args()[0]); }";
     corpus.write("basics/own_name.tri", source);

@@ -40,7 +40,7 @@ fn each_row_of_the_table_is_true_of_its_programs() {
 
 #[test]
 fn the_whole_corpus_passes_big_endian_and_with_32_bits() {
-    let ran = Project::copy_of("corpus")
+    let ran = Project::copy_of("compiler/corpus")
         .matrix("--target s390x,armv7 --profile release")
         .exits(0);
     let passed = ran.cells().iter().filter(|cell| cell["status"] == "passed");
@@ -52,7 +52,7 @@ fn a_sample_of_the_corpus_passes_on_the_rest() {
     let rest = OTHERS.replace("s390x,", "").replace("armv7,", "");
     let sample = "--filter 'system/*' --filter 'native/*' --filter stack_overflow";
     let ran =
-        Project::copy_of("corpus").matrix(&format!("--target {rest} --profile release {sample}"));
+        Project::copy_of("compiler/corpus").matrix(&format!("--target {rest} --profile release {sample}"));
     assert!(ran.exits(0).cells().len() >= 8 * 5);
 }
 

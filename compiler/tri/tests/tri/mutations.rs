@@ -52,7 +52,7 @@ const STRAYS: &[&str] = &[
 
 /// Each program as its words and single other characters. Those that use `std` could touch files.
 static PROGRAMS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    let folders = in_repository("corpus")
+    let folders = in_repository("compiler/corpus")
         .read_dir()
         .unwrap()
         .map(|it| it.unwrap().path());
