@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use trimaran_reports::terminal_text;
+use trimaran_model::terminal_text;
 
 use crate::problem::Problem;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use trimaran_builder::{Failure, FailureKind};
+use trimaran_producers::{Failure, FailureKind};
 
 use crate::output;
 

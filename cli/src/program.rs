@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_builder::{Built, Job, Request, TargetChoice, TargetTools, Unit};
-use trimaran_matrix::cases::Case;
-use trimaran_matrix::{Resolver, Setup};
+use trimaran_config::TargetChoice;
+use trimaran_engine::{Built, Job, Resolver, Setup, TargetTools};
+use trimaran_producers::{Case, Request, Unit};
 use trimaran_targets::{Profile, Target};
 
 use crate::problem::Problem;
@@ -58,9 +58,9 @@ impl ProgramArgs {
         let setup = Resolver::new(&session.config.root, None).for_build(&case, target, profile)?;
         // The helpers start while the front end works.
         session.builder.workers.warm_up();
-        session.builder.workshop.supervisors.warm_up();
+        session.builder.context.supervisors.warm_up();
         let unit = case.front_end.translate(Request {
-            workshop: &session.builder.workshop,
+            context: &session.builder.context,
             source: &case.source,
             target,
             profile,

@@ -4,14 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_builder::{Builder, TargetChoice, TargetTools, Toolbox};
 use trimaran_cache::Cache;
-use trimaran_matrix::cases::{Finder, Language};
-use trimaran_matrix::config::{Config, parse_size};
-use trimaran_matrix::paths;
-use trimaran_reports::{Console, Event, TargetInfo};
-use trimaran_sysroots::{Workshop, folders};
+use trimaran_config::{Config, TargetChoice, parse_size};
+use trimaran_engine::{Builder, TargetTools, Toolbox};
+use trimaran_files::{folders, paths};
+use trimaran_model::{Event, TargetInfo};
+use trimaran_producers::{Finder, Language};
+use trimaran_reports::Console;
 use trimaran_targets::Target;
+use trimaran_toolchain::BuildContext;
 
 use crate::problem::Problem;
 use crate::{helpers, tri};
@@ -72,12 +73,12 @@ impl Session {
         }
         let cache = folders::cache().filter(|_| !args.no_cache);
         let cache = cache.map_or(Cache::disabled(), |folder| Cache::at(&folder));
-        let workshop = Workshop::new(config.root.clone(), supervisors, cache, &program);
+        let context = BuildContext::new(config.root.clone(), supervisors, cache, &program);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
-        let workshop = Arc::new(workshop.map_err(no_scratch)?);
+        let context = Arc::new(context.map_err(no_scratch)?);
         Ok(Session {
-            builder: Builder::new(workshop.clone(), helpers::workers(&program)),
-            toolbox: Toolbox::new(workshop, table, helpers::wasi_engine(&program)),
+            builder: Builder::new(context.clone(), helpers::workers(&program)),
+            toolbox: Toolbox::new(context, table, helpers::wasi_engine(&program)),
             languages: vec![tri::language()],
             cache_budget: cache_budget()?,
             here,
@@ -144,16 +145,16 @@ impl Session {
     pub fn probe(
         &self,
         tools: &[TargetTools],
-    ) -> Vec<Result<TargetInfo, trimaran_sysroots::Error>> {
-        let supervisors = &self.builder.workshop.supervisors;
-        trimaran_matrix::run::prepare(tools, supervisors, &|event| self.console.event(event))
+    ) -> Vec<Result<TargetInfo, trimaran_toolchain::Error>> {
+        let supervisors = &self.builder.context.supervisors;
+        trimaran_schedule::run::prepare(tools, supervisors, &|event| self.console.event(event))
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         if !trimaran_process::interrupted() {
-            self.builder.workshop.cache.keep_within(self.cache_budget);
+            self.builder.context.cache.keep_within(self.cache_budget);
         }
     }
 }

@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_builder::{Code, Failure, FailureKind, FrontEnd, Request, Runtime, Step, Unit};
 use trimaran_cache::Memo;
-use trimaran_matrix::cases::Language;
-use trimaran_matrix::paths;
+use trimaran_files::paths;
+use trimaran_producers::{
+    Code, Failure, FailureKind, FrontEnd, Language, Request, Runtime, Step, Unit,
+};
 use trimaran_targets::Profile;
 use trimaran_tri::{Checked, CompileError, Diagnostics, Entry, IrOptions, Styling};
 
@@ -55,7 +56,7 @@ fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
     let failure =
         |kind, message: &str, log| Failure::new(Step::FrontEnd, kind, message).with_log(log);
     let rejection = |log| failure(FailureKind::Rejected, "the program does not compile", log);
-    let root = &request.workshop.root;
+    let root = &request.context.root;
     let checked = trimaran_tri::check(&root.join(request.source)).map_err(|diagnostics| {
         let log = diagnostics.render(Styling::Plain);
         match diagnostics.is_compile_error() {

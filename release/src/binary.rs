@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use object::Object;
 use rayon::prelude::*;
-use trimaran_builder::{Job, Request, TargetTools, Unit};
-use trimaran_matrix::{Resolver, Setup};
+use trimaran_engine::{Job, Resolver, Setup, TargetTools};
+use trimaran_producers::{Request, Unit};
 use trimaran_targets::{Platform, Profile, Target};
 
 use crate::{Error, Release};
@@ -32,7 +32,7 @@ impl<'a> Release<'a> {
             let unit = match translated.first() {
                 Some((_, _, unit)) if !case.front_end.varies_with_target() => unit.clone(),
                 _ => case.front_end.translate(Request {
-                    workshop: &self.builder.workshop,
+                    context: &self.builder.context,
                     source: &case.source,
                     target,
                     profile: Profile::Release,

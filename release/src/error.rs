@@ -2,7 +2,7 @@
 
 use std::io;
 
-use trimaran_builder::{Failure, FailureKind};
+use trimaran_producers::{Failure, FailureKind};
 use trimaran_targets::Target;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -66,17 +66,17 @@ impl From<Failure> for Error {
     }
 }
 
-impl From<trimaran_matrix::Error> for Error {
-    fn from(error: trimaran_matrix::Error) -> Error {
+impl From<trimaran_config::Error> for Error {
+    fn from(error: trimaran_config::Error) -> Error {
         Error::Untrusted(error.to_string())
     }
 }
 
-impl From<trimaran_qemu::Error> for Error {
-    fn from(error: trimaran_qemu::Error) -> Error {
+impl From<trimaran_runners::Error> for Error {
+    fn from(error: trimaran_runners::Error) -> Error {
         match error {
-            trimaran_qemu::Error::Interrupted => Error::Interrupted,
-            trimaran_qemu::Error::Toolchain(message) => Error::Untrusted(message),
+            trimaran_runners::Error::Interrupted => Error::Interrupted,
+            trimaran_runners::Error::Toolchain(message) => Error::Untrusted(message),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use trimaran_matrix::cases::{find_files, matches_nothing};
-use trimaran_matrix::config::Template;
-use trimaran_matrix::{Error, paths};
+use trimaran_config::{Error, Template};
+use trimaran_files::paths;
+use trimaran_producers::{find_files, matches_nothing};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::archive::Entry;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_builder::{TargetChoice, TargetTools};
-use trimaran_matrix::cases::{Case, Finder};
-use trimaran_matrix::config::{Config, Layer, Smoke, check_label};
-use trimaran_matrix::{Resolver, paths};
+use trimaran_config::{Config, Layer, Smoke, TargetChoice, check_label};
+use trimaran_engine::{Resolver, TargetTools};
+use trimaran_files::paths;
+use trimaran_producers::{Case, Finder};
 use trimaran_targets::{Platform, Profile, Target};
 
 use crate::archive::Entry;

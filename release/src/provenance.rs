@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use trimaran_matrix::paths;
+use trimaran_files::paths;
 
 use crate::binary::Binary;
 use crate::manifest::{File, FrontEnd, Input, Role, Sha256, Tool};

@@ -5,8 +5,9 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use rayon::prelude::*;
-use trimaran_builder::{Builder, Code, TargetTools};
+use trimaran_engine::{Builder, TargetTools};
 use trimaran_process::interrupted;
+use trimaran_producers::Code;
 
 use crate::archive::{Entry, Format};
 use crate::binary::Binary;
@@ -41,7 +42,7 @@ impl Release<'_> {
         let statuses = Error::gather(smoke_tests)?;
 
         let tools = self.describe_tools()?;
-        let packed = self.builder.workshop.scratch();
+        let packed = self.builder.context.scratch();
         let packed = packed.map_err(Error::cannot("make a temporary folder"))?;
         let artifacts = (&binaries, statuses, tools.drivers).into_par_iter();
         let artifacts = artifacts.map(|(b, status, driver)| self.pack(b, status, driver, &packed));
@@ -124,6 +125,6 @@ impl Release<'_> {
     }
 
     pub(crate) fn root(&self) -> &Path {
-        &self.builder.workshop.root
+        &self.builder.context.root
     }
 }

@@ -1,16 +1,15 @@
 //! Runs a binary among the files that ship with it, as if its archive had been unpacked.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
-use trimaran_matrix::config::{Input, Smoke};
-use trimaran_matrix::paths;
-use trimaran_matrix::run::judge_alone;
+use trimaran_config::{Input, Smoke};
+use trimaran_files::paths;
+use trimaran_model::excerpt;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_qemu::Launch;
-use trimaran_reports::excerpt;
+use trimaran_runners::Launch;
+use trimaran_schedule::run::judge_alone;
 
 use crate::archive::Entry;
 use crate::binary::Binary;
@@ -30,7 +29,7 @@ impl Release<'_> {
         };
         let expected = self.expected_stdout(binary)?;
         let no_stage = || Error::cannot("set up the smoke test in the temporary folder");
-        let scratch = self.builder.workshop.scratch().map_err(no_stage())?;
+        let scratch = self.builder.context.scratch().map_err(no_stage())?;
         let folder = scratch.join(package.folder_name(binary.target()));
         unpack(&self.entries(binary), &folder).map_err(no_stage())?;
         let stdin = setup
@@ -52,7 +51,7 @@ impl Release<'_> {
             stack: setup.stack,
             timeout: setup.timeout,
         };
-        let run = runner.run(&self.builder.workshop.supervisors, &binary.bytes, launch)?;
+        let run = runner.run(&self.builder.context.supervisors, &binary.bytes, launch)?;
         let stderr = excerpt(&run.stderr, STDERR_SHOWN);
         let Err(fault) = judge_alone(&package.case, setup, binary.tools, run, expected) else {
             return Ok(Status::Run);

@@ -1,10 +1,10 @@
 //! Gathers the cells that failed in the same way, so that a report tells each failure once.
 
 use indexmap::{IndexMap, IndexSet};
+use trimaran_model::{Cell, Phase, Reason, Status};
 
 use crate::grid::{Grid, Mark, Row};
 use crate::label::label;
-use crate::{Cell, Phase, Reason, Status};
 
 /// Up to this many cases that fail alike are still told one by one.
 const TOLD_APART: usize = 3;
@@ -79,29 +79,6 @@ impl<'a> Failure<'a> {
             .flat_map(|cell| &cell.detail.notes)
             .map(String::as_str)
             .collect()
-    }
-}
-
-impl Cell {
-    /// What tells the cell from every other of its run.
-    pub(crate) fn identity(&self) -> [&str; 4] {
-        [&self.suite, &self.case, &self.target, &self.profile]
-    }
-
-    pub(crate) fn diverged(&self) -> bool {
-        self.status == Status::Failed && self.reason == Some(Reason::Diverged)
-    }
-
-    /// The phase and the message: "link: undefined symbol `f`".
-    pub(crate) fn problem(&self) -> String {
-        let message = match (self.detail.message.as_str(), self.reason) {
-            ("", Some(reason)) => reason.to_string(),
-            (message, _) => message.to_owned(),
-        };
-        match self.detail.phase {
-            Some(phase) => format!("{phase}: {message}"),
-            None => message,
-        }
     }
 }
 

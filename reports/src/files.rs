@@ -4,8 +4,10 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use trimaran_model::{Results, SCHEMA, json};
+
 use crate::destination::{Destination, same_file};
-use crate::{Results, SCHEMA, github, html, json, junit};
+use crate::{github, html, junit};
 
 /// The endings of the files that a run reads.
 const INPUT_ENDINGS: [&str; 9] = [

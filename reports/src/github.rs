@@ -6,12 +6,13 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use trimaran_model::text::{clip, excerpt, one_line, visible};
+use trimaran_model::wording::{count, list};
+use trimaran_model::{Results, Status, Verdict, terminal_text};
+
 use crate::console::plain_table;
 use crate::failure::{Failure, failures};
 use crate::grid::Grid;
-use crate::text::{clip, excerpt, one_line, visible};
-use crate::wording::{count, list};
-use crate::{Results, Status, Verdict, terminal_text};
 
 /// GitHub shows no more than this many of one level for a step.
 const ANNOTATIONS: usize = 10;

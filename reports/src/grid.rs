@@ -1,8 +1,7 @@
 //! The cells of a run, laid out by case, target and profile.
 
 use indexmap::{IndexMap, IndexSet};
-
-use crate::{Cell, Results, Status, TargetInfo};
+use trimaran_model::{Cell, Results, Status, TargetInfo};
 
 pub(crate) struct Grid<'a> {
     pub targets: IndexSet<&'a str>,

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 
 use indexmap::IndexMap;
 use junit_report::{Duration, Report, TestCase, TestResult, TestSuite};
+use trimaran_model::text::{clip, excerpt, one_line, visible};
+use trimaran_model::{Cell, Results, Status};
 
 use crate::failure::failures_of;
 use crate::grid::Grid;
-use crate::text::{clip, excerpt, one_line, visible};
-use crate::{Cell, Results, Status};
 
 /// How every JUnit report starts.
 pub(crate) const SIGNATURE: &str = r#"<?xml version="1.0" encoding="utf-8"?><testsuites"#;

@@ -2,8 +2,9 @@
 
 use std::ptr;
 
+use trimaran_model::{Cell, Phase, Status, TargetInfo};
+
 use crate::grid::{Grid, Row};
-use crate::{Cell, Phase, Status, TargetInfo};
 
 /// The simplest description that fits exactly the `chosen` cells, among those of the row that ran.
 pub(crate) fn label(grid: &Grid, row: &Row, chosen: &[&Cell]) -> String {

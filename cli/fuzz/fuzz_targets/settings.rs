@@ -2,8 +2,7 @@
 
 #![no_main]
 
-use trimaran_builder::TargetTable;
-use trimaran_matrix::config::layers_in;
+use trimaran_config::{TargetTable, layers_in};
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
     if let Err(error) = layers_in("fuzz.c", source, &TargetTable::default()) {

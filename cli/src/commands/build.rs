@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use trimaran_builder::extension_of;
-use trimaran_matrix::{config, replace_file};
+use trimaran_config as config;
+use trimaran_files::{extension_of, replace_file};
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};

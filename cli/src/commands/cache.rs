@@ -1,7 +1,7 @@
 //! `trimaran cache`.
 
 use trimaran_cache::{Cache, Usage};
-use trimaran_sysroots::folders;
+use trimaran_files::folders;
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};

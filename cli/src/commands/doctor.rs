@@ -1,6 +1,6 @@
 //! `trimaran doctor`.
 
-use trimaran_builder::TargetChoice;
+use trimaran_config::TargetChoice;
 use trimaran_process::shell_line;
 
 use crate::output;
@@ -23,7 +23,7 @@ pub fn run(args: &Args) -> Outcome {
 
 pub fn examine(session: &Session, choices: &[TargetChoice]) -> Outcome {
     let mut code = OK;
-    let mut fail = |target: &dyn std::fmt::Display, error: trimaran_sysroots::Error| {
+    let mut fail = |target: &dyn std::fmt::Display, error: trimaran_toolchain::Error| {
         output::say(format!(
             "FAILED  {target}: {}",
             error.to_string().trim_end()

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use trimaran_matrix::config::FILE_NAME;
+use trimaran_config::FILE_NAME;
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};

@@ -8,12 +8,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use trimaran_builder::TargetTools;
-use trimaran_matrix::cases::Case;
-use trimaran_matrix::run::{Options, Run};
-use trimaran_matrix::{Plan, Resolver, Selector, config};
-use trimaran_reports::{Console, Event, ReportFiles, ReportPaths, Results, SCHEMA, Shard};
+use trimaran_config as config;
+use trimaran_engine::{Resolver, TargetTools};
+use trimaran_model::{Event, Results, SCHEMA, Shard};
+use trimaran_producers::Case;
+use trimaran_reports::{Console, ReportFiles, ReportPaths};
 use trimaran_retarget::Llvm;
+use trimaran_schedule::run::{Options, Run};
+use trimaran_schedule::{Plan, Selector};
 use trimaran_targets::Profile;
 
 use super::report::ReportArgs;

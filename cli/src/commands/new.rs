@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
+use trimaran_files::path_argument;
 use trimaran_process::shell_line;
-use trimaran_sysroots::path_argument;
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use trimaran_builder::{TargetChoice, TargetTools};
+use trimaran_config::TargetChoice;
+use trimaran_engine::TargetTools;
 use trimaran_targets::Target;
 
 use crate::output;

@@ -3,11 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use trimaran_builder::TargetTools;
-use trimaran_matrix::paths;
+use trimaran_engine::TargetTools;
+use trimaran_files::paths;
+use trimaran_model::Event;
 use trimaran_release::manifest::{Artifact, Status};
 use trimaran_release::{Choices, Epoch, Error, Package, Release, Released, with_musl};
-use trimaran_reports::Event;
 use trimaran_retarget::Llvm;
 use trimaran_targets::Platform;
 

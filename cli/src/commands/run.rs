@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use trimaran_process::{
     Command, Ending, Environment, run_on_terminal, shell_line, write_executable,
 };
-use trimaran_qemu::Launch;
+use trimaran_runners::Launch;
 
 use crate::output;
 use crate::problem::{Outcome, Problem};
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     let bytes = program.executable(&session, &tools, symbols)?.executable;
 
-    let scratch = session.builder.workshop.scratch()?;
+    let scratch = session.builder.context.scratch()?;
     if let Some(port) = args.gdb {
         runner = runner.waiting_for_debugger(port, &scratch)?;
     }
@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Outcome {
         stack: program.setup.stack,
         timeout: program.setup.timeout,
     };
-    let supervisors = &session.builder.workshop.supervisors;
+    let supervisors = &session.builder.context.supervisors;
     let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
     let _server = session.preparing(target, || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Outcome {
 /// This is no test, so the caller's variables take the place of the fixed ones.
 fn with_callers_environment(mut command: Command) -> Command {
     if let Environment::Only(variables) = &mut command.environment {
-        variables.splice(..trimaran_qemu::ENVIRONMENT.len(), std::env::vars_os());
+        variables.splice(..trimaran_runners::ENVIRONMENT.len(), std::env::vars_os());
     }
     command
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use trimaran_sysroots::install::{self, ZIG_VERSION};
+use trimaran_toolchain::install;
+use trimaran_toolchain::install::ZIG_VERSION;
 
 use super::doctor;
 use crate::output;
@@ -40,7 +41,7 @@ pub fn run(args: &Args) -> Outcome {
                 "installing zig {ZIG_VERSION} into {}",
                 folder.display()
             ));
-            install::install(&session.builder.workshop, args.from.as_deref())?;
+            install::install(&session.builder.context, args.from.as_deref())?;
         }
     }
     match args.quiet {

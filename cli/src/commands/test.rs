@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_builder::extension_of;
-use trimaran_matrix::cases::Case;
+use trimaran_files::extension_of;
+use trimaran_producers::Case;
 
-use super::matrix::{self, Args};
+use super::matrix;
+use super::matrix::Args;
 use crate::problem::{Outcome, Problem};
 use crate::session::Session;
 use crate::tri;

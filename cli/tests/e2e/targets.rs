@@ -51,8 +51,8 @@ fn the_whole_corpus_passes_big_endian_and_with_32_bits() {
 fn a_sample_of_the_corpus_passes_on_the_rest() {
     let rest = OTHERS.replace("s390x,", "").replace("armv7,", "");
     let sample = "--filter 'system/*' --filter 'native/*' --filter stack_overflow";
-    let ran =
-        Project::copy_of("compiler/corpus").matrix(&format!("--target {rest} --profile release {sample}"));
+    let ran = Project::copy_of("compiler/corpus")
+        .matrix(&format!("--target {rest} --profile release {sample}"));
     assert!(ran.exits(0).cells().len() >= 8 * 5);
 }
 

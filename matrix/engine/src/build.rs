@@ -6,17 +6,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use trimaran_cache::{Key, Memo};
-use trimaran_sysroots::{
-    DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, Workshop, check_program,
-};
+use trimaran_config::Codegen;
+use trimaran_producers::{Failure, FailureKind, Step, Unit};
 use trimaran_targets::{Platform, Profile};
+use trimaran_toolchain::{
+    BuildContext, DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, check_program,
+};
 use trimaran_worker::Workers;
 
 use crate::objects::SharedObject;
-use crate::{Failure, FailureKind, Step, Unit};
 
 pub struct Builder {
-    pub workshop: Arc<Workshop>,
+    pub context: Arc<BuildContext>,
     pub workers: Workers,
     pub(crate) shared: Memo<Key, Result<Arc<SharedObject>, Failure>>,
 }
@@ -33,14 +34,6 @@ pub struct Ingredients {
     pub pointer_widths: Option<Vec<u32>>,
     /// The size of the stack where the user says, for the platforms that fix it in the program.
     pub stack: Option<u64>,
-}
-
-/// What turns IR into an object.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub enum Codegen {
-    #[default]
-    BuiltIn,
-    Driver,
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +58,9 @@ pub struct Built {
 }
 
 impl Builder {
-    pub fn new(workshop: Arc<Workshop>, workers: Workers) -> Builder {
+    pub fn new(context: Arc<BuildContext>, workers: Workers) -> Builder {
         Builder {
-            workshop,
+            context,
             workers,
             shared: Memo::default(),
         }
@@ -95,7 +88,7 @@ impl Builder {
             self.build_and_strip(job, strip)
         });
         self.workers.dismiss();
-        self.workshop.supervisors.dismiss();
+        self.context.supervisors.dismiss();
         built
     }
 

@@ -1,18 +1,14 @@
-//! The one build path: front end, code generation, link. Every command that builds goes this way.
+//! The one way from a case to a program. Every command that builds goes this way.
 //!
-//! This crate never knows Tri, cases or verdicts.
+//! This crate never knows Tri or verdicts.
 
 mod build;
-mod choice;
-mod failure;
-mod front_end;
 mod objects;
-mod outside;
+mod resolver;
+mod setup;
 mod tools;
 
-pub use build::{Builder, Built, Codegen, Ingredients, Job};
-pub use choice::{TargetChoice, TargetOptions, TargetTable};
-pub use failure::{Failure, FailureKind, Step};
-pub use front_end::{Code, Direct, FrontEnd, Request, Runtime, Unit, extension_of};
-pub use outside::{Emits, run_front_end};
+pub use build::{Builder, Built, Ingredients, Job};
+pub use resolver::Resolver;
+pub use setup::Setup;
 pub use tools::{TargetTools, Toolbox};

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trimaran_cache::{Digest, Key};
-use trimaran_sysroots::{
+use trimaran_config::Codegen;
+use trimaran_files::{extension_of, path_argument};
+use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
+use trimaran_toolchain::{
     Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, ir_may_read_files,
-    path_argument,
 };
 use trimaran_worker::{Ir, Product, Refusal, Retarget};
 
-use crate::{Builder, Code, Codegen, Failure, FailureKind, Job, Step, Unit, extension_of};
+use crate::{Builder, Job};
 
 /// An object that is made once in a run, however many programs link it.
 pub(crate) struct SharedObject {
@@ -80,14 +82,14 @@ impl Builder {
         ir: Ir,
         product: Product,
     ) -> Result<Artifact, trimaran_worker::Error> {
-        let (workshop, target, profile) = (&self.workshop, &job.toolchain.target, job.profile);
+        let (context, target, profile) = (&self.context, &job.toolchain.target, job.profile);
         let inputs = |identity| (identity, ir.bytes, target, profile, product as u8);
-        let key = workshop.identity.map(|id| Key::new("retarget", inputs(id)));
-        if let Some(bytes) = key.and_then(|key| workshop.cache.get(key)) {
+        let key = context.identity.map(|id| Key::new("retarget", inputs(id)));
+        if let Some(bytes) = key.and_then(|key| context.cache.get(key)) {
             return Ok(Artifact::cached(bytes));
         }
         let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
-        workshop.supervisors.announce(step);
+        context.supervisors.announce(step);
         let how = Retarget {
             target: target.clone(),
             profile,
@@ -95,7 +97,7 @@ impl Builder {
         };
         let bytes = self.workers.retarget(ir, how, job.timeout)?;
         if let Some(key) = key.filter(|_| !self.reads_files(ir)) {
-            workshop.cache.put(key, &bytes);
+            context.cache.put(key, &bytes);
         }
         Ok(Artifact::fresh(bytes))
     }
@@ -149,7 +151,7 @@ impl Builder {
             objects.push(self.share(job, ("runtime", name), make)?);
         }
 
-        let root = &self.workshop.root;
+        let root = &self.context.root;
         let mut sources = job.ingredients.sources.iter().collect::<Vec<_>>();
         let is_listed = |part: &Path| {
             job.ingredients
@@ -170,7 +172,7 @@ impl Builder {
     }
 
     fn source_object(&self, job: Job, source: &Path) -> Result<Artifact, Failure> {
-        let root = &self.workshop.root;
+        let root = &self.context.root;
         if matches!(extension_of(source).as_str(), "a" | "o") {
             let bytes = fs::read(root.join(source)).map_err(|error| {
                 Failure::new(Step::Codegen, FailureKind::Toolchain, error.to_string())
@@ -191,7 +193,7 @@ impl Builder {
         self.shared.get(key, || {
             let object = make()?;
             let no_scratch = |error| Failure::of_scratch(Step::Codegen, error);
-            let folder = self.workshop.scratch().map_err(no_scratch)?;
+            let folder = self.context.scratch().map_err(no_scratch)?;
             let is_archive = object.bytes.starts_with(b"!<");
             let path = folder.join(if is_archive { "shared.a" } else { "shared.o" });
             fs::write(&path, &object.bytes).map_err(no_scratch)?;

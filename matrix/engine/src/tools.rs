@@ -5,18 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_cache::Key;
+use trimaran_config::{TargetChoice, TargetOptions, TargetTable};
+use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_qemu::{DEFAULT_STACK, Launch, Runner, RunnerOptions};
-use trimaran_sysroots::{
-    Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain, Workshop, folders,
-};
+use trimaran_runners::{DEFAULT_STACK, Launch, Runner, RunnerOptions};
 use trimaran_targets::Target;
-
-use crate::{TargetChoice, TargetOptions, TargetTable};
+use trimaran_toolchain::{
+    BuildContext, Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain,
+};
 
 pub struct Toolbox {
     pub table: TargetTable,
-    workshop: Arc<Workshop>,
+    context: Arc<BuildContext>,
     drivers: Drivers,
     wasi_engine: Vec<String>,
 }
@@ -26,17 +26,21 @@ pub struct TargetTools {
     pub toolchain: Toolchain,
     /// There is none for a target that is only ever built.
     pub runner: Result<Option<Runner>, Error>,
-    workshop: Arc<Workshop>,
+    context: Arc<BuildContext>,
 }
 
 impl Toolbox {
     /// `wasi_engine` is the command that runs WebAssembly where the config names none.
-    pub fn new(workshop: Arc<Workshop>, table: TargetTable, wasi_engine: Vec<String>) -> Toolbox {
+    pub fn new(
+        context: Arc<BuildContext>,
+        table: TargetTable,
+        wasi_engine: Vec<String>,
+    ) -> Toolbox {
         Toolbox {
             wasi_engine,
             table,
-            drivers: Drivers::new(workshop.clone()),
-            workshop,
+            drivers: Drivers::new(context.clone()),
+            context,
         }
     }
 
@@ -67,8 +71,8 @@ impl Toolbox {
         let replays = !options.link_with_driver.unwrap_or(false);
         Ok(TargetTools {
             runner: self.runner_for(&target),
-            toolchain: Toolchain::new(self.workshop.clone(), target, driver, sysroot, replays),
-            workshop: self.workshop.clone(),
+            toolchain: Toolchain::new(self.context.clone(), target, driver, sysroot, replays),
+            context: self.context.clone(),
         })
     }
 
@@ -132,7 +136,7 @@ impl TargetTools {
             self.run_probe(runner, &program)?;
         }
         if let Some(key) = self.probe_key().filter(|_| !self.was_probed()) {
-            self.workshop.cache.put(key, &[]);
+            self.context.cache.put(key, &[]);
         }
         Ok(())
     }
@@ -140,19 +144,19 @@ impl TargetTools {
     /// Whether these very tools passed a probe before.
     pub fn was_probed(&self) -> bool {
         let key = self.probe_key();
-        key.is_some_and(|key| self.workshop.cache.get(key).is_some())
+        key.is_some_and(|key| self.context.cache.get(key).is_some())
     }
 
     fn probe_key(&self) -> Option<Key> {
         let runner = self.runner.as_ref().ok()?.as_ref().map(Runner::words);
         let program = runner.iter().flatten().next();
-        let program = program.and_then(|path| self.workshop.files.digest(Path::new(path)).ok());
+        let program = program.and_then(|path| self.context.files.digest(Path::new(path)).ok());
         let inputs = (self.target(), &self.toolchain.sysroot, &runner, program);
         self.toolchain.key("probed", inputs)
     }
 
     fn run_probe(&self, runner: &Runner, program: &[u8]) -> Result<(), Error> {
-        let scratch = self.workshop.scratch()?;
+        let scratch = self.context.scratch()?;
         let executable = scratch.join(format!("probe{}", self.target().executable_suffix()));
         write_executable(&executable, program)?;
         let launch = Launch {
@@ -166,7 +170,7 @@ impl TargetTools {
             stack: DEFAULT_STACK,
             timeout: Duration::from_secs(60),
         };
-        let ran = runner.run(&self.workshop.supervisors, program, launch);
+        let ran = runner.run(&self.context.supervisors, program, launch);
         let problem = match ran {
             Ok(ran)
                 if ran.succeeded() && ran.stdout.trim_ascii_end() == PROBE_OUTPUT.as_bytes() =>
@@ -178,7 +182,7 @@ impl TargetTools {
                 ran.ending,
                 ran.said().chars().take(2000).collect::<String>()
             ),
-            Err(trimaran_qemu::Error::Toolchain(problem)) => problem,
+            Err(trimaran_runners::Error::Toolchain(problem)) => problem,
             Err(other) => return Err(from_runner(other)),
         };
         let target = self.target();
@@ -192,9 +196,9 @@ impl TargetTools {
     }
 }
 
-fn from_runner(error: trimaran_qemu::Error) -> Error {
+fn from_runner(error: trimaran_runners::Error) -> Error {
     match error {
-        trimaran_qemu::Error::Interrupted => Error::Interrupted,
-        trimaran_qemu::Error::Toolchain(message) => Error::Toolchain(message),
+        trimaran_runners::Error::Interrupted => Error::Interrupted,
+        trimaran_runners::Error::Toolchain(message) => Error::Toolchain(message),
     }
 }

@@ -24,7 +24,7 @@ pub use tri::TriPrograms;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Matrix(#[from] trimaran_matrix::Error),
+    Matrix(#[from] trimaran_config::Error),
     #[error("{0}")]
     Generator(String),
     #[error("cannot write a program to the temporary folder: {0}")]

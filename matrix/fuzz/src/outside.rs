@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_builder::extension_of;
-use trimaran_matrix::config::Suite;
+use trimaran_config::Suite;
+use trimaran_files::extension_of;
+use trimaran_model::{Cell, Phase, Reason, excerpt};
 use trimaran_process::Command;
-use trimaran_reports::{Cell, Phase, Reason, excerpt};
 use trimaran_targets::Profile;
 
 use crate::Error;
@@ -61,10 +61,10 @@ impl<'a> OutsidePrograms<'a> {
     fn generate(&self, seed: u64) -> Result<Vec<u8>, Error> {
         let words = self.command.iter();
         let words: Vec<String> = words.map(|w| w.replace(SEED, &seed.to_string())).collect();
-        let workshop = &self.rig.builder.workshop;
-        let folder = workshop.scratch()?;
+        let context = &self.rig.builder.context;
+        let folder = context.scratch()?;
         let command = Command::from_words(&words).dir(&folder);
-        let problem = match workshop.supervisors.run(&command) {
+        let problem = match context.supervisors.run(&command) {
             Err(error) => format!("did not run: {error}"),
             Ok(ran) if !ran.succeeded() => {
                 format!("{}\n{}", ran.ending, excerpt(&ran.stderr, 4096))
@@ -129,7 +129,7 @@ fn did_not_end(cell: &Cell) -> bool {
 fn suite_named<'a>(suites: &'a [Suite], name: &str) -> Result<&'a Suite, Error> {
     let found = suites.iter().find(|suite| suite.name == name);
     Ok(found.ok_or_else(|| {
-        let error = trimaran_matrix::Error::new(format!("trimaran.toml has no suite `{name}`"));
+        let error = trimaran_config::Error::new(format!("trimaran.toml has no suite `{name}`"));
         error.suggest(name, suites.iter().map(|suite| suite.name.as_str()))
     })?)
 }

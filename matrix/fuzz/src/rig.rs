@@ -4,12 +4,13 @@ use std::fs;
 use std::sync::RwLock;
 use std::time::Duration;
 
-use trimaran_builder::{Builder, TargetTools};
-use trimaran_matrix::cases::{Finder, Language};
-use trimaran_matrix::config::{Config, Suite};
-use trimaran_matrix::run::{Options, Run};
-use trimaran_matrix::{Plan, paths};
-use trimaran_reports::{Cell, Oracle, Selection, Status};
+use trimaran_config::{Config, Suite};
+use trimaran_engine::{Builder, TargetTools};
+use trimaran_files::paths;
+use trimaran_model::{Cell, Oracle, Selection, Status};
+use trimaran_producers::{Finder, Language};
+use trimaran_schedule::Plan;
+use trimaran_schedule::run::{Options, Run};
 use trimaran_targets::Profile;
 
 use crate::Error;
@@ -39,7 +40,7 @@ impl Rig<'_> {
         suite: Option<&Suite>,
         only: Option<&CellName>,
     ) -> Result<Vec<Cell>, Error> {
-        let folder = self.builder.workshop.scratch()?;
+        let folder = self.builder.context.scratch()?;
         let source = folder.join(STEM).with_extension(&files.extension);
         fs::write(&source, files.source())?;
         if let Some(expected) = &files.expected {
@@ -74,7 +75,7 @@ impl Rig<'_> {
         let outcome = Run::new(self.builder, self.tools, &options, &|_| {}).execute(&plan)?;
         if only.is_none() {
             // The runtime's objects are in the cache now. The programs would push out the user's.
-            self.builder.workshop.cache.stop_adding();
+            self.builder.context.cache.stop_adding();
         }
         Ok(outcome.cells)
     }

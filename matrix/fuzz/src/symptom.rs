@@ -1,6 +1,6 @@
 //! How a program failed, and when two programs fail in the same way.
 
-use trimaran_reports::{Cell, Phase, Reason, Status};
+use trimaran_model::{Cell, Phase, Reason, Status};
 
 /// The exit code of a Tri program whose check of its own memory fails.
 const MEMORY_ERROR: i32 = 97;

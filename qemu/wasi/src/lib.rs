@@ -9,10 +9,10 @@ use std::io::{self, Write};
 use std::{panic, process};
 
 use signal_hook::consts::{SIGABRT, SIGFPE, SIGSEGV};
-use trimaran_qemu::wasi::{FAILED, FAILURE_CODE, TRAPPED};
+use trimaran_runners::wasi::{FAILED, FAILURE_CODE, TRAPPED};
 use wasmi::TrapCode;
 
-/// Takes the arguments, and ends this process in the way, that [`trimaran_qemu::wasi`] describes.
+/// Takes the arguments, and ends this process in the way, that [`trimaran_runners::wasi`] describes.
 pub fn serve(args: impl IntoIterator<Item = OsString>) -> ! {
     // A panic's usual exit code is one that a program may be expected to give.
     panic::set_hook(Box::new(|panic| fail(&panic.to_string())));

@@ -1,11 +1,12 @@
 //! Tells each failure: where, in which phase, the evidence, and how to see it again.
 
+use trimaran_model::text::{clip, one_line};
+use trimaran_model::wording::{count, list};
+use trimaran_model::{Cell, Reason};
+
 use super::page::{CYAN, FAINT, GREEN, PLAIN, Page, RED, STRONG, WARNING, style_of};
 use crate::failure::{Failure, failures};
 use crate::grid::{Grid, Mark};
-use crate::text::{clip, one_line};
-use crate::wording::{count, list};
-use crate::{Cell, Reason};
 
 /// How much is told, unless the user asks for everything.
 struct Limits {

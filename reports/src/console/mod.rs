@@ -7,10 +7,11 @@ mod table;
 
 use std::io::Write;
 
-use crate::grid::Grid;
-use crate::{Event, Results, Verdict};
 use page::{BAD, FAINT, GOOD, PLAIN, Page, WARNING};
 use progress::Progress;
+use trimaran_model::{Event, Results, Verdict};
+
+use crate::grid::Grid;
 
 pub struct Console {
     verbose: bool,

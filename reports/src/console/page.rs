@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use trimaran_model::terminal_text;
 
 use crate::grid::Mark;
-use crate::terminal_text;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use anstyle::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use trimaran_model::Cell;
+use trimaran_model::text::one_line;
+use trimaran_model::wording::count;
 
 use super::page::{FAINT, PLAIN, Page, style_of};
-use crate::Cell;
 use crate::grid::Mark;
-use crate::text::one_line;
-use crate::wording::count;
 
 /// A preparation that is over sooner than this is not worth a word.
 const NOTICEABLE: Duration = Duration::from_secs(2);

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use trimaran_model::text::one_line;
+use trimaran_model::wording::count;
 
 use super::page::{FAINT, PLAIN, Page, style_of};
 use crate::grid::{Grid, Mark};
-use crate::text::one_line;
-use crate::wording::count;
 
 /// With more cases than this, those that ended alike share a line.
 const ROWS: usize = 60;

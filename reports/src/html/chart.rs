@@ -1,8 +1,9 @@
 //! Where the time went, as bars that are split by phase.
 
+use trimaran_model::text::one_line;
+use trimaran_model::{Cell, Timings};
+
 use crate::grid::Grid;
-use crate::text::one_line;
-use crate::{Cell, Timings};
 
 pub const PHASES: [&str; 4] = ["front end", "codegen", "link", "run"];
 const SLOWEST: usize = 8;

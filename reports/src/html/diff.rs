@@ -1,7 +1,9 @@
 //! Lays a unified diff out side by side.
 
-use super::spans::{self, Span};
-use crate::text::one_line;
+use trimaran_model::text::one_line;
+
+use super::spans;
+use super::spans::Span;
 
 pub struct SideBySide {
     pub names: [String; 2],

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use trimaran_model::Cell;
+use trimaran_model::text::{clip, excerpt, one_line, visible};
+use trimaran_model::wording::count;
+
 use super::diff::SideBySide;
-use super::spans::{self, Span};
-use crate::Cell;
+use super::spans;
+use super::spans::Span;
 use crate::failure::{Failure, failures};
 use crate::grid::{Grid, Mark};
-use crate::text::{clip, excerpt, one_line, visible};
-use crate::wording::count;
 
 /// All cards share this many rows of diffs and bytes of each kind of text.
 const DIFF_ROWS: usize = 20_000;

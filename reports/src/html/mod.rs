@@ -8,12 +8,12 @@ mod spans;
 use std::io::{self, Write};
 
 use askama::Template;
-
-use crate::grid::{Grid, Mark};
-use crate::text::{clip, one_line, visible};
-use crate::{Cell, Results, Verdict};
 use chart::Chart;
 use failures::Cards;
+use trimaran_model::text::{clip, one_line, visible};
+use trimaran_model::{Cell, Results, Verdict};
+
+use crate::grid::{Grid, Mark};
 
 /// How every page starts.
 pub(crate) const SIGNATURE: &str = "<!doctype html>\n<!-- A Trimaran report -->";

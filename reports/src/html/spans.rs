@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::escape;
+use trimaran_model::text::escape;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Span {

@@ -2,8 +2,7 @@
 //! different jobs, only the merge can tell.
 
 use indexmap::IndexMap;
-
-use crate::{Cell, Difference, Oracle, Phase, Reason, Status};
+use trimaran_model::{Cell, Difference, Oracle, Phase, Reason, Status};
 
 /// `cells` has those of one case together.
 pub fn judge(cells: &mut [Cell]) {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
+use trimaran_model::Shard;
+use trimaran_model::wording::{count, list};
 
 use super::Part;
-use crate::Shard;
-use crate::wording::{count, list};
 
 /// A target and a profile.
 type Column<'a> = (&'a str, &'a str);

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 
 use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
+use trimaran_model::wording::count;
+use trimaran_model::{Cell, Results, SCHEMA, Selection, Status, Verdict};
 
 use crate::grid::Mark;
-use crate::wording::count;
-use crate::{Cell, Results, SCHEMA, Selection, Status, Verdict};
 
 /// The results of one job.
 pub(crate) struct Part {

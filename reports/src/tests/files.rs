@@ -42,7 +42,10 @@ fn an_old_report_is_spoilt_even_if_another_path_is_refused() {
     let old = folder.path().join("old.json");
     fs::write(
         &old,
-        rendered(crate::json::write, &run(1, &THREE, &["release"], |_, _| {})),
+        rendered(
+            trimaran_model::json::write,
+            &run(1, &THREE, &["release"], |_, _| {}),
+        ),
     )
     .unwrap();
     assert!(

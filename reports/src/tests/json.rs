@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::ReadError;
+use trimaran_model::json::ReadError;
 
 /// Whether `new` has everything that `old` has. It may have more fields.
 fn keeps(new: &Value, old: &Value) -> bool {
@@ -18,7 +18,7 @@ fn keeps(new: &Value, old: &Value) -> bool {
 
 #[test]
 fn the_stored_schema_1_file_opens_whole() {
-    let written = rendered(crate::json::write, &fixture());
+    let written = rendered(trimaran_model::json::write, &fixture());
     assert!(keeps(
         &serde_json::from_str(&written).unwrap(),
         &serde_json::from_str(FIXTURE).unwrap()
@@ -59,7 +59,7 @@ proptest! {
     #[test]
     fn any_text_reads_back(bytes in awkward_bytes()) {
         let results = run_full_of(&bytes);
-        let written = rendered(crate::json::write, &results);
+        let written = rendered(trimaran_model::json::write, &results);
         prop_assert_eq!(Results::from_json(written.as_bytes()).unwrap(), results);
     }
 }

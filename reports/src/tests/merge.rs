@@ -1,6 +1,7 @@
+use trimaran_model::{Oracle, Shard, Verdict};
+
 use super::*;
 use crate::merge::{Part, join};
-use crate::{Oracle, Shard, Verdict};
 
 /// The job that runs shard `index` of `count` of five cases, on `targets`.
 fn job(index: usize, count: usize, targets: &[&str]) -> Results {

@@ -14,8 +14,7 @@ mod verdict;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-
-use crate::{
+use trimaran_model::{
     Cell, Detail, Difference, Phase, Reason, Results, SCHEMA, Selection, Status, TargetInfo,
     excerpt,
 };

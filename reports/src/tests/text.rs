@@ -1,5 +1,6 @@
+use trimaran_model::terminal_text;
+
 use super::*;
-use crate::terminal_text;
 
 #[test]
 fn an_excerpt_keeps_the_head_and_the_tail_and_counts_the_rest() {

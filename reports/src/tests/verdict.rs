@@ -1,6 +1,7 @@
-use super::*;
-use crate::Shard;
 use Status::*;
+use trimaran_model::Shard;
+
+use super::*;
 
 fn with(statuses: &[Status]) -> Results {
     run(statuses.len(), &[X86], &["release"], |number, cell| {

@@ -7,8 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use trimaran_config as config;
 use trimaran_fuzz::{Campaign, Findings, Limit, OutsidePrograms, Rig, Subject, TriPrograms};
-use trimaran_matrix::config;
 
 use self::progress::Progress;
 use crate::problem::{FAILED, INTERRUPTED, OK, Outcome, Problem};

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use trimaran_builder::TargetTools;
+use trimaran_engine::TargetTools;
+use trimaran_files::path_argument;
 use trimaran_fuzz::{Event, Kept, Limit, Tally};
+use trimaran_model::count;
 use trimaran_process::shell_line;
-use trimaran_reports::count;
-use trimaran_sysroots::path_argument;
 
 use super::Args;
 use crate::output;

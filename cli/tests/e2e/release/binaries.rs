@@ -3,8 +3,8 @@
 use std::fs;
 
 use object::{Object, ObjectSection};
-use trimaran_sysroots::check_program;
 use trimaran_targets::TargetName;
+use trimaran_toolchain::check_program;
 
 use super::{config, each, hello, unpack};
 use crate::drivers::zig;

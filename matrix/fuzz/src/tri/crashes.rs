@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
-use trimaran_builder::{Failure, FailureKind, FrontEnd, Request, Step, Unit};
+use trimaran_producers::{Failure, FailureKind, FrontEnd, Request, Step, Unit};
 
 /// Gives the message of a panic in `work`.
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {

@@ -1,21 +1,17 @@
 //! Which cases a run takes, and the settings of each of their cells.
 
-mod resolver;
 mod selector;
-mod setup;
 
 use std::path::Path;
 use std::time::Duration;
 
-use trimaran_reports::Selection;
+use trimaran_config::Error;
+use trimaran_engine::{Resolver, Setup};
+use trimaran_model::Selection;
+use trimaran_producers::Case;
 use trimaran_targets::{Profile, Target};
 
-pub use resolver::Resolver;
 pub use selector::Selector;
-pub use setup::Setup;
-
-use crate::Error;
-use crate::cases::Case;
 
 pub struct Plan {
     pub cases: Vec<PlannedCase>,

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use globset::GlobSet;
 use trimaran_cache::Digest;
-use trimaran_reports::{Selection, Shard};
+use trimaran_config::{Error, name_patterns};
+use trimaran_model::{Selection, Shard};
+use trimaran_producers::Case;
 
-use crate::Error;
-use crate::cases::Case;
-use crate::config::name_patterns;
 use crate::run::State;
 
 #[derive(Debug, Clone, Default)]

@@ -1,6 +1,6 @@
 //! Where nothing says what a case must print, its cells must print the same.
 
-use trimaran_reports::{Difference, Oracle, Phase, Reason};
+use trimaran_model::{Difference, Oracle, Phase, Reason};
 
 use super::trial::{Fault, Trial};
 

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use trimaran_builder::TargetTools;
+use trimaran_engine::{Setup, TargetTools};
 use trimaran_process::Finished;
+use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
 use super::judge::judge_case;
 use super::trial::{Fault, Trial};
-use crate::Setup;
-use crate::cases::Case;
 
 pub fn judge_alone(
     case: &Case,

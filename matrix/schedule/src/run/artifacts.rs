@@ -1,17 +1,16 @@
 //! Keeps a failed cell's files for a closer look.
 
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::sync::atomic::Ordering;
+use std::{fs, io};
 
-use trimaran_builder::Code;
+use trimaran_config::Input;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_qemu::{ENVIRONMENT, Launch};
+use trimaran_producers::Code;
+use trimaran_runners::{ENVIRONMENT, Launch};
 
 use super::Run;
 use super::trial::Trial;
-use crate::config::Input;
 
 /// A run stops keeping artifacts after this many bytes. Running a case again keeps its own.
 const BUDGET: usize = 1 << 30;

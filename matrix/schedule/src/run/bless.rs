@@ -1,20 +1,19 @@
 //! `--bless`: makes what a case printed its expected output.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::{fs, io};
 
 use trimaran_cache::Digest;
-use trimaran_reports::Event;
+use trimaran_config::Compared;
+use trimaran_files::replace_file;
+use trimaran_model::Event;
+use trimaran_producers::Case;
 
 use super::trial::{Trial, Trouble};
 use super::{Run, judge};
-use crate::cases::Case;
-use crate::config::Compared;
-use crate::replace_file;
 
 /// For each file that a case claimed in this run: its contents, and whether they are new.
 #[derive(Default)]

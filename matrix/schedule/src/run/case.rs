@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use trimaran_builder::{Job, Request};
+use trimaran_engine::Job;
+use trimaran_model::{Cell, Phase, Reason, Timings};
 use trimaran_process::interrupted;
-use trimaran_reports::{Cell, Phase, Reason, Timings};
+use trimaran_producers::{Case, Request};
 
 use super::execute::refuse_pipe;
 use super::trial::Trial;
 use super::{Run, judge};
-use crate::cases::Case;
 use crate::plan::PlannedCase;
 
 impl<'a> Run<'a> {
@@ -56,7 +56,7 @@ impl<'a> Run<'a> {
             let started = Instant::now();
             let translate = || {
                 front_end.translate(Request {
-                    workshop: &self.builder.workshop,
+                    context: &self.builder.context,
                     source: &planned.case.source,
                     target: tools.target(),
                     profile: cell.profile,

@@ -1,22 +1,20 @@
 //! Runs a cell's program, and the reference that it is held against.
 
 use std::collections::HashMap;
-use std::env;
-use std::fs;
-use std::io;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs, io};
 
+use trimaran_config::{Input, Reference, Values};
+use trimaran_engine::Setup;
 use trimaran_process::{Command, Ending, Environment, Finished};
-use trimaran_qemu::{ENVIRONMENT, Launch};
-use trimaran_sysroots::ScratchFolder;
+use trimaran_producers::Case;
+use trimaran_runners::{ENVIRONMENT, Launch};
+use trimaran_toolchain::ScratchFolder;
 
 use super::Run;
 use super::trial::{Trial, Trouble};
-use crate::Setup;
-use crate::cases::Case;
-use crate::config::{Input, Reference, Values};
 
 /// The program's name in every cell, so that one which prints `argv[0]` agrees with itself.
 const PROGRAM: &str = "program";
@@ -50,9 +48,9 @@ impl Run<'_> {
             unreachable!("{} was found fit to run", case.name);
         };
         let setup = trial.setup;
-        let workshop = &self.builder.workshop;
+        let context = &self.builder.context;
         let name = format!("{PROGRAM}{}", trial.tools.target().executable_suffix());
-        let stage = self.stages.take(workshop, &name, &built.executable);
+        let stage = self.stages.take(context, &name, &built.executable);
         let (stage, stdin) = (
             stage.map_err(no_stage)?,
             self.stdin(setup).map_err(no_stage)?,
@@ -68,7 +66,7 @@ impl Run<'_> {
             stack: setup.stack,
             timeout: setup.timeout,
         };
-        let finished = runner.run(&workshop.supervisors, &built.executable, launch);
+        let finished = runner.run(&context.supervisors, &built.executable, launch);
         self.stages.give_back(stage);
         finished
     }
@@ -108,7 +106,7 @@ impl Run<'_> {
         setup: &Setup,
     ) -> Result<Finished, Trouble> {
         let stdin = self.stdin(setup).map_err(no_stage)?;
-        let empty = self.builder.workshop.scratch().map_err(no_stage)?;
+        let empty = self.builder.context.scratch().map_err(no_stage)?;
         let named = reference.pass_env.iter().map(String::as_str);
         let passed = ["PATH", "HOME"].into_iter().chain(named);
         let passed = passed.filter_map(|name| Some((name.into(), env::var_os(name)?)));
@@ -131,7 +129,7 @@ impl Run<'_> {
             may_leave_daemons: false,
             ..Command::from_words(words).args(&setup.args).dir(&dir)
         };
-        Ok(self.builder.workshop.supervisors.run(&command)?)
+        Ok(self.builder.context.supervisors.run(&command)?)
     }
 
     fn chosen_cwd(&self, setup: &Setup) -> Option<PathBuf> {
@@ -146,7 +144,7 @@ impl Run<'_> {
                 (self.root().join(file), None)
             }
             Some(Input::Text(text)) => {
-                let folder = self.builder.workshop.scratch()?;
+                let folder = self.builder.context.scratch()?;
                 fs::write(folder.join("stdin"), text)?;
                 (folder.join("stdin"), Some(folder))
             }

@@ -5,14 +5,13 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use trimaran_builder::Code;
+use trimaran_model::Status;
 use trimaran_process::Ending;
-use trimaran_reports::Status;
+use trimaran_producers::{Case, Code};
 use trimaran_worker::Workers;
 
 use super::judge::status;
 use super::trial::Trial;
-use crate::cases::Case;
 
 const MOST_FINDINGS: usize = 10;
 

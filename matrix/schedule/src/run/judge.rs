@@ -1,15 +1,14 @@
 //! Decides what, if anything, is wrong with each cell.
 
-use trimaran_builder::FailureKind;
+use trimaran_config::{Compared, Declared, without_settings};
+use trimaran_model::{Difference, Oracle, Phase, Reason, Status, excerpt};
 use trimaran_process::{Ending, Finished};
-use trimaran_qemu::Runner;
-use trimaran_reports::{Difference, Oracle, Phase, Reason, Status, excerpt};
+use trimaran_producers::{Case, FailureKind};
+use trimaran_runners::Runner;
 use trimaran_targets::Target;
 
 use super::agreement;
 use super::trial::{Fault, Trial, Trouble};
-use crate::cases::Case;
-use crate::config::{Compared, Declared, without_settings};
 
 /// What a shell, or `env`, exits with when it cannot start a program.
 const COULD_NOT_START: [i32; 2] = [126, 127];

@@ -19,18 +19,18 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
-use trimaran_builder::{Builder, TargetTools};
 use trimaran_cache::Memo;
-use trimaran_reports::Event;
+use trimaran_engine::{Builder, TargetTools};
+use trimaran_model::Event;
+
+use self::bless::Blessings;
+use self::stage::Stages;
 
 pub use alone::judge_alone;
 pub use prepare::prepare;
 pub use schedule::Outcome;
 pub use state::State;
 pub use trial::Fault;
-
-use self::bless::Blessings;
-use self::stage::Stages;
 
 pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
             tools,
             options,
             observer,
-            state: State::new(&builder.workshop.root),
+            state: State::new(&builder.context.root),
             blessings: Blessings::default(),
             stages: Stages::default(),
             turns: Memo::default(),
@@ -92,6 +92,6 @@ impl<'a> Run<'a> {
     }
 
     fn root(&self) -> &std::path::Path {
-        &self.builder.workshop.root
+        &self.builder.context.root
     }
 }

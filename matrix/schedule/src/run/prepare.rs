@@ -2,10 +2,10 @@
 
 use std::thread;
 
-use trimaran_builder::TargetTools;
+use trimaran_engine::TargetTools;
+use trimaran_model::{Event, TargetInfo};
 use trimaran_process::Supervisors;
-use trimaran_reports::{Event, TargetInfo};
-use trimaran_sysroots::Error;
+use trimaran_toolchain::Error;
 
 use super::Observer;
 

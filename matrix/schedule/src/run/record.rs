@@ -3,15 +3,14 @@
 use std::sync::atomic::Ordering;
 
 use trimaran_cache::Digest;
+use trimaran_files::{path_argument, paths};
+use trimaran_model::{Cell, Detail, Phase, Reason, Status, excerpt};
 use trimaran_process::{Ending, shell_line};
-use trimaran_reports::{Cell, Detail, Phase, Reason, Status, excerpt};
-use trimaran_sysroots::path_argument;
+use trimaran_producers::Case;
 use trimaran_targets::{Profile, Target};
 
 use super::trial::{Fault, Trial};
 use super::{Run, agreement, explain, judge};
-use crate::cases::Case;
-use crate::paths;
 use crate::plan::PlannedCase;
 
 /// Starts the message of a cell that was skipped though no setting said so.

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use trimaran_cache::Key;
+use trimaran_config::Error;
+use trimaran_model::{Cell, Event};
 use trimaran_process::interrupted;
-use trimaran_reports::{Cell, Event};
 
 use super::Run;
+use crate::Plan;
 use crate::plan::PlannedCase;
-use crate::{Error, Plan};
 
 /// Front ends and LLVM's clients recurse on what users give them.
 const THREAD_STACK: usize = 16 << 20;
@@ -33,7 +34,7 @@ impl Run<'_> {
         let cases = plan.cases.len();
         (self.observer)(Event::Started { cases, cells });
 
-        let cache = &self.builder.workshop.cache;
+        let cache = &self.builder.context.cache;
         let key = Key::new("durations", self.root());
         let (durations, _): (Durations, _) = cache.get_value(key).unwrap_or_default();
         let mut queue: Vec<(usize, &PlannedCase)> = plan.cases.iter().enumerate().collect();
@@ -71,7 +72,7 @@ impl Run<'_> {
                 durations.insert(id, (seconds * 1e6) as u64);
             }
         }
-        self.builder.workshop.cache.put_value(key, &durations, &[]);
+        self.builder.context.cache.put_value(key, &durations, &[]);
         if let Err(error) = self.state.record_failures(cells) {
             let warning = format!("cannot record the failed cases for --last-failed: {error}");
             (self.observer)(Event::Warning(&warning));

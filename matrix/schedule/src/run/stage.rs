@@ -3,14 +3,13 @@
 //! Making and deleting those costs more than a small native program takes to run. So a stage that
 //! its program left exactly as it found it serves the next one, under a new name.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::{fs, io};
 
 use trimaran_process::{rewrite_executable, write_executable};
-use trimaran_sysroots::{ScratchFolder, Workshop};
+use trimaran_toolchain::{BuildContext, ScratchFolder};
 
 const WORK: &str = "work";
 
@@ -31,7 +30,7 @@ pub struct Stages {
 
 impl Stages {
     /// The program is a copy, which it may do with as it likes, and which no eviction can take.
-    pub fn take(&self, workshop: &Workshop, name: &str, program: &[u8]) -> io::Result<Stage> {
+    pub fn take(&self, context: &BuildContext, name: &str, program: &[u8]) -> io::Result<Stage> {
         let spare = {
             let mut spare = self.spare.lock().unwrap();
             let at = spare.iter().position(|stage| stage.program == name);
@@ -43,7 +42,7 @@ impl Stages {
         {
             return Ok(stage);
         }
-        let folder = workshop.scratch()?;
+        let folder = context.scratch()?;
         fs::create_dir(folder.join(WORK))?;
         write_executable(&folder.join(name), program)?;
         Ok(Stage {

@@ -4,16 +4,15 @@
 //! A project whose runs never fail gets no such folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use trimaran_cache::Digest;
-use trimaran_reports::{Cell, Oracle, Reason};
-use trimaran_sysroots::folders;
+use trimaran_config::Error;
+use trimaran_files::{folders, replace_file};
+use trimaran_model::{Cell, Oracle, Reason};
 
 use super::record::NOT_RUN;
-use crate::{Error, replace_file};
 
 const LAST_FAILED: &str = "last-failed.json";
 

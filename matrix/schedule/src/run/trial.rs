@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use trimaran_builder::{Built, Failure, FailureKind, Step, TargetTools, Unit};
+use trimaran_engine::{Built, Setup, TargetTools};
+use trimaran_model::{Difference, Oracle, Phase, Reason, Timings};
 use trimaran_process::Finished;
-use trimaran_reports::{Difference, Oracle, Phase, Reason, Timings};
+use trimaran_producers::{Failure, FailureKind, Step, Unit};
 use trimaran_targets::{Platform, Profile};
-
-use crate::Setup;
 
 pub struct Trial<'a> {
     pub setup: &'a Setup,
@@ -28,7 +27,7 @@ pub struct Trial<'a> {
     pub timings: Timings,
 }
 
-pub type Trouble = trimaran_qemu::Error;
+pub type Trouble = trimaran_runners::Error;
 
 #[derive(Debug, Clone)]
 pub struct Fault {

@@ -1,0 +1,115 @@
+//! `trimaran.toml`, and the settings in a source's comments.
+
+mod choice;
+mod commands;
+mod comments;
+mod error;
+mod patterns;
+mod release;
+mod settings;
+mod suite;
+mod table;
+mod targets;
+mod template;
+mod values;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use trimaran_files::paths;
+use trimaran_targets::Profile;
+
+pub use choice::{TargetChoice, TargetOptions, TargetTable};
+pub use commands::{Compared, Emits, FrontEndCommand, Reference};
+pub use comments::{layers_in, without_settings};
+pub use error::{Error, Place, Placed};
+pub use patterns::{TargetPatterns, name_patterns};
+pub use release::{Release, Smoke, check_label};
+pub use settings::{Layer, Settings};
+pub use suite::Suite;
+pub use table::{Document, Keys, Table};
+pub use template::{Template, Values};
+pub use values::{Codegen, Declared, Input, Replacement, parse_size, seconds};
+
+pub const FILE_NAME: &str = "trimaran.toml";
+
+/// No config comes near this; a file that does is something else.
+const MOST_BYTES: u64 = 16 << 20;
+
+const SECTIONS: Keys = &[
+    ("matrix", "{ targets = [\"aarch64\"] }"),
+    ("target", "{ aarch64 = { cc = \"clang\" } }"),
+    ("suite", "[{ name = \"exec\", cases = [\"tests/*.c\"] }]"),
+    ("release", "{ name = \"hello\", version = \"1.2.0\" }"),
+];
+
+const MATRIX: Keys = &[
+    ("targets", r#"["x86_64", "aarch64-linux-gnu"]"#),
+    ("profiles", r#"["debug", "release"]"#),
+    ("cc", r#""zig cc""#),
+];
+
+#[derive(Debug, Default)]
+pub struct Config {
+    /// The config's folder, or the current one if there is no config.
+    pub root: PathBuf,
+    pub file: Option<PathBuf>,
+    pub targets: Option<Vec<TargetChoice>>,
+    pub profiles: Option<Vec<Profile>>,
+    pub table: TargetTable,
+    pub suites: Vec<Suite>,
+    pub release: Option<Release>,
+}
+
+impl Config {
+    /// Reads the config in `here` or the nearest one above it. Having none is fine.
+    pub fn find(here: &Path) -> Result<Config, Error> {
+        for folder in here.ancestors() {
+            let exists = |name: &&str| folder.join(name).symlink_metadata().is_ok();
+            match [FILE_NAME, "Trimaran.toml", "trimaran.TOML", "TRIMARAN.TOML"]
+                .into_iter()
+                .find(exists)
+            {
+                Some(name) => return Config::load(here, &folder.join(name)),
+                None => continue,
+            }
+        }
+        Ok(Config {
+            root: here.to_owned(),
+            ..Config::default()
+        })
+    }
+
+    fn load(here: &Path, file: &Path) -> Result<Config, Error> {
+        let shown = paths::relative(here, file);
+        let unreadable = |error| Error::unreadable(&shown, error);
+        if fs::metadata(file).map_err(unreadable)?.len() > MOST_BYTES {
+            return Err(Error::unreadable(&shown, "a config may be at most 16 MiB"));
+        }
+        let text = fs::read_to_string(file).map_err(unreadable)?;
+        let config = Config::parse(&shown.to_string_lossy(), &text, paths::folder_of(file))?;
+        let file = Some(file.to_owned());
+        Ok(Config { file, ..config })
+    }
+
+    fn parse(name: &str, text: &str, root: &Path) -> Result<Config, Error> {
+        let document = Document::new(name, text);
+        let top = document.table(&[SECTIONS])?;
+        let mut config = Config {
+            root: root.to_owned(),
+            table: targets::read(&top, root)?,
+            ..Config::default()
+        };
+        if let Some(matrix) = top.table("matrix", &[MATRIX])? {
+            config.table.default_cc = targets::driver(&matrix, root)?;
+            config.targets = targets::choices(&matrix, &config.table)?;
+            config.profiles = values::profiles(&matrix)?;
+        }
+        config.suites = suite::read_all(&top, &config.table)?;
+        config.release = release::read(&top, &config.table)?;
+        Ok(config)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,82 @@
+//! Patterns for the names of cases and targets, in which `*` matches anything.
+
+use globset::{Glob, GlobBuilder, GlobMatcher};
+use trimaran_targets::{Target, TargetName};
+
+use crate::{Error, Placed, TargetChoice, TargetTable};
+
+/// The globs that together match what a pattern for case names does. A name matches itself, even
+/// if it holds brackets.
+pub fn name_patterns(pattern: &str) -> Result<[Glob; 2], globset::Error> {
+    let pattern = pattern.trim_start_matches("./");
+    let glob = |text: &str| GlobBuilder::new(text).literal_separator(false).build();
+    Ok([glob(pattern)?, glob(&globset::escape(pattern))?])
+}
+
+#[derive(Debug, Clone)]
+pub struct TargetPatterns(Vec<TargetPattern>);
+
+#[derive(Debug, Clone)]
+enum TargetPattern {
+    /// A name in any spelling. A bare architecture covers both C libraries.
+    Name(TargetName),
+    Glob(GlobMatcher),
+}
+
+impl TargetPatterns {
+    /// Each pattern must fit some known target, or it would quietly never apply.
+    pub fn parse(patterns: Vec<Placed<String>>, table: &TargetTable) -> Result<Self, Error> {
+        let configured = table.entries.iter().map(|(choice, _)| choice);
+        let configured = configured.flat_map(TargetChoice::candidates);
+        let known: Vec<Target> = Target::all().chain(configured).collect();
+        let parse = |placed: Placed<String>| {
+            let text = placed.value.trim();
+            if let Ok(name) = text.parse() {
+                return Ok(TargetPattern::Name(name));
+            }
+            let glob = GlobBuilder::new(text).case_insensitive(true).build();
+            let glob = glob.map_err(|error| placed.error(error.to_string()))?;
+            let pattern = TargetPattern::Glob(glob.compile_matcher());
+            if known.iter().any(|target| pattern.matches(target)) {
+                return Ok(pattern);
+            }
+            let names = known
+                .iter()
+                .map(|t| [t.to_string(), format!("{}*", t.architecture.name)]);
+            let names: Vec<String> = names.flatten().collect();
+            let error = placed.error(format!("`{text}` fits no known target"));
+            Err(
+                match trimaran_targets::nearest(text, names.iter().map(String::as_str)) {
+                    Some(near) => error.help(format!("did you mean `{near}`?")),
+                    None => error.help(
+                        "`trimaran print-targets` lists them; `riscv64*` and `*-musl` are patterns",
+                    ),
+                },
+            )
+        };
+        let parsed: Result<_, _> = patterns.into_iter().map(parse).collect();
+        parsed.map(TargetPatterns)
+    }
+
+    pub fn matches(&self, target: &Target) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(target))
+    }
+}
+
+impl TargetPattern {
+    /// A variant is also covered by whatever covers its base.
+    fn matches(&self, target: &Target) -> bool {
+        match self {
+            TargetPattern::Name(name) => {
+                name.architecture == target.architecture
+                    && name
+                        .platform
+                        .is_none_or(|platform| platform == target.platform)
+                    && name.glibc.is_none_or(|floor| Some(floor) == target.glibc)
+            }
+            TargetPattern::Glob(glob) => {
+                glob.is_match(target.to_string()) || glob.is_match(target.base_name())
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `[release]` and `[[release.override]]`.
+
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use super::{Keys, Layer, Settings, Suite, Table, Template, targets};
+use crate::{Error, Placed, TargetChoice, TargetTable};
+
+const RELEASE: Keys = &[
+    ("name", r#""hello""#),
+    ("version", r#""1.2.0""#),
+    ("source", r#""main.tri""#),
+    ("targets", r#"["x86_64", "aarch64-macos"]"#),
+    ("include", r#"["README.md", "docs"]"#),
+    (
+        "smoke",
+        r#"{ args = ["--version"], stdout = "hello 1.2.0\n" }"#,
+    ),
+    (
+        "frontend",
+        r#"{ command = ["./mycc", "{file}"], emits = "ll" }"#,
+    ),
+    (
+        "override",
+        r#"[{ targets = ["*-windows-*"], libs = ["ws2_32"] }]"#,
+    ),
+];
+
+const OVERRIDE: Keys = &[("targets", r#"["*-musl"]"#), ("build-only", "true")];
+
+const SMOKE: Keys = &[
+    ("args", r#"["--version"]"#),
+    ("env", r#"{ MODE = "fast" }"#),
+    ("stdin", r#"{ text = "1 2" }"#),
+    ("stdout", r#""hello 1.2.0\n""#),
+    ("expected", r#""tests/help.txt""#),
+    ("stderr", r#""usage:""#),
+    ("exit", "3"),
+    ("timeout", "120"),
+];
+
+/// With a target's name, a name and a version must fit in the 255 bytes of a file's name.
+const LONGEST_LABEL: usize = 80;
+
+#[derive(Debug)]
+pub struct Release {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    pub source: Option<Placed<String>>,
+    pub targets: Option<Vec<TargetChoice>>,
+    /// Globs, from the root.
+    pub include: Vec<Template>,
+    pub smoke: Smoke,
+    /// How the program is built. This suite has no cases.
+    pub suite: Suite,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Smoke {
+    /// The program runs as it would in a matrix.
+    #[default]
+    AsCase,
+    Off,
+    Configured {
+        layer: Arc<Layer>,
+        stdout: Option<String>,
+    },
+}
+
+pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, Error> {
+    let Some(table) = top.table("release", &[RELEASE, Settings::BUILD_KEYS])? else {
+        return Ok(None);
+    };
+    let label = |key| {
+        let checked = |label: Placed<String>| match check_label(key, &label.value) {
+            Ok(()) => Ok(label.value),
+            Err(problem) => Err(label.error(problem)),
+        };
+        table.get(key)?.map(checked).transpose()
+    };
+    let include = table.list("include")?.unwrap_or_default();
+    Ok(Some(Release {
+        name: label("name")?,
+        version: label("version")?,
+        source: table.get("source")?,
+        targets: targets::choices(&table, known)?,
+        include: include
+            .into_iter()
+            .map(inner_glob)
+            .collect::<Result<_, _>>()?,
+        smoke: smoke(&table)?,
+        suite: Suite::without_cases(&table, &[OVERRIDE, Settings::BUILD_KEYS], known)?,
+    }))
+}
+
+/// A release's name and version become part of the names of files, on every system.
+pub fn check_label(what: &str, label: &str) -> Result<(), String> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_plain = label.chars().all(|c| is_word(c) || "-.+~".contains(c));
+    match is_plain && label.starts_with(is_word) && label.len() <= LONGEST_LABEL {
+        true => Ok(()),
+        false => Err(format!(
+            "{label:?} cannot be a release's {what}, which is part of file names: use up to \
+             {LONGEST_LABEL} letters, digits and `_-.+~`, and start with a letter or digit"
+        )),
+    }
+}
+
+fn inner_glob(placed: Placed<String>) -> Result<Template, Error> {
+    let stays = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if placed.value.is_empty() || !Path::new(&placed.value).components().all(stays) {
+        let error = placed.error(format!("`{}` would lie outside the archive", placed.value));
+        return Err(error.help(
+            "an included file keeps its path from the config's folder, so it must be below that. \
+             For one that is elsewhere, include a symlink to it",
+        ));
+    }
+    Template::parse(placed, &[])
+}
+
+fn smoke(release: &Table) -> Result<Smoke, Error> {
+    if let Ok(Some(false)) = release.value("smoke") {
+        return Ok(Smoke::Off);
+    }
+    let Some(table) = release.table("smoke", &[SMOKE])? else {
+        return Ok(Smoke::AsCase);
+    };
+    let (settings, stdout) = (Settings::read(&table)?, table.value("stdout")?);
+    if settings.expected.is_some() && stdout.is_some() {
+        return Err(table.wrong("stdout", "and `expected` rule each other out"));
+    }
+    let layer = Arc::new(Layer {
+        settings,
+        ..Layer::default()
+    });
+    Ok(Smoke::Configured { layer, stdout })
+}

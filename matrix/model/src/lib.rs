@@ -1,0 +1,22 @@
+//! The results of a run, and the verdict that follows from them.
+//!
+//! This crate never knows how results are got or shown.
+
+mod difference;
+mod event;
+pub mod json;
+mod results;
+mod tally;
+pub mod text;
+mod verdict;
+pub mod wording;
+
+pub use difference::Difference;
+pub use event::Event;
+pub use results::{
+    Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Status, TargetInfo,
+    Timings,
+};
+pub use text::{excerpt, terminal_text};
+pub use verdict::Verdict;
+pub use wording::count;

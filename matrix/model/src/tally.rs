@@ -1,0 +1,95 @@
+//! The counts that close every report.
+
+use std::collections::HashSet;
+
+use crate::wording::count;
+use crate::{Cell, Oracle, Results, Status};
+
+const STATUSES: [Status; 6] = [
+    Status::Passed,
+    Status::Failed,
+    Status::Error,
+    Status::Flaky,
+    Status::Xfailed,
+    Status::Skipped,
+];
+
+impl Results {
+    /// The statuses that occur, each with its number of cells.
+    pub fn status_counts(&self) -> Vec<(Status, usize)> {
+        let counted =
+            STATUSES.map(|status| (status, self.cells_where(|cell| cell.status == status)));
+        counted
+            .into_iter()
+            .filter(|&(_, cells)| cells > 0)
+            .collect()
+    }
+
+    /// "6 cells of 2 cases in 1.2 s: 5 passed, 1 failed".
+    pub fn headline(&self) -> String {
+        let cells = count(self.cells.len(), "cell");
+        let cases = count(self.cases_where(|_| true), "case");
+        let shard = self
+            .selection
+            .shard
+            .map(|shard| format!(" (shard {shard})"));
+        let size = format!(
+            "{cells} of {cases}{} in {:.1} s",
+            shard.unwrap_or_default(),
+            self.seconds
+        );
+        let statuses = self
+            .status_counts()
+            .into_iter()
+            .map(|(status, cells)| match status {
+                Status::Error => count(cells, "error"),
+                _ => format!("{cells} {status}"),
+            });
+        match statuses.collect::<Vec<_>>().join(", ") {
+            statuses if statuses.is_empty() => size,
+            statuses => format!("{size}: {statuses}"),
+        }
+    }
+
+    /// What the run did not do, and so what a green verdict does not prove.
+    pub fn remarks(&self) -> Vec<String> {
+        let cached = self.cells_where(|cell| cell.build_cached);
+        let built =
+            self.cells_where(|cell| cell.detail.build_only && cell.status == Status::Passed);
+        let among_themselves =
+            self.cases_where(|cell| cell.detail.compared_with == Oracle::OtherCells);
+        let unchecked = self.cases_where(|cell| {
+            matches!(
+                cell.detail.compared_with,
+                Oracle::OtherCells | Oracle::Nothing
+            )
+        });
+        let agreement = match among_themselves {
+            0 => String::new(),
+            cases if cases == unchecked => ", so the cells only had to agree".to_owned(),
+            cases => format!("; in {cases} of them, the cells had to agree"),
+        };
+        let nothing = format!("compared with nothing: no expected output or reference{agreement}");
+        [
+            (cached, "build", "from the cache"),
+            (built, "cell", "build-only: built, but not run"),
+            (unchecked, "case", nothing.as_str()),
+        ]
+        .into_iter()
+        .filter(|&(number, ..)| number > 0)
+        .map(|(number, noun, what)| format!("{} {what}", count(number, noun)))
+        .collect()
+    }
+
+    fn cells_where(&self, test: impl Fn(&Cell) -> bool) -> usize {
+        self.cells.iter().filter(|cell| test(cell)).count()
+    }
+
+    fn cases_where(&self, test: impl Fn(&Cell) -> bool) -> usize {
+        let cells = self.cells.iter().filter(|cell| test(cell));
+        cells
+            .map(|cell| (&cell.suite, &cell.case))
+            .collect::<HashSet<_>>()
+            .len()
+    }
+}

@@ -1,0 +1,215 @@
+//! Finds cases where no suite names them: every source is one, unless its folder holds a `main`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use trimaran_config::{Error, FILE_NAME, Suite};
+use trimaran_files::paths;
+
+use super::{Case, Finder, companions, is_main, shown};
+
+impl Finder<'_> {
+    pub(super) fn discover(&mut self, path: &Path) -> Result<Vec<Case>, Error> {
+        let is_folder = self.config.root.join(path).is_dir();
+        if is_folder && self.is_other_project(path) {
+            let error = Error::new(format!("{} has a {FILE_NAME} of its own", shown(path)));
+            return Err(error.help("run Trimaran in that folder"));
+        }
+        let mut cases = Vec::new();
+        let folder = if is_folder {
+            path
+        } else {
+            paths::folder_of(path)
+        };
+        match self.main_in(folder, false)? {
+            _ if is_folder => self.walk(path, &mut HashSet::new(), &mut cases)?,
+            _ if !self.is_source(path) => return Err(self.unknown_kind(path)),
+            Some(main) if main == path || !self.defines_main(path)? => {
+                self.walk(folder, &mut HashSet::new(), &mut cases)?;
+                cases.retain(|case| case.source == main);
+            }
+            _ => cases.push(self.case(path, Vec::new(), None)?),
+        }
+        if cases.is_empty() {
+            let error = Error::new(format!("no case found in {}", shown(path)));
+            return Err(error.help(format!(
+                "a case is one of these kinds of file: {}. For your own compiler's sources, \
+                 `trimaran init` writes a config",
+                self.kinds()
+            )));
+        }
+        Ok(cases)
+    }
+
+    /// A program for `build`, `run` or `release`. Unlike a folder case, it may lie among other
+    /// programs. Parts are only looked for where `suite` does not say what it is made of.
+    pub(super) fn lone_program(
+        &mut self,
+        path: &Path,
+        suite: Option<&Suite>,
+    ) -> Result<Case, Error> {
+        let has_front_end = suite.is_some_and(|suite| suite.front_end.is_some());
+        let lists_parts = suite.is_some_and(|suite| !suite.layer.settings.sources.is_empty());
+        let source = match self.config.root.join(path).is_dir() {
+            true => self.main_in(path, has_front_end)?.ok_or_else(|| {
+                let error = Error::new(format!("{} holds no main source", shown(path)));
+                error.help("name a file, or a folder with a `main.tri`, `main.c` or `main.ll`")
+            })?,
+            false => path.to_owned(),
+        };
+        let mut parts = Vec::new();
+        if is_main(&source) && self.language_of(&source).is_none() && !has_front_end && !lists_parts
+        {
+            let folder = paths::folder_of(&source);
+            for file in self.gather(folder, &mut HashSet::new(), &mut Vec::new())? {
+                let is_part = self.is_source(&file) && self.language_of(&file).is_none();
+                if is_part && file != source && !self.defines_main(&file)? {
+                    parts.push(file);
+                }
+            }
+        }
+        self.case(&source, parts, suite)
+    }
+
+    fn walk(
+        &mut self,
+        folder: &Path,
+        seen: &mut HashSet<PathBuf>,
+        cases: &mut Vec<Case>,
+    ) -> Result<(), Error> {
+        let first = cases.len();
+        let mut folders = Vec::new();
+        let files = match self.main_in(folder, false)? {
+            Some(main) => {
+                let files = self.gather(folder, seen, &mut folders)?;
+                let parts = files
+                    .iter()
+                    .filter(|file| self.is_source(file) && **file != main);
+                let parts: Vec<PathBuf> = parts.cloned().collect();
+                parts
+                    .iter()
+                    .try_for_each(|part| self.check_part(part, &main))?;
+                cases.push(self.case(&main, parts, None)?);
+                files
+            }
+            None => {
+                folders = self.folders_to_enter(folder, seen)?;
+                let files = self.listings.of(folder)?.files.clone();
+                for file in &files {
+                    if self.is_source(file) {
+                        cases.push(self.case(file, Vec::new(), None)?);
+                    }
+                }
+                files
+            }
+        };
+        check_expected_files(&files, &cases[first..])?;
+        folders
+            .iter()
+            .try_for_each(|folder| self.walk(folder, seen, cases))
+    }
+
+    /// The files of a folder case: those in and below its folder, up to the folders that hold a
+    /// `main` of their own, which are added to `nested`.
+    fn gather(
+        &mut self,
+        folder: &Path,
+        seen: &mut HashSet<PathBuf>,
+        nested: &mut Vec<PathBuf>,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let mut files = self.listings.of(folder)?.files.clone();
+        for inner in self.folders_to_enter(folder, seen)? {
+            match self.main_in(&inner, false)? {
+                Some(_) => nested.push(inner),
+                None => files.extend(self.gather(&inner, seen, nested)?),
+            }
+        }
+        Ok(files)
+    }
+
+    /// A symlink is followed unless it leads to a folder that was seen, or to one above it, so
+    /// loops end.
+    fn folders_to_enter(
+        &mut self,
+        folder: &Path,
+        seen: &mut HashSet<PathBuf>,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let root = &self.config.root;
+        let real = |path: &Path| {
+            root.join(path)
+                .canonicalize()
+                .map_err(|e| Error::unreadable(path, e))
+        };
+        seen.extend(real(folder)?.ancestors().map(Path::to_owned));
+        let mut folders = self.listings.of(folder)?.folders.clone();
+        folders.sort_by_cached_key(|inner| root.join(inner).is_symlink());
+        let mut wanted = Vec::new();
+        for inner in folders {
+            if self.is_other_project(&inner) {
+                self.other_projects.push(inner);
+            } else if seen.insert(real(&inner)?) {
+                wanted.push(inner);
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn is_other_project(&self, folder: &Path) -> bool {
+        let config = self.config.root.join(folder).join(FILE_NAME).canonicalize();
+        let own = self
+            .config
+            .file
+            .as_ref()
+            .and_then(|file| file.canonicalize().ok());
+        config.is_ok_and(|config| Some(config) != own)
+    }
+
+    /// With `any_kind`, also a source in a language that only a suite's front end knows.
+    pub(super) fn main_in(
+        &mut self,
+        folder: &Path,
+        any_kind: bool,
+    ) -> Result<Option<PathBuf>, Error> {
+        let listing = self.listings.of(folder)?;
+        let is_program = |file: &&PathBuf| match any_kind {
+            true => !companions::is_companion(file),
+            false => self.is_source(file),
+        };
+        let mut mains = listing.with_stem("main").filter(is_program);
+        match (mains.next(), mains.next()) {
+            (Some(one), Some(other)) => {
+                let message = format!(
+                    "both {} and {} are a folder's main",
+                    shown(one),
+                    shown(other)
+                );
+                Err(Error::new(message).help("a folder is one case: rename or move one of them"))
+            }
+            (main, _) => Ok(main.cloned()),
+        }
+    }
+}
+
+/// An expected file that no case reads would look like a check and be none.
+fn check_expected_files(files: &[PathBuf], cases: &[Case]) -> Result<(), Error> {
+    let read: HashSet<&PathBuf> = cases.iter().map(|case| &case.expected).collect();
+    let mut named = HashSet::new();
+    for layer in cases.iter().flat_map(|case| &case.layers) {
+        named.extend(
+            layer
+                .settings
+                .expected
+                .iter()
+                .flat_map(|e| Path::new(&e.text).file_name()),
+        );
+    }
+    let is_read =
+        |file: &PathBuf| read.contains(file) || file.file_name().is_some_and(|n| named.contains(n));
+    match files
+        .iter()
+        .find(|file| companions::is_expected(file) && !is_read(file))
+    {
+        None => Ok(()),
+        Some(file) => Err(companions::read_by_no_case(file)),
+    }
+}

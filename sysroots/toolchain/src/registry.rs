@@ -1,0 +1,100 @@
+//! The sysroots that `trimaran sysroot add` made known.
+//!
+//! Each has its target's name in one folder. A symbolic link there leads to a folder of the
+//! user's, and a real folder is a tarball that Trimaran unpacked.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use trimaran_files::folders;
+use trimaran_targets::{Target, TargetName};
+
+use crate::{Error, Sysroot, tarball};
+
+pub struct Registry {
+    folder: PathBuf,
+}
+
+#[derive(Debug, Clone)]
+pub struct Registered {
+    pub target: Target,
+    pub sysroot: Sysroot,
+    /// The files are Trimaran's own copy.
+    pub is_unpacked: bool,
+}
+
+impl Registry {
+    /// There is none for a user without a data folder.
+    pub fn open() -> Option<Registry> {
+        let folder = folders::data()?.join("sysroots");
+        Some(Registry { folder })
+    }
+
+    /// A variant, or a target with a glibc version, shares the sysroot of its base.
+    pub fn get(&self, target: &Target) -> Option<Registered> {
+        let entry = self.folder.join(target.base_name());
+        let is_unpacked = entry.symlink_metadata().ok()?.is_dir();
+        Some(Registered {
+            sysroot: Sysroot::new(fs::read_link(&entry).unwrap_or(entry), target),
+            target: Target::new(target.architecture, target.platform),
+            is_unpacked,
+        })
+    }
+
+    /// Registers a folder or unpacks a tarball, in place of what the target had. If that fails,
+    /// nothing has changed.
+    pub fn add(&self, name: TargetName, path: &Path) -> Result<Registered, Error> {
+        self.try_add(name, path)
+            .map_err(|error| match trimaran_process::interrupted() {
+                true => Error::Interrupted,
+                false => Error::Toolchain(format!("cannot add {}: {error}", path.display())),
+            })
+    }
+
+    fn try_add(&self, name: TargetName, path: &Path) -> io::Result<Registered> {
+        let path = path.canonicalize()?;
+        fs::create_dir_all(&self.folder)?;
+        if path.starts_with(self.folder.canonicalize()?) {
+            let problem = "it is among Trimaran's own copies, which `sysroot remove` deletes";
+            return Err(io::Error::other(problem));
+        }
+        let staging = tempfile::tempdir_in(&self.folder)?;
+        let new = staging.path().join("new");
+        let new = match path.is_dir() {
+            true => symlink(&path, &new).map(|()| new)?,
+            false => tarball::unpack(&path, &new)?,
+        };
+        let target = target_for(name, &new).map_err(io::Error::other)?;
+        let entry = self.folder.join(target.base_name());
+        // The old entry goes away with the staging folder, whose removal follows no link.
+        if renameat_with(CWD, &new, CWD, &entry, RenameFlags::EXCHANGE).is_err() {
+            let _ = fs::rename(&entry, staging.path().join("old"));
+            fs::rename(&new, &entry)?;
+        }
+        self.get(&target).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    /// Deletes what Trimaran unpacked. Of a user's folder, only the link to it goes.
+    pub fn remove(&self, registered: &Registered) -> Result<(), Error> {
+        let entry = self.folder.join(registered.target.base_name());
+        let removed = tempfile::tempdir_in(&self.folder).and_then(|staging| {
+            fs::rename(&entry, staging.path().join("old"))?;
+            staging.close()
+        });
+        let failed =
+            |error| Error::Toolchain(format!("cannot remove {}: {error}", entry.display()));
+        removed.map_err(failed)
+    }
+}
+
+/// A bare architecture means the target whose C library is there, or else the usual one.
+fn target_for(name: TargetName, root: &Path) -> Result<Target, String> {
+    let mut fitting = name.candidates().into_iter().map(|target| {
+        let sysroot = Sysroot::new(root.to_owned(), &target);
+        sysroot.check(&target).map(|()| target)
+    });
+    let preferred = fitting.next().expect("a name means some target");
+    preferred.or_else(|problem| fitting.flatten().next().ok_or(problem))
+}

@@ -1,0 +1,93 @@
+//! A driver that is set up for one target.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use trimaran_cache::{Digest, Key, Memo};
+use trimaran_process::Command;
+use trimaran_targets::Target;
+
+use crate::compile::Search;
+use crate::headers::Scanner;
+use crate::linkage::Linkage;
+use crate::{BuildContext, Driver, Error, LinkFlags, Sysroot, cpu, flags};
+
+pub struct Toolchain {
+    pub target: Target,
+    pub driver: Arc<Driver>,
+    pub sysroot: Option<Sysroot>,
+    pub(crate) context: Arc<BuildContext>,
+    /// Whether the driver's linker may be called without the driver.
+    pub(crate) replays: bool,
+    pub(crate) target_flags: Vec<String>,
+    pub(crate) compile_flags: Vec<String>,
+    pub(crate) searches: Memo<Vec<String>, Option<Arc<Search>>>,
+    pub(crate) linkages: Memo<LinkFlags, Result<Arc<Linkage>, Error>>,
+    pub(crate) scanner: Scanner,
+}
+
+/// What a step of a build made.
+#[derive(Debug, Clone)]
+pub struct Artifact {
+    pub bytes: Vec<u8>,
+    /// It came from the cache, and no tool ran for it.
+    pub cached: bool,
+    /// The project's own files that the C compiler read for it, from the root.
+    pub headers: Vec<PathBuf>,
+}
+
+impl Artifact {
+    pub fn fresh(bytes: Vec<u8>) -> Artifact {
+        Artifact {
+            bytes,
+            cached: false,
+            headers: Vec::new(),
+        }
+    }
+
+    pub fn cached(bytes: Vec<u8>) -> Artifact {
+        Artifact {
+            cached: true,
+            ..Artifact::fresh(bytes)
+        }
+    }
+}
+
+impl Toolchain {
+    pub fn new(
+        context: Arc<BuildContext>,
+        target: Target,
+        driver: Arc<Driver>,
+        sysroot: Option<Sysroot>,
+        replays: bool,
+    ) -> Toolchain {
+        let mut compile_flags = cpu::flags(driver.kind, &target);
+        compile_flags.extend(
+            sysroot
+                .iter()
+                .flat_map(|s| flags::sysroot_headers(&driver, s)),
+        );
+        Toolchain {
+            target_flags: flags::target(&driver, &target, sysroot.as_ref()),
+            compile_flags,
+            target,
+            driver,
+            sysroot,
+            context,
+            replays,
+            searches: Memo::default(),
+            linkages: Memo::default(),
+            scanner: Scanner::default(),
+        }
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        self.driver.command().args(&self.target_flags)
+    }
+
+    /// A key for something that this toolchain makes from `inputs`, if it can be cached at all.
+    pub fn key(&self, kind: &str, inputs: impl std::hash::Hash) -> Option<Key> {
+        let driver: Digest = self.driver.identity?;
+        Some(Key::new(kind, (driver, &self.target_flags, inputs)))
+    }
+}
