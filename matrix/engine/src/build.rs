@@ -53,6 +53,9 @@ pub struct Built {
     pub cached: bool,
     /// The project's own files that the C compiler read, from the root.
     pub headers: Vec<PathBuf>,
+    /// What the front end, the compilers and the linker warned of. Each entry is one warning, with
+    /// the lines that it quotes.
+    pub warnings: Vec<String>,
     pub codegen_time: Duration,
     pub link_time: Duration,
 }
@@ -116,7 +119,10 @@ impl Builder {
         })?;
         let own_headers = own.iter().flat_map(|own| &own.headers);
         let headers = own_headers.chain(others.iter().flat_map(|other| &other.headers));
+        let own_warnings = own.iter().flat_map(|own| &own.warnings);
+        let warnings = own_warnings.chain(others.iter().flat_map(|other| &other.warnings));
         Ok(Built {
+            warnings: warnings.chain(&linked.warnings).cloned().collect(),
             headers: headers.cloned().collect(),
             cached: linked.cached
                 && own.iter().all(|own| own.cached)

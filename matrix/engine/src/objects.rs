@@ -10,6 +10,7 @@ use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_toolchain::{
     Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, ir_may_read_files,
+    warnings_in,
 };
 use trimaran_worker::{Ir, Product, Refusal, Retarget};
 
@@ -21,6 +22,7 @@ pub(crate) struct SharedObject {
     digest: Option<Digest>,
     pub cached: bool,
     pub headers: Vec<PathBuf>,
+    pub warnings: Vec<String>,
     _folder: ScratchFolder,
 }
 
@@ -63,6 +65,10 @@ impl Builder {
                 }
             }
         };
+        let result = result.map(|mut artifact| {
+            artifact.warnings.splice(..0, warnings_in(&unit.remarks));
+            artifact
+        });
         result.map_err(|mut failure| {
             failure.log.insert_str(0, &unit.remarks);
             match unit.generated {
@@ -202,6 +208,7 @@ impl Builder {
                 digest: ObjectFile::InMemory(&object.bytes).digest(),
                 cached: object.cached,
                 headers: object.headers,
+                warnings: object.warnings,
                 _folder: folder,
             }))
         })

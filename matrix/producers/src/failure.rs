@@ -12,6 +12,8 @@ pub struct Failure {
     pub message: String,
     /// What the tool said.
     pub log: String,
+    /// How to mend it, where the message is a known one. Each is a sentence or two.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +51,7 @@ impl Failure {
             kind,
             message: message.into(),
             log: String::new(),
+            notes: Vec::new(),
         }
     }
 

@@ -50,11 +50,12 @@ impl Toolchain {
         flags.extend(flags::for_compiler(job.cflags));
 
         let key = self.compilation_key(job, &flags);
-        if let Some(((inputs, headers), bytes)) = key.and_then(|key| cache.get_value(key))
+        if let Some(((inputs, headers, warnings), bytes)) = key.and_then(|key| cache.get_value(key))
             && files.unchanged(&inputs)
         {
             return Ok(Artifact {
                 headers,
+                warnings,
                 ..Artifact::cached(bytes)
             });
         }
@@ -80,7 +81,8 @@ impl Toolchain {
             .arg(&source);
         let started = SystemTime::now();
         let run = self.context.run_tool(command.timeout(job.timeout));
-        run.map_err(|error| scratch.hide_in(error))?;
+        let said = run.map_err(|error| scratch.hide_in(error))?.said();
+        let warnings = crate::warnings_in(&scratch.hide(&said));
         let no_output = |_| Error::Toolchain("the C driver succeeded but wrote no object".into());
         let bytes = fs::read(&output).map_err(no_output)?;
 
@@ -107,11 +109,12 @@ impl Toolchain {
         {
             inputs.retain(|path| !path.starts_with(&*scratch));
             if let Some(inputs) = files.snapshot(inputs, started) {
-                cache.put_value(key, &(inputs, &headers), &bytes);
+                cache.put_value(key, &(inputs, &headers, &warnings), &bytes);
             }
         }
         Ok(Artifact {
             headers,
+            warnings,
             ..Artifact::fresh(bytes)
         })
     }

@@ -27,6 +27,7 @@ mod sysroot;
 mod tarball;
 mod toolchain;
 mod volatile;
+mod warnings;
 
 pub use compile::{Compilation, Source};
 pub use context::BuildContext;
@@ -41,3 +42,4 @@ pub use scratch::ScratchFolder;
 pub use sysroot::Sysroot;
 pub use toolchain::{Artifact, Toolchain};
 pub use volatile::ir_may_read_files;
+pub use warnings::warnings_in;

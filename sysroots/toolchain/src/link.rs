@@ -43,20 +43,27 @@ impl Toolchain {
         let key = inputs
             .zip(digests)
             .and_then(|((_, how), objects)| self.key("executable", (how, objects, job.strip)));
-        if let Some(bytes) = key.and_then(|key| cache.get(key)) {
-            return Ok(Artifact::cached(bytes));
+        if let Some((warnings, bytes)) = key.and_then(|key| cache.get_value(key)) {
+            return Ok(Artifact {
+                warnings,
+                ..Artifact::cached(bytes)
+            });
         }
 
         let scratch = self.context.scratch()?;
         let bytes = self.link_in(&scratch, job, linkage);
-        let bytes = bytes.map_err(|error| scratch.hide_in(error))?;
+        let (bytes, said) = bytes.map_err(|error| scratch.hide_in(error))?;
+        let warnings = crate::warnings_in(&scratch.hide(&said));
         let bytes = if job.strip { strip(bytes) } else { bytes };
         if let Some((key, (inputs, _))) = key.zip(inputs)
             && files.unchanged(inputs)
         {
-            cache.put(key, &bytes);
+            cache.put_value(key, &warnings, &bytes);
         }
-        Ok(Artifact::fresh(bytes))
+        Ok(Artifact {
+            warnings,
+            ..Artifact::fresh(bytes)
+        })
     }
 
     /// Does ahead what a link with these objects among its own would have to.
@@ -71,7 +78,7 @@ impl Toolchain {
         folder: &Path,
         job: Linking,
         linkage: Option<&Linkage>,
-    ) -> Result<Vec<u8>, Error> {
+    ) -> Result<(Vec<u8>, String), Error> {
         let place = |(index, object): (usize, &ObjectFile)| match *object {
             ObjectFile::OnDisk(path, _) => Ok(path.to_owned()),
             ObjectFile::InMemory(bytes) => {
@@ -142,9 +149,13 @@ impl Toolchain {
         folder.join(format!("program{}", self.target.executable_suffix()))
     }
 
-    pub(crate) fn produce(&self, command: Command, folder: &Path) -> Result<Vec<u8>, Error> {
-        self.context.run_tool(command)?;
-        self.take_output(folder)
+    pub(crate) fn produce(
+        &self,
+        command: Command,
+        folder: &Path,
+    ) -> Result<(Vec<u8>, String), Error> {
+        let said = self.context.run_tool(command)?.said();
+        Ok((self.take_output(folder)?, said))
     }
 
     pub(crate) fn take_output(&self, folder: &Path) -> Result<Vec<u8>, Error> {

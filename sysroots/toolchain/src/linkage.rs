@@ -109,7 +109,7 @@ impl Toolchain {
         let gives_probe = |line: &LinkLine| {
             let command = Command::from_words(&line.for_objects(&objects, &scratch));
             let replayed = self.produce(command, &scratch);
-            replayed.is_ok_and(|replayed| comparable(replayed) == comparable(probe.clone()))
+            replayed.is_ok_and(|(replayed, _)| comparable(replayed) == comparable(probe.clone()))
         };
         // zig's linker for macOS is no program that could be called.
         let replays = self.replays && self.target.platform != Platform::Macos;

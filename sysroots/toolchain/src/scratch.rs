@@ -74,10 +74,15 @@ impl ScratchFolder {
         match error {
             Error::Failed { ending, log } => Error::Failed {
                 ending,
-                log: log.replace(&format!("{}/", self.display()), ""),
+                log: self.hide(&log),
             },
             other => other,
         }
+    }
+
+    /// The same for any text.
+    pub fn hide(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.display()), "")
     }
 
     fn empty(&self) -> io::Result<()> {

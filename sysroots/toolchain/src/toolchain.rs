@@ -34,6 +34,8 @@ pub struct Artifact {
     pub cached: bool,
     /// The project's own files that the C compiler read for it, from the root.
     pub headers: Vec<PathBuf>,
+    /// What the tools warned of, each warning with the lines that it quotes.
+    pub warnings: Vec<String>,
 }
 
 impl Artifact {
@@ -42,6 +44,7 @@ impl Artifact {
             bytes,
             cached: false,
             headers: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
