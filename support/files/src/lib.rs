@@ -2,9 +2,11 @@
 //!
 //! This crate never knows what the files are for.
 
+mod encoding;
 pub mod folders;
 pub mod paths;
 mod replace;
 
+pub use encoding::Encoding;
 pub use paths::{extension_of, path_argument};
 pub use replace::replace_file;
