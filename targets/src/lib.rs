@@ -2,13 +2,17 @@
 //!
 //! This crate never touches files, processes or LLVM.
 
+#![warn(missing_docs)]
+
 mod emulation;
 mod name;
+mod platform;
 mod table;
 mod target;
 
 pub use name::{GlibcVersion, TargetName, UnknownTarget};
-pub use table::{ARCHITECTURES, Architecture, Extension, Platform};
+pub use platform::{ArchiveFormat, Kernel, ObjectFormat, Platform, System};
+pub use table::{ARCHITECTURES, Architecture, Extension};
 pub use target::Target;
 
 /// How a program is built.
@@ -24,6 +28,7 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// As it is written in a config.
     pub fn name(self) -> &'static str {
         match self {
             Profile::Debug => "debug",

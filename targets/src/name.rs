@@ -11,18 +11,24 @@ use crate::{ARCHITECTURES, Architecture, Platform, Target, nearest};
 /// A target as someone named it. A bare architecture leaves the C library open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TargetName {
+    /// The architecture, which every name has.
     pub architecture: &'static Architecture,
+    /// The platform, if the name has one.
     pub platform: Option<Platform>,
+    /// The version after the name, as in `aarch64-linux-gnu.2.17`.
     pub glibc: Option<GlibcVersion>,
 }
 
 /// The oldest glibc that a program must run on, such as 2.17.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct GlibcVersion {
+    /// The 2 of 2.17.
     pub major: u32,
+    /// The 17 of 2.17.
     pub minor: u32,
 }
 
+/// A name that means no target, with the nearest that does.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown target `{typed}`: {advice}")]
 pub struct UnknownTarget {
@@ -45,7 +51,7 @@ impl TargetName {
         platforms
             .filter(|&platform| match self.platform {
                 Some(named) => named == platform,
-                None => platform.is_linux() || platform == Platform::Wasi,
+                None => platform.system().is_implied,
             })
             .map(|platform| Target::new(self.architecture, platform).with_glibc(self.glibc))
             .collect()
@@ -79,9 +85,16 @@ fn parse(text: &str) -> Option<TargetName> {
 }
 
 fn platform_of(architecture: &Architecture, system: &str) -> Option<Platform> {
+    let is_spelt_so = |platform: &&Platform| {
+        let row = platform.system();
+        [row.suffix, row.llvm, row.zig, row.gnu].contains(&system)
+    };
+    if let Some(&platform) = architecture.platforms.iter().find(is_spelt_so) {
+        return Some(platform);
+    }
     let system = match system {
-        "macos" | "macos-none" | "apple-macos" => "apple-darwin",
-        "windows" | "w64-mingw32" | "w64-windows-gnu" => "windows-gnu",
+        "macos-none" | "apple-macos" => "apple-darwin",
+        "windows" => "windows-gnu",
         "alpine-linux-musl" => "linux-musl",
         other => other,
     };

@@ -1,18 +1,21 @@
-//! The table. A new target is a new row, or one more platform in a row.
+//! The table of architectures. A new target is a new row, or one more platform in a row.
 
-use serde::{Deserialize, Serialize};
+use crate::Platform::{self, Glibc, Macos, Musl, Wasi, Windows};
 
 /// An instruction set, with the platforms that it is built for.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Architecture {
+    /// Its name in a target's name and in LLVM's triple.
     pub name: &'static str,
     /// Other names: Debian's, Docker's, zig's and `uname`'s.
     pub aliases: &'static [&'static str],
     /// The first is what the bare architecture means.
     pub platforms: &'static [Platform],
+    /// zig's name for it.
     pub zig: &'static str,
     /// The GNU triple for glibc, which names Debian's cross compilers and sysroots.
     pub gnu: &'static str,
+    /// Debian's name for it.
     pub debian: &'static str,
     /// The emulator is `qemu-` and this.
     pub qemu: &'static str,
@@ -28,23 +31,16 @@ pub struct Architecture {
     pub abi: &'static str,
     /// What follows `gnu` or `musl` in a triple.
     pub abi_suffix: &'static str,
+    /// In bits.
     pub pointer_width: u32,
+    /// Whether the most significant byte comes first.
     pub big_endian: bool,
     /// Whether C's plain `char` is unsigned on Linux.
     pub unsigned_char: bool,
+    /// How narrow integers are widened, unless the platform has its own rule.
     pub extension: Extension,
     /// The signal that `llvm.trap` and `__builtin_trap` raise.
     pub trap_signal: &'static str,
-}
-
-/// An operating system and C library.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Platform {
-    Musl,
-    Glibc,
-    Windows,
-    Macos,
-    Wasi,
 }
 
 /// How the C calling convention widens an integer that is narrower than a register.
@@ -60,10 +56,9 @@ pub enum Extension {
     To64SignedWords,
 }
 
-use Platform::{Glibc, Macos, Musl, Wasi, Windows};
-
 const LINUX: &[Platform] = &[Musl, Glibc];
 
+/// Every architecture that Trimaran knows.
 pub static ARCHITECTURES: [Architecture; 8] = [
     Architecture {
         name: "x86_64",
@@ -250,6 +245,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
 ];
 
 impl Architecture {
+    /// The row with this name or alias.
     pub fn named(name: &str) -> Option<&'static Architecture> {
         ARCHITECTURES
             .iter()
@@ -259,33 +255,5 @@ impl Architecture {
     /// The architecture that Trimaran itself runs on.
     pub fn host() -> Option<&'static Architecture> {
         Self::named(&target_lexicon::HOST.architecture.to_string())
-    }
-}
-
-impl Platform {
-    pub fn is_linux(self) -> bool {
-        LINUX.contains(&self)
-    }
-
-    /// What follows the architecture in a target's name.
-    pub fn suffix(self) -> &'static str {
-        match self {
-            Musl => "linux-musl",
-            Glibc => "linux-gnu",
-            Windows => "windows-gnu",
-            Macos => "macos",
-            Wasi => "wasi",
-        }
-    }
-
-    /// What people call it.
-    pub fn label(self) -> &'static str {
-        match self {
-            Musl => "musl",
-            Glibc => "glibc",
-            Windows => "Windows",
-            Macos => "macOS",
-            Wasi => "WASI",
-        }
     }
 }

@@ -4,13 +4,19 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{ARCHITECTURES, Architecture, Extension, GlibcVersion, Platform};
+use crate::{ARCHITECTURES, Architecture, Extension, GlibcVersion, Platform, System};
+
+/// WebAssembly's linker refuses a stack whose size is no multiple of this.
+const STACK_ALIGNMENT: u64 = 16;
 
 /// An architecture on a platform, perhaps with a CPU of the user's choice.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
+    /// Its instruction set.
     pub architecture: &'static Architecture,
+    /// Its operating system and C library.
     pub platform: Platform,
+    /// The oldest glibc that its programs must run on, if the user named one.
     pub glibc: Option<GlibcVersion>,
     /// The name that a config gave this variant of the target.
     pub variant: Option<String>,
@@ -21,6 +27,7 @@ pub struct Target {
 }
 
 impl Target {
+    /// The target with the baseline CPU.
     pub fn new(architecture: &'static Architecture, platform: Platform) -> Target {
         Target {
             architecture,
@@ -32,6 +39,7 @@ impl Target {
         }
     }
 
+    /// The same with another oldest glibc.
     pub fn with_glibc(self, glibc: Option<GlibcVersion>) -> Target {
         Target { glibc, ..self }
     }
@@ -49,37 +57,30 @@ impl Target {
         format!("{}-{}", self.architecture.name, self.platform.suffix())
     }
 
-    pub fn llvm_triple(&self) -> String {
-        let Architecture {
-            name, abi_suffix, ..
-        } = self.architecture;
-        match self.platform {
-            Platform::Musl => format!("{name}-unknown-linux-musl{abi_suffix}"),
-            Platform::Glibc => format!("{name}-unknown-linux-gnu{abi_suffix}"),
-            Platform::Windows => format!("{name}-w64-windows-gnu"),
-            Platform::Macos => format!("{name}-apple-macosx13.0.0"),
-            Platform::Wasi => format!("{name}-unknown-wasip1"),
-        }
+    /// What its platform is like.
+    pub fn system(&self) -> &'static System {
+        self.platform.system()
     }
 
+    /// The triple for LLVM and clang.
+    pub fn llvm_triple(&self) -> String {
+        let row = self.architecture;
+        format!("{}-{}{}", row.name, self.system().llvm, row.abi_suffix)
+    }
+
+    /// The triple for zig, with the oldest version of the system that programs must run on.
     pub fn zig_triple(&self) -> String {
-        let Architecture {
-            zig, abi_suffix, ..
-        } = self.architecture;
+        let row = self.architecture;
         let floor = self.glibc.map(|v| format!(".{v}")).unwrap_or_default();
-        format!("{zig}-{}{abi_suffix}{floor}", self.platform.suffix())
+        format!("{}-{}{}{floor}", row.zig, self.system().zig, row.abi_suffix)
     }
 
     /// The prefix of a cross gcc, and the folder below `/usr` that holds its sysroot.
     pub fn gnu_triple(&self) -> String {
-        match self.platform {
-            Platform::Musl => self.architecture.gnu.replace("-gnu", "-musl"),
-            Platform::Glibc | Platform::Wasi => self.architecture.gnu.to_owned(),
-            Platform::Windows => format!("{}-w64-mingw32", self.architecture.name),
-            Platform::Macos => format!("{}-apple-darwin", self.architecture.name),
-        }
+        (self.architecture.gnu).replace("linux-gnu", self.system().gnu)
     }
 
+    /// LLVM's name for the user's CPU, or else for the baseline.
     pub fn llvm_cpu(&self) -> &str {
         self.cpu.as_deref().unwrap_or(self.architecture.cpu)
     }
@@ -93,14 +94,19 @@ impl Target {
         baseline.chain(chosen).collect::<Vec<_>>().join(",")
     }
 
+    /// How its C compilers widen narrow integers.
     pub fn extension(&self) -> Extension {
-        match self.platform {
-            Platform::Macos => Extension::To32,
-            Platform::Windows => Extension::None,
-            _ => self.architecture.extension,
-        }
+        let of_platform = self.system().extension;
+        of_platform.unwrap_or(self.architecture.extension)
     }
 
+    /// The driver's flag for a stack of `size` bytes, where that is fixed at link time.
+    pub fn stack_flag(&self, size: u64) -> Option<String> {
+        let flag = self.system().stack_flag?;
+        Some(format!("{flag}{}", size.next_multiple_of(STACK_ALIGNMENT)))
+    }
+
+    /// Whether C's plain `char` is unsigned.
     pub fn has_unsigned_char(&self) -> bool {
         self.platform.is_linux() && self.architecture.unsigned_char
     }
@@ -110,12 +116,9 @@ impl Target {
         self.platform.is_linux() && Architecture::host() == Some(self.architecture)
     }
 
+    /// What the name of a program ends in, such as `.exe`.
     pub fn executable_suffix(&self) -> &'static str {
-        match self.platform {
-            Platform::Windows => ".exe",
-            Platform::Wasi => ".wasm",
-            _ => "",
-        }
+        self.system().executable_suffix
     }
 }
 
