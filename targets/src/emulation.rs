@@ -17,10 +17,24 @@ impl Target {
         }
         // RISC-V's `zvl256b` promises vectors of at least that many bits.
         let bits = |feature: &str| feature.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok();
+        let fullest = self.complete_qemu_cpu(row.qemu_fullest_cpu);
         match added().filter_map(bits).max() {
-            Some(bits @ 256u32..) => format!("{},vlen={bits}", row.qemu_fullest_cpu),
-            _ => row.qemu_fullest_cpu.to_owned(),
+            Some(bits @ 256u32..) => format!("{fullest},vlen={bits}"),
+            _ => fullest,
         }
+    }
+
+    /// A value of `-cpu` with the properties that it leaves open and that QEMU would choose badly.
+    pub fn complete_qemu_cpu(&self, cpu: &str) -> String {
+        let has = |part| cpu.split(',').any(|own| own == part);
+        let property = match self.architecture.qemu {
+            // The architecture's own cipher for pointer authentication makes calls 12 times slower.
+            "aarch64" if has("max") && !cpu.contains("pauth") => ",pauth-impdef=on",
+            // Unless it is told the version, QEMU 7.2 warns on the guest's stderr.
+            _ if (has("v=true") || has("v=on")) && !cpu.contains("vext_spec") => ",vext_spec=v1.0",
+            _ => "",
+        };
+        format!("{cpu}{property}")
     }
 }
 
@@ -33,10 +47,11 @@ mod tests {
         for (name, cpu, features, wanted) in [
             ("aarch64", None, "", "cortex-a53"),
             ("aarch64", None, "-neon", "cortex-a53"),
-            ("aarch64", None, "+sve", "max"),
+            ("aarch64", None, "+sve", "max,pauth-impdef=on"),
             ("aarch64", Some("cortex-a72"), "", "cortex-a72"),
-            ("aarch64", Some("cortex-a72"), "+lse", "max"),
-            ("aarch64", Some("neoverse-v2"), "", "max"),
+            ("aarch64", Some("cortex-a72"), "+lse", "max,pauth-impdef=on"),
+            ("aarch64", Some("neoverse-v2"), "", "max,pauth-impdef=on"),
+            ("x86_64", None, "+avx2", "max"),
             ("powerpc64le", Some("pwr9"), "", "power9"),
             ("riscv64", None, "", "sifive-u54"),
             (
@@ -50,6 +65,22 @@ mod tests {
             target.cpu = cpu.map(String::from);
             target.features = features.split_whitespace().map(String::from).collect();
             assert_eq!(target.qemu_cpu(), wanted, "{name} {cpu:?} {features}");
+        }
+    }
+
+    #[test]
+    fn a_users_cpu_keeps_the_properties_that_it_names() {
+        let target = "aarch64"
+            .parse::<TargetName>()
+            .unwrap()
+            .candidates()
+            .remove(0);
+        for (typed, wanted) in [
+            ("max,sve256=on", "max,sve256=on,pauth-impdef=on"),
+            ("max,pauth=off", "max,pauth=off"),
+            ("cortex-a72", "cortex-a72"),
+        ] {
+            assert_eq!(target.complete_qemu_cpu(typed), wanted);
         }
     }
 }

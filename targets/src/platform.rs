@@ -152,7 +152,8 @@ impl Platform {
                 label: "macOS",
                 suffix: "macos",
                 llvm: "apple-macosx13.0.0",
-                zig: "macos",
+                // Without a version, zig takes its own minimum, which rises with its releases.
+                zig: "macos.13.0",
                 gnu: "apple-darwin",
                 llvm_os: &["macos", "darwin"],
                 object_format: ObjectFormat::MachO,

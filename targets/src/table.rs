@@ -39,8 +39,10 @@ pub struct Architecture {
     pub unsigned_char: bool,
     /// How narrow integers are widened, unless the platform has its own rule.
     pub extension: Extension,
-    /// The signal that `llvm.trap` and `__builtin_trap` raise.
+    /// The signal that LLVM's trap instruction raises.
     pub trap_signal: &'static str,
+    /// The signals of other instructions that a compiler may choose for a trap.
+    pub other_trap_signals: &'static [&'static str],
 }
 
 /// How the C calling convention widens an integer that is narrower than a register.
@@ -79,6 +81,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: false,
         extension: Extension::To32,
         trap_signal: "SIGILL",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "aarch64",
@@ -105,6 +108,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::None,
         trap_signal: "SIGTRAP",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "riscv64",
@@ -119,7 +123,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("sifive-u54", "sifive-u54"),
             ("sifive-u74", "sifive-u54"),
         ],
-        qemu_fullest_cpu: "rv64,v=true,vext_spec=v1.0",
+        qemu_fullest_cpu: "rv64,v=true",
         cpu: "generic-rv64",
         features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
         abi: "lp64d",
@@ -129,6 +133,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::To64SignedWords,
         trap_signal: "SIGILL",
+        // gcc traps with `ebreak`.
+        other_trap_signals: &["SIGTRAP"],
     },
     Architecture {
         name: "s390x",
@@ -150,6 +156,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::To64,
         trap_signal: "SIGILL",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "powerpc64le",
@@ -174,6 +181,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::To64,
         trap_signal: "SIGTRAP",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "armv7",
@@ -199,6 +207,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::To32,
         trap_signal: "SIGILL",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "i686",
@@ -220,6 +229,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: false,
         extension: Extension::To32,
         trap_signal: "SIGILL",
+        other_trap_signals: &[],
     },
     Architecture {
         name: "wasm32",
@@ -241,6 +251,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         extension: Extension::To32,
         // The same instruction as `abort`.
         trap_signal: "SIGABRT",
+        other_trap_signals: &[],
     },
 ];
 

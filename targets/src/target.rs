@@ -106,6 +106,12 @@ impl Target {
         Some(format!("{flag}{}", size.next_multiple_of(STACK_ALIGNMENT)))
     }
 
+    /// The names of the signals that `llvm.trap` or `__builtin_trap` may raise, with any driver.
+    pub fn trap_signals(&self) -> Vec<&'static str> {
+        let row = self.architecture;
+        [&[row.trap_signal], row.other_trap_signals].concat()
+    }
+
     /// Whether C's plain `char` is unsigned.
     pub fn has_unsigned_char(&self) -> bool {
         self.platform.is_linux() && self.architecture.unsigned_char

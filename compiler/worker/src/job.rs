@@ -73,6 +73,16 @@ pub struct Symbols {
     pub needed: Vec<(String, Vec<String>)>,
 }
 
+impl Finding {
+    /// Whether it breaks `target`, or the target that `target` is a variant of.
+    pub fn breaks_target(&self, target: &Target) -> bool {
+        let names = [target.architecture.name, &target.base_name()];
+        self.breaks
+            .iter()
+            .any(|name| names.contains(&name.as_str()))
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(function) = &self.function {

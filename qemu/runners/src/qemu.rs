@@ -56,15 +56,7 @@ fn with_cpu(target: &Target, users_args: &[String]) -> Vec<String> {
     let mut args = users_args.to_vec();
     let flag = args.iter().rposition(|arg| arg == "-cpu" || arg == "--cpu");
     match flag.and_then(|flag| args.get_mut(flag + 1)) {
-        // Unless it is told the version, QEMU 7.2 warns on the guest's stderr.
-        Some(cpu) => {
-            let has_vectors = cpu
-                .split(',')
-                .any(|part| ["v=true", "v=on"].contains(&part));
-            if has_vectors && !cpu.contains("vext_spec") {
-                cpu.push_str(",vext_spec=v1.0");
-            }
-        }
+        Some(cpu) => *cpu = target.complete_qemu_cpu(cpu),
         None if target.is_native() => {}
         None => drop(args.splice(..0, ["-cpu".to_owned(), target.qemu_cpu()])),
     }
