@@ -10,6 +10,7 @@ use trimaran_targets::{Profile, Target};
 pub struct Ir<'a> {
     /// What messages call it.
     pub name: &'a str,
+    /// The module.
     pub bytes: &'a [u8],
 }
 
@@ -23,14 +24,20 @@ impl Ir<'_> {
 /// How to turn IR into something for one target.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Retarget {
+    /// What it is for.
     pub target: Target,
+    /// Whether it is optimised.
     pub profile: Profile,
+    /// What is wanted.
     pub product: Product,
 }
 
+/// What IR can be turned into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Product {
+    /// An object file.
     Object,
+    /// Assembly text.
     Assembly,
     /// IR text with the target's triple, layout and calling rules, on which no pass has run.
     /// A C driver can take it from there.
@@ -58,9 +65,11 @@ pub struct Finding {
     pub rule: String,
     /// The function that it is in, unless it is about the whole module.
     pub function: Option<String>,
+    /// What is wrong, in one line.
     pub problem: String,
     /// The targets that it breaks: architectures, or whole names where the platform matters.
     pub breaks: Vec<String>,
+    /// What to do about it.
     pub mend: String,
 }
 

@@ -1,6 +1,8 @@
-//! Keeps LLVM in worker processes, so that its aborts and hangs cost one job.
+//! Keeps LLVM and other compilers in worker processes, so that a crash or a hang costs one job.
 //!
-//! This crate does not link LLVM: `trimaran-retarget` supplies what the workers do.
+//! This crate does not link LLVM: the binary supplies what the workers do.
+
+#![warn(missing_docs)]
 
 mod job;
 mod pool;
@@ -8,4 +10,4 @@ mod serve;
 
 pub use job::{Finding, Ir, Product, Refusal, Retarget, Symbols};
 pub use pool::{Error, Workers};
-pub use serve::{Backend, serve};
+pub use serve::{Backend, serve, serve_with};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
-use trimaran_process::{Ending, Launcher, Pool, Signal, Silence, interrupted};
+use trimaran_process::{Ending, Launcher, NoReply, Pool, Signal, interrupted};
 
 use crate::serve::Job;
 use crate::{Finding, Ir, Refusal, Retarget, Symbols};
@@ -11,24 +11,44 @@ use crate::{Finding, Ir, Refusal, Retarget, Symbols};
 /// Reading a module takes a fraction of what compiling it does.
 const READING_TIME: Duration = Duration::from_secs(120);
 
+/// A pool of workers, each of which does one job at a time.
 pub struct Workers {
     pool: Pool,
 }
 
+/// Why a job has no result.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
+    /// LLVM found fault with the IR or the target.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// The IR brought LLVM down.
+    /// The job brought the worker down.
     #[error("LLVM aborted on this IR: it {ending}\n{last_words}")]
-    Aborted { ending: Ending, last_words: String },
+    Aborted {
+        /// How the worker ended.
+        ending: Ending,
+        /// The end of what it wrote to stderr.
+        last_words: String,
+    },
+    /// The worker was killed after this long.
     #[error("LLVM did not finish within {} s", .0.as_secs_f64())]
     TimedOut(Duration),
     /// Nothing is known about the IR.
     #[error("the LLVM worker is lost: {0}")]
     Lost(String),
+    /// This process was asked to stop.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl Error {
+    /// The end of what a worker that crashed wrote to stderr. Other errors have none.
+    pub fn stderr(&self) -> &str {
+        match self {
+            Error::Aborted { last_words, .. } => last_words,
+            _ => "",
+        }
+    }
 }
 
 impl Workers {
@@ -39,29 +59,45 @@ impl Workers {
         }
     }
 
+    /// Starts a worker now, so that the first job does not wait for one.
     pub fn warm_up(&self) {
         self.pool.warm_up();
     }
 
+    /// Has the idle workers end now, so that dropping the pool does not wait for them.
     pub fn dismiss(&self) {
         self.pool.dismiss();
     }
 
+    /// The product for one target.
     pub fn retarget(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Vec<u8>, Error> {
         let ((), product) = self.ask(Job::Retarget(how), ir, timeout)?;
         Ok(product)
     }
 
+    /// What in the module is not portable.
     pub fn lint(&self, ir: Ir) -> Result<Vec<Finding>, Error> {
         Ok(self.ask(Job::Lint, ir, READING_TIME)?.0)
     }
 
+    /// What the module offers and needs.
     pub fn symbols(&self, ir: Ir) -> Result<Symbols, Error> {
         Ok(self.ask(Job::Symbols, ir, READING_TIME)?.0)
     }
 
+    /// The module as text, for no target.
     pub fn text(&self, ir: Ir) -> Result<String, Error> {
         Ok(self.ask(Job::Text, ir, READING_TIME)?.0)
+    }
+
+    /// Has the handler that the binary gave to [`serve_with`](crate::serve_with) answer `request`.
+    pub fn call(&self, request: &[u8], timeout: Duration) -> Result<Vec<u8>, Error> {
+        let body = Ir {
+            name: "",
+            bytes: request,
+        };
+        let ((), answer) = self.ask(Job::Call, body, timeout)?;
+        Ok(answer)
     }
 
     fn ask<T: DeserializeOwned>(
@@ -81,8 +117,8 @@ impl Workers {
                 Ok((answer?, body))
             }
             Err(_) if interrupted() => Err(Error::Interrupted),
-            Err(Silence::TimedOut) => Err(Error::TimedOut(timeout)),
-            Err(_) => match worker.last_words().map_err(lost)? {
+            Err(NoReply::TimedOut) => Err(Error::TimedOut(timeout)),
+            Err(_) => match worker.wait_with_stderr().map_err(lost)? {
                 // LLVM does not send these; somebody outside did, or memory ran out.
                 (ending @ Ending::Signalled(Signal(9 | 15)), _) => {
                     Err(Error::Lost(format!("it {ending}")))

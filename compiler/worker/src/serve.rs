@@ -9,8 +9,11 @@ use crate::{Finding, Ir, Refusal, Retarget, Symbols};
 
 /// What a worker can do with IR.
 pub trait Backend {
+    /// The product for one target.
     fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal>;
+    /// What in the module is not portable.
     fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal>;
+    /// What the module offers and needs.
     fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal>;
     /// The module as text, for no target.
     fn text(&mut self, ir: Ir) -> Result<String, Refusal>;
@@ -22,10 +25,21 @@ pub(crate) enum Job {
     Lint,
     Symbols,
     Text,
+    /// The body is a request for the binary's handler.
+    Call,
 }
 
-/// Serves jobs from the parent until it hangs up.
-pub fn serve(mut backend: impl Backend) -> io::Result<()> {
+/// Like [`serve_with`], for a binary that makes no [`call`](crate::Workers::call).
+pub fn serve(backend: impl Backend) -> io::Result<()> {
+    serve_with(backend, |_| panic!("this worker has no handler"))
+}
+
+/// Serves jobs from the parent until it hangs up. `handler` answers the request of each
+/// [`call`](crate::Workers::call), and may panic or hang.
+pub fn serve_with(
+    mut backend: impl Backend,
+    mut handler: impl FnMut(&[u8]) -> Vec<u8>,
+) -> io::Result<()> {
     let channel = Channel::to_parent()?;
     while let Ok(((job, name), bytes)) = channel.receive::<(Job, String)>() {
         let ir = Ir {
@@ -37,6 +51,7 @@ pub fn serve(mut backend: impl Backend) -> io::Result<()> {
                 Ok(product) => channel.send(&Ok::<(), Refusal>(()), &product),
                 Err(refusal) => channel.send(&Err::<(), Refusal>(refusal), &[]),
             },
+            Job::Call => channel.send(&Ok::<(), Refusal>(()), &handler(&bytes)),
             Job::Text => channel.send(&backend.text(ir), &[]),
             Job::Lint => channel.send(&backend.lint(ir), &[]),
             Job::Symbols => channel.send(&backend.symbols(ir), &[]),

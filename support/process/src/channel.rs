@@ -7,6 +7,7 @@ use std::os::unix::net::UnixStream;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// One end of the socket between this process and a helper.
 pub struct Channel(pub(crate) UnixStream);
 
 impl Channel {
@@ -15,6 +16,7 @@ impl Channel {
         Ok(Channel(io::stdin().as_fd().try_clone_to_owned()?.into()))
     }
 
+    /// Sends one message.
     pub fn send(&self, header: &impl Serialize, body: &[u8]) -> io::Result<()> {
         let header = postcard::to_stdvec(header).map_err(io::Error::other)?;
         let lengths = [header.len(), body.len()].map(usize::to_le_bytes);
@@ -22,6 +24,7 @@ impl Channel {
         (&self.0).write_all(&[lengths.as_flattened(), &header, body].concat())
     }
 
+    /// Waits for one message, and gives its header and body.
     pub fn receive<T: DeserializeOwned>(&self) -> io::Result<(T, Vec<u8>)> {
         let mut lengths = [[0; size_of::<usize>()]; 2];
         (&self.0).read_exact(lengths.as_flattened_mut())?;

@@ -11,44 +11,65 @@ use serde::{Deserialize, Serialize};
 
 use crate::Signal;
 
+/// A program to start, with all that it gets and its limits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Command {
+    /// A path, or a name on the `PATH`.
     pub program: OsString,
     /// What the program sees as its own name, if not `program`.
     pub argv0: Option<OsString>,
+    /// The arguments after its name.
     pub args: Vec<OsString>,
+    /// The working directory, if not the caller's.
     pub dir: Option<OsString>,
+    /// Its variables.
     pub environment: Environment,
     /// A file; without one, stdin is empty.
     pub stdin: Option<OsString>,
+    /// Whether stderr goes where stdout does.
     pub merge_stderr: bool,
+    /// How long it may run.
     pub timeout: Duration,
     /// The most bytes that stdout and stderr may hold together.
     pub output_limit: usize,
+    /// The limit on its stack in bytes, if not the caller's.
     pub stack: Option<u64>,
     /// Descendants that leave the process group may live on, as a compiler's cache server does.
     pub may_leave_daemons: bool,
 }
 
+/// The variables that a command gets.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Environment {
+    /// The caller's.
     Inherited,
+    /// These and no others.
     Only(Vec<(OsString, OsString)>),
 }
 
+/// What a command did.
 #[derive(Debug, Clone)]
 pub struct Finished {
+    /// How it ended.
     pub ending: Ending,
+    /// What it wrote to stdout, with stderr if that was merged.
     pub stdout: Vec<u8>,
+    /// What it wrote to stderr.
     pub stderr: Vec<u8>,
+    /// How long it ran.
     pub elapsed: Duration,
 }
 
+/// How a command ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
+    /// By itself, with this code.
     Exited(i32),
+    /// By a signal that Trimaran did not send.
     Signalled(Signal),
+    /// It was stopped after this long.
     TimedOut(Duration),
+    /// It was stopped for writing more than this many bytes.
     OutputLimit(usize),
 }
 
@@ -75,21 +96,42 @@ impl Command {
         Command::new(&words[0]).args(&words[1..])
     }
 
+    /// Adds an argument.
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Command {
         self.args([arg])
     }
 
+    /// Adds arguments.
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
         self.args.extend(args);
         self
     }
 
+    /// Adds variables. Of two with one name, the later counts.
+    pub fn variables(
+        mut self,
+        more: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Command {
+        if let Environment::Inherited = self.environment {
+            self.environment = Environment::Only(std::env::vars_os().collect());
+        }
+        if let Environment::Only(variables) = &mut self.environment {
+            variables.extend(
+                more.into_iter()
+                    .map(|(name, value)| (name.into(), value.into())),
+            );
+        }
+        self
+    }
+
+    /// Sets the working directory.
     pub fn dir(mut self, dir: &Path) -> Command {
         self.dir = Some(dir.into());
         self
     }
 
+    /// Sets how long it may run.
     pub fn timeout(self, timeout: Duration) -> Command {
         Command { timeout, ..self }
     }
@@ -135,6 +177,7 @@ pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String 
 }
 
 impl Finished {
+    /// Whether it exited with 0.
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }

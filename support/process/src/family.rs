@@ -24,7 +24,9 @@ pub fn start_in_own_group(expression: &duct::Expression) -> io::Result<(duct::Ha
 /// Has the kernel kill a process group when this value is dropped or its process dies, even by
 /// SIGKILL. Unlike `PR_SET_PDEATHSIG` it reaches grandchildren and needs no fork.
 ///
-/// Both ends of a pipe ask for a signal on activity. Whichever is closed first is that activity.
+/// Linux can signal a process group when a descriptor becomes ready (`O_ASYNC`), and closing one
+/// end of a pipe makes the other ready. So this holds a pipe whose ends both ask for a SIGKILL of
+/// the group. It takes both, because a process that dies closes them in no promised order.
 pub struct Tether {
     _ends: (PipeReader, PipeWriter),
 }

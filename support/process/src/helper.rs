@@ -20,7 +20,9 @@ use crate::{Channel, Ending};
 /// How to start a helper: a program, and the subcommand that makes it one.
 #[derive(Debug, Clone)]
 pub struct Launcher {
+    /// The executable.
     pub program: PathBuf,
+    /// Its only argument.
     pub subcommand: &'static str,
 }
 
@@ -33,6 +35,7 @@ pub struct Pool {
     leaving: Mutex<Vec<Helper>>,
 }
 
+/// One helper process. Dropping it ends the process and waits for it.
 pub struct Helper {
     channel: Channel,
     handle: duct::Handle,
@@ -42,9 +45,12 @@ pub struct Helper {
 
 /// Why a helper gave no answer.
 #[derive(Debug)]
-pub enum Silence {
+pub enum NoReply {
+    /// This process was asked to stop.
     Interrupted,
+    /// The deadline passed.
     TimedOut,
+    /// The helper closed its channel.
     Died,
 }
 
@@ -56,7 +62,7 @@ impl Pool {
     }
 
     /// For helpers that watch their channel, and clean up and exit once it closes.
-    pub fn attentive(launcher: Launcher) -> Pool {
+    pub fn self_ending(launcher: Launcher) -> Pool {
         Pool::new(launcher, false)
     }
 
@@ -69,6 +75,7 @@ impl Pool {
         }
     }
 
+    /// An idle helper, or else a new one.
     pub fn take(&self) -> io::Result<Helper> {
         loop {
             let idle = self.idle.lock().unwrap().pop();
@@ -119,24 +126,26 @@ impl Pool {
 }
 
 impl Helper {
-    pub fn send(&self, header: &impl Serialize, body: &[u8]) -> Result<(), Silence> {
-        self.channel.send(header, body).map_err(|_| Silence::Died)
+    /// Sends the helper a message.
+    pub fn send(&self, header: &impl Serialize, body: &[u8]) -> Result<(), NoReply> {
+        self.channel.send(header, body).map_err(|_| NoReply::Died)
     }
 
+    /// Waits for the helper's next message.
     pub fn receive<T: DeserializeOwned>(
         &self,
         deadline: Option<Instant>,
-    ) -> Result<(T, Vec<u8>), Silence> {
+    ) -> Result<(T, Vec<u8>), NoReply> {
         match wait_readable(self.channel.as_fd(), deadline) {
-            Ok(Waited::Readable) => self.channel.receive().map_err(|_| Silence::Died),
-            Ok(Waited::Interrupted) => Err(Silence::Interrupted),
-            Ok(Waited::TimedOut) => Err(Silence::TimedOut),
-            Err(_) => Err(Silence::Died),
+            Ok(Waited::Readable) => self.channel.receive().map_err(|_| NoReply::Died),
+            Ok(Waited::Interrupted) => Err(NoReply::Interrupted),
+            Ok(Waited::TimedOut) => Err(NoReply::TimedOut),
+            Err(_) => Err(NoReply::Died),
         }
     }
 
     /// How a helper that died ended, and the end of what it wrote to stderr.
-    pub fn last_words(mut self) -> io::Result<(Ending, String)> {
+    pub fn wait_with_stderr(mut self) -> io::Result<(Ending, String)> {
         const TAIL: u64 = 16 << 10;
         let _ = self.channel.0.shutdown(Shutdown::Both);
         let ending = self.handle.wait()?.status.into();

@@ -32,6 +32,7 @@ pub fn catch_interrupts() -> io::Result<()> {
     Ok(())
 }
 
+/// Whether an interrupt has been caught.
 pub fn interrupted() -> bool {
     FLAG.load(Ordering::SeqCst)
 }

@@ -6,13 +6,15 @@
 //!
 //! This crate never knows what the commands are for.
 
+#![warn(missing_docs)]
+
 mod channel;
 mod command;
 mod executable;
 mod family;
 mod helper;
+mod huge_pages;
 mod interrupt;
-mod large_pages;
 mod lock;
 mod service;
 mod signals;
@@ -23,9 +25,9 @@ mod terminal;
 pub use channel::Channel;
 pub use command::{Command, Ending, Environment, Finished, shell_line};
 pub use executable::{rewrite_executable, write_executable};
-pub use helper::{Helper, Launcher, Pool, Silence};
+pub use helper::{Helper, Launcher, NoReply, Pool};
+pub use huge_pages::{cache_in_huge_pages, cache_in_huge_pages as cache_in_large_pages};
 pub use interrupt::{catch_interrupts, interrupted};
-pub use large_pages::cache_in_large_pages;
 pub use lock::wait_for_lock;
 pub use service::Service;
 pub use signals::Signal;

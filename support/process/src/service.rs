@@ -13,6 +13,7 @@ pub struct Service {
 }
 
 impl Service {
+    /// Starts the server, without waiting for it to be ready.
     pub fn start(command: &Command) -> io::Result<Service> {
         let expression = command.expression().stdin_null();
         let (handle, pid) = start_in_own_group(&expression.stdout_null().stderr_null())?;
@@ -20,10 +21,12 @@ impl Service {
         Ok(Service { handle, _tether })
     }
 
+    /// Its process id.
     pub fn pid(&self) -> u32 {
         self.handle.pids()[0]
     }
 
+    /// Whether it has not ended yet.
     pub fn is_running(&self) -> bool {
         matches!(self.handle.try_wait(), Ok(None))
     }

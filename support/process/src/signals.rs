@@ -17,6 +17,7 @@ impl Signal {
         (1..32).map(Signal).find(|s| s.to_string() == name)
     }
 
+    /// The names of all signals, such as `SIGABRT`.
     pub fn names() -> impl Iterator<Item = &'static str> {
         (1..32).filter_map(signal_name)
     }

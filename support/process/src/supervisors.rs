@@ -1,10 +1,11 @@
 //! Runs commands through a pool of supervisors.
 
 use crate::supervisor::Report;
-use crate::{Command, Finished, Helper, Launcher, Pool, Silence, interrupted};
+use crate::{Command, Finished, Helper, Launcher, NoReply, Pool, interrupted};
 
 type Observer = Box<dyn Fn(&str) + Send + Sync>;
 
+/// Runs commands, each below a supervisor that cleans up after it.
 pub struct Supervisors {
     pool: Pool,
     observer: Option<Observer>,
@@ -13,17 +14,24 @@ pub struct Supervisors {
 /// Why a command has no ending to report.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
+    /// This process was asked to stop.
     #[error("interrupted")]
     Interrupted,
+    /// The command did not start, or its supervisor died.
     #[error("cannot run `{program}`: {cause}")]
-    CannotRun { program: String, cause: String },
+    CannotRun {
+        /// The command's program.
+        program: String,
+        /// What went wrong.
+        cause: String,
+    },
 }
 
 impl Supervisors {
     /// The launcher's subcommand must call [`supervise`](crate::supervise).
     pub fn new(launcher: Launcher) -> Supervisors {
         Supervisors {
-            pool: Pool::attentive(launcher),
+            pool: Pool::self_ending(launcher),
             observer: None,
         }
     }
@@ -41,14 +49,17 @@ impl Supervisors {
         }
     }
 
+    /// Starts a supervisor now, so that the first command does not wait for one.
     pub fn warm_up(&self) {
         self.pool.warm_up();
     }
 
+    /// Has the idle supervisors end now, so that dropping this does not wait for them.
     pub fn dismiss(&self) {
         self.pool.dismiss();
     }
 
+    /// Runs a command to its end, or until it passes one of its limits.
     pub fn run(&self, command: &Command) -> Result<Finished, Error> {
         if interrupted() {
             return Err(Error::Interrupted);
@@ -66,15 +77,15 @@ impl Supervisors {
                 result.map_err(cannot_run)
             }
             Err(_) if interrupted() => Err(Error::Interrupted),
-            Err(_) => Err(cannot_run(match helper.last_words() {
-                Ok((ending, words)) => format!("its supervisor {ending} {}", words.trim()),
+            Err(_) => Err(cannot_run(match helper.wait_with_stderr() {
+                Ok((ending, stderr)) => format!("its supervisor {ending} {}", stderr.trim()),
                 Err(error) => format!("its supervisor is lost: {error}"),
             })),
         }
     }
 }
 
-fn converse(helper: &Helper, command: &Command) -> Result<Result<Finished, String>, Silence> {
+fn converse(helper: &Helper, command: &Command) -> Result<Result<Finished, String>, NoReply> {
     helper.send(command, &[])?;
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     loop {

@@ -7,14 +7,14 @@ use std::path::Path;
 
 use crate::interrupted;
 
-/// A multiple of a large page, which takes a moment even from a slow disk.
+/// A multiple of a huge page, which takes a moment even from a slow disk.
 const PIECE: u64 = 8 << 20;
 
-/// Asks Linux to cache a file in large pages, for as long as it caches it at all.
+/// Asks Linux to cache a file in huge pages, for as long as it caches it at all.
 ///
 /// A program of zig's size otherwise spends most of its start on mapping small ones. The file is
 /// not changed, and a kernel that cannot do this refuses at once.
-pub fn cache_in_large_pages(program: &Path) -> io::Result<()> {
+pub fn cache_in_huge_pages(program: &Path) -> io::Result<()> {
     let file = File::open(program)?;
     let pieces = 0..file.metadata()?.len() / PIECE;
     for piece in pieces.take_while(|_| !interrupted()) {
