@@ -4,7 +4,7 @@
 //! that differs by target, so no one text could be right for all of them.
 
 use inkwell::module::Module;
-use trimaran_targets::{Extension, Platform, Target};
+use trimaran_targets::{Extension, Kernel, Target};
 
 use crate::view::{self, Signature, Widening};
 
@@ -28,7 +28,7 @@ pub fn widening(target: &Target, width: u32, signedness: Widening) -> Option<Wid
     match (target.extension(), width) {
         (_, 64..) => None,
         // Left alone, x86 leaves garbage in the other bits of a `bool`'s byte.
-        (Extension::None, 1) if target.platform == Platform::Windows => Some(signedness),
+        (Extension::None, 1) if target.system().kernel == Kernel::Nt => Some(signedness),
         (Extension::None, _) | (Extension::To32, 32..) => None,
         (Extension::To64SignedWords, 32) => Some(Widening::Sign),
         _ => Some(signedness),

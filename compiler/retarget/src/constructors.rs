@@ -6,7 +6,7 @@
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{GlobalValue, PointerValue};
-use trimaran_targets::Platform;
+use trimaran_targets::ObjectFormat;
 
 use crate::view::Value;
 
@@ -21,26 +21,26 @@ struct Entry<'c> {
 }
 
 /// Call this after the optimiser, which must see the lists as they were written.
-pub fn arrange(module: &Module, platform: Platform) {
+pub fn arrange(module: &Module, format: ObjectFormat) {
     let constructors = module.get_global("llvm.global_ctors");
     let destructors = module.get_global("llvm.global_dtors");
-    match platform {
-        Platform::Musl | Platform::Glibc => {
+    match format {
+        ObjectFormat::Elf => {
             for (list, section) in [(constructors, ".init_array"), (destructors, ".fini_array")] {
                 list.inspect(|&list| move_to_section(module, list, section));
             }
         }
         // The back end turns destructors into constructors that register them.
-        Platform::Macos | Platform::Wasi => {
+        ObjectFormat::MachO | ObjectFormat::Wasm => {
             constructors.inspect(|&list| rewrite(module, list, |entries| entries.reverse()));
             // With no section for each priority, LLVM's reversal turns those around too.
-            if platform == Platform::Macos {
+            if format == ObjectFormat::MachO {
                 for list in constructors.into_iter().chain(destructors) {
                     rewrite(module, list, invert_priorities);
                 }
             }
         }
-        Platform::Windows => {}
+        ObjectFormat::Coff => {}
     }
 }
 

@@ -5,7 +5,7 @@
 
 use inkwell::module::Module;
 use inkwell::targets::{ByteOrdering, TargetData, TargetMachine};
-use trimaran_targets::{Architecture, Platform, Target};
+use trimaran_targets::{Architecture, Target};
 use trimaran_worker::Refusal;
 
 pub fn refuse(module: &Module, name: &str, target: &Target) -> Result<(), Refusal> {
@@ -44,7 +44,7 @@ pub fn triple_fits(module: &Module, target: &Target) -> bool {
         part.filter(|part| !["", "unknown", "none"].contains(part))
     };
     stated(0).is_none_or(|name| architecture(name) == Some(target.architecture))
-        && stated(2).is_none_or(|system| system_fits(system, target.platform))
+        && stated(2).is_none_or(|system| system_fits(system, target))
         && stated(3).is_none_or(|environment| !changes_abi(environment))
 }
 
@@ -77,13 +77,8 @@ fn architecture(name: &str) -> Option<&'static Architecture> {
     })
 }
 
-fn system_fits(system: &str, platform: Platform) -> bool {
-    let names: &[&str] = match platform {
-        Platform::Musl | Platform::Glibc => &["linux"],
-        Platform::Windows => &["windows"],
-        Platform::Macos => &["macos", "darwin"],
-        Platform::Wasi => &["wasi"],
-    };
+fn system_fits(system: &str, target: &Target) -> bool {
+    let names = target.system().llvm_os;
     // A version may follow the name.
     names.iter().any(|name| system.starts_with(name))
 }

@@ -4,6 +4,8 @@
 //! the bug that its author came to find. LLVM ends the process on IR that it cannot select, so
 //! call this crate from a process that may die.
 
+#![warn(missing_docs)]
+
 mod c_abi;
 mod constructors;
 mod diagnostics;
@@ -20,7 +22,7 @@ use std::collections::HashMap;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::FileType;
-use trimaran_targets::{Platform, Profile, Target};
+use trimaran_targets::{ObjectFormat, Profile, Target};
 use trimaran_worker::{Finding, Ir, Product, Refusal, Retarget, Symbols};
 
 use diagnostics::Diagnostics;
@@ -33,10 +35,12 @@ pub struct Llvm {
 }
 
 impl Llvm {
+    /// Sets nothing up until the first job.
     pub fn new() -> Llvm {
         Llvm::default()
     }
 
+    /// The version that is linked in, such as `22.1.8`.
     pub fn version() -> String {
         let (major, minor, patch) = inkwell::support::get_llvm_version();
         format!("{major}.{minor}.{patch}")
@@ -82,7 +86,7 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refus
     parse::verify(&module, ir.name)?;
 
     c_abi::apply(&module, target);
-    if target.platform == Platform::Wasi {
+    if target.system().object_format == ObjectFormat::Wasm {
         wasi::name_entry(&module, ir.name)?;
     }
     let file_type = match how.product {
@@ -92,7 +96,7 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refus
     };
 
     machine.optimise(&module)?;
-    constructors::arrange(&module, target.platform);
+    constructors::arrange(&module, target.system().object_format);
     let product = machine.emit(&module, file_type)?;
     diagnostics.check(ir.name)?;
     Ok(product)

@@ -12,7 +12,7 @@ use inkwell::targets::{
     FileType, InitializationConfig, RelocMode, Target as BackEnd, TargetMachine,
     TargetMachineOptions, TargetTriple,
 };
-use trimaran_targets::{Platform, Profile, Target};
+use trimaran_targets::{Profile, Target};
 use trimaran_worker::Refusal;
 
 /// LLVM's registry of back ends and the process's stderr are both global.
@@ -131,9 +131,10 @@ fn create(target: &Target, profile: Profile) -> Option<TargetMachine> {
         Profile::Release => OptimizationLevel::Default,
     };
     // Position-independent code links into static, fixed and position-independent executables.
-    let relocation = match target.platform {
-        Platform::Wasi => RelocMode::Static,
-        _ => RelocMode::PIC,
+    let relocation = if target.system().position_independent {
+        RelocMode::PIC
+    } else {
+        RelocMode::Static
     };
     let options = TargetMachineOptions::new()
         .set_cpu(target.llvm_cpu())

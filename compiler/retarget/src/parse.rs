@@ -16,15 +16,12 @@ use crate::view::take_message;
 /// LLVM writes a buffer's name into the object, so every module is read under the same one.
 const ANONYMOUS: &str = "module";
 
-/// Bare bitcode, and bitcode in Apple's wrapper.
-const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
-
 /// Parses `ir`. Text without a datalayout of its own gets `layout` first, because the parser
 /// takes every alignment that the text leaves out from there.
 pub fn module<'c>(context: &'c Context, ir: Ir, layout: &str) -> Result<Module<'c>, Refusal> {
     keep_parser_from_verifying();
     let read = |bytes: &[u8], name: &str| read(context, bytes, name);
-    let parsed = if is_bitcode(ir.bytes) {
+    let parsed = if ir.is_bitcode() {
         read(ir.bytes, ANONYMOUS).map_err(|message| {
             let message = message.trim_start_matches(ANONYMOUS);
             format!("{}{message} (while reading bitcode)", ir.name)
@@ -68,10 +65,6 @@ pub fn verify(module: &Module, name: &str) -> Result<(), Refusal> {
         let message = message.to_string_lossy();
         Refusal::Invalid(format!("{name}: error: invalid IR: {}", message.trim_end()))
     })
-}
-
-fn is_bitcode(bytes: &[u8]) -> bool {
-    BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
 }
 
 /// The text without what an editor may have added: a byte-order mark and carriage returns.

@@ -4,7 +4,7 @@
 //! alone, LLVM passes each field as a value of its own, which is right only by coincidence.
 
 use inkwell::llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind};
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{Kernel, Target};
 
 use super::boundary::Crossing;
 use super::shape::Shape;
@@ -46,7 +46,7 @@ fn argument_agrees(shape: &Shape, target: &Target) -> bool {
         // Even in a float register, an argument uses up its words of the parameter area.
         "powerpc64le" => (floats == 0 || in_float_registers) && shape.has_a_field_per_word(8),
         _ if in_float_registers => true,
-        _ if target.platform == Platform::Windows => fields == 1 && floats == 0,
+        _ if target.system().kernel == Kernel::Nt => fields == 1 && floats == 0,
         "x86_64" => fields <= 2 && shape.has_a_field_per_word(8),
         "aarch64" => fields <= 2 && floats == 0 && shape.has_a_field_per_word(8),
         "riscv64" => fields <= 2 && (floats > 0 || shape.has_a_field_per_word(8)),
@@ -83,7 +83,7 @@ fn byval_agrees(shape: &Shape, target: &Target) -> bool {
 fn c_returns_in_memory(shape: &Shape, target: &Target) -> bool {
     match target.architecture.name {
         _ if is_in_float_registers(shape, target) => false,
-        _ if target.platform == Platform::Windows => ![1, 2, 4, 8].contains(&shape.size()),
+        _ if target.system().kernel == Kernel::Nt => ![1, 2, 4, 8].contains(&shape.size()),
         "s390x" | "i686" => true,
         "armv7" => shape.size() > 4,
         "wasm32" => shape.fields() > 1,

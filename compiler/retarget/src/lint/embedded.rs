@@ -61,9 +61,10 @@ fn check_cpu(module: &Module, report: &mut Report) {
             None if has_features => "`\"target-features\"`".to_owned(),
             None => continue,
         };
-        let features = match cpu.is_some() && has_features {
-            true => " with `\"target-features\"`",
-            false => "",
+        let features = if cpu.is_some() && has_features {
+            " with `\"target-features\"`"
+        } else {
+            ""
         };
         let others = match functions.len() - 1 {
             0 => String::new(),

@@ -3,7 +3,7 @@
 use inkwell::llvm_sys::LLVMOpcode::LLVMVAArg;
 use inkwell::llvm_sys::LLVMTypeKind::LLVMDoubleTypeKind;
 use inkwell::module::Module;
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{Kernel, Target};
 
 use super::boundary::Crossing;
 use super::{Report, Rule, is_one_of};
@@ -41,7 +41,7 @@ pub fn check(crossing: &Crossing, report: &mut Report) {
         let problem = format!("{truth}, but is declared as `{declared}`");
         // WebAssembly's linker checks the declared type.
         report.add(&AS_FIXED, caller, problem, |target| {
-            target.platform == Platform::Wasi
+            target.system().kernel == Kernel::Wasi
         });
     }
 }
@@ -61,11 +61,11 @@ fn call_breaks(called: Type, named: usize, target: &Target) -> bool {
     let mut wrongly_named = parts.iter().skip(1 + named);
     let has_double = wrongly_named.any(|ty| ty.kind() == LLVMDoubleTypeKind);
     let is_fixed = !called.is_variadic();
-    match (target.architecture.name, target.platform) {
+    match (target.architecture.name, target.system().kernel) {
         // Variadic arguments go in a buffer, whose address is one more parameter.
         ("wasm32", _) => true,
         // They go on the stack, and named ones in registers.
-        ("aarch64", Platform::Macos) => parts.len() != 1 + named,
+        ("aarch64", Kernel::Darwin) => parts.len() != 1 + named,
         // The callee spills into an area that only a variadic call reserves.
         ("powerpc64le", _) => is_fixed,
         // A variadic double goes in an integer register.
@@ -78,9 +78,9 @@ fn call_breaks(called: Type, named: usize, target: &Target) -> bool {
 
 /// These have a `va_list` that the generic lowering misreads: a struct, or 8-byte slots.
 fn va_arg_breaks(target: &Target) -> bool {
-    match target.platform {
-        Platform::Windows => true,
-        platform => platform.is_linux() && is_one_of(target, &["aarch64", "s390x"]),
+    match target.system().kernel {
+        Kernel::Nt => true,
+        kernel => kernel == Kernel::Linux && is_one_of(target, &["aarch64", "s390x"]),
     }
 }
 
