@@ -36,9 +36,10 @@ pub fn run(args: &Args) -> Outcome {
     let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
     let program = args.program.translate(&session, target)?;
     // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
-    let symbols = match program.unit.runtime.is_some() && args.gdb.is_none() {
-        true => Symbols::Unused,
-        false => Symbols::ByProfile,
+    let symbols = if program.unit.runtime.is_some() && args.gdb.is_none() {
+        Symbols::Unused
+    } else {
+        Symbols::ByProfile
     };
     let bytes = program.executable(&session, &tools, symbols)?.executable;
 
@@ -49,15 +50,10 @@ pub fn run(args: &Args) -> Outcome {
     let executable = scratch.join(program.name(&session) + target.executable_suffix());
     write_executable(&executable, &bytes)?;
     let launch = Launch {
-        executable: &executable,
         name: &executable.to_string_lossy(),
-        args: &[],
         env: &program.setup.env,
-        dir: &session.here,
-        stdin: None,
-        merge_stderr: false,
         stack: program.setup.stack,
-        timeout: program.setup.timeout,
+        ..Launch::new(&executable, &session.here)
     };
     let supervisors = &session.builder.context.supervisors;
     let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));

@@ -1,7 +1,9 @@
 //! Why a run says nothing about its program.
 
+/// Why a run says nothing about its program.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
+    /// Ctrl-C, or another request to stop.
     #[error("interrupted")]
     Interrupted,
     /// Something that a run needs is missing or failed.

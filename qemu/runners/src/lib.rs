@@ -3,18 +3,18 @@
 //!
 //! This crate never knows how the executable was built.
 
+#![warn(missing_docs)]
+
 mod debugger;
 mod elf;
 mod error;
-mod faults;
+mod kinds;
 mod launch;
 mod loader;
-mod qemu;
+mod messages;
 mod runner;
-pub mod wasi;
-mod wine;
 
 pub use error::Error;
+pub use kinds::{Capabilities, Session, wasi};
 pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
 pub use runner::{Runner, RunnerOptions};
-pub use wine::Session;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use trimaran_process::{Ending, Finished};
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::Target;
 
-use crate::{Error, elf, faults};
+use crate::{Error, elf, messages};
 
 /// Which of `roots`, or else `/`, holds the loader that the program asks for. Looking first
 /// matters: QEMU's own complaint is an exit code like any other.
@@ -25,9 +25,10 @@ pub fn root<'a>(
 
 pub fn missing(target: &Target, what: &str) -> Error {
     let debian = target.architecture.debian;
-    let remedy = match target.platform {
-        Platform::Glibc => format!("run `apt-get install libc6-{debian}-cross`"),
-        _ => "link static libraries only".to_owned(),
+    let remedy = if target.system().needs_loader {
+        format!("run `apt-get install libc6-{debian}-cross`")
+    } else {
+        "link static libraries only".to_owned()
     };
     Error::Toolchain(format!(
         "the {what} of {target} is missing: {remedy}, or set `sysroot` in trimaran.toml"
@@ -36,7 +37,7 @@ pub fn missing(target: &Target, what: &str) -> Error {
 
 /// Fails with the loader's complaint if the program never started.
 pub fn check(finished: &Finished) -> Result<(), Error> {
-    let complaint = faults::last_lines(finished).find(|line| match finished.ending {
+    let complaint = messages::last_lines(finished).find(|line| match finished.ending {
         Ending::Exited(127) => {
             line.contains(": error while loading shared libraries: ")
                 || (line.starts_with("Error relocating ") && line.ends_with("symbol not found"))

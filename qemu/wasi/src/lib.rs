@@ -2,6 +2,8 @@
 //!
 //! This crate never knows how the module was built, or who waits for it.
 
+#![warn(missing_docs)]
+
 mod engine;
 
 use std::ffi::OsString;

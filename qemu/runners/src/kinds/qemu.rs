@@ -1,20 +1,30 @@
 //! qemu-user: its command line, and how to tell its failures from a guest's.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use trimaran_process::{Command, Ending, Finished};
+use trimaran_process::{Command, Ending, Finished, Supervisors};
 use trimaran_targets::Target;
 
-use crate::{Error, Launch, faults};
+use super::{Capabilities, Found, Kind};
+use crate::{Error, Launch, RunnerOptions, loader, messages};
 
-#[derive(Debug, Clone)]
 pub struct Qemu {
-    pub program: PathBuf,
-    pub args: Vec<String>,
+    target: Target,
+    program: PathBuf,
+    args: Vec<String>,
+    loader_roots: Vec<PathBuf>,
+}
+
+pub fn find(target: &Target, options: &RunnerOptions) -> Found {
+    if !target.platform.is_linux() {
+        return Ok(None);
+    }
+    Ok(Some(Arc::new(Qemu::find(target, options)?)))
 }
 
 impl Qemu {
-    pub fn find(target: &Target, users_args: &[String]) -> Result<Qemu, Error> {
+    pub fn find(target: &Target, options: &RunnerOptions) -> Result<Qemu, Error> {
         let name = name(target);
         let found = which::which(&name).or_else(|_| which::which(format!("{name}-static")));
         let program = found.map_err(|_| {
@@ -23,26 +33,83 @@ impl Qemu {
                  `apt-get install qemu-user`, or set `runner` in trimaran.toml"
             ))
         })?;
-        let args = with_cpu(target, users_args);
-        Ok(Qemu { program, args })
+        Ok(Qemu {
+            target: target.clone(),
+            program,
+            args: with_cpu(target, &options.qemu_args),
+            loader_roots: options.loader_roots.clone(),
+        })
     }
 
-    /// `root` is the folder that the guest takes for `/` when it opens a file that is there.
-    /// The variables that would act on QEMU itself move from `env` to the command line.
-    pub fn command(
-        &self,
-        launch: Launch,
-        root: Option<&Path>,
-        env: &mut Vec<(String, String)>,
-    ) -> Command {
-        let acts_on_qemu = |name: &str| name.starts_with("LD_") || name.starts_with("QEMU_");
-        let for_guest = env.extract_if(.., |(name, _)| acts_on_qemu(name));
-        Command::new(&self.program)
-            .args(for_guest.flat_map(|(name, value)| ["-E".into(), format!("{name}={value}")]))
-            .args(root.into_iter().flat_map(|root| [Path::new("-L"), root]))
+    pub fn serving_debugger(mut self, socket: &Path) -> Qemu {
+        self.args
+            .extend(["-g".into(), socket.display().to_string()]);
+        self
+    }
+}
+
+impl Kind for Qemu {
+    fn words(&self) -> Vec<String> {
+        [&[self.program.display().to_string()], &self.args[..]].concat()
+    }
+
+    fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
+        let mut command = Command::new(&self.program);
+        // The guest inherits QEMU's environment. What would act on QEMU itself goes by `-E`.
+        let mut env = Vec::new();
+        for (name, value) in launch.env {
+            if name.starts_with("LD_") || name.starts_with("QEMU_") {
+                command = command.arg("-E").arg(format!("{name}={value}"));
+            } else {
+                env.push((name.clone(), value.clone()));
+            }
+        }
+        // The guest takes this folder for `/` when it opens a file that is there.
+        if let Some(root) = loader::root(&self.target, program, &self.loader_roots)? {
+            command = command.arg("-L").arg(root);
+        }
+        let command = command
             .args(["-0", launch.name, "-s", &launch.stack.to_string()])
             .args(&self.args)
-            .arg(launch.executable)
+            .arg(launch.executable);
+        Ok(Launch {
+            env: &env,
+            ..launch
+        }
+        .complete(command))
+    }
+
+    fn remedy(&self) -> String {
+        format!(
+            "Check `qemu-args`, `cpu` and `features` (QEMU's most capable CPU is `-cpu {}`), \
+             or reinstall the emulator (`apt-get install --reinstall qemu-user`)",
+            self.target.architecture.qemu_fullest_cpu
+        )
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            exec_needs_binfmt: true,
+            can_debug: true,
+            ..Capabilities::EMULATOR
+        }
+    }
+
+    fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
+        let mut finished = with.run(&command)?;
+        review(&self.target, &mut finished, launch)?;
+        Ok(finished)
+    }
+
+    fn version(&self, supervisors: &Supervisors) -> Option<String> {
+        let answer = supervisors.run(&Command::new(&self.program).arg("--version"));
+        answer.ok()?.said().lines().next().map(str::to_owned)
+    }
+
+    fn lacks(&self) -> Option<Error> {
+        let has_loader = self.target.is_native() || !self.loader_roots.is_empty();
+        let is_missing = self.target.system().needs_loader && !has_loader;
+        is_missing.then(|| loader::missing(&self.target, "dynamic loader"))
     }
 }
 
@@ -72,7 +139,7 @@ pub fn review(target: &Target, finished: &mut Finished, launch: Launch) -> Resul
         ends.iter()
             .any(|end| line.contains(&format!("{name}{end}")))
     };
-    let last_words = faults::last_lines(finished).find(|line| match finished.ending {
+    let last_words = messages::last_lines(finished).find(|line| match finished.ending {
         Ending::Signalled(_) => {
             (own(line) && (line.contains("Assertion") || line.contains("QEMU internal")))
                 || line.contains("Bail out! ERROR:../")
@@ -86,6 +153,6 @@ pub fn review(target: &Target, finished: &mut Finished, launch: Launch) -> Resul
         return Err(Error::Toolchain(message));
     }
     let stderr = launch.stderr_of(finished);
-    faults::take_note(stderr, "qemu: uncaught target signal ");
+    messages::take_note(stderr, "qemu: uncaught target signal ");
     Ok(())
 }

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use trimaran_process::{Command, Ending, Environment, Signal};
+use trimaran_process::{Command, Ending, Signal};
 
 use super::programs::CHANNELS;
 use crate::{Error, loader};
@@ -47,10 +47,8 @@ const CRASHES: &[(&str, &str)] = &[
 ];
 
 /// Has Wine log the watched calls too, which is more than a terminal should be shown.
-pub fn log_calls(command: &mut Command) {
-    if let Environment::Only(variables) = &mut command.environment {
-        variables.push(("WINEDEBUG".into(), format!("{CHANNELS},trace+relay").into()));
-    }
+pub fn logging_calls(command: Command) -> Command {
+    command.variables([("WINEDEBUG", format!("{CHANNELS},trace+relay"))])
 }
 
 /// Takes the log out of `stderr`.

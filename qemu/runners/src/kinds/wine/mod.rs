@@ -14,44 +14,54 @@ mod server;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use trimaran_process::{Command, Ending, Environment, Finished, Supervisors};
-use trimaran_targets::Target;
+use trimaran_process::{Command, Ending, Finished, Supervisors};
+use trimaran_targets::{Kernel, Target};
 
-use crate::{Error, Launch};
+use super::{Found, Kind, Session};
+use crate::{Error, Launch, RunnerOptions};
 use programs::{Boot, Programs};
 use server::Server;
 
-pub struct Wine {
-    pub programs: Programs,
+struct Wine {
+    programs: Programs,
     kept_prefix: PathBuf,
-    idle: Mutex<Vec<Session>>,
+    library_path: Vec<PathBuf>,
+    idle: Mutex<Vec<Instance>>,
 }
 
 /// A light copy of the prefix and its server, which comes first so that it is gone before the
 /// copy is deleted.
-pub struct Session {
+struct Instance {
     server: Server,
     prefix: TempDir,
 }
 
-impl Wine {
-    pub fn find(target: &Target, kept_prefix: Option<PathBuf>) -> Result<Wine, Error> {
-        let no_folder = "Wine's prefix needs a data folder: set HOME or XDG_DATA_HOME";
-        Ok(Wine {
-            programs: Programs::find(target)?,
-            kept_prefix: kept_prefix.ok_or_else(|| Error::Toolchain(no_folder.into()))?,
-            idle: Mutex::default(),
-        })
+pub fn find(target: &Target, options: &RunnerOptions) -> Found {
+    if target.system().kernel != Kernel::Nt {
+        return Ok(None);
     }
+    let no_folder = "Wine's prefix needs a data folder: set HOME or XDG_DATA_HOME";
+    let kept_prefix = options.wine_prefix.clone();
+    Ok(Some(Arc::new(Wine {
+        programs: Programs::find(target)?,
+        kept_prefix: kept_prefix.ok_or_else(|| Error::Toolchain(no_folder.into()))?,
+        library_path: options.library_path.clone(),
+        idle: Mutex::default(),
+    })))
+}
 
+impl Wine {
     /// What leads `wine` to the kept prefix, and the program to its libraries.
-    pub fn variables(&self, library_path: &[PathBuf]) -> Vec<(OsString, OsString)> {
+    fn own_variables(&self) -> Vec<(OsString, OsString)> {
         let mut variables = programs::variables(&self.kept_prefix, Boot::Never);
-        if !library_path.is_empty() {
-            let folders = library_path.iter().map(|f| format!("Z:{}", f.display()));
+        if !self.library_path.is_empty() {
+            let folders = self
+                .library_path
+                .iter()
+                .map(|f| format!("Z:{}", f.display()));
             let path = folders.collect::<Vec<_>>().join(";").replace('/', "\\");
             variables.push(("WINEPATH".into(), path.into()));
         }
@@ -59,52 +69,73 @@ impl Wine {
     }
 
     /// Leads a command to a light copy instead, which is its alone while the result lives.
-    pub fn attach(
-        &self,
-        supervisors: &Supervisors,
-        command: &mut Command,
-    ) -> Result<Session, Error> {
+    fn instance_for(&self, with: &Supervisors, command: &mut Command) -> Result<Instance, Error> {
         let idle = self.idle.lock().unwrap().pop();
-        let session = idle.map_or_else(|| self.start(supervisors), Ok)?;
-        if let Environment::Only(variables) = &mut command.environment {
-            variables.extend(programs::variables(session.prefix.path(), Boot::Never));
-        }
-        Ok(session)
+        let instance = idle.map_or_else(|| self.start(with), Ok)?;
+        let variables = programs::variables(instance.prefix.path(), Boot::Never);
+        *command = command.clone().variables(variables);
+        Ok(instance)
     }
 
-    fn start(&self, supervisors: &Supervisors) -> Result<Session, Error> {
+    fn start(&self, supervisors: &Supervisors) -> Result<Instance, Error> {
         let prefix = prefix::light_copy(&self.programs, &self.kept_prefix, supervisors)?;
         let server = Server::start(&self.programs, prefix.path())?;
-        Ok(Session { server, prefix })
+        Ok(Instance { server, prefix })
+    }
+}
+
+impl Kind for Wine {
+    fn words(&self) -> Vec<String> {
+        vec![self.programs.wine.display().to_string()]
     }
 
-    /// Takes Wine's own lines off the output, and makes a crash end as it would on Linux.
-    pub fn run(
+    fn command(&self, _: &[u8], launch: Launch) -> Result<Command, Error> {
+        let command = Command::new(&self.programs.wine).arg(launch.executable);
+        Ok(launch.complete(command).variables(self.own_variables()))
+    }
+
+    fn remedy(&self) -> String {
+        format!(
+            "Delete {} to have Wine's prefix made anew, or reinstall Wine \
+             (`apt-get install --reinstall wine wine64`)",
+            self.kept_prefix.display()
+        )
+    }
+
+    /// Also makes a crash end as it would on Linux.
+    fn run(
         &self,
-        supervisors: &Supervisors,
+        with: &Supervisors,
         mut command: Command,
         launch: Launch,
     ) -> Result<Finished, Error> {
-        let session = self.attach(supervisors, &mut command)?;
-        crashes::log_calls(&mut command);
-        let mut finished = supervisors.run(&command)?;
-        if !session.server.is_running() {
+        let instance = self.instance_for(with, &mut command)?;
+        let mut finished = with.run(&crashes::logging_calls(command))?;
+        if !instance.server.is_running() {
             return Err(Error::Toolchain("Wine's server died".into()));
         }
         // The server may not yet have let go of a program that was killed.
         if let Ending::Exited(_) = finished.ending {
-            self.idle.lock().unwrap().push(session);
+            self.idle.lock().unwrap().push(instance);
         }
         let ending = finished.ending;
         finished.ending = crashes::true_ending(ending, launch.stderr_of(&mut finished))?;
         Ok(finished)
     }
 
-    pub fn remedy(&self) -> String {
-        format!(
-            "Delete {} to have Wine's prefix made anew, or reinstall Wine \
-             (`apt-get install --reinstall wine wine64`)",
-            self.kept_prefix.display()
-        )
+    fn attach(&self, with: &Supervisors, command: &mut Command) -> Result<Option<Session>, Error> {
+        Ok(Some(Box::new(self.instance_for(with, command)?)))
+    }
+
+    fn variables(&self, _: Vec<(String, String)>) -> Vec<(String, String)> {
+        let text = |text: OsString| text.to_string_lossy().into_owned();
+        let variables = self.own_variables().into_iter();
+        variables
+            .map(|(name, value)| (text(name), text(value)))
+            .collect()
+    }
+
+    fn version(&self, supervisors: &Supervisors) -> Option<String> {
+        self.programs.version(supervisors).ok()
     }
 }

@@ -40,14 +40,11 @@ impl Programs {
 
     pub fn version(&self, supervisors: &Supervisors) -> Result<String, Error> {
         let answer = supervisors.run(&Command::new(&self.wine).arg("--version"))?;
-        match answer.succeeded() {
-            true => Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned()),
-            false => Err(Error::Toolchain(format!(
-                "`wine --version` {}: {}",
-                answer.ending,
-                answer.said()
-            ))),
+        if !answer.succeeded() {
+            let message = format!("`wine --version` {}: {}", answer.ending, answer.said());
+            return Err(Error::Toolchain(message));
         }
+        Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned())
     }
 }
 

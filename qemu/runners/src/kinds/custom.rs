@@ -1,0 +1,77 @@
+//! The command that a config gives as a target's `runner`.
+
+use std::env;
+use std::sync::Arc;
+
+use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_targets::Target;
+
+use super::{Capabilities, Found, Kind, qemu};
+use crate::{Error, Launch, RunnerOptions};
+
+struct Custom {
+    target: Target,
+    words: Vec<String>,
+    pass_env: Vec<String>,
+}
+
+pub fn find(target: &Target, options: &RunnerOptions) -> Found {
+    let Some(words) = options.command.clone() else {
+        return Ok(None);
+    };
+    Ok(Some(Arc::new(Custom {
+        target: target.clone(),
+        words,
+        pass_env: options.pass_env.clone(),
+    })))
+}
+
+impl Kind for Custom {
+    fn words(&self) -> Vec<String> {
+        self.words.clone()
+    }
+
+    fn command(&self, _: &[u8], launch: Launch) -> Result<Command, Error> {
+        let executable = launch.executable.to_string_lossy();
+        let expand = |word: &String| word.replace("{exe}", &executable);
+        let mut command = Command::from_words(&Vec::from_iter(self.words.iter().map(expand)));
+        if !self.words.iter().any(|word| word.contains("{exe}")) {
+            command = command.arg(launch.executable);
+        }
+        let named = self.pass_env.iter().map(String::as_str);
+        let names = ["PATH", "HOME"].into_iter().chain(named);
+        let passed = names.filter_map(|name| Some((name, env::var_os(name)?)));
+        // The case's variables come last, so that they override the caller's.
+        let own = launch.env.iter().cloned();
+        let command = Launch { env: &[], ..launch }.complete(command);
+        Ok(command.variables(passed).variables(own))
+    }
+
+    fn remedy(&self) -> String {
+        "Check `runner` in trimaran.toml".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            needs_callers_variables: true,
+            // A shell could not start the program, or ssh lost its connection.
+            own_exit_codes: &[126, 127, 255],
+            ..Capabilities::EMULATOR
+        }
+    }
+
+    fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
+        let mut finished = with.run(&command)?;
+        // The user's command may well start QEMU.
+        qemu::review(&self.target, &mut finished, launch)?;
+        Ok(finished)
+    }
+
+    fn lacks(&self) -> Option<Error> {
+        let program = &self.words[0];
+        which::which(program).err()?;
+        Some(Error::Toolchain(format!(
+            "the runner `{program}` is missing"
+        )))
+    }
+}

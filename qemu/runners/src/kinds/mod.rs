@@ -1,0 +1,103 @@
+//! The kinds of runner. A new one implements [`Kind`] in a file here, and is listed in [`FINDERS`].
+
+mod custom;
+mod native;
+mod qemu;
+pub mod wasi;
+mod wine;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_targets::Target;
+
+use crate::{Error, Launch, RunnerOptions};
+
+pub use qemu::Qemu;
+
+/// Nothing if the target and its options are not for this kind, and an error if they are but a
+/// tool is missing.
+pub type Found = Result<Option<Arc<dyn Kind>>, Error>;
+
+/// The first kind that takes a target runs its programs.
+pub const FINDERS: &[fn(&Target, &RunnerOptions) -> Found] = &[
+    custom::find,
+    native::find,
+    qemu::find,
+    wine::find,
+    wasi::find,
+];
+
+/// Something that a command needs while it runs, such as a server. Dropping it ends that.
+pub type Session = Box<dyn Any + Send>;
+
+/// One way to run a target's programs.
+pub trait Kind: Send + Sync {
+    /// The runner's own command, which is empty if it has none.
+    fn words(&self) -> Vec<String>;
+
+    /// The command that runs `program`, whose bytes are at `launch.executable`.
+    fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error>;
+
+    /// What to try when not even a probe runs.
+    fn remedy(&self) -> String;
+
+    /// What it can do.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::EMULATOR
+    }
+
+    /// Runs the command. The result is the program's alone: the runner's own messages are taken
+    /// out, and its own failure is an error.
+    fn run(&self, with: &Supervisors, command: Command, _: Launch) -> Result<Finished, Error> {
+        Ok(with.run(&command)?)
+    }
+
+    /// Starts what `command` needs, for a caller that runs the command itself.
+    fn attach(&self, _: &Supervisors, _command: &mut Command) -> Result<Option<Session>, Error> {
+        Ok(None)
+    }
+
+    /// The variables that the command cannot do without, given those that lead a loader to
+    /// shared libraries. None may be a secret.
+    fn variables(&self, _for_loader: Vec<(String, String)>) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The tool's version, for reports.
+    fn version(&self, _: &Supervisors) -> Option<String> {
+        None
+    }
+
+    /// What this machine lacks to run programs, as far as files can tell.
+    fn lacks(&self) -> Option<Error> {
+        None
+    }
+}
+
+/// What a runner can do. Callers ask this, and never which runner they have.
+#[derive(Debug, Clone, Copy)]
+pub struct Capabilities {
+    /// How much longer than natively a program may take, unless the config says.
+    pub timeout_factor: f64,
+    /// Whether a program can `exec` another of its target only with the kernel's binfmt_misc.
+    pub exec_needs_binfmt: bool,
+    /// Whether its command needs variables of the caller's, whose values may be secrets.
+    pub needs_callers_variables: bool,
+    /// Whether QEMU can take its place, to serve a debugger.
+    pub can_debug: bool,
+    /// The exit codes with which it reports its own failure. A program may exit with them too,
+    /// so they are the program's only where its case expects that very code.
+    pub own_exit_codes: &'static [i32],
+}
+
+impl Capabilities {
+    const EMULATOR: Capabilities = Capabilities {
+        timeout_factor: 4.0,
+        exec_needs_binfmt: false,
+        needs_callers_variables: false,
+        can_debug: false,
+        own_exit_codes: &[],
+    };
+}
