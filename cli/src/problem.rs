@@ -30,7 +30,10 @@ impl Problem {
     }
 
     pub fn of_build(failure: Failure) -> Problem {
-        let message = format!("{}\n{}", failure.message, failure.log);
+        let mut message = format!("{}\n{}", failure.message, failure.log);
+        for note in &failure.notes {
+            message = format!("{}\nnote: {note}", message.trim_end());
+        }
         let code = match failure.kind {
             FailureKind::Toolchain | FailureKind::Interrupted => UNTRUSTED,
             FailureKind::Rejected | FailureKind::Failed | FailureKind::TimedOut => FAILED,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use trimaran_config::TargetChoice;
 use trimaran_engine::{Built, Job, Resolver, Setup, TargetTools};
-use trimaran_producers::{Case, Request, Unit};
+use trimaran_producers::{Case, Unit};
 use trimaran_targets::{Profile, Target};
 
+use crate::output;
 use crate::problem::Problem;
 use crate::session::{BuildArgs, Session};
 
@@ -59,13 +60,7 @@ impl ProgramArgs {
         // The helpers start while the front end works.
         session.builder.workers.warm_up();
         session.builder.context.supervisors.warm_up();
-        let unit = case.front_end.translate(Request {
-            context: &session.builder.context,
-            source: &case.source,
-            target,
-            profile,
-            timeout: setup.back_end_timeout(),
-        });
+        let unit = session.produce(&case, &setup, target, profile);
         Ok(Program {
             unit: unit.map_err(Problem::of_build)?,
             case,
@@ -95,7 +90,11 @@ impl Program {
         session.preparing(tools.target(), || tools.toolchain.probe())?;
         let strip = matches!(symbols, Symbols::Unused) || self.profile == Profile::Release;
         let built = session.builder.build_alone(self.job(tools), strip);
-        built.map_err(Problem::of_build)
+        let built = built.map_err(Problem::of_build)?;
+        if session.shows_warnings {
+            built.warnings.iter().for_each(output::remark);
+        }
+        Ok(built)
     }
 
     pub fn name(&self, session: &Session) -> String {

@@ -2,15 +2,16 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use trimaran_cache::Cache;
-use trimaran_config::{Config, TargetChoice, parse_size};
+use trimaran_config::{Config, parse_size};
 use trimaran_engine::{Builder, TargetTools, Toolbox};
 use trimaran_files::{folders, paths};
 use trimaran_model::{Event, TargetInfo};
 use trimaran_producers::{Finder, Language};
 use trimaran_reports::Console;
+use trimaran_schedule::engine::Engine;
 use trimaran_targets::Target;
 use trimaran_toolchain::BuildContext;
 
@@ -37,12 +38,14 @@ pub struct Session {
     pub here: PathBuf,
     /// The running binary.
     pub program: PathBuf,
-    pub config: Config,
-    pub builder: Builder,
-    pub toolbox: Toolbox,
+    pub engine: Engine,
     pub console: Arc<Console>,
     /// The driver's command as the flag or the environment gave it.
     pub forced_cc: Option<String>,
+    /// What the search for cases has passed over.
+    pub left_out: Mutex<Vec<String>>,
+    /// Whether the compilers' warnings about one program are printed.
+    pub shows_warnings: bool,
     languages: Vec<Language>,
     cache_budget: u64,
 }
@@ -76,14 +79,16 @@ impl Session {
         let context = BuildContext::new(config.root.clone(), supervisors, cache, &program);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
         let context = Arc::new(context.map_err(no_scratch)?);
+        let builder = Builder::new(context.clone(), helpers::workers(&program));
+        let toolbox = Toolbox::new(context, table, helpers::wasi_engine(&program));
         Ok(Session {
-            builder: Builder::new(context.clone(), helpers::workers(&program)),
-            toolbox: Toolbox::new(context, table, helpers::wasi_engine(&program)),
+            engine: Engine::new(config, builder, toolbox),
+            left_out: Mutex::default(),
+            shows_warnings: args.verbose,
             languages: vec![tri::language()],
             cache_budget: cache_budget()?,
             here,
             program,
-            config,
             console,
             forced_cc,
         })
@@ -99,38 +104,9 @@ impl Session {
         path.map_err(|error| Problem::new(format!("cannot read {}: {error}", typed.display())))
     }
 
-    /// The targets that were typed, or else the config's, or else the usual three.
-    pub fn wanted_targets(&self, typed: &[String]) -> Result<Vec<TargetChoice>, Problem> {
-        if typed.is_empty() {
-            return Ok(self
-                .config
-                .targets
-                .clone()
-                .unwrap_or_else(TargetChoice::defaults));
-        }
-        let chosen = typed.iter().map(|name| self.toolbox.table.choose(name));
-        Ok(chosen.collect::<Result<_, _>>()?)
-    }
-
-    /// The tools of each distinct target.
-    pub fn tools(&self, choices: &[TargetChoice]) -> Result<Vec<TargetTools>, Problem> {
-        let mut distinct: Vec<TargetTools> = Vec::new();
-        for tools in all_or_every_error(choices.iter().map(|c| self.toolbox.find(c)))? {
-            if distinct
-                .iter()
-                .all(|known| known.target() != tools.target())
-            {
-                distinct.push(tools);
-            }
-        }
-        Ok(distinct)
-    }
-
     /// Probes the tools, which must all pass.
     pub fn prepare(&self, tools: &[TargetTools]) -> Result<Vec<TargetInfo>, Problem> {
-        // What is plainly missing is reported before zig spends minutes on the other targets.
-        all_or_every_error(tools.iter().map(|tools| tools.runner.clone()))?;
-        all_or_every_error(self.probe(tools))
+        Ok(self.prove(tools, &|event| self.console.event(event))?)
     }
 
     /// Does what may take long on a target's first use, and says so if it does.
@@ -146,8 +122,15 @@ impl Session {
         &self,
         tools: &[TargetTools],
     ) -> Vec<Result<TargetInfo, trimaran_toolchain::Error>> {
-        let supervisors = &self.builder.context.supervisors;
-        trimaran_schedule::run::prepare(tools, supervisors, &|event| self.console.event(event))
+        self.probe_each(tools, &|event| self.console.event(event))
+    }
+}
+
+impl std::ops::Deref for Session {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
     }
 }
 
@@ -185,22 +168,4 @@ fn driver_words(line: &str, here: &Path) -> Result<Vec<String>, Problem> {
         words[0] = here.join(&words[0]).display().to_string();
     }
     Ok(words)
-}
-
-/// One run should tell a newcomer everything that is missing.
-fn all_or_every_error<T, E: ToString>(
-    results: impl IntoIterator<Item = Result<T, E>>,
-) -> Result<Vec<T>, Problem> {
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
-    for result in results {
-        match result.map_err(|error| error.to_string()) {
-            Ok(value) => values.push(value),
-            Err(error) if errors.contains(&error) => {}
-            Err(error) => errors.push(error),
-        }
-    }
-    match errors.is_empty() {
-        true => Ok(values),
-        false => Err(Problem::new(errors.join("\n"))),
-    }
 }

@@ -9,13 +9,12 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_config as config;
-use trimaran_engine::{Resolver, TargetTools};
+use trimaran_engine::Resolver;
 use trimaran_model::{Event, Results, SCHEMA, Shard};
 use trimaran_producers::Case;
 use trimaran_reports::{Console, ReportFiles, ReportPaths};
 use trimaran_retarget::Llvm;
-use trimaran_schedule::run::{Options, Run};
-use trimaran_schedule::{Plan, Selector};
+use trimaran_schedule::{Matrix, Options, Selector};
 use trimaran_targets::Profile;
 
 use super::report::ReportArgs;
@@ -43,7 +42,7 @@ pub struct Args {
     /// Only part K of N equal parts of the cases
     #[arg(long, value_name = "K/N", value_parser = shard)]
     shard: Option<Shard>,
-    /// Only the cases that failed when they last ran
+    /// Only the cells that failed when they last ran; --target and --profile add more
     #[arg(long)]
     last_failed: bool,
     /// Print the cases' names, and build nothing
@@ -87,13 +86,15 @@ pub fn find_cases(session: &Session, typed: &[PathBuf]) -> Result<Vec<Case>, Pro
             folder.display()
         );
         session.console.event(Event::Warning(&warning));
+        let what = format!("{}, which has its own trimaran.toml", folder.display());
+        session.left_out.lock().unwrap().push(what);
     }
     Ok(cases)
 }
 
-pub fn run_cases(args: &Args, subcommand: &str, find: FindCases) -> Outcome {
+pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {
     if args.list {
-        return list(args, find);
+        return list(args, subcommand, find);
     }
     let started = Instant::now();
     trimaran_process::catch_interrupts()?;
@@ -195,114 +196,71 @@ pub fn outdate_reports(words: &[OsString]) {
     }
 }
 
-fn list(args: &Args, find: FindCases) -> Outcome {
+fn list(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {
     let session = Session::open(&args.build)?;
-    session.wanted_targets(&args.targets)?;
-    let cases = find(&session, &args.paths)?;
-    let (cases, _) = args.selector().select(&session.config.root, cases)?;
-    cases.iter().for_each(|case| output::say(&case.name));
+    let matrix = Matrix {
+        engine: &session.engine,
+        options: &args.options(subcommand, &session),
+        observer: &|_| {},
+    };
+    for case in matrix.list(find(&session, &args.paths)?)? {
+        output::say(&case.name);
+    }
     Ok(OK)
 }
 
 fn execute(
     args: &Args,
-    subcommand: &str,
+    subcommand: &'static str,
     find: FindCases,
     session: &Session,
     results: &mut Results,
 ) -> Result<(), Problem> {
-    let root = &session.config.root;
-    let choices = session.wanted_targets(&args.targets)?;
-    let selected = args.selector().select(root, find(session, &args.paths)?)?;
-    let (tools, profiles) = (session.tools(&choices)?, args.profiles(session));
-    if args.bless {
-        check_nothing_is_left_out(session, &tools, &profiles)?;
-    }
-    let targets: Vec<_> = tools.iter().map(TargetTools::target).collect();
-    let plan = Plan::new(root, selected, &targets, &profiles, args.timeout)?;
-    results.selection = plan.selection.clone();
-    results.targets = session.prepare(&tools)?;
-
-    let options = args.options(subcommand, session);
-    let observer = |event: Event| session.console.event(event);
-    let outcome = Run::new(&session.builder, &tools, &options, &observer).execute(&plan)?;
-    (results.cells, results.blessed) = (outcome.cells, outcome.blessed);
-    Ok(())
-}
-
-/// An expected file speaks for every cell that the config has, so they must all have a say.
-fn check_nothing_is_left_out(
-    session: &Session,
-    tools: &[TargetTools],
-    profiles: &[Profile],
-) -> Result<(), Problem> {
-    let config = &session.config;
-    let configured = session.tools(config.targets.as_deref().unwrap_or_default())?;
-    let targets = configured.iter().map(TargetTools::target);
-    let targets = targets.filter(|target| tools.iter().all(|t| t.target() != *target));
-    let other_profiles = config
-        .profiles
-        .iter()
-        .flatten()
-        .filter(|p| !profiles.contains(p));
-    let left_out = targets
-        .map(ToString::to_string)
-        .chain(other_profiles.map(ToString::to_string));
-    match left_out.collect::<Vec<_>>().join(", ") {
-        left_out if left_out.is_empty() => Ok(()),
-        left_out => Err(Problem::new(format!(
-            "--bless needs all of a case's configured cells, and this run leaves out {left_out}. \
-             Run it without --target and --profile"
-        ))),
-    }
+    // A misspelt target is told before the search for cases, which may take a while.
+    session.wanted_targets(&args.targets)?;
+    let cases = find(session, &args.paths)?;
+    results
+        .left_out
+        .append(&mut session.left_out.lock().unwrap());
+    let matrix = Matrix {
+        engine: &session.engine,
+        options: &args.options(subcommand, session),
+        observer: &|event| session.console.event(event),
+    };
+    Ok(matrix.run(cases, results)?)
 }
 
 impl Args {
-    fn selector(&self) -> Selector {
-        Selector {
-            suites: self.suites.clone(),
-            filters: self.filters.clone(),
-            shard: self.shard,
-            last_failed: self.last_failed,
-        }
-    }
-
-    fn profiles(&self, session: &Session) -> Vec<Profile> {
-        let typed = Some(self.profiles.clone()).filter(|typed| !typed.is_empty());
-        let chosen = typed.or(session.config.profiles.clone());
-        let mut profiles = chosen.unwrap_or(vec![Profile::Release]);
-        profiles.sort();
-        profiles.dedup();
-        profiles
-    }
-
-    fn options(&self, subcommand: &str, session: &Session) -> Options {
-        let on_path = which::which("trimaran").and_then(|path| {
-            path.canonicalize()
-                .map_err(|_| which::Error::CannotCanonicalize)
-        });
-        let program = match on_path.is_ok_and(|path| path == session.program) {
-            true => "trimaran".to_owned(),
-            false => session.program.display().to_string(),
+    fn options(&self, subcommand: &'static str, session: &Session) -> Options {
+        let on_path = which::which("trimaran").ok();
+        let on_path = on_path.and_then(|path| path.canonicalize().ok());
+        let program = if on_path.as_ref() == Some(&session.program) {
+            "trimaran".to_owned()
+        } else {
+            session.program.display().to_string()
         };
-        let cc = session
-            .forced_cc
-            .iter()
-            .map(|cc| ["--cc".to_owned(), cc.clone()]);
-        let timeout = self
-            .timeout
-            .map(|t| ["--timeout".to_owned(), t.as_secs_f64().to_string()]);
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Options {
+            selector: Selector {
+                has_paths: !self.paths.is_empty(),
+                suites: self.suites.clone(),
+                filters: self.filters.clone(),
+                shard: self.shard,
+                last_failed: self.last_failed,
+            },
+            targets: self.targets.clone(),
+            profiles: self.profiles.clone(),
+            timeout: self.timeout,
+            cc: session.forced_cc.clone(),
             jobs: self.jobs.map_or(cores, usize::from),
             retries: self.retries,
             bless: self.bless,
             fail_fast: self.fail_fast,
+            lists_sources: self.reports.paths().json.is_some(),
             leaves_no_trace: false,
             here: session.here.clone(),
-            command: vec![program, subcommand.to_owned()],
-            flags: cc.chain(timeout).flatten().collect(),
-            names_suite: session.config.suites.len() > 1,
+            program,
+            subcommand,
         }
     }
 }

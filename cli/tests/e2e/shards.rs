@@ -133,3 +133,17 @@ fn no_input_is_written_over() {
         assert_eq!(project.read("1.json"), before, "{line}");
     }
 }
+
+#[test]
+fn a_shard_whose_cells_are_all_skipped_ends_as_the_whole_run_does() {
+    let skipped = format!(";@ skip = 'later'\n{HELLO_LL}");
+    for (other, code) in [(HELLO_LL, 0), (&skipped, 2)] {
+        let project = Project::new(&[("a.ll", &skipped), ("b.ll", other)]);
+        project.matrix(NATIVE).exits(code);
+        for index in 1..=2 {
+            let line = format!("matrix {NATIVE} --shard {index}/2 --json {index}.json");
+            project.run(&line).exits(code);
+        }
+        project.run("report 1.json 2.json").exits(code);
+    }
+}

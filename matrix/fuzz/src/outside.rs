@@ -32,8 +32,8 @@ impl<'a> OutsidePrograms<'a> {
             let message = format!("--generator needs `{SEED}`, or no program could be made again");
             return Err(Error::Generator(message));
         }
-        let suite = suite_named(&rig.config.suites, suite)?;
-        let root = &rig.config.root;
+        let suite = suite_named(&rig.engine.config.suites, suite)?;
+        let root = &rig.engine.config.root;
         suite
             .front_end
             .iter()
@@ -61,7 +61,7 @@ impl<'a> OutsidePrograms<'a> {
     fn generate(&self, seed: u64) -> Result<Vec<u8>, Error> {
         let words = self.command.iter();
         let words: Vec<String> = words.map(|w| w.replace(SEED, &seed.to_string())).collect();
-        let context = &self.rig.builder.context;
+        let context = &self.rig.engine.builder.context;
         let folder = context.scratch()?;
         let command = Command::from_words(&words).dir(&folder);
         let problem = match context.supervisors.run(&command) {
@@ -123,7 +123,7 @@ impl Subject for OutsidePrograms<'_> {
 fn did_not_end(cell: &Cell) -> bool {
     cell.detail.phase == Some(Phase::Run)
         && matches!(cell.reason, Some(Reason::Timeout | Reason::OutputLimit))
-        || cell.detail.message.starts_with("the reference did not end")
+        || cell.detail.reference_timed_out
 }
 
 fn suite_named<'a>(suites: &'a [Suite], name: &str) -> Result<&'a Suite, Error> {

@@ -4,13 +4,13 @@ use std::fs;
 use std::sync::RwLock;
 use std::time::Duration;
 
-use trimaran_config::{Config, Suite};
-use trimaran_engine::{Builder, TargetTools};
+use trimaran_config::Suite;
+use trimaran_engine::TargetTools;
 use trimaran_files::paths;
-use trimaran_model::{Cell, Oracle, Selection, Status};
+use trimaran_model::{Cell, Oracle, Status};
 use trimaran_producers::{Finder, Language};
-use trimaran_schedule::Plan;
-use trimaran_schedule::run::{Options, Run};
+use trimaran_schedule::engine::Engine;
+use trimaran_schedule::{Column, Matrix, Options, Plan, Run};
 use trimaran_targets::Profile;
 
 use crate::Error;
@@ -24,10 +24,9 @@ pub const STEM: &str = "program";
 static MACHINE: RwLock<()> = RwLock::new(());
 
 pub struct Rig<'a> {
-    pub builder: &'a Builder,
+    pub engine: &'a Engine,
     /// They have passed their probes.
     pub tools: &'a [TargetTools],
-    pub config: &'a Config,
     pub languages: Vec<Language>,
     pub timeout: Duration,
 }
@@ -40,25 +39,26 @@ impl Rig<'_> {
         suite: Option<&Suite>,
         only: Option<&CellName>,
     ) -> Result<Vec<Cell>, Error> {
-        let folder = self.builder.context.scratch()?;
+        let engine = self.engine;
+        let folder = engine.builder.context.scratch()?;
         let source = folder.join(STEM).with_extension(&files.extension);
         fs::write(&source, files.source())?;
         if let Some(expected) = &files.expected {
             fs::write(source.with_extension("expected"), expected)?;
         }
         // A suite's commands may say `{root}/{file}`.
-        let source = paths::relative(&self.config.root, &source);
-        let mut finder = Finder::new(self.config, &self.languages, &self.builder.workers);
-        let cases = (vec![finder.guest(&source, suite)?], Selection::default());
-        let targets: Vec<_> = self.tools.iter().map(TargetTools::target).collect();
-        let (root, profiles) = (&self.config.root, [Profile::Debug, Profile::Release]);
-        let mut plan = Plan::new(root, cases, &targets, &profiles, Some(self.timeout))?;
-
-        let planned = &mut plan.cases[0].cells;
-        planned.retain(|cell| {
-            let (target, profile) = (targets[cell.target].to_string(), cell.profile.to_string());
+        let source = paths::relative(engine.root(), &source);
+        let mut finder = Finder::new(&engine.config, &self.languages, &engine.builder.workers);
+        let targets: Vec<_> = self.tools.iter().map(|t| t.target().to_string()).collect();
+        let mut columns = Column::product(&targets, &[Profile::Debug, Profile::Release]);
+        columns.retain(|column| {
+            let (target, profile) = (column.target.clone(), column.profile.to_string());
             only.is_none_or(|only| *only == CellName { target, profile })
         });
+        let case = (finder.guest(&source, suite)?, columns);
+        let mut plan = Plan::new(engine, [case], self.tools, Some(self.timeout))?;
+
+        let planned = &mut plan.cases[0];
         for cell in planned.iter_mut() {
             // A suite's `expected` names files that a generated program does not have.
             cell.setup.has_expected = files.expected.is_some();
@@ -69,15 +69,20 @@ impl Rig<'_> {
         let options = Options {
             jobs: 1,
             leaves_no_trace: true,
-            here: root.clone(),
+            here: engine.root().to_owned(),
             ..Options::default()
         };
-        let outcome = Run::new(self.builder, self.tools, &options, &|_| {}).execute(&plan)?;
+        let matrix = Matrix {
+            engine,
+            options: &options,
+            observer: &|_| {},
+        };
+        let cells = Run::new(matrix, Vec::new()).execute(&plan)?;
         if only.is_none() {
             // The runtime's objects are in the cache now. The programs would push out the user's.
-            self.builder.context.cache.stop_adding();
+            engine.builder.context.cache.stop_adding();
         }
-        Ok(outcome.cells)
+        Ok(cells)
     }
 }
 

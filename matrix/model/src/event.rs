@@ -2,6 +2,10 @@
 
 use crate::Cell;
 
+/// Whoever is told of the events, from any thread.
+pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// Something that happened in a run.
 #[derive(Debug, Clone, Copy)]
 pub enum Event<'a> {
     /// A target's toolchain is being probed. That takes milliseconds, or a minute when zig first

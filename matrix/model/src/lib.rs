@@ -12,10 +12,10 @@ mod verdict;
 pub mod wording;
 
 pub use difference::Difference;
-pub use event::Event;
+pub use event::{Event, Observer};
 pub use results::{
-    Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Status, TargetInfo,
-    Timings,
+    Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Sources, Status,
+    TargetInfo, Timings, Xfail,
 };
 pub use text::{excerpt, terminal_text};
 pub use verdict::Verdict;

@@ -1,5 +1,7 @@
 //! What a run found. This is also the JSON format, so fields are only ever added.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub const SCHEMA: u32 = 1;
@@ -35,7 +37,30 @@ pub struct Results {
     /// "12 cases that `--filter` does not match".
     #[serde(default)]
     pub left_out: Vec<String>,
+    /// What the verdicts rest on.
+    #[serde(default)]
+    pub sources: Sources,
     pub cells: Vec<Cell>,
+}
+
+/// The state of the project when it ran. Parts of one run must agree on it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sources {
+    /// The Git commit that was checked out.
+    pub commit: Option<String>,
+    /// The start of each file's digest, by its path from the root. It is empty for a file that
+    /// would have been read if it had been there.
+    pub files: BTreeMap<String, String>,
+}
+
+/// A failure that a case's settings foresee.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Xfail {
+    /// The user's reason.
+    pub why: String,
+    /// The kinds of fault that it covers.
+    pub on: Vec<Reason>,
 }
 
 /// Which cases the run chose, before it took its shard of them.
@@ -49,6 +74,10 @@ pub struct Selection {
     pub shard: Option<Shard>,
     /// Only the cases that failed last time were wanted.
     pub last_failed: bool,
+    /// The targets that the config lists, as it names them. A merge needs results for each.
+    pub configured_targets: Vec<String>,
+    /// The same for its profiles.
+    pub configured_profiles: Vec<String>,
 }
 
 /// Part `index` of `count`, counted from 1.
@@ -105,6 +134,12 @@ pub struct Detail {
     pub message: String,
     /// The program was built, and was not meant to run.
     pub build_only: bool,
+    /// The cell is skipped because the run stopped before it, and not by a setting.
+    pub not_run: bool,
+    /// The failure that its settings foresee, whether or not it came.
+    pub xfail: Option<Xfail>,
+    /// The reference that it is held against did not end in time.
+    pub reference_timed_out: bool,
     pub compared_with: Oracle,
     /// How often the program ran.
     pub attempts: u32,

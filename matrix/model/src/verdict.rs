@@ -43,13 +43,14 @@ impl Results {
         }
     }
 
-    /// Whether the run was rightly left with no case.
+    /// Whether the run was rightly left with nothing to execute. Other shards have that, and a
+    /// shard does not start if none has.
     fn had_nothing_to_do(&self) -> bool {
         let selection = &self.selection;
-        let empty_shard = selection
-            .shard
-            .is_some_and(|shard| (1..shard.index).contains(&selection.cases));
-        self.cells.is_empty() && (empty_shard || selection.last_failed && selection.cases == 0)
+        let is_idle_shard = selection.shard.is_some_and(|shard| {
+            !self.cells.is_empty() || (1..shard.index).contains(&selection.cases)
+        });
+        is_idle_shard || self.cells.is_empty() && selection.last_failed && selection.cases == 0
     }
 }
 

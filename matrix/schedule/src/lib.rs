@@ -1,8 +1,32 @@
-//! Runs the cells of a plan in parallel, and tells of their verdicts as a stream of events.
+//! Runs a matrix: chooses its cells, takes them through the engine and the judge in parallel, and
+//! tells of their verdicts as a stream of events.
 //!
 //! This crate never knows Tri, or how results are shown.
 
-mod plan;
-pub mod run;
+#![warn(missing_docs)]
 
-pub use plan::{Plan, Selector};
+mod alone;
+mod artifacts;
+mod bless;
+mod case;
+mod char_sign;
+pub mod engine;
+mod explain;
+mod last_failed;
+mod matrix;
+mod plan;
+mod queue;
+mod record;
+mod selector;
+mod sources;
+mod state;
+
+pub use matrix::{Matrix, Options};
+pub use plan::{Column, Plan};
+pub use queue::Run;
+pub use selector::Selector;
+
+/// The smoke test's way to the judge.
+pub mod run {
+    pub use crate::alone::judge_alone;
+}

@@ -58,9 +58,9 @@ pub fn run(args: &Args) -> Outcome {
     let subject = args.subject(
         &session,
         Rig {
-            builder: &session.builder,
+            engine: &session.engine,
             tools: &tools,
-            config: &session.config,
+
             languages: vec![tri::language()],
             timeout: args.timeout,
         },

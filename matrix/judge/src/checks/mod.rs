@@ -1,0 +1,25 @@
+//! The kinds of check, one to a file.
+
+mod builds;
+mod compile_error;
+mod ending;
+mod reference;
+mod runner_exit;
+mod stderr;
+mod stdout;
+
+pub use builds::Builds;
+pub use compile_error::FailsToCompile;
+pub use ending::EndsAs;
+pub use reference::MatchesReference;
+pub use runner_exit::RunnerWorked;
+pub use stderr::StderrContains;
+pub use stdout::PrintsExpected;
+
+use crate::{Fault, Observation};
+
+/// One thing that must hold of a cell.
+pub trait Check: Send + Sync {
+    /// Gives the fault if it does not hold.
+    fn check(&self, observation: &Observation) -> Result<(), Box<Fault>>;
+}

@@ -1,0 +1,73 @@
+//! What was seen of a cell.
+
+use std::borrow::Cow;
+
+use trimaran_model::{Difference, Phase};
+use trimaran_process::Ending;
+
+use crate::{Fault, NormalForm};
+
+/// How far a cell got, and what it did there.
+#[derive(Debug, Clone)]
+pub enum Observation {
+    /// The program's own compiler found an error in it, and said so in good order.
+    Rejected(Fault),
+    /// Anything else kept the program from being built or started.
+    Failed(Fault),
+    /// The program was built, and was not meant to run.
+    Built,
+    /// The program ran.
+    Ran(Run),
+}
+
+/// One run of a program.
+#[derive(Debug, Clone)]
+pub struct Run {
+    /// How it ended.
+    pub ending: Ending,
+    /// Its stdout, which holds stderr too if the streams are merged.
+    pub stdout: Vec<u8>,
+    /// Its stderr, unless the streams are merged.
+    pub stderr: Option<Vec<u8>>,
+    /// The form in which its streams are compared.
+    pub normal_form: NormalForm,
+}
+
+impl Observation {
+    /// The run, or the fault that prevented it.
+    pub fn run(&self) -> Result<&Run, Box<Fault>> {
+        match self {
+            Observation::Ran(run) => Ok(run),
+            Observation::Rejected(fault) | Observation::Failed(fault) => Err(fault.clone().into()),
+            Observation::Built => Err(Fault::toolchain(Phase::Run, "it was not run").into()),
+        }
+    }
+}
+
+impl Run {
+    /// Its stdout, in the form that is compared.
+    pub fn output(&self) -> Cow<'_, [u8]> {
+        self.normal_form.of(&self.stdout)
+    }
+
+    /// The stream that holds what it wrote to stderr.
+    pub fn messages(&self) -> &[u8] {
+        self.stderr.as_ref().unwrap_or(&self.stdout)
+    }
+
+    /// Compares one of its streams with what is wanted. Each side is a name and its bytes.
+    pub fn compare(&self, got: (&str, &[u8]), wanted: (&str, &[u8])) -> Result<(), Box<Fault>> {
+        let output = self.normal_form.of(got.1);
+        // An expected file may be in normal form already, and a replacement may not apply twice.
+        if *output == *wanted.1 {
+            return Ok(());
+        }
+        let normal = self.normal_form.of(wanted.1);
+        if output == normal {
+            return Ok(());
+        }
+        let difference = Difference::between(&normal, &output, wanted.0, got.0);
+        let claim = format!("{} is not the {} output", got.0, wanted.0);
+        Err(Fault::differs(&claim, difference).into())
+    }
+}

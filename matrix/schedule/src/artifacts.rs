@@ -1,0 +1,93 @@
+//! Keeps a failed cell's files for a closer look.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use trimaran_config::Input;
+use trimaran_process::{shell_line, write_executable};
+use trimaran_producers::Code;
+use trimaran_runners::ENVIRONMENT;
+
+use crate::Run;
+use crate::case::JudgedCell;
+use crate::engine::PlannedCell;
+
+/// A run stops keeping artifacts after this many bytes. Running a case again keeps its own.
+const BUDGET: usize = 1 << 30;
+
+impl Run<'_> {
+    /// Gives the folder as the user can type it, if the files were kept.
+    pub(crate) fn keep_artifacts(&self, folder: &Path, cell: &JudgedCell) -> Option<String> {
+        let (built, planned) = (&cell.observed.built, cell.observed.planned());
+        let mut files: Vec<(&str, &[u8])> = Vec::new();
+        if let Some(unit) = built.unit.as_ref().filter(|unit| unit.generated)
+            && let Code::Ir(code) | Code::C(code) = &unit.code
+        {
+            files.push((&unit.name, code));
+        }
+        if let Ok(run) = cell.observed.observation.run() {
+            files.push(("stdout", &run.stdout));
+            files.push(("stderr", run.stderr.as_deref().unwrap_or_default()));
+        }
+        if let Some(Ok(reference)) = &cell.observed.oracles.reference {
+            files.push(("reference.stdout", &reference.stdout));
+            files.push(("reference.stderr", &reference.stderr));
+        }
+        if let Some(fault) = cell.verdict.fault.as_ref().filter(|f| !f.log.is_empty()) {
+            files.push(("log", fault.log.as_bytes()));
+        }
+        if let Some(Input::Text(text)) = &planned.setup.stdin {
+            files.push(("stdin", text.as_bytes()));
+        }
+        let program = built.program.as_ref().ok().map(|p| &p.executable[..]);
+        let contents = files.iter().map(|(_, bytes)| *bytes).chain(program);
+        let size = contents.map(<[u8]>::len).sum();
+        if size == 0 || self.bytes_kept.fetch_add(size, Ordering::Relaxed) > BUDGET {
+            return None;
+        }
+        self.state.create(folder).ok()?;
+        for (name, bytes) in files {
+            fs::write(folder.join(crate::state::portable_name(name)), bytes).ok()?;
+        }
+        if let Some(program) = program {
+            self.keep_program(folder, planned, program).ok()?;
+        }
+        Some(self.as_seen_from_here(folder))
+    }
+
+    /// Also writes a script that runs it as the cell did.
+    fn keep_program(&self, folder: &Path, cell: &PlannedCell, program: &[u8]) -> io::Result<()> {
+        let executable = folder.join(format!("program{}", cell.target().executable_suffix()));
+        write_executable(&executable, program)?;
+        let stdin = cell.setup.stdin.as_ref().map(|input| match input {
+            Input::File(file) => self.engine.root().join(file),
+            Input::Text(_) => folder.join("stdin"),
+        });
+        let dir = self.engine.working_folder(&cell.setup, folder);
+        let launch = cell.launch(&executable, "./program", &dir, stdin.as_deref());
+        let Some(runner) = cell.runner() else {
+            return Ok(());
+        };
+        let Ok(command) = runner.command(program, launch) else {
+            return Ok(());
+        };
+        // A user's runner needs the caller's variables, whose values are never written down.
+        let mut words = vec!["env".to_owned()];
+        if !runner.capabilities().needs_callers_variables {
+            words.push("-i".to_owned());
+            words.extend(ENVIRONMENT.map(|(name, value)| format!("{name}={value}")));
+        }
+        let variables = cell
+            .setup
+            .env
+            .iter()
+            .cloned()
+            .chain(runner.variables(program));
+        words.extend(variables.map(|(name, value)| format!("{name}={value}")));
+        let (dir, env) = (shell_line([&dir]), shell_line(words));
+        let script = format!("#!/bin/sh\ncd {dir} && exec {env} {command}\n");
+        write_executable(&folder.join("run.sh"), script.as_bytes())
+    }
+}

@@ -1,0 +1,146 @@
+//! From a cell's settings to the checks that the judge applies.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use trimaran_config::{Compared, Declared, Values};
+use trimaran_judge::{Check, Expectations, checks};
+use trimaran_model::Xfail;
+use trimaran_process::{Ending, Finished};
+
+use super::launch::refuse_pipe;
+use super::{BuiltCell, Engine, PlannedCell};
+
+/// What a cell's checks need from files and other programs. An error says why it was not to be had.
+#[derive(Clone, Default)]
+pub struct Oracles {
+    /// The expected stdout.
+    pub expected: Option<Result<Arc<[u8]>, String>>,
+    /// The reference's run.
+    pub reference: Option<Result<Arc<Finished>, String>>,
+    /// The text of a source that is meant not to compile, which its compiler may quote.
+    pub source: String,
+}
+
+impl Engine {
+    /// The oracles of some cells of one case. Each expected file is read once, and the reference
+    /// runs once for each distinct way that the cells run.
+    pub fn oracles(&self, cells: &[BuiltCell]) -> Vec<Oracles> {
+        let (mut files, mut answers) = (HashMap::new(), HashMap::new());
+        let mut all = Vec::new();
+        for cell in cells {
+            let PlannedCell { case, setup, .. } = cell.planned;
+            let mut oracles = Oracles::default();
+            if !setup.compile_error.is_empty() {
+                let source = fs::read(self.root().join(&case.source)).unwrap_or_default();
+                oracles.source = String::from_utf8_lossy(&source).into_owned();
+            }
+            if cell.runs() && setup.has_expected {
+                let read = || self.read_expected(&setup.expected);
+                oracles.expected = Some(files.entry(&setup.expected).or_insert_with(read).clone());
+            }
+            if let Some(reference) = case.reference.as_ref().filter(|_| cell.runs()) {
+                let target = cell.planned.target().to_string();
+                let words = reference.words(Values::new(self.root(), &case.source, &target));
+                let inputs = (&setup.args, &setup.env, &setup.stdin);
+                let how = (words.clone(), inputs, &setup.cwd, setup.merge_stderr);
+                let ask = || {
+                    let answer = self.run_reference(reference, &words, setup);
+                    answer.map(Arc::new).map_err(|error| error.to_string())
+                };
+                oracles.reference = Some(answers.entry(how).or_insert_with(ask).clone());
+            }
+            all.push(oracles);
+        }
+        all
+    }
+
+    /// An expected file's bytes, or why they cannot be read.
+    pub fn read_expected(&self, file: &Path) -> Result<Arc<[u8]>, String> {
+        let path = self.root().join(file);
+        let bytes = refuse_pipe(&path).and_then(|()| fs::read(path));
+        let explain = |error| format!("cannot read the expected file {}: {error}", file.display());
+        bytes.map(Arc::from).map_err(explain)
+    }
+}
+
+impl PlannedCell<'_> {
+    /// All that the cell is held against.
+    pub fn expectations(&self, oracles: &Oracles) -> Expectations {
+        let setup = &self.setup;
+        let checks = if !setup.compile_error.is_empty() {
+            vec![boxed(checks::FailsToCompile {
+                texts: setup.compile_error.clone(),
+                path: self.case.source.clone(),
+                source: oracles.source.clone(),
+            })]
+        } else {
+            let of_run = [
+                self.runner_worked(oracles).map(boxed),
+                self.ends_as().map(boxed),
+                self.matches_reference(oracles).map(boxed),
+                Some(boxed(checks::StderrContains(setup.stderr.clone()))),
+                oracles
+                    .expected
+                    .clone()
+                    .map(checks::PrintsExpected)
+                    .map(boxed),
+            ];
+            let of_run = of_run.into_iter().flatten();
+            let of_run = of_run.filter(|_| self.runner().is_some());
+            [boxed(checks::Builds)].into_iter().chain(of_run).collect()
+        };
+        Expectations {
+            checks,
+            oracle: self.oracle(),
+            xfail: self.xfail(),
+        }
+    }
+
+    /// The failure that its settings foresee.
+    pub fn xfail(&self) -> Option<Xfail> {
+        Some(Xfail {
+            why: self.setup.xfail.clone()?,
+            on: self.setup.xfail_on.clone(),
+        })
+    }
+
+    fn runner_worked(&self, oracles: &Oracles) -> Option<checks::RunnerWorked> {
+        let own_codes = self.runner()?.capabilities().own_exit_codes.iter().copied();
+        let reference = oracles.reference.iter().flatten().next();
+        let is_meant = |code| {
+            self.setup.declares_exit(code)
+                || reference.is_some_and(|answer| answer.ending == Ending::Exited(code))
+        };
+
+        Some(checks::RunnerWorked {
+            own_codes: own_codes.filter(|&code| !is_meant(code)).collect(),
+        })
+    }
+
+    /// A reference's exit code takes the place of the default 0.
+    fn ends_as(&self) -> Option<checks::EndsAs> {
+        let mut references = self.case.reference.iter();
+        let has_default = !references.any(|r| r.compare.contains(&Compared::Exit));
+        let default = has_default.then_some(Declared::Exit(0));
+        Some(checks::EndsAs {
+            declared: self.setup.ending.clone().or(default)?,
+            trap_signals: self.target().trap_signals(),
+        })
+    }
+
+    fn matches_reference(&self, oracles: &Oracles) -> Option<checks::MatchesReference> {
+        Some(checks::MatchesReference {
+            answer: oracles.reference.clone()?,
+            compare: self.case.reference.as_ref()?.compare.clone(),
+            declared: self.setup.ending.clone(),
+            source_name: self.case.source.file_name()?.display().to_string(),
+        })
+    }
+}
+
+fn boxed(check: impl Check + 'static) -> Box<dyn Check> {
+    Box::new(check)
+}

@@ -1,0 +1,82 @@
+//! The cells of a run, with their settings.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use trimaran_config::Error;
+use trimaran_engine::{Resolver, TargetTools};
+use trimaran_producers::Case;
+use trimaran_targets::Profile;
+
+use crate::engine::{Engine, PlannedCell};
+
+/// A target and a profile: a column of the grid.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Column {
+    /// The target's full name.
+    pub target: String,
+    /// The profile.
+    pub profile: Profile,
+}
+
+/// What a run is to do.
+pub struct Plan<'a> {
+    /// The cells of each case, in the order of the targets and then of the profiles.
+    pub cases: Vec<Vec<PlannedCell<'a>>>,
+}
+
+impl Column {
+    /// Each target in each profile.
+    pub fn product(targets: &[String], profiles: &[Profile]) -> Vec<Column> {
+        let mut columns = Vec::new();
+        for target in targets {
+            for &profile in profiles {
+                let target = target.clone();
+                columns.push(Column { target, profile });
+            }
+        }
+        columns
+    }
+
+    pub(crate) fn of(cell: &PlannedCell) -> Column {
+        Column {
+            target: cell.target().to_string(),
+            profile: cell.profile,
+        }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Resolves the settings of each case in its columns. A `timeout` beats those in settings.
+    pub fn new(
+        engine: &Engine,
+        cases: impl IntoIterator<Item = (Case, Vec<Column>)>,
+        tools: &'a [TargetTools],
+        timeout: Option<Duration>,
+    ) -> Result<Plan<'a>, Error> {
+        let mut resolver = Resolver::new(engine.root(), timeout);
+        let names: Vec<String> = tools.iter().map(|t| t.target().to_string()).collect();
+        let mut planned = Vec::new();
+        for (case, columns) in cases {
+            let (case, mut cells) = (Arc::new(case), Vec::new());
+            for (tools, name) in tools.iter().zip(&names) {
+                for &Column { profile, .. } in columns.iter().filter(|c| c.target == *name) {
+                    cells.push(PlannedCell {
+                        setup: resolver.for_cell(&case, tools.target(), profile)?,
+                        case: case.clone(),
+                        tools,
+                        profile,
+                    });
+                }
+            }
+            planned.push(cells);
+        }
+        Ok(Plan { cases: planned })
+    }
+
+    /// The cells of all cases.
+    pub fn cells(&self) -> impl Iterator<Item = &PlannedCell<'a>> {
+        self.cases.iter().flatten()
+    }
+}

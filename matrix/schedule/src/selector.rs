@@ -1,0 +1,105 @@
+//! `--suite`, `--filter` and `--shard`. They all take whole cases.
+
+use globset::GlobSet;
+use trimaran_cache::Digest;
+use trimaran_config::{Config, Error, name_patterns};
+use trimaran_model::{Selection, Shard, count};
+use trimaran_producers::Case;
+
+/// Which of the cases that were found run.
+#[derive(Debug, Clone, Default)]
+pub struct Selector {
+    /// Only some paths were searched, so the project may have more cases.
+    pub has_paths: bool,
+    /// Only the cases of these suites, if there are any.
+    pub suites: Vec<String>,
+    /// Only the cases that one of these patterns matches, if there are any.
+    pub filters: Vec<String>,
+    /// Only this share of them.
+    pub shard: Option<Shard>,
+    /// Only the cells that failed when they last ran.
+    pub last_failed: bool,
+}
+
+impl Selector {
+    /// Applies `--suite` and `--filter`, and says in `left_out` what they leave out.
+    pub(crate) fn choose(
+        &self,
+        mut cases: Vec<Case>,
+        left_out: &mut Vec<String>,
+    ) -> Result<Vec<Case>, Error> {
+        let mut suites: Vec<&str> = cases.iter().map(|case| case.suite.as_str()).collect();
+        suites.dedup();
+        if let Some(unknown) = self.suites.iter().find(|s| !suites.contains(&s.as_str())) {
+            let error = Error::new(format!("no case found in a suite `{unknown}`"));
+            return Err(error.suggest(unknown, suites.iter().copied()));
+        }
+        let found = cases.len();
+        cases.retain(|case| self.suites.is_empty() || self.suites.contains(&case.suite));
+        if cases.len() < found {
+            let others = count(found - cases.len(), "case");
+            left_out.push(format!("{others} of other suites"));
+        }
+
+        let found = cases.len();
+        let filters = self.filters.iter().map(|filter| matcher(filter, &cases));
+        let filters = filters.collect::<Result<Vec<GlobSet>, Error>>()?;
+        cases.retain(|case| filters.is_empty() || filters.iter().any(|f| f.is_match(&case.name)));
+        if cases.len() < found {
+            let others = count(found - cases.len(), "case");
+            left_out.push(format!("{others} that no --filter matches"));
+        }
+        Ok(cases)
+    }
+
+    /// This shard's share. The cases are sorted, so every machine deals the same shards.
+    pub(crate) fn deal<T>(&self, cases: Vec<T>) -> Vec<T> {
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        cases.into_iter().skip(index - 1).step_by(count).collect()
+    }
+
+    /// Whether the case at this place among the chosen ones is in this shard.
+    pub(crate) fn takes(&self, place: usize) -> bool {
+        self.shard
+            .is_none_or(|shard| place % shard.count == shard.index - 1)
+    }
+
+    /// Whether every case of the project runs.
+    pub(crate) fn takes_all(&self) -> bool {
+        let is_narrowed = self.has_paths || self.last_failed || self.shard.is_some();
+        !is_narrowed && self.suites.is_empty() && self.filters.is_empty()
+    }
+
+    /// What a merge needs to know of the chosen cases.
+    pub(crate) fn describe(&self, cases: &[Case], config: &Config) -> Selection {
+        let names = cases.iter().map(|c| format!("{}\0{}\0", c.suite, c.name));
+        let (targets, profiles) = (config.targets.iter(), config.profiles.iter());
+        Selection {
+            cases: cases.len(),
+            digest: Digest::of(names.collect::<String>().as_bytes()).to_string(),
+            profiles: Vec::new(),
+            shard: self.shard,
+            last_failed: self.last_failed,
+            configured_targets: targets.flatten().map(ToString::to_string).collect(),
+            configured_profiles: profiles.flatten().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+/// A filter matches whole names. A plain word that is no case's name matches names that hold it.
+fn matcher(filter: &str, cases: &[Case]) -> Result<GlobSet, Error> {
+    let bad = |error| Error::new(format!("--filter: {error}"));
+    let anywhere = format!("*{filter}*");
+    let is_plain = !filter.contains(['*', '?', '[', '{']);
+    for pattern in [filter]
+        .into_iter()
+        .chain(is_plain.then_some(anywhere.as_str()))
+    {
+        let globs = GlobSet::new(name_patterns(pattern).map_err(bad)?).map_err(bad)?;
+        if cases.iter().any(|case| globs.is_match(&case.name)) {
+            return Ok(globs);
+        }
+    }
+    let error = Error::new(format!("no case found that matches `--filter {filter}`"));
+    Err(error.help("`--list` shows the names, and `*` matches anything in them"))
+}
