@@ -1,5 +1,7 @@
 //! Somebody else's compiler, through a config: front ends, references, blessing and explanations.
 
+mod audit;
+
 use crate::project::{HELLO_C, HELLO_LL, NATIVE, Project, c_main};
 
 /// A project whose front end runs each `.my` file as a shell script, so a case says what its
@@ -432,17 +434,4 @@ fn a_mistaken_expected_file_is_not_blessed_over() {
             .says("is not blessed");
         assert!(files.iter().all(|(name, text)| project.read(name) == *text));
     }
-}
-
-#[test]
-fn an_expected_txt_that_a_suite_would_pass_over_stops_the_run() {
-    let project = Project::new(&[
-        ("trimaran.toml", "[[suite]]\ncases = ['tests/*/test.c']"),
-        ("tests/a/test.c", HELLO_C),
-        ("tests/a/expected.txt", "goodbye\n"),
-    ]);
-    project
-        .run(&format!("matrix {NATIVE}"))
-        .exits(2)
-        .says("tests/a/expected.txt is the expected output of no case");
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use trimaran_targets::{Target, TargetName, UnknownTarget};
 
+use crate::Place;
+
 /// A target as the user named it: one from the table, or a variant from their config.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TargetChoice {
@@ -21,6 +23,8 @@ pub struct TargetOptions {
     pub link_with_driver: Option<bool>,
     pub cpu: Option<String>,
     pub features: Option<Vec<String>>,
+    /// Where the config gives `cpu` and `features`, for an error that blames them.
+    pub cpu_places: Vec<Place>,
     pub runner: Option<Vec<String>>,
     pub runner_env: Option<Vec<String>>,
     pub qemu_args: Option<Vec<String>>,
@@ -83,6 +87,7 @@ impl TargetOptions {
             link_with_driver: self.link_with_driver.or(below.link_with_driver),
             cpu: self.cpu.or(below.cpu),
             features: self.features.or(below.features),
+            cpu_places: [below.cpu_places, self.cpu_places].concat(),
             runner: self.runner.or(below.runner),
             runner_env: self.runner_env.or(below.runner_env),
             qemu_args: self.qemu_args.or(below.qemu_args),

@@ -1,11 +1,13 @@
 //! Settings in a source's comments: `//@ exit = 3`, or `;@ [riscv64*] xfail = "why"`.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use trimaran_files::Encoding;
 
 use super::{Document, Layer, Settings, TargetPatterns};
-use crate::{Error, Placed, TargetTable};
+use crate::{Error, Place, Placed, TargetTable, near_miss};
 
 static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let key = r#"(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*"#;
@@ -19,38 +21,79 @@ pub fn without_settings(text: &str) -> String {
 }
 
 /// One layer for each setting in `source`, which need not be UTF-8 outside them.
+///
+/// A setting that would be missed, for its spelling or for the file's encoding, is an error.
 pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<Layer>, Error> {
-    let source = source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source);
-    if !source.contains(&b'@') {
-        return Ok(Vec::new());
+    if let Some(encoding) = wide_encoding(source) {
+        return match first_setting(name, source) {
+            Some(place) => Err(place
+                .error(format!(
+                    "this setting cannot be read, because the file is {encoding}"
+                ))
+                .help("save the file as UTF-8")),
+            None => Ok(Vec::new()),
+        };
     }
+    let mut layers = Vec::new();
+    for (number, line) in lines_with_an_at_sign(source) {
+        if let Some(offset) = setting_in(&line) {
+            layers.push(read_layer(name, &line, number, offset, table)?);
+        } else if let Some(miss) = near_miss::find(&line) {
+            let place = Document::within(name, &line, number, miss.offset).place(0..0);
+            let message = format!("this looks like the setting `{}`, but is not one", miss.key);
+            return Err(place.error(message).help(format!(
+                "write `{}`, or give it in trimaran.toml. If it is only a comment, take its `@` away",
+                miss.mended
+            )));
+        }
+    }
+    Ok(layers)
+}
+
+/// Where `source` first gives one of the known settings, or nearly does, in whatever encoding.
+pub fn first_setting(name: &str, source: &[u8]) -> Option<Place> {
+    let mut source = Cow::from(source);
+    if wide_encoding(&source).is_some() {
+        // Markers and keys are ASCII, which these encodings only pad with zeros.
+        source.to_mut().retain(|byte| (1..0x80).contains(byte));
+    }
+    lines_with_an_at_sign(&source).find_map(|(number, line)| {
+        let offset = near_miss::find(&line)?.offset;
+        Some(Document::within(name, &line, number, offset).place(0..0))
+    })
+}
+
+fn wide_encoding(source: &[u8]) -> Option<Encoding> {
+    Encoding::of_mark(source).filter(|encoding| *encoding != Encoding::Utf8)
+}
+
+/// Each with its number, and without its line end.
+fn lines_with_an_at_sign(source: &[u8]) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+    let source = source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source);
+    // Most sources have none, and need not be split.
+    let source = if source.contains(&b'@') { source } else { &[] };
     let line_end = if source.contains(&b'\n') {
         b'\n'
     } else {
         b'\r'
     };
-    let mut layers = Vec::new();
-    for (index, line) in source.split(|&byte| byte == line_end).enumerate() {
-        let found = line
-            .contains(&b'@')
-            .then(|| SETTING.captures(line))
-            .flatten();
-        let Some(found) = found else { continue };
-        let (before, setting) = line.split_at(found.get_match().start());
-        if !starts_a_comment(before, char::from(setting[0])) {
-            continue;
-        }
-        let start = found.get(1).expect("the group always takes part").start();
-        let offset = String::from_utf8_lossy(&line[..start]).len();
-        let line = String::from_utf8_lossy(line.trim_ascii_end());
-        layers.push(read_layer(name, &line, index + 1, offset, table)?);
-    }
-    Ok(layers)
+    (1..)
+        .zip(source.split(move |&byte| byte == line_end))
+        .filter(|(_, line)| line.contains(&b'@'))
+        .map(|(number, line)| (number, String::from_utf8_lossy(line.trim_ascii_end())))
+}
+
+/// Where the setting starts, after its marker, if the line has one.
+fn setting_in(line: &str) -> Option<usize> {
+    let found = SETTING.captures(line.as_bytes())?;
+    let (before, comment) = line.as_bytes().split_at(found.get_match().start());
+    let setting = found.get(1)?;
+    starts_a_comment(before, char::from(comment[0])).then_some(setting.start())
 }
 
 /// Whether a marker that starts with `mark` and follows this text is outside strings and other
 /// comments.
-fn starts_a_comment(before: &[u8], mark: char) -> bool {
+pub(crate) fn starts_a_comment(before: &[u8], mark: char) -> bool {
     let code = String::from_utf8_lossy(before);
     let code = code
         .replace("\\\\", "")
@@ -148,7 +191,6 @@ mod tests {
             ";@str = constant",
             "//@ see the note",
             "// write //@ exit = 3",
-            "///@ exit = 3",
             " * as in //@ exit = 3",
             "; as in ;@ exit = 3",
             "puts(\" //@ exit = 3\");",

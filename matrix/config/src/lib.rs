@@ -4,6 +4,8 @@ mod choice;
 mod commands;
 mod comments;
 mod error;
+mod exclude;
+mod near_miss;
 mod patterns;
 mod release;
 mod settings;
@@ -16,13 +18,14 @@ mod values;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use trimaran_files::paths;
+use trimaran_files::{Encoding, paths};
 use trimaran_targets::Profile;
 
 pub use choice::{TargetChoice, TargetOptions, TargetTable};
 pub use commands::{Compared, Emits, FrontEndCommand, Reference};
-pub use comments::{layers_in, without_settings};
+pub use comments::{first_setting, layers_in, without_settings};
 pub use error::{Error, Place, Placed};
+pub use exclude::Exclude;
 pub use patterns::{TargetPatterns, name_patterns};
 pub use release::{Release, Smoke, check_label};
 pub use settings::{Layer, Settings};
@@ -47,6 +50,7 @@ const MATRIX: Keys = &[
     ("targets", r#"["x86_64", "aarch64-linux-gnu"]"#),
     ("profiles", r#"["debug", "release"]"#),
     ("cc", r#""zig cc""#),
+    ("exclude", r#"["vendor/*"]"#),
 ];
 
 #[derive(Debug, Default)]
@@ -57,6 +61,8 @@ pub struct Config {
     pub targets: Option<Vec<TargetChoice>>,
     pub profiles: Option<Vec<Profile>>,
     pub table: TargetTable,
+    /// Holds for every suite, and for cases that no suite names.
+    pub exclude: Exclude,
     pub suites: Vec<Suite>,
     pub release: Option<Release>,
 }
@@ -86,8 +92,18 @@ impl Config {
         if fs::metadata(file).map_err(unreadable)?.len() > MOST_BYTES {
             return Err(Error::unreadable(&shown, "a config may be at most 16 MiB"));
         }
-        let text = fs::read_to_string(file).map_err(unreadable)?;
-        let config = Config::parse(&shown.to_string_lossy(), &text, paths::folder_of(file))?;
+        let bytes = fs::read(file).map_err(unreadable)?;
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let cause = match Encoding::of_mark(&bytes) {
+                Some(Encoding::Utf8) | None => {
+                    let lines = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
+                    format!("line {} is not UTF-8", lines.count())
+                }
+                Some(encoding) => format!("it is {encoding}"),
+            };
+            Error::unreadable(&shown, cause).help("save it as UTF-8")
+        })?;
+        let config = Config::parse(&shown.to_string_lossy(), text, paths::folder_of(file))?;
         let file = Some(file.to_owned());
         Ok(Config { file, ..config })
     }
@@ -103,6 +119,7 @@ impl Config {
         if let Some(matrix) = top.table("matrix", &[MATRIX])? {
             config.table.default_cc = targets::driver(&matrix, root)?;
             config.targets = targets::choices(&matrix, &config.table)?;
+            config.exclude = Exclude::read(&matrix)?;
             config.profiles = values::profiles(&matrix)?;
         }
         config.suites = suite::read_all(&top, &config.table)?;

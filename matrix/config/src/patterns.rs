@@ -1,6 +1,6 @@
 //! Patterns for the names of cases and targets, in which `*` matches anything.
 
-use globset::{Glob, GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet, GlobSetBuilder};
 use trimaran_targets::{Target, TargetName};
 
 use crate::{Error, Placed, TargetChoice, TargetTable};
@@ -11,6 +11,19 @@ pub fn name_patterns(pattern: &str) -> Result<[Glob; 2], globset::Error> {
     let pattern = pattern.trim_start_matches("./");
     let glob = |text: &str| GlobBuilder::new(text).literal_separator(false).build();
     Ok([glob(pattern)?, glob(&globset::escape(pattern))?])
+}
+
+/// Pattern `n` is globs `2n` and `2n + 1` of the set.
+pub(crate) fn glob_set<'a>(
+    patterns: impl Iterator<Item = &'a Placed<String>>,
+) -> Result<GlobSet, Error> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        for glob in name_patterns(&pattern.value).map_err(|e| pattern.error(e.to_string()))? {
+            set.add(glob);
+        }
+    }
+    set.build().map_err(|error| Error::new(error.to_string()))
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +69,14 @@ impl TargetPatterns {
         };
         let parsed: Result<_, _> = patterns.into_iter().map(parse).collect();
         parsed.map(TargetPatterns)
+    }
+
+    /// The targets that are named outright. They may have a glibc version that no table lists.
+    pub fn named(&self) -> impl Iterator<Item = Target> {
+        self.0.iter().flat_map(|pattern| match pattern {
+            TargetPattern::Name(name) => name.candidates(),
+            TargetPattern::Glob(_) => Vec::new(),
+        })
     }
 
     pub fn matches(&self, target: &Target) -> bool {

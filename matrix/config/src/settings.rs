@@ -1,15 +1,17 @@
 //! The settings of a case. A suite, its overrides and the source's comments each give a layer.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use trimaran_files::paths;
 use trimaran_model::Reason;
 use trimaran_targets::{Profile, Target};
 
 use super::template::OF_CASE;
 use super::values::OneOrMany;
 use super::{Declared, Input, Keys, Replacement, Table, TargetPatterns, Template, values};
-use crate::{Codegen, Error, Placed};
+use crate::{Codegen, Error, Placed, Values};
 
 /// Settings, and the cells that they are for.
 #[derive(Debug, Clone, Default)]
@@ -55,6 +57,30 @@ impl Layer {
         self.targets.as_ref().is_none_or(|t| t.matches(target))
             && self.profiles.as_ref().is_none_or(|p| p.contains(&profile))
     }
+
+    /// The path from the root that one of this layer's settings names.
+    pub fn path(&self, template: &Template, values: Values) -> PathBuf {
+        let (root, path) = (values.root, template.expand(values));
+        let from_root = paths::relative(root, &root.join(&path));
+        if !self.is_local(template) {
+            return from_root;
+        }
+        let beside = paths::tidy(&paths::folder_of(values.file).join(&path));
+        let exists = |path: &Path| root.join(path).exists();
+        if exists(&beside) || !exists(&from_root) {
+            beside
+        } else {
+            from_root
+        }
+    }
+
+    /// Whether a path in this layer may be meant from the source's folder.
+    pub fn is_local(&self, template: &Template) -> bool {
+        let is_anchored = ["root", "dir", "file"]
+            .iter()
+            .any(|name| template.uses(name));
+        self.is_comment && !is_anchored && !template.text.starts_with('/')
+    }
 }
 
 impl Settings {
@@ -93,6 +119,20 @@ impl Settings {
         ("concurrent", "true"),
         ("serial", "true"),
     ];
+
+    pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
+        Settings::RUN_KEYS
+            .iter()
+            .chain(Settings::BUILD_KEYS)
+            .map(|(key, _)| *key)
+    }
+
+    pub(crate) fn example(key: &str) -> &'static str {
+        let mut keys = Settings::RUN_KEYS.iter().chain(Settings::BUILD_KEYS);
+        keys.find(|(known, _)| *known == key)
+            .expect("a listed key")
+            .1
+    }
 
     /// Keys that the table may not have are simply absent.
     pub fn read(table: &Table) -> Result<Settings, Error> {

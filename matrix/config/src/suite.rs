@@ -1,14 +1,15 @@
 //! `[[suite]]` and `[[suite.override]]`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use globset::{GlobSet, GlobSetBuilder};
+use globset::GlobSet;
 
 use super::{
-    FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template,
-    name_patterns, values,
+    FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template, values,
 };
-use crate::{Error, Placed, TargetTable};
+use crate::patterns::glob_set;
+use crate::{Error, Exclude, Placed, TargetTable};
 
 const SUITE: Keys = &[
     ("name", r#""exec""#),
@@ -35,20 +36,16 @@ const OVERRIDE: Keys = &[
 pub struct Suite {
     pub name: String,
     pub cases: Vec<Template>,
-    pub exclude: GlobSet,
+    pub exclude: Exclude,
     pub front_end: Option<Arc<FrontEndCommand>>,
     pub reference: Option<Arc<Reference>>,
     pub layer: Arc<Layer>,
-    overrides: Vec<Override>,
+    overrides: Vec<Arc<Layer>>,
+    /// The indices of the overrides that have no `cases`.
+    for_all_cases: Vec<usize>,
     /// The `cases` of all overrides, and for each glob its override and its pattern there.
     override_globs: GlobSet,
     override_of_glob: Vec<(usize, Placed<String>)>,
-}
-
-#[derive(Debug)]
-struct Override {
-    for_all_cases: bool,
-    layer: Arc<Layer>,
 }
 
 pub(super) fn read_all(top: &Table, targets: &TargetTable) -> Result<Vec<Suite>, Error> {
@@ -87,6 +84,7 @@ impl Suite {
         targets: &TargetTable,
     ) -> Result<Suite, Error> {
         let mut overrides = Vec::new();
+        let mut for_all_cases = Vec::new();
         let mut override_patterns = Vec::new();
         for (index, table) in table.tables("override", override_keys)?.iter().enumerate() {
             let cases = table.filled_list::<String>("cases")?;
@@ -99,18 +97,16 @@ impl Suite {
                 is_comment: false,
                 settings: Settings::read(table)?,
             });
-            let for_all_cases = cases.is_none();
-            overrides.push(Override {
-                for_all_cases,
-                layer,
-            });
+            overrides.push(layer);
+            if cases.is_none() {
+                for_all_cases.push(index);
+            }
             override_patterns.extend(cases.into_iter().flatten().map(|p| (index, p)));
         }
-        let exclude = table.list("exclude")?.unwrap_or_default();
         Ok(Suite {
             name: table.value("name")?.unwrap_or(Suite::DEFAULT_NAME.into()),
             cases: Vec::new(),
-            exclude: glob_set(exclude.iter())?,
+            exclude: Exclude::read(table)?,
             front_end: FrontEndCommand::read(table)?.map(Arc::new),
             reference: Reference::read(table)?.map(Arc::new),
             layer: Arc::new(Layer {
@@ -118,6 +114,7 @@ impl Suite {
                 ..Layer::default()
             }),
             overrides,
+            for_all_cases,
             override_globs: glob_set(override_patterns.iter().map(|(_, pattern)| pattern))?,
             override_of_glob: override_patterns,
         })
@@ -128,13 +125,13 @@ impl Suite {
         let named = self
             .patterns_matching(case)
             .map(|at| self.override_of_glob[at].0);
-        let named: Vec<usize> = named.collect();
-        let overrides = self.overrides.iter().enumerate();
-        let overrides = overrides.filter(|(index, o)| o.for_all_cases || named.contains(index));
-        let layers = [&self.layer]
+        let indices: BTreeSet<usize> = named.chain(self.for_all_cases.iter().copied()).collect();
+        let overrides = indices.into_iter().map(|index| &self.overrides[index]);
+        [&self.layer]
             .into_iter()
-            .chain(overrides.map(|(_, o)| &o.layer));
-        layers.cloned().collect()
+            .chain(overrides)
+            .cloned()
+            .collect()
     }
 
     /// An override that names no case is a typo, or outlived its case.
@@ -168,15 +165,4 @@ impl Suite {
             .into_iter()
             .map(|glob| glob / 2)
     }
-}
-
-/// Pattern `n` is globs `2n` and `2n + 1` of the set.
-fn glob_set<'a>(patterns: impl Iterator<Item = &'a Placed<String>>) -> Result<GlobSet, Error> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        for glob in name_patterns(&pattern.value).map_err(|e| pattern.error(e.to_string()))? {
-            set.add(glob);
-        }
-    }
-    set.build().map_err(|error| Error::new(error.to_string()))
 }

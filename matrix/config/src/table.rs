@@ -173,6 +173,11 @@ impl<'a> Table<'a> {
         Ok(named)
     }
 
+    /// Where the value of `key` stands, if the table has it.
+    pub fn place_of(&self, key: &str) -> Option<Place> {
+        Some(self.document.place(self.entries.get(key)?.span()))
+    }
+
     pub fn missing(&self, key: &str) -> Error {
         let error = self.place.error(format!("`{key}` is missing here"));
         error.help(self.example(key))

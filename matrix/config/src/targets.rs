@@ -84,6 +84,10 @@ fn options(table: &Table, root: &Path) -> Result<TargetOptions, Error> {
         link_with_driver: link.transpose()?,
         cpu: table.value("cpu")?,
         features: table.value("features")?.map(features),
+        cpu_places: ["cpu", "features"]
+            .iter()
+            .filter_map(|key| table.place_of(key))
+            .collect(),
         runner: runner(table, root)?,
         runner_env: table.value("runner-env")?,
         qemu_args: table.value("qemu-args")?,

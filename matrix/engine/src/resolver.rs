@@ -1,12 +1,13 @@
 //! Flattens a case's layers into the settings of one cell.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use trimaran_config::{Error, Input, Layer, Template, Values};
+use trimaran_config::{Error, Input, Layer, Template, Values, first_setting};
 use trimaran_files::{extension_of, paths};
-use trimaran_producers::{Case, find_files, matches_nothing};
+use trimaran_producers::{Case, Globs, matches_nothing};
 use trimaran_targets::{Profile, Target};
 
 use crate::Setup;
@@ -16,15 +17,19 @@ pub struct Resolver<'a> {
     timeout: Option<Duration>,
     /// What each glob in `sources` found.
     found: HashMap<String, Vec<PathBuf>>,
+    globs: Globs,
+    /// The files of `sources` that are known to hold no setting.
+    without_settings: HashSet<PathBuf>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(root: &'a Path, timeout: Option<Duration>) -> Self {
-        let found = HashMap::new();
         Resolver {
             root,
             timeout,
-            found,
+            found: HashMap::new(),
+            globs: Globs::default(),
+            without_settings: HashSet::new(),
         }
     }
 
@@ -94,6 +99,31 @@ impl<'a> Resolver<'a> {
         }
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.clone()));
+        sources
+            .iter()
+            .try_for_each(|source| self.refuse_settings_in(source, case))
+    }
+
+    /// A file of `sources` is shared between cases, so none of them takes settings from it.
+    fn refuse_settings_in(&mut self, source: &Path, case: &Case) -> Result<(), Error> {
+        let is_text = ["c", "s", "ll"].contains(&extension_of(source).as_str());
+        if !is_text || self.without_settings.contains(source) {
+            return Ok(());
+        }
+        // If the file cannot be read, its compiler will say so. A pipe might never end.
+        let path = Some(self.root.join(source)).filter(|path| path.is_file());
+        let text = path
+            .and_then(|path| fs::read(path).ok())
+            .unwrap_or_default();
+        match first_setting(&source.to_string_lossy(), &text) {
+            None => drop(self.without_settings.insert(source.to_owned())),
+            Some(_) if case.settings_from.iter().any(|file| file == source) => {}
+            Some(place) => {
+                let error = place.error("a setting has no effect in a file of `sources`");
+                let help = format!("move it to {}, or to a suite in trimaran.toml", case.name);
+                return Err(error.help(help));
+            }
+        }
         Ok(())
     }
 
@@ -105,7 +135,7 @@ impl<'a> Resolver<'a> {
             *value = with.clone().or(value.take());
         }
         let from = &layer.settings;
-        let path = |template| self.path(template, layer, values);
+        let path = |template| layer.path(template, values);
         let absolute = |template: &Template| template.expand_absolute(values);
 
         let ingredients = &mut setup.ingredients;
@@ -153,15 +183,6 @@ impl<'a> Resolver<'a> {
         replace(&mut setup.serial, &from.serial);
     }
 
-    fn path(&self, template: &Template, layer: &Layer, values: Values) -> PathBuf {
-        let path = template.expand(values);
-        let from_root = paths::relative(self.root, &self.root.join(&path));
-        let beside = paths::tidy(&paths::folder_of(values.file).join(&path));
-        let exists = |path: &Path| self.root.join(path).exists();
-        let is_beside = is_local(template, layer) && (exists(&beside) || !exists(&from_root));
-        if is_beside { beside } else { from_root }
-    }
-
     fn sources(
         &mut self,
         pattern: &Template,
@@ -170,7 +191,7 @@ impl<'a> Resolver<'a> {
     ) -> Result<Vec<PathBuf>, Error> {
         let glob = pattern.expand_glob(values);
         let mut found = Vec::new();
-        if is_local(pattern, layer) {
+        if layer.is_local(pattern) {
             let beside = self.root.join(paths::folder_of(values.file));
             found = self.find(
                 format!("{}/{glob}", globset::escape(&beside.to_string_lossy())),
@@ -201,7 +222,7 @@ impl<'a> Resolver<'a> {
         if let Some(found) = self.found.get(&glob) {
             return Ok(found.clone());
         }
-        let mut found = find_files(self.root, &glob, &pattern.place)?;
+        let mut found = self.globs.find(self.root, &glob, &pattern.place)?;
         found.retain(|file| extension_of(file) != "h" && !self.root.join(file).is_dir());
         Ok(self.found.entry(glob).or_insert(found).clone())
     }
@@ -227,12 +248,4 @@ impl<'a> Resolver<'a> {
             _ => Ok(()),
         }
     }
-}
-
-/// Whether a path may be meant from the source's folder.
-fn is_local(template: &Template, layer: &Layer) -> bool {
-    let is_anchored = ["root", "dir", "file"]
-        .iter()
-        .any(|name| template.uses(name));
-    layer.is_comment && !is_anchored && !template.text.starts_with('/')
 }

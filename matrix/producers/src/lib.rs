@@ -7,6 +7,6 @@ mod failure;
 mod front_end;
 mod outside;
 
-pub use cases::{Case, Finder, Language, find_files, matches_nothing};
+pub use cases::{Case, Finder, Globs, Language, find_files, matches_nothing};
 pub use failure::{Failure, FailureKind, Step};
 pub use front_end::{Code, Direct, FrontEnd, Request, Runtime, Unit};

@@ -1,9 +1,7 @@
 //! The expected output and the stdin that lie beside a source.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use trimaran_config::Error;
 use trimaran_files::extension_of;
 
 use super::is_main;
@@ -40,45 +38,11 @@ pub fn of(source: &Path, listing: impl AsRef<Listing>) -> Companions {
     }
 }
 
-pub fn is_expected(file: &Path) -> bool {
+fn is_expected(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default();
     extension_of(file) == "expected" || name.eq_ignore_ascii_case(IN_FOLDER)
 }
 
 pub fn is_companion(file: &Path) -> bool {
     is_expected(file) || extension_of(file) == "stdin"
-}
-
-/// A `NAME.expected` with no `NAME` or `NAME.EXT` beside it.
-pub fn orphan(listing: &Listing) -> Option<&PathBuf> {
-    let others = listing
-        .files
-        .iter()
-        .chain(&listing.folders)
-        .filter(|file| !is_companion(file));
-    let names = others.flat_map(|file| [file.file_name(), file.file_stem()]);
-    let names: HashSet<_> = names.collect();
-    let mut expected = listing
-        .files
-        .iter()
-        .filter(|file| extension_of(file) == "expected");
-    expected.find(|file| !names.contains(&file.file_stem()))
-}
-
-/// An `expected.txt` with no `main.EXT` beside it.
-pub fn without_main(listing: &Listing) -> Option<&PathBuf> {
-    let has_main = listing.files.iter().any(|file| is_main(file));
-    listing.find("", IN_FOLDER).filter(|_| !has_main)
-}
-
-pub fn read_by_no_case(file: &Path) -> Error {
-    let error = Error::new(format!(
-        "{} is the expected output of no case: it has no source beside it, or that source has \
-         another expected file",
-        file.display()
-    ));
-    error.help(
-        "`NAME.expected` goes with `NAME.c` and the like, and `expected.txt` with `main.c`. \
-         Rename or delete it, or name it in the suite's `expected`",
-    )
 }

@@ -21,7 +21,15 @@ impl Finder<'_> {
         } else {
             paths::folder_of(path)
         };
-        match self.main_in(folder, false)? {
+        let exclude = &self.config.exclude;
+        if exclude.is_match(path) && !is_folder {
+            let error = Error::new(format!("no case found at {}", shown(path)));
+            return Err(error.help("the `exclude` of `[matrix]` in trimaran.toml leaves it out"));
+        }
+        match self
+            .main_in(folder, false)?
+            .filter(|main| !exclude.is_match(main))
+        {
             _ if is_folder => self.walk(path, &mut HashSet::new(), &mut cases)?,
             _ if !self.is_source(path) => return Err(self.unknown_kind(path)),
             Some(main) if main == path || !self.defines_main(path)? => {
@@ -63,7 +71,9 @@ impl Finder<'_> {
             let folder = paths::folder_of(&source);
             for file in self.gather(folder, &mut HashSet::new(), &mut Vec::new())? {
                 let is_part = self.is_source(&file) && self.language_of(&file).is_none();
-                if is_part && file != source && !self.defines_main(&file)? {
+                let exclude = &self.config.exclude;
+                let is_left_out = exclude.is_match(&file) && !exclude.is_match(&source);
+                if is_part && !is_left_out && file != source && !self.defines_main(&file)? {
                     parts.push(file);
                 }
             }
@@ -77,33 +87,30 @@ impl Finder<'_> {
         seen: &mut HashSet<PathBuf>,
         cases: &mut Vec<Case>,
     ) -> Result<(), Error> {
-        let first = cases.len();
         let mut folders = Vec::new();
-        let files = match self.main_in(folder, false)? {
-            Some(main) => {
-                let files = self.gather(folder, seen, &mut folders)?;
-                let parts = files
-                    .iter()
-                    .filter(|file| self.is_source(file) && **file != main);
-                let parts: Vec<PathBuf> = parts.cloned().collect();
-                parts
-                    .iter()
-                    .try_for_each(|part| self.check_part(part, &main))?;
-                cases.push(self.case(&main, parts, None)?);
-                files
-            }
-            None => {
-                folders = self.folders_to_enter(folder, seen)?;
-                let files = self.listings.of(folder)?.files.clone();
-                for file in &files {
-                    if self.is_source(file) {
-                        cases.push(self.case(file, Vec::new(), None)?);
-                    }
-                }
-                files
-            }
+        let main = self.main_in(folder, false)?;
+        let main = main.filter(|main| !self.config.exclude.is_match(main));
+        let mut files = if main.is_some() {
+            self.gather(folder, seen, &mut folders)?
+        } else {
+            folders = self.folders_to_enter(folder, seen)?;
+            self.listings.of(folder)?.files.clone()
         };
-        check_expected_files(&files, &cases[first..])?;
+        files.retain(|file| !self.config.exclude.is_match(file));
+        let (mut sources, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| self.is_source(file));
+        self.passed_over.extend(others);
+        if let Some(main) = main {
+            sources.retain(|source| *source != main);
+            for part in &sources {
+                self.check_part(part, &main)?;
+            }
+            cases.push(self.case(&main, sources, None)?);
+        } else {
+            for source in &sources {
+                cases.push(self.case(source, Vec::new(), None)?);
+            }
+        }
         folders
             .iter()
             .try_for_each(|folder| self.walk(folder, seen, cases))
@@ -145,6 +152,9 @@ impl Finder<'_> {
         folders.sort_by_cached_key(|inner| root.join(inner).is_symlink());
         let mut wanted = Vec::new();
         for inner in folders {
+            if self.config.exclude.covers(&inner) {
+                continue;
+            }
             if self.is_other_project(&inner) {
                 self.other_projects.push(inner);
             } else if seen.insert(real(&inner)?) {
@@ -187,29 +197,5 @@ impl Finder<'_> {
             }
             (main, _) => Ok(main.cloned()),
         }
-    }
-}
-
-/// An expected file that no case reads would look like a check and be none.
-fn check_expected_files(files: &[PathBuf], cases: &[Case]) -> Result<(), Error> {
-    let read: HashSet<&PathBuf> = cases.iter().map(|case| &case.expected).collect();
-    let mut named = HashSet::new();
-    for layer in cases.iter().flat_map(|case| &case.layers) {
-        named.extend(
-            layer
-                .settings
-                .expected
-                .iter()
-                .flat_map(|e| Path::new(&e.text).file_name()),
-        );
-    }
-    let is_read =
-        |file: &PathBuf| read.contains(file) || file.file_name().is_some_and(|n| named.contains(n));
-    match files
-        .iter()
-        .find(|file| companions::is_expected(file) && !is_read(file))
-    {
-        None => Ok(()),
-        Some(file) => Err(companions::read_by_no_case(file)),
     }
 }

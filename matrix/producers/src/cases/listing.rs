@@ -53,6 +53,11 @@ impl<'a> Listings<'a> {
         self.read.insert(folder.to_owned(), listing.clone());
         Ok(listing)
     }
+
+    /// The folders that were read so far.
+    pub fn known(&self) -> impl Iterator<Item = (&PathBuf, &Rc<Listing>)> {
+        self.read.iter()
+    }
 }
 
 impl Listing {
@@ -71,6 +76,17 @@ impl Listing {
             .iter()
             .filter(|path| name(path).starts_with(stem))
             .max()
+    }
+
+    /// The files whose name in lower case is `name`.
+    pub fn called(&self, name: &str) -> &[PathBuf] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a folder called `name` lies here.
+    pub fn has_folder(&self, name: &str) -> bool {
+        let by_name = |folder: &PathBuf| folder.file_name().cmp(&Some(name.as_ref()));
+        self.folders.binary_search_by(by_name).is_ok()
     }
 
     /// The files called `stem` and then one extension.

@@ -1,10 +1,14 @@
 //! Finds the cases: by a suite's globs, or by looking through folders.
 
+mod audit;
 mod companions;
 mod discover;
 mod glob;
 mod listing;
+mod modules;
 mod parts;
+mod substrings;
+mod suites;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,7 +22,7 @@ use trimaran_worker::Workers;
 use self::listing::Listings;
 use crate::{Direct, FrontEnd};
 
-pub use glob::{find_files, matches_nothing};
+pub use glob::{Globs, find_files, matches_nothing};
 
 /// One program, before targets come into it.
 #[derive(Clone)]
@@ -29,6 +33,8 @@ pub struct Case {
     pub source: PathBuf,
     /// The other sources of a folder case.
     pub parts: Vec<PathBuf>,
+    /// The files beside the source whose comments give settings too: its parts and modules.
+    pub settings_from: Vec<PathBuf>,
     pub front_end: Arc<dyn FrontEnd>,
     /// The same, if it is a command of the user's.
     pub outside_front_end: Option<Arc<FrontEndCommand>>,
@@ -56,6 +62,8 @@ pub struct Finder<'a> {
     languages: &'a [Language],
     workers: &'a Workers,
     listings: Listings<'a>,
+    /// The files that are no sources, in the folders where every source is a case or a part.
+    passed_over: BTreeSet<PathBuf>,
     /// Folders that were passed over because they have a config of their own.
     pub other_projects: Vec<PathBuf>,
 }
@@ -67,12 +75,15 @@ impl<'a> Finder<'a> {
             languages,
             workers,
             listings: Listings::new(&config.root),
+            passed_over: BTreeSet::new(),
             other_projects: Vec::new(),
         }
     }
 
     /// The cases at or below `paths`, which are from the root, or else all cases. Each path must
     /// have one. They are sorted by suite and name.
+    ///
+    /// A file that looks like a check of one of them, or like one more case, and is none, is an error.
     pub fn cases(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
         if self.config.suites.is_empty() {
@@ -90,6 +101,7 @@ impl<'a> Finder<'a> {
         }
         cases.sort_by(|a, b| a.id().cmp(&b.id()));
         cases.dedup_by(|a, b| a.id() == b.id());
+        self.audit(&cases)?;
         Ok(cases)
     }
 
@@ -117,100 +129,6 @@ impl<'a> Finder<'a> {
         self.case(source, Vec::new(), suite)
     }
 
-    fn of_suites(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
-        let wanted: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        let is_wanted = |source: &&PathBuf| {
-            wanted.is_empty() || source.ancestors().any(|place| wanted.contains(place))
-        };
-        let root = &self.config.root;
-        let mut cases = Vec::new();
-        for suite in &self.config.suites {
-            let sources = self.sources_of(suite)?;
-            let names: Result<Vec<&str>, _> = sources.iter().map(|s| name_of(s)).collect();
-            suite.check_overrides(&names?)?;
-            let before = cases.len();
-            for source in sources.iter().filter(is_wanted) {
-                cases.push(self.case(source, Vec::new(), Some(suite))?);
-            }
-            if cases.len() > before {
-                self.check_for_orphans(&cases[before..])?;
-                suite
-                    .front_end
-                    .iter()
-                    .try_for_each(|f| f.check_installed(root))?;
-                suite
-                    .reference
-                    .iter()
-                    .try_for_each(|r| r.check_installed(root))?;
-            }
-        }
-        Ok(cases)
-    }
-
-    /// Other suites and tools may have expected files among a suite's cases, so only one with no
-    /// source of any kind beside it, or an `expected.txt` beside a case that would be compared
-    /// with nothing, is known to be a mistake.
-    fn check_for_orphans(&mut self, cases: &[Case]) -> Result<(), Error> {
-        let by_default = |case: &&Case| case.layers.iter().all(|l| l.settings.expected.is_none());
-        let folders = cases
-            .iter()
-            .filter(by_default)
-            .map(|case| paths::folder_of(&case.source));
-        let named_elsewhere = cases.iter().filter(|case| !by_default(case));
-        let named_elsewhere: BTreeSet<_> = named_elsewhere
-            .map(|c| paths::folder_of(&c.source))
-            .collect();
-        let unchecked = cases
-            .iter()
-            .filter(|case| !case.has_expected && case.reference.is_none());
-        let unchecked: BTreeSet<_> = unchecked.map(|c| paths::folder_of(&c.source)).collect();
-        for folder in folders
-            .collect::<BTreeSet<_>>()
-            .difference(&named_elsewhere)
-        {
-            let listing = self.listings.of(folder)?;
-            let passed_over =
-                companions::without_main(&listing).filter(|_| unchecked.contains(folder));
-            if let Some(file) = companions::orphan(&listing).or(passed_over) {
-                return Err(companions::read_by_no_case(file));
-            }
-        }
-        Ok(())
-    }
-
-    fn sources_of(&mut self, suite: &Suite) -> Result<BTreeSet<PathBuf>, Error> {
-        let root = &self.config.root;
-        let mut sources = BTreeSet::new();
-        for pattern in &suite.cases {
-            let glob = pattern.expand_root(globset::escape(&root.to_string_lossy()).as_ref());
-            let mut found = Vec::new();
-            for path in find_files(root, &glob, &pattern.place)? {
-                match root.join(&path).is_dir() {
-                    true => found.extend(self.main_in(&path, suite.front_end.is_some())?),
-                    false if companions::is_companion(&path) => {}
-                    false => found.push(path),
-                }
-            }
-            if found.is_empty() {
-                return Err(matches_nothing(pattern));
-            }
-            sources.extend(found);
-        }
-        // A built-in front end finds the modules of a project by itself.
-        let mut modules = BTreeSet::new();
-        for source in sources.iter().filter(|_| suite.front_end.is_none()) {
-            let main = paths::folder_of(source)
-                .join("main")
-                .with_extension(extension_of(source));
-            if self.language_of(source).is_some() && *source != main && sources.contains(&main) {
-                self.check_part(source, &main)?;
-                modules.insert(source.clone());
-            }
-        }
-        sources.retain(|source| !modules.contains(source) && !suite.exclude.is_match(source));
-        Ok(sources)
-    }
-
     fn case(
         &mut self,
         source: &Path,
@@ -219,13 +137,16 @@ impl<'a> Finder<'a> {
     ) -> Result<Case, Error> {
         let name = name_of(source)?;
         let mut layers = suite.map(|s| s.layers_for(name)).unwrap_or_default();
-        for file in parts.iter().map(PathBuf::as_path).chain([source]) {
-            let text = self.read(file)?;
-            if extension_of(file) != "bc" {
-                let found = layers_in(name_of(file)?, &text, &self.config.table)?;
-                layers.extend(found.into_iter().map(Arc::new));
-            }
+        let text = self.read(source)?;
+        let mut settings_from: BTreeSet<PathBuf> = parts.iter().cloned().collect();
+        if suite.is_none_or(|suite| suite.front_end.is_none()) && self.language_of(source).is_some()
+        {
+            settings_from.extend(self.modules_of(source, &text)?);
         }
+        for file in &settings_from {
+            layers.extend(self.comments(file, &self.read(file)?)?);
+        }
+        layers.extend(self.comments(source, &text)?);
         let outside_front_end = suite.and_then(|suite| suite.front_end.clone());
         let front_end: Arc<dyn FrontEnd> = match outside_front_end.clone() {
             Some(command) => command,
@@ -244,6 +165,7 @@ impl<'a> Finder<'a> {
                 .into_iter()
                 .filter(|p| self.language_of(p).is_none())
                 .collect(),
+            settings_from: settings_from.into_iter().collect(),
             front_end,
             outside_front_end,
             reference: suite.and_then(|suite| suite.reference.clone()),
@@ -253,6 +175,19 @@ impl<'a> Finder<'a> {
             stdin: found.stdin,
             test: None,
         })
+    }
+
+    fn comments(&self, file: &Path, text: &[u8]) -> Result<Vec<Arc<Layer>>, Error> {
+        if extension_of(file) == "bc" {
+            return Ok(Vec::new());
+        }
+        let layers = layers_in(name_of(file)?, text, &self.config.table)?;
+        Ok(layers.into_iter().map(Arc::new).collect())
+    }
+
+    fn is_excluded(&self, file: &Path, suite: Option<&Suite>) -> bool {
+        self.config.exclude.is_match(file)
+            || suite.is_some_and(|suite| suite.exclude.is_match(file))
     }
 
     fn read(&self, file: &Path) -> Result<Vec<u8>, Error> {

@@ -13,7 +13,7 @@ use super::{Finder, companions};
 
 const C_MAIN: &str = r"(?-u)\bmain\s*\([^(){};]*\)\s*\{";
 const IR_MAIN: &str = r"(?m-u)^\s*define\s[^@\n]*@main\(";
-const COMMENT_OR_STRING: &str = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*""#;
+pub(super) const COMMENT_OR_STRING: &str = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*""#;
 
 impl Finder<'_> {
     /// A program that was taken for a part would never run, and nobody would notice.
@@ -56,7 +56,7 @@ impl Finder<'_> {
     }
 }
 
-fn regex(pattern: &'static str) -> std::sync::Arc<Regex> {
+pub(super) fn regex(pattern: &'static str) -> std::sync::Arc<Regex> {
     static COMPILED: LazyLock<Memo<&str, std::sync::Arc<Regex>>> = LazyLock::new(Memo::default);
     COMPILED.get(pattern, || {
         Regex::new(pattern).expect("the pattern is valid").into()

@@ -1,0 +1,142 @@
+//! The files that a case's settings resolve to, on whatever target and in whatever profile.
+
+use std::path::{Path, PathBuf};
+
+use trimaran_config::{Compared, Config, Input, Layer, TargetChoice, Values};
+use trimaran_files::paths;
+use trimaran_targets::{Profile, Target};
+
+use super::names::Stream;
+use crate::Case;
+
+/// What all the cells that a case can have read between them.
+#[derive(Default)]
+pub struct Reads {
+    pub expected: Vec<PathBuf>,
+    pub stdin: Vec<PathBuf>,
+    /// Some cell runs with no expected file.
+    lacks_expected: bool,
+    /// Some cell runs with no stdin.
+    lacks_stdin: bool,
+}
+
+/// Every target that a run may name, so that `--target` never changes what counts as read.
+pub fn known_targets(config: &Config) -> Vec<Target> {
+    let tables = config.table.entries.iter().map(|(choice, _)| choice);
+    let configured = tables.chain(config.targets.iter().flatten());
+    Target::all()
+        .chain(configured.flat_map(TargetChoice::candidates))
+        .collect()
+}
+
+impl Reads {
+    pub fn of(case: &Case, root: &Path, targets: &[Target]) -> Reads {
+        let layers = case.layers.iter().map(AsRef::as_ref);
+        let layers: Vec<&Layer> = layers.filter(|layer| bears_on_files(layer)).collect();
+        let mut reads = Reads::default();
+        if !layers.iter().any(|layer| varies_by_cell(layer)) {
+            reads.add_cell(case, &layers, Values::new(root, &case.source, ""));
+            return reads;
+        }
+        let patterns = layers.iter().flat_map(|layer| &layer.targets);
+        let named: Vec<Target> = patterns.flat_map(|patterns| patterns.named()).collect();
+        let by_profile = layers.iter().any(|layer| layer.profiles.is_some());
+        let profiles = &[Profile::Release, Profile::Debug][..if by_profile { 2 } else { 1 }];
+        for target in targets.iter().chain(&named) {
+            let name = target.to_string();
+            for &profile in profiles {
+                let mut layers = layers.clone();
+                layers.retain(|layer| layer.applies(target, profile));
+                reads.add_cell(case, &layers, Values::new(root, &case.source, &name));
+            }
+        }
+        reads
+    }
+
+    pub fn files(&self, stream: Stream) -> &[PathBuf] {
+        match stream {
+            Stream::Stdout => &self.expected,
+            Stream::Stdin => &self.stdin,
+        }
+    }
+
+    /// Whether some cell runs with no file for this stream.
+    pub fn lacks(&self, stream: Stream) -> bool {
+        match stream {
+            Stream::Stdout => self.lacks_expected,
+            Stream::Stdin => self.lacks_stdin,
+        }
+    }
+
+    fn add_cell(&mut self, case: &Case, layers: &[&Layer], values: Values) {
+        let settings = || layers.iter().rev().map(|layer| (layer, &layer.settings));
+        if settings().any(|(_, s)| !s.compile_error.is_empty()) {
+            return;
+        }
+        // Reports mark a cell that is skipped or only built, so its files mislead nobody.
+        let runs = settings().all(|(_, s)| s.skip.is_none())
+            && settings().find_map(|(_, s)| s.build_only) != Some(true);
+        match settings().find_map(|(layer, s)| Some(layer.path(s.expected.as_ref()?, values))) {
+            Some(file) => self.expected.push(file),
+            None if case.has_expected => self.expected.push(case.expected.clone()),
+            None => self.lacks_expected |= runs,
+        }
+        match settings().find_map(|(layer, s)| Some((layer, s.stdin.as_ref()?))) {
+            Some((layer, Input::File(file))) => self.stdin.push(layer.path(file, values)),
+            Some((_, Input::Text(_))) => {}
+            None if case.stdin.is_some() => self.stdin.extend(case.stdin.clone()),
+            None => self.lacks_stdin |= runs,
+        }
+        self.expected.dedup();
+        self.stdin.dedup();
+    }
+}
+
+fn bears_on_files(layer: &Layer) -> bool {
+    let settings = &layer.settings;
+    settings.expected.is_some()
+        || settings.stdin.is_some()
+        || settings.skip.is_some()
+        || settings.build_only.is_some()
+        || !settings.compile_error.is_empty()
+}
+
+fn varies_by_cell(layer: &Layer) -> bool {
+    let settings = &layer.settings;
+    layer.targets.is_some()
+        || layer.profiles.is_some()
+        || settings
+            .expected
+            .as_ref()
+            .is_some_and(|file| file.uses("target"))
+        || matches!(&settings.stdin, Some(Input::File(file)) if file.uses("target"))
+}
+
+/// Whether a reference says what the case must print.
+pub fn has_reference_output(case: &Case) -> bool {
+    let reference = case.reference.as_ref();
+    reference.is_some_and(|reference| reference.compare.contains(&Compared::Stdout))
+}
+
+/// The paths that a case hands to its program, front end or reference, which may read them.
+pub fn handed_over(case: &Case, root: &Path) -> Vec<PathBuf> {
+    let settings = case.layers.iter().map(|layer| &layer.settings);
+    let words = settings
+        .flat_map(|s| {
+            s.args
+                .iter()
+                .flatten()
+                .chain(s.env.iter().map(|(_, value)| value))
+        })
+        .chain(case.outside_front_end.iter().flat_map(|f| &f.command))
+        .chain(case.reference.iter().flat_map(|r| &r.command));
+    let mut files = Vec::new();
+    for word in words.filter(|word| !word.uses("out")) {
+        let word = word.expand(Values::new(root, &case.source, ""));
+        let path = word.split_once('=').map_or(&*word, |(_, value)| value);
+        for folder in [Path::new(""), paths::folder_of(&case.source)] {
+            files.push(paths::relative(root, &root.join(folder).join(path)));
+        }
+    }
+    files
+}

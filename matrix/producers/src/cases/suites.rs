@@ -1,0 +1,74 @@
+//! Finds the cases that the suites' globs name.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use trimaran_config::{Error, Suite};
+use trimaran_files::{extension_of, paths};
+
+use super::{Case, Finder, companions, find_files, matches_nothing, name_of};
+
+impl Finder<'_> {
+    pub(super) fn of_suites(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+        let wanted: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let is_wanted = |source: &&PathBuf| {
+            wanted.is_empty() || source.ancestors().any(|place| wanted.contains(place))
+        };
+        let root = &self.config.root;
+        let mut cases = Vec::new();
+        for suite in &self.config.suites {
+            let sources = self.sources_of(suite)?;
+            let names: Result<Vec<&str>, _> = sources.iter().map(|s| name_of(s)).collect();
+            suite.check_overrides(&names?)?;
+            let before = cases.len();
+            for source in sources.iter().filter(is_wanted) {
+                cases.push(self.case(source, Vec::new(), Some(suite))?);
+            }
+            if cases.len() > before {
+                suite
+                    .front_end
+                    .iter()
+                    .try_for_each(|f| f.check_installed(root))?;
+                suite
+                    .reference
+                    .iter()
+                    .try_for_each(|r| r.check_installed(root))?;
+            }
+        }
+        Ok(cases)
+    }
+
+    pub(super) fn sources_of(&mut self, suite: &Suite) -> Result<BTreeSet<PathBuf>, Error> {
+        let root = &self.config.root;
+        let mut sources = BTreeSet::new();
+        for pattern in &suite.cases {
+            let glob = pattern.expand_root(globset::escape(&root.to_string_lossy()).as_ref());
+            let mut found = Vec::new();
+            for path in find_files(root, &glob, &pattern.place)? {
+                match root.join(&path).is_dir() {
+                    true => found.extend(self.main_in(&path, suite.front_end.is_some())?),
+                    false if companions::is_companion(&path) => {}
+                    false => found.push(path),
+                }
+            }
+            if found.is_empty() {
+                return Err(matches_nothing(pattern));
+            }
+            sources.extend(found);
+        }
+        // A built-in front end finds the modules of a project by itself.
+        let mut modules = BTreeSet::new();
+        for source in sources.iter().filter(|_| suite.front_end.is_none()) {
+            let main = paths::folder_of(source)
+                .join("main")
+                .with_extension(extension_of(source));
+            if self.language_of(source).is_some() && *source != main && sources.contains(&main) {
+                self.check_part(source, &main)?;
+                modules.insert(source.clone());
+            }
+        }
+        sources
+            .retain(|source| !modules.contains(source) && !self.is_excluded(source, Some(suite)));
+        Ok(sources)
+    }
+}
