@@ -1,5 +1,6 @@
 //! The `trimaran` command: its arguments, and the wiring of the other crates. It has no logic.
 
+#[allow(dead_code, unused_imports)]
 mod commands;
 mod helpers;
 mod output;
@@ -28,7 +29,8 @@ fn main() -> ExitCode {
 fn parse() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() {
-            commands::outdate_reports(&std::env::args_os().collect::<Vec<_>>());
+            let words: Vec<_> = std::env::args_os().skip(1).collect();
+            commands::Command::outdate_reports(&words);
         }
         error.exit()
     })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{ArchiveFormat, Target};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -29,9 +29,9 @@ impl Format {
     pub const ALL: [Format; 2] = [Format::TarGz, Format::Zip];
 
     pub fn of(target: &Target) -> Format {
-        match target.platform {
-            Platform::Windows => Format::Zip,
-            _ => Format::TarGz,
+        match target.system().archive_format {
+            ArchiveFormat::Zip => Format::Zip,
+            ArchiveFormat::TarGz => Format::TarGz,
         }
     }
 

@@ -7,7 +7,7 @@ use object::Object;
 use rayon::prelude::*;
 use trimaran_engine::{Job, Resolver, Setup, TargetTools};
 use trimaran_producers::{Request, Unit};
-use trimaran_targets::{Platform, Profile, Target};
+use trimaran_targets::{Profile, Target};
 
 use crate::{Error, Release};
 
@@ -88,7 +88,7 @@ impl Binary<'_> {
 fn shipping_flags(root: &Path, target: &Target) -> Vec<String> {
     // `__FILE__` is absolute in a header that was found through an absolute `-I`.
     let mut flags = vec![format!("-ffile-prefix-map={}/=", root.display())];
-    flags.extend((target.platform == Platform::Musl).then(|| "-static".into()));
+    flags.extend(target.system().ships_static.then(|| "-static".into()));
     flags
 }
 
@@ -98,7 +98,7 @@ fn check_linkage(target: &Target, program: &[u8]) -> Result<(), Error> {
     let has = |name| file.iter().any(|file| file.section_by_name(name).is_some());
     let problem = if has(".symtab") || has(".debug_info") {
         "the program could not be stripped"
-    } else if has(".interp") && target.platform == Platform::Musl {
+    } else if has(".interp") && target.system().ships_static {
         "the program is linked dynamically, and a release for musl must be static"
     } else {
         return Ok(());

@@ -76,7 +76,13 @@ impl From<trimaran_runners::Error> for Error {
     fn from(error: trimaran_runners::Error) -> Error {
         match error {
             trimaran_runners::Error::Interrupted => Error::Interrupted,
-            trimaran_runners::Error::Toolchain(message) => Error::Untrusted(message),
+            other => Error::Untrusted(other.to_string()),
         }
+    }
+}
+
+impl From<trimaran_files::OutputError> for Error {
+    fn from(error: trimaran_files::OutputError) -> Error {
+        Error::Untrusted(error.to_string())
     }
 }

@@ -1,5 +1,6 @@
 //! The files that ship beside the program.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -24,11 +25,12 @@ pub fn read(
     out: &Path,
 ) -> Result<Vec<Entry>, Error> {
     let real_out = out.canonicalize().ok();
-    // Otherwise each release would hold the one before it.
+    let released = LazyCell::new(|| dist::released_files(out));
+    // Otherwise each release would hold the ones before it.
     let is_released = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        dist::looks_released(&name, program)
-            && paths::folder_of(&root.join(path)).canonicalize().ok() == real_out
+        paths::folder_of(&root.join(path)).canonicalize().ok() == real_out
+            && (dist::looks_released(&name, program) || released.contains(&*name))
     };
     let mut found = BTreeMap::new();
     let mut bytes = 0;

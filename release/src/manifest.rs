@@ -1,7 +1,8 @@
 //! `manifest.json`: what went into a release, and what came out. It holds no absolute path and no
 //! time of day, so it is as reproducible as the archives.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use trimaran_files::{Document, Syntax};
 
 pub use crate::sha256::Sha256;
 
@@ -11,10 +12,21 @@ pub const SCHEMA: u32 = 1;
 /// Tells this manifest from other tools' files of the same name.
 pub const GENERATOR: &str = "trimaran";
 
-#[derive(Debug, Serialize)]
+pub(crate) const DOCUMENT: Document = Document {
+    syntax: Syntax::Json,
+    signature: "{\n  \"schema\": 1,\n  \"generator\": \"trimaran\",",
+    // A field that the user added would be lost on the way through a `Manifest`.
+    predates_checksums: |text| {
+        let manifest = serde_json::from_str::<Manifest>(text);
+        let again = manifest.and_then(|manifest| serde_json::to_string_pretty(&manifest));
+        again.is_ok_and(|again| again == text.trim_end())
+    },
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub schema: u32,
-    pub generator: &'static str,
+    pub generator: String,
     pub name: String,
     pub version: String,
     pub source_date_epoch: u32,
@@ -23,15 +35,18 @@ pub struct Manifest {
     pub frontend: Option<FrontEnd>,
     pub inputs: Vec<Input>,
     pub artifacts: Vec<Artifact>,
+    /// The earlier releases that still have archives in the folder, each with only those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<Manifest>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
     pub version: String,
     pub files: Vec<File>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FrontEnd {
     /// As the config has it.
     pub command: Vec<String>,
@@ -39,13 +54,13 @@ pub struct FrontEnd {
     pub files: Vec<File>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
     pub sha256: Sha256,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     /// From the root.
     pub path: String,
@@ -53,7 +68,7 @@ pub struct Input {
     pub sha256: Sha256,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Config,
@@ -64,7 +79,7 @@ pub enum Role {
     Include,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Artifact {
     pub target: String,
     pub status: Status,
@@ -76,11 +91,31 @@ pub struct Artifact {
     pub driver: Tool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// The executable passed the smoke test.
     Run,
     /// It was never run.
     Built,
+}
+
+impl Manifest {
+    /// Its own archives, and then those of the releases that are kept.
+    pub(crate) fn archives(&self) -> impl Iterator<Item = &File> {
+        let releases = [self].into_iter().chain(&self.kept);
+        releases
+            .flat_map(|release| &release.artifacts)
+            .map(|artifact| &artifact.archive)
+    }
+
+    /// Whether all that `other` says of its artifacts' origin is true of this one's too.
+    pub(crate) fn has_origin_of(&self, other: &Manifest) -> bool {
+        let origin = |manifest: &Manifest| Manifest {
+            artifacts: Vec::new(),
+            kept: Vec::new(),
+            ..manifest.clone()
+        };
+        origin(self) == origin(other)
+    }
 }

@@ -48,7 +48,7 @@ impl Release<'_> {
         let artifacts = artifacts.map(|(b, status, driver)| self.pack(b, status, driver, &packed));
         let manifest = Manifest {
             schema: SCHEMA,
-            generator: GENERATOR,
+            generator: GENERATOR.to_owned(),
             name: self.package.name.clone(),
             version: self.package.version.clone(),
             source_date_epoch: self.epoch.0,
@@ -56,6 +56,7 @@ impl Release<'_> {
             frontend: tools.front_end,
             inputs: self.describe_inputs(&binaries)?,
             artifacts: artifacts.collect::<Result<_, _>>()?,
+            kept: Vec::new(),
         };
         if interrupted() {
             return Err(Error::Interrupted);
@@ -65,8 +66,14 @@ impl Release<'_> {
         let left = published.look_alikes.iter().map(|name| {
             format!("{name} is no part of this release. It stays, since Trimaran did not write it")
         });
+        let outdated = published.outdated.iter().map(|name| {
+            format!("{name} stays, but is of another version, or from other inputs or tools")
+        });
         Ok(Released {
-            warnings: left.chain(self.path_warning(&binaries)).collect(),
+            warnings: outdated
+                .chain(left)
+                .chain(self.path_warning(&binaries))
+                .collect(),
             removed: published.removed,
             manifest,
         })

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use trimaran_model::{Cell, Phase, Reason, Status};
 
 use crate::grid::{Grid, Mark, Row};
-use crate::label::label;
+use crate::label::{divergence, label};
 
 /// Up to this many cases that fail alike are still told one by one.
 const TOLD_APART: usize = 3;
@@ -52,7 +52,7 @@ pub(crate) fn failures_of<'a>(grid: &Grid, row: &'a Row) -> Vec<Failure<'a>> {
     let failures = groups.into_values().map(|cells| Failure {
         case: &row.name,
         label: if cells[0].diverged() {
-            divergence(grid, row, &cells)
+            label_of_divergence(grid, &cells)
         } else {
             label(grid, row, &cells)
         },
@@ -80,6 +80,14 @@ impl<'a> Failure<'a> {
             .map(String::as_str)
             .collect()
     }
+
+    /// The distinct warnings of its cells' compilers, but for those that its log shows anyway.
+    pub fn warnings(&self) -> String {
+        let all = self.cells.iter().flat_map(|cell| &cell.detail.warnings);
+        let mut distinct: IndexSet<&str> = all.map(|warning| warning.trim_end()).collect();
+        distinct.retain(|warning| !self.example().detail.log.contains(warning));
+        Vec::from_iter(distinct).join("\n")
+    }
 }
 
 fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
@@ -99,9 +107,9 @@ fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
 }
 
 /// Every cell of a case that diverged fails, so its label tells where the line between them runs.
-fn divergence(grid: &Grid, row: &Row, cells: &[&Cell]) -> String {
+fn label_of_divergence(grid: &Grid, cells: &[&Cell]) -> String {
     match &camps(cells)[..] {
-        [_, odd] => format!("diverged: {}", label(grid, row, odd)),
+        [usual, odd] => format!("diverged: {}", divergence(grid, usual, odd)),
         [_] => "diverged".to_owned(),
         camps => format!("diverged {} ways", camps.len()),
     }
@@ -113,7 +121,7 @@ fn hunks(cell: &Cell) -> &str {
     diff.find("\n@@").map_or(diff, |header| &diff[header..])
 }
 
-/// What a failure looks like, without the names and addresses that vary between equal ones.
+/// What a failure looks like, without the names, addresses and order that vary between equal ones.
 #[derive(PartialEq, Eq, Hash)]
 struct Symptom {
     status: Status,
@@ -135,10 +143,10 @@ impl Symptom {
             word.contains('/') || word.starts_with("0x") || names.iter().any(|name| *name == word)
         };
         let general = |text: &str| {
-            let words = text
-                .split([' ', '\n', ':', '(', ')'])
-                .filter(|word| !varies(word));
-            words.collect::<Vec<_>>().join(" ")
+            let words = text.split([' ', '\n', ':', '(', ')']);
+            let mut words: Vec<&str> = words.filter(|word| !varies(word)).collect();
+            words.sort_unstable();
+            words.join(" ")
         };
         Symptom {
             status: cell.status,

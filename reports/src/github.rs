@@ -1,7 +1,6 @@
 //! Under GitHub Actions: annotations on the failing files, and the job's summary page.
 
 use std::env;
-use std::fmt::Write as _;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,6 +17,8 @@ use crate::grid::Grid;
 const ANNOTATIONS: usize = 10;
 /// GitHub drops a step's whole summary if it is over 1 MiB.
 const SUMMARY_BYTES: usize = 1_000_000;
+/// The runner cuts an annotation at this many characters, and no character is shorter than a byte.
+const ANNOTATION_BYTES: usize = 4096;
 const TEXT_BYTES: usize = 4000;
 
 /// Nobody asked for these reports by name, so trouble with them changes no verdict.
@@ -49,7 +50,8 @@ fn append_summary(results: &Results, path: &Path) -> io::Result<()> {
 pub(crate) fn annotations(results: &Results, workspace: &Path) -> String {
     let mut commands = Vec::new();
     if let Some(doubt) = results.doubt() {
-        commands.push(format!("::error title=Trimaran::{}\n", data(&doubt)));
+        let message = |limit| excerpt(doubt.as_bytes(), limit);
+        commands.push(annotation("::error title=Trimaran::", message));
     }
     let grid = Grid::of(results);
     for failure in failures(&grid).iter().take(ANNOTATIONS - commands.len()) {
@@ -62,13 +64,22 @@ pub(crate) fn annotations(results: &Results, workspace: &Path) -> String {
         let file = in_workspace(&cell.detail.file, workspace)
             .map(|file| format!("file={},", property(&file)));
         let title = property(&title(failure));
-        let message = data(&evidence(&grid, failure));
-        commands.push(format!(
-            "::{level} {}title={title}::{message}\n",
-            file.unwrap_or_default()
-        ));
+        let head = format!("::{level} {}title={title}::", file.unwrap_or_default());
+        commands.push(annotation(&head, |limit| evidence(&grid, failure, limit)));
     }
     commands.concat()
+}
+
+/// The command that starts with `head`. Its `message` is given ever less room until it all fits.
+fn annotation(head: &str, message: impl Fn(usize) -> String) -> String {
+    let mut limit = TEXT_BYTES;
+    loop {
+        let command = format!("{head}{}\n", data(&message(limit)));
+        if command.len() <= ANNOTATION_BYTES || limit == 0 {
+            return command;
+        }
+        limit = limit * 3 / 4;
+    }
 }
 
 fn in_workspace(file: &str, workspace: &Path) -> Option<String> {
@@ -92,7 +103,8 @@ fn title(failure: &Failure) -> String {
     )
 }
 
-fn evidence(grid: &Grid, failure: &Failure) -> String {
+/// Each of its texts has at most `limit` bytes. The command that reproduces it is always whole.
+fn evidence(grid: &Grid, failure: &Failure, limit: usize) -> String {
     let cell = failure.example();
     let detail = &cell.detail;
     let mut lines = vec![cell.problem()];
@@ -108,15 +120,16 @@ fn evidence(grid: &Grid, failure: &Failure) -> String {
     lines
         .extend([&detail.diff, &detail.stderr, &detail.log].map(|text| text.trim_end().to_owned()));
     lines.extend(failure.notes().iter().map(|note| format!("note: {note}")));
+    lines.push(failure.warnings());
     if !failure.alike.is_empty() {
         lines.push(format!("likewise: {}", list(failure.cases_alike(), 10)));
     }
-    lines.push(detail.reproduce.clone());
+    for line in &mut lines {
+        *line = excerpt(visible(line).as_bytes(), limit);
+    }
+    lines.push(visible(&detail.reproduce));
     lines.retain(|line| !line.is_empty());
-    let shortened = lines
-        .iter()
-        .map(|line| excerpt(visible(line).as_bytes(), TEXT_BYTES));
-    shortened.collect::<Vec<_>>().join("\n")
+    lines.join("\n")
 }
 
 /// Markdown of at most `room` bytes. Users' text stands only in code, where it means nothing.
@@ -132,8 +145,9 @@ pub(crate) fn summary(results: &Results, room: usize) -> String {
         verdict.word(),
         results.headline()
     );
-    for remark in results.remarks() {
-        let _ = writeln!(page, "- {remark}");
+    let remarks = results.remarks().join("\n");
+    if !remarks.is_empty() {
+        page.push_str(&code_block(&remarks));
     }
     if let Some(doubt) = results.doubt() {
         page.push_str(&code_block(&excerpt(doubt.as_bytes(), TEXT_BYTES)));
@@ -147,7 +161,7 @@ pub(crate) fn summary(results: &Results, room: usize) -> String {
         let section = code_block(&format!(
             "{}\n\n{}",
             title(failure),
-            evidence(&grid, failure)
+            evidence(&grid, failure, TEXT_BYTES)
         ));
         let rest = format!(
             "\n{} did not fit here.\n",

@@ -18,7 +18,7 @@ pub(crate) const SIGNATURE: &str = r#"<?xml version="1.0" encoding="utf-8"?><tes
 const CASE_BYTES: usize = 56_000;
 /// GitLab drops a file of 30 MB.
 const FILE_BYTES: usize = 25_000_000;
-/// The tags and attribute names of one test case.
+/// The tags and attribute names of one test case, and the mark of one that was only built.
 const MARKUP_BYTES: usize = 200;
 const MESSAGE_BYTES: usize = 400;
 
@@ -55,17 +55,26 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
             .cells
             .iter()
             .any(|cell| cell.status == Status::Error);
-    let verdict = results.verdict();
-    if let Some(doubt) = results.doubt().filter(|_| !shown) {
-        let mut case = TestCase::success("the run is complete", Duration::ZERO);
+    let mut run = suite("trimaran");
+    let mut add = |name: &str, result| {
+        let mut case = TestCase::success(name, Duration::ZERO);
         case.set_classname("trimaran");
-        case.result = TestResult::Error {
-            type_: verdict.word().to_owned(),
+        case.result = result;
+        run.add_testcase(case);
+    };
+    if let Some(doubt) = results.doubt().filter(|_| !shown) {
+        let error = TestResult::Error {
+            type_: results.verdict().word().to_owned(),
             message: clip(&one_line(&doubt), MESSAGE_BYTES),
             cause: character_data(&doubt, CASE_BYTES),
         };
-        let mut run = suite("trimaran");
-        run.add_testcase(case);
+        add("the run is complete", error);
+    }
+    for what in &results.left_out {
+        let message = clip(&format!("left out: {}", one_line(what)), MESSAGE_BYTES);
+        add(&message, skipped("left-out", &message));
+    }
+    if !run.testcases.is_empty() {
         report.add_testsuite(run);
     }
     report.add_testsuites(suites.into_values().map(with_short_time));
@@ -117,14 +126,14 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
         .map_or(cell.status.to_string(), |reason| reason.to_string());
     let cause = || character_data(&story(cell, &problem), room / 2);
     match cell.status {
-        Status::Passed => return case,
+        Status::Passed => {
+            if detail.build_only {
+                case.result = skipped("build-only", "built, but not run");
+            }
+            return case;
+        }
         Status::Skipped | Status::Xfailed => {
-            let type_ = cell.status.to_string();
-            case.result = TestResult::SkippedWithCause {
-                type_,
-                message,
-                cause: None,
-            };
+            case.result = skipped(&cell.status.to_string(), &message);
             return case;
         }
         Status::Flaky => {
@@ -156,10 +165,19 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
     case
 }
 
+fn skipped(kind: &str, message: &str) -> TestResult {
+    TestResult::SkippedWithCause {
+        type_: kind.to_owned(),
+        message: message.to_owned(),
+        cause: None,
+    }
+}
+
 /// What a reader needs, with the lines that must survive shortening at its head and tail.
 fn story(cell: &Cell, problem: &str) -> String {
     let detail = &cell.detail;
     let mut parts = vec![problem.to_owned(), detail.diff.clone(), detail.log.clone()];
+    parts.extend(detail.warnings.iter().cloned());
     parts.extend(detail.notes.iter().map(|note| format!("note: {note}")));
     parts.extend(
         detail

@@ -3,18 +3,16 @@
 //! This crate never knows how the results were got.
 
 mod console;
-mod destination;
 mod failure;
 mod files;
+mod format;
 mod github;
 mod grid;
 mod html;
 mod junit;
 mod label;
-mod merge;
 #[cfg(test)]
 mod tests;
 
 pub use console::Console;
 pub use files::{ReportError, ReportFiles, ReportPaths};
-pub use merge::merge;

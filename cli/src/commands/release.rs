@@ -9,7 +9,6 @@ use trimaran_model::Event;
 use trimaran_release::manifest::{Artifact, Status};
 use trimaran_release::{Choices, Epoch, Error, Package, Release, Released, with_musl};
 use trimaran_retarget::Llvm;
-use trimaran_targets::Platform;
 
 use crate::output;
 use crate::problem::{FAILED, OK, Outcome, Problem};
@@ -109,7 +108,7 @@ fn prepared_tools(
     };
     if tools
         .iter()
-        .any(|t| t.target().platform == Platform::Musl && t.covered().is_err())
+        .any(|t| t.target().system().ships_static && t.covered().is_err())
     {
         problem.message += "\nhelp: in a release, a bare architecture always means musl. For \
                             glibc, name a target such as `x86_64-linux-gnu`";

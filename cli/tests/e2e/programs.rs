@@ -39,6 +39,10 @@ fn build_never_writes_over_what_the_user_wrote() {
         ("trimaran.toml", ""),
         ("other.ll", HELLO_LL),
         ("other.expected", "hello\n"),
+        ("b", "a fixture\0"),
+        ("b.o", "another compiler's\0"),
+        ("b.out", "hello\n"),
+        ("b.expected", ""),
     ];
     let project = Project::new(&files);
     project.shell("ln -s b.c alias").exits(0);
@@ -50,13 +54,68 @@ fn build_never_writes_over_what_the_user_wrote() {
         "alias",
         "a.expected",
         "trimaran.toml",
+        "b.out --emit asm",
+        "b.expected",
     ] {
         project
             .run(&format!("build a.ll -o {output}"))
             .exits(2)
             .says("will not write over");
     }
+    for line in ["build b.c", "build b.c --emit obj"] {
+        project.run(line).exits(2).says("will not write over");
+    }
     assert!(files.iter().all(|(name, text)| project.read(name) == *text));
+}
+
+#[test]
+fn build_replaces_its_own_output_until_the_user_edits_it() {
+    let without_attributes = "strace -o /dev/null -e inject=fsetxattr:error=EOPNOTSUPP";
+    for (wrapper, emit) in [
+        ("", "exe"),
+        ("", "ir"),
+        ("", "obj"),
+        ("", "asm"),
+        (without_attributes, "exe"),
+    ] {
+        let project = Project::new(&[("a.ll", HELLO_LL)]);
+        let build = format!("{wrapper} trimaran build a.ll --emit {emit} -o out");
+        project
+            .shell(&format!("{build} && trimaran cache clean"))
+            .exits(0);
+        project.write("a.ll", HELLO_LL.replace("hello", "howdy"));
+        project
+            .shell(&format!("{build} --no-cache && grep -q howdy out"))
+            .exits(0);
+        assert_eq!(project.path(".out.trimaran").exists(), !wrapper.is_empty());
+        project
+            .shell(&format!("echo '; mine' >> out && {build}"))
+            .exits(2)
+            .says("it has changed since");
+    }
+}
+
+#[test]
+fn build_spares_a_source_that_it_wrote_itself() {
+    let project = Project::new(&[("a.ll", HELLO_LL)]);
+    project.run("build a.ll --emit ir -o b.ll").exits(0);
+    project
+        .run("build b.ll -o ./b.ll")
+        .exits(2)
+        .says("it is the source");
+}
+
+#[test]
+fn build_shows_the_compilers_warnings() {
+    let project = Project::new(&[("a.c", &format!("#warning mind the gap\n{HELLO_C}"))]);
+    for emit in ["exe", "obj", "obj", "asm"] {
+        let ran = project.run(&format!("build a.c --emit {emit}")).exits(0);
+        assert!(
+            ran.stderr.contains("warning: mind the gap"),
+            "{}",
+            ran.stderr
+        );
+    }
 }
 
 #[test]

@@ -78,7 +78,61 @@ fn a_report_that_fails_at_the_end_is_exit_2_and_spares_the_others() {
     let ran = green()
         .matrix(&format!("{NATIVE} --junit /dev/full"))
         .exits(2);
-    ran.says("No space left").judges("a.ll", &["passed"]);
+    let ran = ran.says("No space left").judges("a.ll", &["passed"]);
+    assert!(ran.results["error"].as_str().unwrap().contains("JUnit"));
+}
+
+const ALL_REPORTS: &str = "--junit r.xml --json=r.json --html r.html";
+
+#[test]
+fn a_report_replaces_an_earlier_one_until_the_user_edits_it() {
+    let project = green();
+    let line = format!("trimaran matrix {NATIVE} {ALL_REPORTS}");
+    let as_ci_restores_them = "for f in r.*; do cat $f > copy && mv copy $f; done";
+    project
+        .shell(&format!(
+            "{line} && {as_ci_restores_them} && {line} --no-cache"
+        ))
+        .exits(0);
+    project.shell("sed -i 's/a[.]ll/mine/' r.*").exits(0);
+    project.shell(&line).exits(2).says("it has changed since");
+    assert_eq!(
+        project.shell("grep -l mine r.*").stdout,
+        "r.html\nr.json\nr.xml\n"
+    );
+}
+
+#[test]
+fn an_old_green_report_outlives_neither_a_typing_mistake_nor_a_full_disk() {
+    let project = green();
+    for failing in [
+        format!("trimaran matrix --nonsense a.ll {ALL_REPORTS}"),
+        format!("trimaran --verbose test --jobs many {ALL_REPORTS} --junit"),
+        // No file can grow under this limit.
+        format!("trap '' XFSZ; ulimit -f 0; trimaran matrix {NATIVE} {ALL_REPORTS}"),
+    ] {
+        project
+            .run(&format!("matrix {NATIVE} {ALL_REPORTS}"))
+            .exits(0);
+        project.shell(&failing).exits(2);
+        assert_eq!(project.shell("grep -lF a.ll r.*").stdout, "", "{failing}");
+    }
+}
+
+#[test]
+fn a_command_line_that_does_not_parse_spares_all_other_files() {
+    let project = green();
+    project.write("package.json", "{}");
+    project
+        .run(&format!("matrix {NATIVE} --json job.json"))
+        .exits(0);
+    project
+        .run("matrix --nonsense --json package.json --junit new.xml")
+        .exits(2);
+    project.run("report --json job.json").exits(2);
+    project.run("report job.json").exits(0);
+    assert_eq!(project.read("package.json"), "{}");
+    assert!(!project.path("new.xml").exists());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use similar::{Algorithm, ChangeTag, DiffOp};
+use trimaran_files::Encoding;
 
 use crate::text::{character_start, decode, one_line};
 
@@ -37,7 +38,8 @@ impl Difference {
             one_line(got_name)
         );
         Difference {
-            summary: invisible_difference(wanted, got)
+            summary: other_encoding(wanted, got)
+                .or_else(|| invisible_difference(wanted, got))
                 .unwrap_or_else(|| first_difference(wanted, got, &parting)),
             diff: header + &hunks(wanted, got, &parting),
         }
@@ -90,6 +92,17 @@ fn split_line(line: &[u8]) -> (&[u8], &[u8], &[u8]) {
         .rposition(|byte| !b" \t".contains(byte))
         .map_or(0, |last| last + 1);
     (&body[..length], &body[length..], &line[body.len()..])
+}
+
+/// Texts in two encodings differ in every line, which would hide the cause.
+fn other_encoding(wanted: &[u8], got: &[u8]) -> Option<String> {
+    match [wanted, got].map(|text| Encoding::of_mark(text).unwrap_or(Encoding::Utf8)) {
+        [wanted, got] if wanted == got => None,
+        [wanted, Encoding::Utf8] => Some(format!(
+            "the expected output is in {wanted}; save it as UTF-8"
+        )),
+        [_, got] => Some(format!("it is in {got}, and the expected output is not")),
+    }
 }
 
 /// Says in words what differs, if all of it is hard to see in a diff.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::text::one_line;
 use crate::wording::count;
 use crate::{Cell, Oracle, Results, Status};
 
@@ -51,7 +52,26 @@ impl Results {
         }
     }
 
-    /// What the run did not do, and so what a green verdict does not prove.
+    /// The distinct warnings of the compilers and linkers, each with the first cell that has it.
+    pub fn warnings(&self) -> Vec<(&str, &Cell)> {
+        let (mut seen, mut distinct) = (HashSet::new(), Vec::new());
+        for cell in &self.cells {
+            let warnings = cell
+                .detail
+                .warnings
+                .iter()
+                .map(|warning| warning.trim_end());
+            distinct.extend(
+                warnings
+                    .filter(|&text| seen.insert(text))
+                    .map(|text| (text, cell)),
+            );
+        }
+        distinct
+    }
+
+    /// What the run did not do, and so what a green verdict does not prove. Each is one line,
+    /// which may hold users' text.
     pub fn remarks(&self) -> Vec<String> {
         let cached = self.cells_where(|cell| cell.build_cached);
         let built =
@@ -70,14 +90,25 @@ impl Results {
             cases => format!("; in {cases} of them, the cells had to agree"),
         };
         let nothing = format!("compared with nothing: no expected output or reference{agreement}");
+        let left_out = self
+            .left_out
+            .iter()
+            .map(|what| format!("left out: {}", one_line(what)));
         [
             (cached, "build", "from the cache"),
             (built, "cell", "build-only: built, but not run"),
+            (
+                self.cells_where(|cell| cell.detail.not_run),
+                "cell",
+                "not run: the run stopped first",
+            ),
             (unchecked, "case", nothing.as_str()),
+            (self.warnings().len(), "warning", "from the build"),
         ]
         .into_iter()
         .filter(|&(number, ..)| number > 0)
         .map(|(number, noun, what)| format!("{} {what}", count(number, noun)))
+        .chain(left_out)
         .collect()
     }
 

@@ -1,47 +1,43 @@
-//! Which files in the output folder an earlier release wrote.
+//! What earlier releases left in the output folder.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::mem;
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::{CHECKSUMS, MANIFEST, checksums};
-use crate::manifest::{GENERATOR, Sha256};
+use crate::manifest::{DOCUMENT, Manifest, Sha256};
 
-/// The part of a manifest that every schema must keep.
-#[derive(Deserialize)]
-struct Earlier {
-    generator: String,
-    artifacts: Vec<Artifact>,
+/// The files of earlier releases that are still as they were written.
+#[derive(Default)]
+pub struct Earlier {
+    /// Each lists only its archives among those files.
+    pub releases: Vec<Manifest>,
+    /// The names of the files, with the manifest and the checksums.
+    pub files: BTreeSet<String>,
 }
 
-#[derive(Deserialize)]
-struct Artifact {
-    archive: Archive,
-}
-
-#[derive(Deserialize)]
-struct Archive {
-    name: String,
-    sha256: Sha256,
-}
-
-/// The names of those that are still as they were written.
-pub fn own_files(out: &Path) -> BTreeSet<String> {
-    let Some(earlier) = read(&out.join(MANIFEST)) else {
-        return BTreeSet::new();
-    };
-    let archives = earlier.artifacts.iter().map(|artifact| &artifact.archive);
-    let archives = archives.map(|archive| (&archive.name, &archive.sha256));
-    let sums = Sha256::of(checksums(archives.clone()).as_bytes());
-    let listed = archives.map(|(name, hash)| (name.as_str(), hash));
-    let is_unchanged = |&(name, hash): &(&str, &Sha256)| {
-        !name.contains('/') && hash_if_regular(&out.join(name)).as_ref() == Some(hash)
-    };
-    let own = listed.chain([(CHECKSUMS, &sums)]).filter(is_unchanged);
-    let names = own.map(|(name, _)| name).chain([MANIFEST]);
-    names.map(String::from).collect()
+impl Earlier {
+    pub fn in_folder(out: &Path) -> Earlier {
+        let Some(mut latest) = read(&out.join(MANIFEST)) else {
+            return Earlier::default();
+        };
+        let is_unchanged = |name: &str, hash: &Sha256| {
+            !name.contains('/') && hash_if_regular(&out.join(name)).as_ref() == Some(hash)
+        };
+        let mut files = BTreeSet::from([MANIFEST.to_owned()]);
+        if is_unchanged(CHECKSUMS, &Sha256::of(checksums(&latest).as_bytes())) {
+            files.insert(CHECKSUMS.to_owned());
+        }
+        let mut releases = mem::take(&mut latest.kept);
+        releases.push(latest);
+        for release in &mut releases {
+            let artifacts = &mut release.artifacts;
+            artifacts
+                .retain(|artifact| is_unchanged(&artifact.archive.name, &artifact.archive.sha256));
+            files.extend(release.archives().map(|archive| archive.name.clone()));
+        }
+        Earlier { releases, files }
+    }
 }
 
 /// Trimaran writes no symlink, and reading a pipe might never end.
@@ -49,10 +45,9 @@ pub fn hash_if_regular(path: &Path) -> Option<Sha256> {
     is_regular(path).then(|| Sha256::of_file(path).ok())?
 }
 
-fn read(path: &Path) -> Option<Earlier> {
-    let text = is_regular(path).then(|| fs::read(path).ok())??;
-    let earlier: Earlier = serde_json::from_slice(&text).ok()?;
-    (earlier.generator == GENERATOR).then_some(earlier)
+fn read(path: &Path) -> Option<Manifest> {
+    let text = is_regular(path).then(|| DOCUMENT.read_unedited(path))??;
+    serde_json::from_str(&text).ok()
 }
 
 fn is_regular(path: &Path) -> bool {

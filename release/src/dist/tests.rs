@@ -6,21 +6,21 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::manifest::{self, Artifact, GENERATOR, SCHEMA, Status, Tool};
 
-/// Publishes archives with these names, each of which holds `contents`.
-fn release(out: &Path, names: &[&str], contents: &str) -> Result<Published, Error> {
+/// Publishes an archive `TARGET` for each target. The `version` is also what each one holds.
+fn release(out: &Path, targets: &[&str], version: &str) -> Result<Published, Error> {
     let packed = tempfile::tempdir().unwrap();
     let tool = Tool {
         version: String::new(),
         files: Vec::new(),
     };
     let artifact = |name: &&str| {
-        fs::write(packed.path().join(name), contents).unwrap();
+        fs::write(packed.path().join(name), version).unwrap();
         let file = manifest::File {
             name: name.to_string(),
-            sha256: Sha256::of(contents.as_bytes()),
+            sha256: Sha256::of(version.as_bytes()),
         };
         Artifact {
-            target: String::new(),
+            target: name.to_string(),
             status: Status::Built,
             archive: file.clone(),
             executable: file,
@@ -30,14 +30,15 @@ fn release(out: &Path, names: &[&str], contents: &str) -> Result<Published, Erro
     };
     let manifest = Manifest {
         schema: SCHEMA,
-        generator: GENERATOR,
+        generator: GENERATOR.into(),
         name: "p".into(),
-        version: "1".into(),
+        version: version.into(),
         source_date_epoch: 0,
-        artifacts: names.iter().map(artifact).collect(),
+        artifacts: targets.iter().map(artifact).collect(),
         compiler: tool.clone(),
         frontend: None,
         inputs: Vec::new(),
+        kept: Vec::new(),
     };
     publish(&manifest, packed.path(), out)
 }
@@ -52,26 +53,44 @@ fn contents(folder: &Path) -> BTreeMap<String, String> {
 }
 
 #[test]
-fn a_move_that_fails_takes_back_those_before_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
-    fs::write(path("a"), "old").unwrap();
-    fs::write(path("b"), "new").unwrap();
-    let before = contents(folder.path());
-    let moves = [("a", "aside"), ("b", "a"), ("absent", "c")].map(|(a, b)| (path(a), path(b)));
-    assert!(move_all(&moves).unwrap_err().undone);
-    assert_eq!(contents(folder.path()), before);
-}
-
-#[test]
 fn a_manifest_speaks_only_for_the_files_beside_it() {
     let folder = tempfile::tempdir().unwrap();
     let (out, outside) = (folder.path().join("dist"), folder.path().join("x.zip"));
     release(&out, &["x.zip"], "same").unwrap();
     fs::write(&outside, "same").unwrap();
-    let edited = contents(&out)[MANIFEST].replace("x.zip", "../x.zip");
+    let edited = without_checksum(&out).replace("x.zip", "../x.zip");
     fs::write(out.join(MANIFEST), edited).unwrap();
-    assert_eq!(earlier::own_files(&out), [MANIFEST.to_owned()].into());
+    assert_eq!(released_files(&out), [MANIFEST.to_owned()].into());
+}
+
+/// The folder's manifest as version 0.1 wrote it.
+fn without_checksum(out: &Path) -> String {
+    let manifest = &contents(out)[MANIFEST];
+    manifest
+        .split_once(",\n  \"checksum\"")
+        .unwrap()
+        .0
+        .to_owned()
+        + "\n}\n"
+}
+
+#[test]
+fn a_manifest_is_replaced_unless_it_was_edited() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    release(out, &["a.zip"], "1").unwrap();
+    let (current, old) = (contents(out)[MANIFEST].clone(), without_checksum(out));
+    for (manifest, is_replaced) in [
+        (current.replace("built", "run"), false),
+        (
+            old.replace("\"frontend\"", "\"mine\": 1,\n  \"frontend\""),
+            false,
+        ),
+        (old, true),
+    ] {
+        fs::write(out.join(MANIFEST), manifest).unwrap();
+        assert_eq!(release(out, &["a.zip"], "2").is_ok(), is_replaced);
+    }
 }
 
 #[test]
@@ -104,11 +123,12 @@ proptest! {
     ) {
         let folder = tempfile::tempdir().unwrap();
         let out = folder.path();
-        let mut users = BTreeSet::new();
+        let (mut users, mut versions) = (BTreeSet::new(), BTreeMap::new());
         for (written, names, text) in steps {
             if let Some(name) = written {
                 fs::write(out.join(name), "the user's").unwrap();
                 users.insert(name);
+                versions.remove(name);
             }
             let before = contents(out);
             let all: BTreeSet<&str> = names.iter().copied().chain([CHECKSUMS, MANIFEST]).collect();
@@ -120,8 +140,19 @@ proptest! {
             if published.is_err() {
                 prop_assert_eq!(after, before);
             } else {
-                prop_assert!(names.iter().all(|&name| after[name] == text));
-                prop_assert!(after.keys().eq(all.union(&users)));
+                versions.extend(names.iter().map(|&name| (name, text.clone())));
+                prop_assert!(versions.iter().all(|(&name, version)| after[name] == *version));
+                prop_assert_eq!(after.len(), versions.len() + users.len() + 2);
+
+                let manifest: Manifest = serde_json::from_str(&after[MANIFEST]).unwrap();
+                let mut described = Vec::new();
+                for release in manifest.kept.iter().chain([&manifest]) {
+                    described.extend(release.artifacts.iter().map(|a| (&*a.target, release.version.clone())));
+                }
+                described.sort();
+                prop_assert_eq!(described, Vec::from_iter(versions.clone()));
+                let sums = versions.iter().map(|(name, text)| format!("{}  {name}", Sha256::of(text.as_bytes()).0));
+                prop_assert_eq!(after[CHECKSUMS].lines().map(String::from).collect::<BTreeSet<_>>(), sums.collect());
             }
         }
     }

@@ -90,6 +90,7 @@ fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
     }
     quote(page, "stderr:", &detail.stderr, limits);
     quote(page, "log:", &detail.log, limits);
+    quote(page, "warnings:", &failure.warnings(), limits);
     for note in failure.notes() {
         page.line(
             2,

@@ -9,6 +9,7 @@ use std::io::Write;
 
 use page::{BAD, FAINT, GOOD, PLAIN, Page, WARNING};
 use progress::Progress;
+use trimaran_model::text::one_line;
 use trimaran_model::{Event, Results, Verdict};
 
 use crate::grid::Grid;
@@ -65,6 +66,19 @@ impl Console {
 pub(crate) fn render(results: &Results, verbose: bool) -> String {
     let grid = Grid::of(results);
     let mut page = Page::default();
+    let warnings = results.warnings();
+    if verbose {
+        for (warning, cell) in &warnings {
+            page.gap();
+            page.line(
+                0,
+                &[(WARNING, "warning in"), (PLAIN, &one_line(&cell.case))],
+            );
+            for line in warning.lines() {
+                page.line(4, &[(PLAIN, line)]);
+            }
+        }
+    }
     failures::write(&mut page, &grid, verbose);
     table::write(&mut page, &grid);
     page.gap();
@@ -74,6 +88,9 @@ pub(crate) fn render(results: &Results, verbose: bool) -> String {
     page.line(0, &[(PLAIN, &results.headline())]);
     for remark in results.remarks() {
         page.line(2, &[(FAINT, &remark)]);
+    }
+    if !verbose && !warnings.is_empty() {
+        page.line(2, &[(FAINT, "--verbose shows the warnings")]);
     }
     let verdict = results.verdict();
     let style = if verdict == Verdict::Passed {

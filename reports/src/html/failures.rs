@@ -91,7 +91,11 @@ fn card(grid: &Grid, failure: &Failure, sharers: usize) -> Card {
     };
     let example = failure.example();
     let detail = &example.detail;
-    let texts = [("stderr", text(&detail.stderr)), ("log", text(&detail.log))];
+    let texts = [
+        ("stderr", text(&detail.stderr)),
+        ("log", text(&detail.log)),
+        ("warnings", text(&failure.warnings())),
+    ];
     Card {
         mark: Mark::of(Some(example)),
         case: one_line(failure.case),

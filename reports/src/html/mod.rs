@@ -21,6 +21,8 @@ pub(crate) const SIGNATURE: &str = "<!doctype html>\n<!-- A Trimaran report -->"
 /// How many items of each list are laid out before the reader asks for more.
 const FIRST_FAILURES: usize = 25;
 const FIRST_ROWS: usize = 200;
+const MOST_WARNINGS: usize = 500;
+const WARNING_BYTES: usize = 4000;
 /// A grid with more columns than this needs the page's whole width.
 const NARROW_COLUMNS: usize = 6;
 
@@ -35,6 +37,9 @@ struct Page<'a> {
     cards: Cards<'a>,
     rows: Vec<GridRow>,
     charts: [Chart; 2],
+    /// The first of them, each after the name of a case that has it.
+    warnings: Vec<(String, String)>,
+    more_warnings: usize,
 }
 
 struct GridRow {
@@ -54,7 +59,12 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
     let grid = Grid::of(results);
     let cards = Cards::of(&grid);
     let verdict = results.verdict();
+    let warnings = results.warnings();
+    let shown =
+        |(text, cell): &(&str, &Cell)| (one_line(&cell.case), clip(&visible(text), WARNING_BYTES));
     let page = Page {
+        warnings: warnings.iter().take(MOST_WARNINGS).map(shown).collect(),
+        more_warnings: warnings.len().saturating_sub(MOST_WARNINGS),
         results,
         doubt: results.doubt().map(|doubt| visible(&doubt)),
         verdict,

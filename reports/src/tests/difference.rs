@@ -46,6 +46,24 @@ fn what_a_diff_hides_is_said_in_words() {
 }
 
 #[test]
+fn another_encoding_is_named_as_the_cause() {
+    let (plain, wide) = (&b"a\n"[..], &b"\xff\xfea\0\r\0\n\0"[..]);
+    assert_eq!(
+        between(wide, plain).summary,
+        "the expected output is in UTF-16; save it as UTF-8"
+    );
+    assert_eq!(
+        between(plain, wide).summary,
+        "it is in UTF-16, and the expected output is not"
+    );
+    assert!(
+        between(wide, b"\xff\xfeb\0")
+            .summary
+            .starts_with("at line 1")
+    );
+}
+
+#[test]
 fn missing_output_is_named() {
     assert!(
         between("a\n", "")

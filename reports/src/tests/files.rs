@@ -40,14 +40,9 @@ fn a_claim_makes_folders_and_leaves_red_reports_that_can_be_claimed_again() {
 fn an_old_report_is_spoilt_even_if_another_path_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let old = folder.path().join("old.json");
-    fs::write(
-        &old,
-        rendered(
-            trimaran_model::json::write,
-            &run(1, &THREE, &["release"], |_, _| {}),
-        ),
-    )
-    .unwrap();
+    let earlier = claim(folder.path(), ["", "old.json", ""]).unwrap();
+    earlier.deliver(&mut run(1, &THREE, &["release"], |_, _| {}));
+    assert_eq!(exit_code_in(&old), 0);
     assert!(
         claim(folder.path(), [".", "old.json", ""])
             .unwrap_err()
@@ -62,6 +57,12 @@ fn only_reports_are_written_over() {
     let files = [
         ("a.c", "int x;"),
         ("a.expected", ""),
+        (
+            "pytest.xml",
+            r#"<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest"/></testsuites>"#,
+        ),
+        ("b.json", "{\n  \"schema\": 1,\n  \"cells\": []\n}\n"),
+        ("index.html", "<!doctype html>\n<html></html>"),
         ("A.STDIN", "1"),
         ("trimaran.toml", ""),
         ("a.my", "x"),
@@ -72,15 +73,42 @@ fn only_reports_are_written_over() {
         fs::write(&file, text).unwrap();
         symlink(name, folder.path().join(&link)).unwrap();
         for path in [name, &link] {
-            assert!(
-                claim(folder.path(), [path, "", ""])
-                    .unwrap_err()
-                    .contains("choose another path")
-            );
+            for paths in [[path, "", ""], ["", path, ""], ["", "", path]] {
+                let error = claim(folder.path(), paths).unwrap_err();
+                assert!(error.contains("choose another path"), "{error}");
+            }
         }
         assert_eq!(fs::read_to_string(file).unwrap(), text);
     }
-    claim(folder.path(), ["", "a.json", ""]).unwrap();
+}
+
+#[test]
+fn the_reports_of_version_0_1_are_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("r.xml", include_str!("../../fixtures/junit-0.1.xml")),
+        ("r.json", FIXTURE),
+        ("r.html", &rendered(crate::html::write, &fixture())),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    claim(folder.path(), ["r.xml", "r.json", "r.html"]).unwrap();
+}
+
+#[test]
+fn a_report_that_cannot_be_written_turns_the_others_red() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = claim(folder.path(), ["", "r.json", "gone/r.html"]).unwrap();
+    fs::remove_dir_all(folder.path().join("gone")).unwrap();
+    let mut results = run(1, &THREE, &["release"], |_, _| {});
+    files.deliver(&mut results);
+    assert!(
+        results
+            .error
+            .unwrap()
+            .contains("cannot write the HTML report")
+    );
+    assert_eq!(exit_code_in(&folder.path().join("r.json")), 2);
 }
 
 #[test]

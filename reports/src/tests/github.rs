@@ -14,7 +14,9 @@ fn an_annotation_names_the_file_from_the_workspace() {
     });
     let inside = annotations(&results, workspace.path());
     assert!(
-        inside.starts_with("::error file=a%2Cb%3A 5%25.c,title=t/00000.c [everywhere]::compare: "),
+        inside.starts_with(
+            "::error file=a%2Cb%3A 5%25.c,title=t/00000.c [everywhere (only musl ran)]::compare: "
+        ),
         "{inside}"
     );
     assert_eq!(inside.lines().count(), 1);
@@ -37,6 +39,19 @@ fn the_summary_keeps_to_its_room_and_says_what_is_left_out() {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn an_annotation_fits_whole_with_its_command(bytes in awkward_bytes(), times in 0..400usize) {
+        let text = excerpt(&bytes.repeat(times), usize::MAX);
+        let mut results = run(1, &[X86], &["release"], |_, cell| {
+            misprint(cell, b"wanted", text.as_bytes());
+            (cell.detail.stderr, cell.detail.notes) = (text.clone(), vec![text.clone(); 3]);
+        });
+        results.error = Some(text);
+        let commands = annotations(&results, Path::new("."));
+        prop_assert!(commands.split('\n').all(|command| command.len() <= 4096));
+        prop_assert!(commands.ends_with("%0Atrimaran matrix t/00000.c --target x86_64-linux-musl\n"));
+    }
 
     #[test]
     fn users_text_adds_no_command(bytes in awkward_bytes()) {

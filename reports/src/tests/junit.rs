@@ -42,6 +42,7 @@ fn each_cell_is_a_test_case_with_its_status() {
             .find(is_it)
             .unwrap();
         let wanted = match cell.status {
+            Status::Passed if cell.detail.build_only => Some("skipped"),
             Status::Passed => None,
             Status::Flaky => Some("system-out"),
             Status::Failed => Some("failure"),
@@ -151,7 +152,7 @@ proptest! {
         let results = run_full_of(&bytes);
         let xml = xml(&results);
         let document = Document::parse(&xml).unwrap();
-        prop_assert_eq!(distinct_names(&document), results.cells.len() + 1);
+        prop_assert_eq!(distinct_names(&document), results.cells.len() + 2);
         prop_assert_eq!(named(&document, "failure").len(), 2);
     }
 }

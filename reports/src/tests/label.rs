@@ -23,16 +23,21 @@ fn label(targets: &[&str], failing: &[&str]) -> String {
 
 #[test]
 fn the_simplest_label_that_fits_is_chosen() {
-    assert_eq!(label(&THREE, &["linux"]), "everywhere");
+    assert_eq!(label(&THREE, &["linux"]), "everywhere (only musl ran)");
+    assert_eq!(label(&[X86, "aarch64-linux-gnu"], &["linux"]), "everywhere");
     assert_eq!(label(&THREE, &["release"]), "release only");
     assert_eq!(label(&THREE, &["riscv64"]), "riscv64 only");
     assert_eq!(label(&THREE, &["x86_64"]), "x86_64 only");
-    assert_eq!(label(&THREE, &[ARM, RISCV]), "where char is unsigned");
+    assert_eq!(label(&THREE, &[ARM, RISCV]), "all but x86_64");
     assert_eq!(
         label(&THREE, &["riscv64-linux-musl release"]),
         "riscv64 only, release only"
     );
-    assert_eq!(label(&THREE, &[X86, ARM]), format!("{X86}, {ARM}"));
+    assert_eq!(label(&THREE, &[X86, ARM]), "all but riscv64");
+    assert_eq!(
+        label(&THREE, &["riscv64", "aarch64-linux-musl debug"]),
+        format!("{ARM} (debug), {RISCV}")
+    );
     assert_eq!(label(&[X86], &[X86]), X86);
 }
 
@@ -64,16 +69,82 @@ fn a_cell_that_did_not_run_is_no_evidence() {
             _ => misprint(cell, b"1\n", b"2\n"),
         }
     });
-    assert_eq!(label_of(&results), "everywhere");
+    assert_eq!(
+        label_of(&results),
+        "everywhere it was judged (only musl ran)"
+    );
 }
 
 #[test]
-fn unequal_failures_are_told_apart() {
+fn an_architecture_and_a_libc_that_coincide_are_both_named() {
+    let mixed = ["x86_64-linux-gnu", ARM, RISCV];
+    assert_eq!(label(&mixed, &["x86_64"]), "x86_64 with glibc only");
+    assert_eq!(label(&mixed, &["musl"]), "all but x86_64 with glibc");
+}
+
+#[test]
+fn char_is_named_only_after_a_rebuild_with_the_other_sign() {
+    for (failing, wanted) in [
+        (&[ARM, RISCV][..], "where char is unsigned"),
+        (&[X86], "where char is signed"),
+        (&[ARM], "aarch64 only"),
+    ] {
+        let results = run(1, &THREE, &["release"], |_, cell| {
+            if failing.contains(&cell.target.as_str()) {
+                misprint(cell, b"1\n", b"2\n");
+                cell.detail.char_sign_matters = true;
+            }
+        });
+        assert_eq!(label_of(&results), wanted);
+    }
+}
+
+#[test]
+fn messages_in_another_order_are_one_failure() {
     let results = run(1, &THREE, &["release"], |_, cell| {
-        match cell.target.as_str() {
-            X86 => misprint(cell, b"1\n", b"3\n"),
-            _ => misprint(cell, b"1\n", b"2\n"),
+        misprint(cell, b"1\n", b"2\n");
+        cell.detail.stderr = if cell.target == X86 {
+            "a 0x1\nb\n"
+        } else {
+            "b\na 0x2\n"
         }
+        .into();
     });
-    assert_eq!(label_of(&results), "x86_64 only | where char is unsigned");
+    assert_eq!(label_of(&results), "everywhere (only musl ran)");
+}
+
+#[test]
+fn unequal_failures_are_told_apart_under_one_label() {
+    let results = run(1, &[X86, "aarch64-linux-gnu"], &["release"], |_, cell| {
+        misprint(cell, b"1\n", cell.target.clone().as_bytes());
+    });
+    assert_eq!(
+        label_of(&results),
+        ["everywhere, in several ways"; 2].join(" | ")
+    );
+}
+
+#[test]
+fn two_equal_camps_are_both_named() {
+    let results = run(1, &[X86, ARM], &["release"], |_, cell| {
+        (cell.status, cell.reason) = (Status::Failed, Some(Reason::Diverged));
+        cell.detail.stdout = cell.target.clone();
+    });
+    assert_eq!(label_of(&results), "diverged: x86_64 against aarch64");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_place_is_singled_out_unless_another_passed(ways in prop::collection::vec((0..5usize, 0..3u8), 6)) {
+        use Status::*;
+        let mut results = run(1, &THREE, &["debug", "release"], |_, _| {});
+        for (cell, (status, output)) in results.cells.iter_mut().zip(ways) {
+            misprint(cell, b"wanted", &[output]);
+            cell.status = [Failed, Error, Flaky, Xfailed, Skipped][status];
+        }
+        let labels = label_of(&results).replace("(only musl ran)", "");
+        prop_assert!(!labels.contains("only") && !labels.contains("all but"), "{labels}");
+    }
 }

@@ -8,7 +8,7 @@ mod html;
 mod json;
 mod junit;
 mod label;
-mod merge;
+mod remarks;
 mod text;
 mod verdict;
 
@@ -124,9 +124,11 @@ fn run_full_of(bytes: &[u8]) -> Results {
             field.clone_from(&text);
         }
         detail.notes.push(text.clone());
+        detail.warnings.push(format!("unused: {text}"));
         detail.artifacts = Some(text.clone());
     });
     results.blessed.push(text.clone());
+    results.left_out.push(text.clone());
     results.targets[0].driver_version = text.clone();
     results.error = Some(text);
     results

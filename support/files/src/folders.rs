@@ -8,6 +8,7 @@ pub fn data() -> Option<PathBuf> {
     base("XDG_DATA_HOME", ".local/share")
 }
 
+/// Holds the build cache, unless `TRIMARAN_CACHE` names another folder.
 pub fn cache() -> Option<PathBuf> {
     match env::var_os("TRIMARAN_CACHE").filter(|value| !value.is_empty()) {
         Some(chosen) => path::absolute(chosen).ok(),

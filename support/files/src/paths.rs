@@ -41,11 +41,12 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidied
 }
 
+/// The folder that holds `path`, which is empty for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
 }
 
-/// In lower case, and empty if there is none.
+/// The extension in lower case, which is empty if there is none.
 pub fn extension_of(path: &Path) -> String {
     let extension = path.extension().unwrap_or_default();
     extension.to_string_lossy().to_lowercase()

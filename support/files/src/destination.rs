@@ -1,30 +1,33 @@
-//! Where a report goes, and the care taken not to destroy what is there.
+//! What a path that is to be written to leads to.
 
-use std::fs::{self, File, Metadata, OpenOptions, Permissions};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, File, Metadata};
+use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// The kernel's own limit on a chain of symbolic links.
 const MOST_LINKS: usize = 40;
 
+/// What a path leads to, once its symbolic links are followed.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Destination {
+pub enum Destination {
     /// A regular file, or none yet, by its real path. It is replaced in one step.
     File(PathBuf),
     /// A device, a FIFO or an open descriptor. It is written to as it is.
     Stream(PathBuf),
+    /// This process's own stdout, under any name.
     Stdout,
+    /// `/dev/null`.
     Discarded,
 }
 
 impl Destination {
     /// Finds out what `path` is, and creates its missing folders.
-    pub fn of(path: &Path) -> io::Result<Destination> {
+    pub(crate) fn of(path: &Path) -> io::Result<Destination> {
         let existing = fs::metadata(path).ok();
         let is = |other: io::Result<Metadata>| match (&existing, other) {
-            (Some(this), Ok(other)) => same_file(this, &other),
+            (Some(this), Ok(other)) => same_inode(this, &other),
             _ => false,
         };
         if existing.as_ref().is_some_and(Metadata::is_dir) || path.to_string_lossy().ends_with('/')
@@ -44,32 +47,14 @@ impl Destination {
             follow_links(std::path::absolute(path)?)
         }
     }
-
-    pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        let fill = |sink: &mut dyn Write| {
-            let mut sink = BufWriter::new(sink);
-            render(&mut sink)?;
-            sink.flush()
-        };
-        match self {
-            Destination::Discarded => Ok(()),
-            Destination::Stdout => fill(&mut io::stdout().lock()),
-            Destination::Stream(path) => fill(&mut OpenOptions::new().append(true).open(path)?),
-            Destination::File(path) => {
-                let ordinary = Permissions::from_mode(0o666);
-                let mut draft = tempfile::Builder::new()
-                    .prefix(".trimaran-report-")
-                    .permissions(fs::metadata(path).map_or(ordinary, |old| old.permissions()))
-                    .tempfile_in(path.parent().unwrap_or(path))?;
-                fill(&mut draft)?;
-                draft.persist(path)?;
-                Ok(())
-            }
-        }
-    }
 }
 
-pub(crate) fn same_file(one: &Metadata, other: &Metadata) -> bool {
+/// Whether both paths lead to one existing file.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.metadata(), other.metadata()), (Ok(one), Ok(other)) if same_inode(&one, &other))
+}
+
+pub(crate) fn same_inode(one: &Metadata, other: &Metadata) -> bool {
     (one.dev(), one.ino()) == (other.dev(), other.ino())
 }
 
