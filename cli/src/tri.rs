@@ -87,17 +87,27 @@ fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
         }),
         modules: from_root(checked.source_files()),
         parts: from_root(checked.native_files()),
+        remarks: checked.render_warnings(Styling::Plain),
         any_pointer_width: true,
         shared: entry == Entry::Tests,
         ..Unit::generated(request.source, "ll", Code::Ir(ir.into_bytes()))
     }))
 }
 
+/// Prints the warnings of a program that has no error.
+pub fn warn_aloud(checked: &Checked) {
+    say(&checked.render_warnings(Styling::Colored));
+}
+
+fn say(text: &str) {
+    // If stderr cannot be written, there is nowhere left to say so.
+    let _ = io::Write::write_all(&mut anstream::stderr(), text.as_bytes());
+}
+
 /// Checks a program. If that fails, prints the diagnostics and gives the exit code.
 pub fn check_aloud(source: &Path) -> Result<Checked, u8> {
     trimaran_tri::check(source).map_err(|diagnostics: Diagnostics| {
-        let text = diagnostics.render(Styling::Colored);
-        let _ = io::Write::write_all(&mut anstream::stderr(), text.as_bytes());
+        say(&diagnostics.render(Styling::Colored));
         if diagnostics.is_compile_error() {
             FAILED
         } else {

@@ -13,9 +13,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let codes = args
-        .sources
-        .iter()
-        .filter_map(|source| tri::check_aloud(source).err());
-    Ok(codes.max().unwrap_or(OK))
+    let mut code = OK;
+    for source in &args.sources {
+        match tri::check_aloud(source) {
+            Ok(checked) => tri::warn_aloud(&checked),
+            Err(failure) => code = code.max(failure),
+        }
+    }
+    Ok(code)
 }

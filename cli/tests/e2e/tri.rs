@@ -72,6 +72,37 @@ fn each_test_is_a_process_of_its_own_on_every_target() {
 }
 
 #[test]
+fn tests_and_errors_count_in_files_that_no_use_names() {
+    let main = ("main.tri", "fn main() {}\n#[test] fn fine() {}");
+    let failing = (
+        "tests/deep/more.tri",
+        "#[test] fn broken() { assert(false); }",
+    );
+    Project::new(&[main, failing])
+        .with_results(&format!("test {NATIVE}"))
+        .exits(1)
+        .judges("main.tri::fine", &["passed"])
+        .judges("main.tri::tests::deep::more::broken", &["failed:exit"]);
+
+    let project = Project::new(&[main, ("sub/bad.tri", "fn bad() -> i64 { true }")]);
+    for command in [
+        "check".to_owned(),
+        format!("test {NATIVE}"),
+        format!("matrix {NATIVE}"),
+    ] {
+        project.run(&command).exits(1).says("sub/bad.tri:1:19");
+    }
+}
+
+#[test]
+fn check_prints_warnings_and_succeeds() {
+    let project = Project::new(&[("a.tri", "fn main() {\n    let n = 1;\n}\n")]);
+    let checked = project.run("check a.tri").exits(0);
+    checked.says("warning: `n` is never used").says("a.tri:2:9");
+    project.run("eval a.tri").exits(0).never_says("warning");
+}
+
+#[test]
 fn the_ir_is_one_portable_text() {
     let source = "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() { println(\"{[abs(-4)]}\"); }";
     let project = Project::new(&[("a.tri", source)]);

@@ -2,17 +2,24 @@
 
 use std::cell::RefCell;
 
-use trimaran_syntax::{Diagnostic, Span};
+use trimaran_syntax::{Diagnostic, Severity, Span};
 
 /// Past this many, further functions are not checked and no more near names are looked for.
 const ENOUGH: usize = 100;
 
 #[derive(Default)]
-pub struct Errors(RefCell<Vec<Diagnostic>>);
+pub struct Errors {
+    errors: RefCell<Vec<Diagnostic>>,
+    warnings: RefCell<Vec<Diagnostic>>,
+}
 
 impl Errors {
-    pub fn report(&self, error: Diagnostic) {
-        self.0.borrow_mut().push(error);
+    pub fn report(&self, diagnostic: Diagnostic) {
+        let list = match diagnostic.severity {
+            Severity::Error => &self.errors,
+            Severity::Warning => &self.warnings,
+        };
+        list.borrow_mut().push(diagnostic);
     }
 
     pub fn at(&self, span: Span, message: impl Into<String>) {
@@ -20,7 +27,7 @@ impl Errors {
     }
 
     pub fn count(&self) -> usize {
-        self.0.borrow().len()
+        self.errors.borrow().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -31,13 +38,20 @@ impl Errors {
         self.count() >= ENOUGH
     }
 
-    /// In the order of the source, with the first error at each place.
-    pub fn into_sorted(self) -> Vec<Diagnostic> {
-        let mut errors = self.0.into_inner();
-        errors.sort_by_key(|error| error.span);
-        errors.dedup_by_key(|error| error.span);
-        errors
+    pub fn take_errors(&self) -> Vec<Diagnostic> {
+        sorted(self.errors.take())
     }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        sorted(self.warnings.take())
+    }
+}
+
+/// In the order of the source, with the first one at each place.
+fn sorted(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|it| it.span);
+    diagnostics.dedup_by_key(|it| it.span);
+    diagnostics
 }
 
 /// `1 argument`, `2 arguments`

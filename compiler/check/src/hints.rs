@@ -1,24 +1,49 @@
 //! What to suggest for a name that means nothing.
 
+use crate::Signature;
+
 /// ``did you mean `x`?`` for the candidate that is nearest to `name`, if one is near.
 pub fn near_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(name, candidates).map(|it| format!("did you mean `{it}`?"))
+}
+
+/// The candidate of which `name` is the most likely misspelling.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let others = candidates.into_iter().filter(|&it| it != name);
+    let scored = others.filter_map(|it| Some((typos(name, it)?, it)));
+    scored.min().map(|(_, nearest)| nearest)
+}
+
+/// How many slips turn `meant` into `written`, if they are few enough to be slips.
+///
+/// The words that the two share do not count towards what is allowed. Otherwise a long name would
+/// be near to its opposite, as `remove_dir_all` to `create_dir_all`.
+fn typos(written: &str, meant: &str) -> Option<usize> {
     const LONGEST: usize = 64;
-    let allowed = match name.chars().count() {
-        1 => 0,
-        length => (length / 3).max(1),
-    };
-    let distance = |candidate: &str| {
-        if candidate.eq_ignore_ascii_case(name) {
-            Some(0)
-        } else if name.len() > LONGEST || candidate.len().abs_diff(name.len()) > allowed {
-            None
-        } else {
-            Some(strsim::osa_distance(name, candidate)).filter(|&it| it <= allowed)
-        }
-    };
-    let scored = candidates.into_iter().filter(|&it| it != name);
-    let (_, nearest) = scored.filter_map(|it| Some((distance(it)?, it))).min()?;
-    Some(format!("did you mean `{nearest}`?"))
+    if meant.eq_ignore_ascii_case(written) {
+        return Some(0);
+    }
+    if written.len() > LONGEST || written.chars().count() == 1 {
+        return None;
+    }
+    let is_shared = |word: &&str| meant.split('_').any(|it| it == *word);
+    let own_words = written.split('_').filter(|word| !is_shared(word));
+    let allowed = (own_words.flat_map(str::chars).count() / 3).max(1);
+    if meant.len().abs_diff(written.len()) > allowed {
+        return None;
+    }
+    Some(strsim::osa_distance(written, meant)).filter(|&it| it <= allowed)
+}
+
+/// The help for two function types that disagree on which parameters are `inout`.
+pub fn for_inout_mismatch(expected: &Signature, found: &Signature) -> Option<String> {
+    let mut pairs = (1..).zip(expected.inputs.iter().zip(&found.inputs));
+    let (position, (wanted, _)) = pairs.find(|(_, (a, b))| a.inout != b.inout)?;
+    Some(if wanted.inout {
+        format!("parameter {position} must be `inout`; a closure says so too: `|inout x| …`")
+    } else {
+        format!("parameter {position} must not be `inout`")
+    })
 }
 
 /// What Tri has in place of a type or a trait of Rust's.
@@ -43,8 +68,9 @@ pub fn for_rust_name(name: &str) -> Option<&'static str> {
     })
 }
 
-/// What Tri has in place of a method of Rust's.
-pub fn for_rust_method(name: &str) -> Option<&'static str> {
+/// What Tri has in place of a method of Rust's, for a type that has these `members`.
+pub fn for_rust_method(name: &str, members: &[&str]) -> Option<&'static str> {
+    let has = |member| members.contains(&member);
     Some(match name {
         "iter" | "into_iter" | "collect" | "copied" | "cloned" => {
             "leave it out: `for`, `map` and `filter` work on arrays and give arrays"
@@ -53,9 +79,15 @@ pub fn for_rust_method(name: &str) -> Option<&'static str> {
             "leave it out: assigning or passing a value copies it"
         }
         "to_string" => "put the value in a string: \"{x}\"",
-        "iter_mut" | "get_mut" | "entry" => "change an element in place: `items[i].push(x)`",
-        "parse" => "use `parse_int` or `parse_float`",
-        "length" | "size" => "use `len`",
+        "entry" | "get_mut" | "iter_mut" | "values_mut" if has("insert_new") => {
+            "`insert_new(key, value)` adds a missing key, and `map[key].push(x)` changes a value"
+        }
+        "get_mut" | "iter_mut" | "first_mut" | "last_mut" if has("swap") => {
+            "change an element in place: `items[i].push(x)`"
+        }
+        "then_with" if has("then") => "use `then`, which takes the next `Ordering` itself",
+        "parse" if has("parse_int") => "use `parse_int` or `parse_float`",
+        "length" | "size" if has("len") => "use `len`",
         _ => return None,
     })
 }

@@ -3,7 +3,8 @@
 //! It never knows files on disk, targets or how values are laid out.
 //!
 //! `names` finds what each name means, `catalog` gives every declaration its types, `body` checks
-//! one function against the catalog, and `reach` follows calls into the library.
+//! one function against the catalog, `lint` looks at all of the user's functions together, and
+//! `reach` follows calls into the library.
 
 mod body;
 mod build;
@@ -12,9 +13,11 @@ mod derive;
 mod entry;
 mod errors;
 mod exhaustive;
+mod graph;
 mod hints;
 mod infer;
 mod limits;
+mod lint;
 mod names;
 mod reach;
 mod typed;
@@ -57,7 +60,7 @@ pub fn check(
     let errors = Errors::default();
     let names = Names::collect(modules, &errors);
     let Some(catalog) = Catalog::build(&names, sources, &errors) else {
-        return Err(errors.into_sorted());
+        return Err(errors.take_errors());
     };
 
     let mut bodies = Bodies::new(&catalog);
@@ -65,10 +68,11 @@ pub fn check(
     let (main, tests) = entry::wrap_entries(&catalog, &mut bodies);
     roots.extend(main.iter().chain(tests.iter().map(|test| &test.entry)));
     if errors.is_empty() {
+        bodies.lint();
         bodies.reach(&roots);
     }
     if !errors.is_empty() {
-        return Err(errors.into_sorted());
+        return Err(errors.take_errors());
     }
 
     let (functions, dispatch) = bodies.into_tables();
@@ -76,6 +80,7 @@ pub fn check(
         sources: sources.clone(),
         main,
         tests,
+        warnings: errors.take_warnings(),
         adts: catalog.adts,
         externs: catalog.externs,
         functions,

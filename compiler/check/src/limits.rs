@@ -16,6 +16,9 @@ pub const MAX_VALUE_SIZE: u64 = 1 << 16;
 /// How many patterns the check of one `match` may look at.
 pub const MAX_MATCH_WORK: usize = 20_000_000;
 
+/// How many steps the search for unreachable arms may take for each pattern of a `match`.
+pub const REACH_WORK_PER_PATTERN: usize = 200;
+
 /// How many expressions of one function may be copied for the alternatives of guarded arms.
 pub const MAX_COPIED: usize = 100_000;
 

@@ -8,6 +8,7 @@ use trimaran_syntax::{Diagnostic, Span};
 
 use crate::catalog::{Catalog, Evidence};
 use crate::limits::{self, MAX_INSTANCES};
+use crate::lint::{self, Notes};
 use crate::names::Owner;
 use crate::{Expr, Function, FunctionId, Instance, LibraryCheck, body, derive};
 
@@ -17,6 +18,9 @@ pub struct Bodies<'a> {
     functions: Vec<Option<Function>>,
     mentions: FxHashMap<FunctionId, Rc<[(Instance, Span)]>>,
     dispatch: FxHashMap<Instance, Instance>,
+    /// The user's functions that have been checked, and their closures.
+    users: Vec<FunctionId>,
+    notes: Notes,
 }
 
 impl<'a> Bodies<'a> {
@@ -26,6 +30,8 @@ impl<'a> Bodies<'a> {
             functions: vec![None; catalog.names.functions.len()],
             mentions: FxHashMap::default(),
             dispatch: FxHashMap::default(),
+            users: Vec::new(),
+            notes: Notes::default(),
         }
     }
 
@@ -62,11 +68,24 @@ impl<'a> Bodies<'a> {
         roots
     }
 
+    /// Runs the checks that need all of the user's functions, which must be free of errors.
+    pub fn lint(&self) {
+        let with_body = |&id: &FunctionId| Some((id, self.functions[id.0 as usize].as_ref()?));
+        let functions: Vec<_> = self.users.iter().filter_map(with_body).collect();
+        lint::check(self.catalog, &functions, &self.notes);
+    }
+
     fn check(&mut self, id: FunctionId) {
         let first_closure = FunctionId(self.functions.len() as u32);
-        let (function, closures) = body::check(self.catalog, id, first_closure);
+        let (function, closures) = body::check(self.catalog, id, first_closure, &mut self.notes);
         self.functions[id.0 as usize] = Some(function);
         self.functions.extend(closures.into_iter().map(Some));
+        let names = self.catalog.names;
+        if !names.is_library(names.function(id).module) {
+            let closures = first_closure.0..self.functions.len() as u32;
+            self.users.push(id);
+            self.users.extend(closures.map(FunctionId));
+        }
     }
 
     fn forbid_constant_cycle(

@@ -27,6 +27,14 @@ pub enum Unwind {
     Stop,
 }
 
+/// How far the computation of a constant has come.
+#[derive(Clone)]
+pub enum Lazy {
+    Waiting,
+    Started,
+    Done(Value),
+}
+
 /// Where a panic is placed.
 #[derive(Clone, Copy)]
 pub enum Blame {
@@ -46,7 +54,7 @@ pub struct Machine<'m, 'w> {
     /// The first is the entry.
     routines: &'m [Routine],
     /// By routine.
-    pub constants: Vec<Option<Value>>,
+    pub constants: Vec<Lazy>,
     /// All frames, and above them the arguments of calls that have yet to start.
     pub stack: Vec<Value>,
     pub frame: usize,
@@ -65,7 +73,7 @@ impl<'m, 'w> Machine<'m, 'w> {
         Machine {
             sources,
             routines,
-            constants: vec![None; routines.len()],
+            constants: vec![Lazy::Waiting; routines.len()],
             stack: Vec::new(),
             frame: 0,
             paths: Vec::new(),

@@ -137,7 +137,11 @@ impl Generator {
         let mut header = format!("fn {name}{generics}({}) -> {output}", commas(parameters));
         if self.theme.reckless && self.random.percent(40) {
             let keyword = self.random.pick(&["requires", "ensures"]);
-            header += &format!(" {keyword} {}", self.condition());
+            let condition = self.scoped(|this| {
+                this.scope.make_read_only();
+                this.condition()
+            });
+            header += &format!(" {keyword} {condition}");
         }
         header
     }

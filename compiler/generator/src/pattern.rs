@@ -53,7 +53,7 @@ impl Generator {
     fn guard(&mut self) -> String {
         self.scoped(|this| {
             // The rules of a closure keep it from changing what is being matched.
-            this.scope.enter_closure();
+            this.scope.make_read_only();
             this.condition()
         })
     }

@@ -40,8 +40,8 @@ impl Scope {
         self.counters.push(name.to_owned());
     }
 
-    /// A closure changes no variable around it, and leaves no loop or function around it.
-    pub fn enter_closure(&mut self) {
+    /// A closure or a contract changes no variable around it, and leaves no loop or function.
+    pub fn make_read_only(&mut self) {
         for variable in &mut self.variables {
             variable.is_mutable = false;
         }

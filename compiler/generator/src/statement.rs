@@ -188,7 +188,7 @@ impl Generator {
         }
         let item = format!("{}[{index}]", array.text);
         let value = self.scoped(|this| {
-            this.scope.enter_closure();
+            this.scope.make_read_only();
             this.scope.declare_counter(&index);
             this.scope.declare(&item, element, false);
             this.with_room(EXPRESSION_ROOM, |this| this.expression(element))

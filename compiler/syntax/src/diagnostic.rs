@@ -1,4 +1,4 @@
-//! A compile error, and how it is shown.
+//! A compile error or warning, and how it is shown.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -6,6 +6,7 @@ use crate::{Sources, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    pub severity: Severity,
     pub message: String,
     pub span: Span,
     /// Stands under `span`.
@@ -15,6 +16,15 @@ pub struct Diagnostic {
     pub help: Option<String>,
 }
 
+/// Whether a [`Diagnostic`] stops the program from being built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The program is refused.
+    Error,
+    /// The program is valid, but probably not what was meant.
+    Warning,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Styling {
     Plain,
@@ -22,13 +32,23 @@ pub enum Styling {
 }
 
 impl Diagnostic {
+    /// An error at `span`.
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
+            severity: Severity::Error,
             message: message.into(),
             span,
             label: None,
             related: Vec::new(),
             help: None,
+        }
+    }
+
+    /// A warning at `span`.
+    pub fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            severity: Severity::Warning,
+            ..Diagnostic::new(span, message)
         }
     }
 
@@ -76,7 +96,11 @@ impl Diagnostic {
         let others = far
             .into_iter()
             .map(|related| excerpt(related.0).annotation(context(related)));
-        let report = Group::with_title(Level::ERROR.primary_title(&self.message))
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let report = Group::with_title(level.primary_title(&self.message))
             .element(main)
             .elements(others)
             .elements(self.help.iter().map(|help| Level::HELP.message(help)));

@@ -9,7 +9,7 @@ mod operator;
 mod parser;
 mod source;
 
-pub use diagnostic::{Diagnostic, Styling};
+pub use diagnostic::{Diagnostic, Severity, Styling};
 pub use operator::BinaryOp;
 pub use parser::{MAX_DEPTH, parse, parse_body, parse_outline};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

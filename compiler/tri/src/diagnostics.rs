@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use trimaran_syntax::{Diagnostic, Sources, Styling};
+use trimaran_syntax::{Diagnostic, Severity, Sources, Styling};
 
 /// More would only scroll the first ones away.
 const SHOWN: usize = 30;
@@ -32,17 +32,29 @@ impl Diagnostics {
             Diagnostics::Unreadable { path, source } => {
                 format!("error: cannot read {}: {source}\n", path.display())
             }
-            Diagnostics::Invalid { sources, errors } => {
-                let shown = errors.iter().take(SHOWN);
-                let mut parts: Vec<_> =
-                    shown.map(|it| it.render(sources, styling) + "\n").collect();
-                if errors.len() > SHOWN {
-                    parts.push(format!("error: there are more errors than these {SHOWN}\n"));
-                }
-                parts.join("\n")
-            }
+            Diagnostics::Invalid { sources, errors } => render_all(errors, sources, styling),
         }
     }
+}
+
+/// The first few of `diagnostics`, which have one severity, with a blank line between them.
+pub(crate) fn render_all(
+    diagnostics: &[Diagnostic],
+    sources: &Sources,
+    styling: Styling,
+) -> String {
+    let shown = diagnostics.iter().take(SHOWN);
+    let mut parts: Vec<_> = shown.map(|it| it.render(sources, styling) + "\n").collect();
+    if let Some(next) = diagnostics.get(SHOWN) {
+        let kind = match next.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        parts.push(format!(
+            "{kind}: there are more {kind}s than these {SHOWN}\n"
+        ));
+    }
+    parts.join("\n")
 }
 
 impl fmt::Display for Diagnostics {

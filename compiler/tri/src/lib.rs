@@ -91,6 +91,11 @@ impl Checked {
         &self.native_files
     }
 
+    /// Complete messages, each starting with `warning:`. Empty if there is nothing to warn of.
+    pub fn render_warnings(&self, styling: Styling) -> String {
+        diagnostics::render_all(&self.program.warnings, &self.program.sources, styling)
+    }
+
     pub fn has_main(&self) -> bool {
         self.program.main.is_some()
     }

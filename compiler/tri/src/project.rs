@@ -1,10 +1,11 @@
 //! Which files make up a program.
 //!
-//! Every `.tri` file beside a `main.tri` is a module. Any other file, in a subfolder or beside a
-//! lone file, is one only if a `use` names it, since its neighbours may be other programs.
+//! Every `.tri` file in and below the folder of a `main.tri` is a module, so that no test or error
+//! in it goes unnoticed. A file beside a lone file is one only if a `use` names it, since its
+//! neighbours may be other programs.
 
 use std::collections::{HashSet, VecDeque};
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,9 @@ use crate::Diagnostics;
 use crate::load::{Loader, MAX_FILE_BYTES};
 
 const MAIN: &str = "main.tri";
+
+/// A subfolder that holds one of these is another program or project.
+const BOUNDARIES: [&str; 5] = [MAIN, "main.c", "main.ll", "main.bc", "trimaran.toml"];
 
 pub struct Project {
     pub root: PathBuf,
@@ -43,7 +47,7 @@ impl Project {
     pub fn load(&self, loader: &mut Loader) -> Result<Vec<PathBuf>, Diagnostics> {
         let mut pending = VecDeque::from([self.entry.clone()]);
         if self.is_folder {
-            pending.extend(files_in(&self.root, "tri")?);
+            pending.extend(self.files_at_any_depth()?);
         }
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
         while let Some(file) = pending.pop_front() {
@@ -73,6 +77,34 @@ impl Project {
             };
             pending.extend(module.into_iter().flat_map(|it| self.files_named_by(it)));
             files.push(file);
+        }
+        Ok(files)
+    }
+
+    /// The project's `.tri` files, the shallowest first.
+    fn files_at_any_depth(&self) -> Result<Vec<PathBuf>, Diagnostics> {
+        let real = |path: &Path| path.canonicalize().map_err(unreadable(path));
+        let (mut files, mut seen) = (Vec::new(), HashSet::new());
+        let (mut folders, mut links) = (VecDeque::from([self.root.clone()]), VecDeque::new());
+        // Links come last and are followed only to what is new, so a folder keeps its own name
+        // and a loop of links ends.
+        while let Some(folder) = folders.pop_front().or_else(|| links.pop_front()) {
+            let is_root = folder == self.root;
+            if !is_root {
+                if seen.is_empty() {
+                    seen.extend(real(&self.root)?.ancestors().map(Path::to_owned));
+                }
+                if !seen.insert(real(&folder)?) {
+                    continue;
+                }
+            }
+            let listing = Listing::of(&folder)?;
+            if !is_root && listing.files.iter().any(|file| is_boundary(file)) {
+                continue;
+            }
+            files.extend(with_extension(listing.files, "tri"));
+            folders.extend(listing.folders);
+            links.extend(listing.linked_folders);
         }
         Ok(files)
     }
@@ -107,8 +139,16 @@ impl Project {
 }
 
 fn is_main(file: &Path) -> bool {
+    is_named(file, MAIN)
+}
+
+fn is_boundary(file: &Path) -> bool {
+    BOUNDARIES.iter().any(|name| is_named(file, name))
+}
+
+fn is_named(file: &Path, name: &str) -> bool {
     file.file_name()
-        .is_some_and(|name| name.eq_ignore_ascii_case(MAIN))
+        .is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// Reads little more than the limit, so that the loader can refuse a larger file at once.
@@ -120,26 +160,46 @@ fn read(path: &Path) -> Result<Vec<u8>, Diagnostics> {
     Ok(bytes)
 }
 
-/// Sorted, and without the hidden ones that editors and archivers leave.
 fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, Diagnostics> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir().map_err(unreadable(folder))? {
-        let entry = entry.map_err(unreadable(folder))?;
-        let (path, is_hidden) = (
-            entry.path(),
-            entry.file_name().as_encoded_bytes().starts_with(b"."),
-        );
-        if path
-            .extension()
+    Ok(with_extension(Listing::of(folder)?.files, extension))
+}
+
+fn with_extension(mut files: Vec<PathBuf>, extension: &str) -> Vec<PathBuf> {
+    files.retain(|file| {
+        file.extension()
             .is_some_and(|it| it.eq_ignore_ascii_case(extension))
-            && !is_hidden
-            && !path.is_dir()
-        {
-            files.push(path);
+    });
+    files
+}
+
+/// What a folder holds: sorted, and without the hidden entries that editors and archivers leave.
+#[derive(Default)]
+struct Listing {
+    files: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    linked_folders: Vec<PathBuf>,
+}
+
+impl Listing {
+    fn of(folder: &Path) -> Result<Listing, Diagnostics> {
+        let entries = folder.read_dir().and_then(Iterator::collect);
+        let mut entries: Vec<DirEntry> = entries.map_err(unreadable(folder))?;
+        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_cached_key(DirEntry::file_name);
+        let mut listing = Listing::default();
+        for entry in entries {
+            let path = entry.path();
+            let kind = entry.file_type().map_err(unreadable(&path))?;
+            if kind.is_dir() {
+                listing.folders.push(path);
+            } else if kind.is_symlink() && path.is_dir() {
+                listing.linked_folders.push(path);
+            } else {
+                listing.files.push(path);
+            }
         }
+        Ok(listing)
     }
-    files.sort();
-    Ok(files)
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Diagnostics {

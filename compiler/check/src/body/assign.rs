@@ -52,7 +52,9 @@ impl Checker<'_> {
                     self.assign_parts(part, whole.get().field(index, ty), statements);
                 }
             }
-            _ if is_destructuring(target) => statements.push(Statement::Expr(value)),
+            _ if is_destructuring(target) => {
+                statements.push(Statement::Let(Pattern::Wildcard, value))
+            }
             _ => {
                 let target = self.infer(target);
                 let (ty, span) = (target.ty.clone(), target.span);

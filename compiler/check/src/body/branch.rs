@@ -3,6 +3,7 @@
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::{Checker, Coverage, Demand};
+use crate::exhaustive::ArmHead;
 use crate::*;
 
 /// A checked condition of `if` or `while`.
@@ -205,12 +206,12 @@ impl Checker<'_> {
     pub(super) fn match_expr(
         &mut self,
         subject: &ast::Expr,
-        arms: &[ast::Arm],
+        written: &[ast::Arm],
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
         let (value, ty) = (self.infer(subject), self.expected_or_fresh(expected, span));
-        let arms = arms.iter().map(|arm| {
+        let arms = written.iter().map(|arm| {
             let scope = self.scopes.open();
             let arm = Arm {
                 pattern: self.pattern(&arm.pattern, &value.ty),
@@ -235,6 +236,15 @@ impl Checker<'_> {
                 subject.span,
                 Demand::Covered(patterns, Coverage::Match),
             );
+        }
+        if self.is_users() {
+            let heads = arms.iter().map(|arm| ArmHead {
+                pattern: arm.pattern.clone(),
+                has_guard: arm.guard.is_some(),
+            });
+            let spans = written.iter().map(|arm| arm.pattern.span);
+            let demand = Demand::Reached(heads.collect(), spans.collect());
+            self.demand(&value.ty, subject.span, demand);
         }
         let ty = joined(arms.iter().map(|arm| &arm.body), ty);
         Expr {

@@ -197,9 +197,12 @@ impl Checker<'_> {
         self.anticipate(expected, &output);
 
         let mut statements = Vec::new();
-        let receiver = call.receiver.map(|receiver| match own[0].inout {
-            true => self.receiver_access(receiver, &mut statements),
-            false => Operand::Value(receiver),
+        let receiver = call.receiver.map(|receiver| {
+            if own[0].inout {
+                self.receiver_access(receiver, call.span, &mut statements)
+            } else {
+                Operand::Value(receiver)
+            }
         });
         // Closures go last: the other arguments often tell the types of their parameters.
         let mut operands: Vec<_> = inputs.iter().map(|_| None).collect();

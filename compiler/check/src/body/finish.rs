@@ -4,6 +4,7 @@ use trimaran_syntax::{Diagnostic, Span};
 
 use super::{Checker, Coverage, Demand, guard};
 use crate::build::Builder;
+use crate::exhaustive::ArmHead;
 use crate::*;
 
 impl Checker<'_> {
@@ -27,8 +28,14 @@ impl Checker<'_> {
                 Demand::Covered(patterns, coverage) if is_well_typed => {
                     self.require_covered(&ty, &patterns, coverage, span);
                 }
-                Demand::Covered(..) => {}
+                Demand::Reached(arms, spans) if self.catalog.errors.is_empty() => {
+                    self.warn_of_unreachable(&ty, &arms, &spans);
+                }
+                Demand::Covered(..) | Demand::Reached(..) => {}
             }
+        }
+        if self.is_users() {
+            self.warn_of_unused_variables();
         }
         let mut closures = std::mem::take(&mut self.closures);
         let functions = closures.iter_mut().chain([&mut function]);
@@ -88,6 +95,19 @@ impl Checker<'_> {
                 }
             },
         );
+    }
+
+    fn warn_of_unreachable(&self, ty: &Type, arms: &[ArmHead], spans: &[Span]) {
+        let catch_all = arms.iter().position(ArmHead::takes_all);
+        for arm in exhaustive::unreachable_arms(self.catalog, ty, arms) {
+            let warning = Diagnostic::warning(spans[arm], "this arm is never reached");
+            self.report(match catch_all {
+                Some(earlier) if earlier < arm => {
+                    warning.related(spans[earlier], "this matches every value")
+                }
+                _ => warning.label("the arms before it take all of its values"),
+            });
+        }
     }
 
     fn fill_in(&self, ty: &mut Type, span: Span) {

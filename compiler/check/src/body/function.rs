@@ -70,7 +70,11 @@ impl Checker<'_> {
                 .local(name.map_or("", |it| &it.text), ty, mode, span);
             params.push(param.id);
             match name {
-                Some(name) => self.scopes.declare(&name.text, param.id),
+                Some(name) => {
+                    self.scopes.declare(&name.text, param.id);
+                    let text = name.text.clone();
+                    self.variables.declared.push(ast::Name { text, span });
+                }
                 None if matches!(pattern.kind, ast::PatternKind::Wildcard) => {}
                 None if input.inout => self
                     .catalog
@@ -84,23 +88,6 @@ impl Checker<'_> {
         }
         self.scopes.frame.parameters = self.builder().locals.len();
         (params, statements)
-    }
-
-    fn clause(&mut self, clause: &ast::Clause) -> Statement {
-        let lines = self
-            .catalog
-            .sources
-            .text(clause.span)
-            .lines()
-            .map(str::trim);
-        let message = format!("contract failed: {}", lines.collect::<Vec<_>>().join(" "));
-        let failure = Expr::panic(Expr::string(&message, clause.span), clause.span);
-        let condition = self.check(&clause.condition, &Type::Bool);
-        if condition.holds(&|it| matches!(it.kind, ExprKind::Return(_))) {
-            let error = Diagnostic::new(clause.span, "a contract cannot leave its function");
-            self.report(error.help("it is a condition, so it has no `return` and no `?`"));
-        }
-        Statement::Expr(condition.or_else(failure))
     }
 
     /// `let result = loop { break body }; clauses; result`, where `return` breaks too.

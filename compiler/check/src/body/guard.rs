@@ -18,9 +18,7 @@ pub fn separate_alternatives(arms: Vec<Arm>, budget: &mut usize) -> Option<Vec<A
             separated.push(arm);
             continue;
         };
-        let size = arm.guard.iter().map(size).sum::<usize>()
-            + size(&arm.body)
-            + pattern_size(&mut arm.pattern);
+        let size = arm.guard.iter().map(size).sum::<usize>() + size(&arm.body) + arm.pattern.size();
         *budget = budget.checked_sub(size * alternatives.len())?;
         for alternative in alternatives.into_iter().rev() {
             let mut copy = arm.clone();
@@ -54,10 +52,6 @@ pub fn parts(pattern: &mut Pattern) -> impl Iterator<Item = &mut Pattern> {
         _ => (&mut [], &mut []),
     };
     first.iter_mut().chain(last)
-}
-
-fn pattern_size(pattern: &mut Pattern) -> usize {
-    1 + parts(pattern).map(pattern_size).sum::<usize>()
 }
 
 fn size(expr: &Expr) -> usize {

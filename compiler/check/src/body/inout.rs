@@ -6,6 +6,7 @@ use super::Checker;
 use super::call::Operand;
 use super::place::Access;
 use crate::limits::MAX_INOUT_ARGUMENTS;
+use crate::lint::{Origin, Temporary};
 use crate::*;
 
 const OVERLAP: &str = "overlapping `inout` arguments";
@@ -15,6 +16,7 @@ impl Checker<'_> {
     pub(super) fn receiver_access(
         &mut self,
         receiver: Expr,
+        call: Span,
         statements: &mut Vec<Statement>,
     ) -> Operand {
         let span = receiver.span;
@@ -27,9 +29,31 @@ impl Checker<'_> {
                 .access(receiver)
                 .map_or(Operand::Value(Expr::error(span)), Operand::Inout);
         }
+        let origin = self.origin(&receiver);
+        self.notes
+            .temporaries
+            .insert(call, Temporary { span, origin });
         Operand::Inout(Access::of(
             &self.builder().keep_mutable(receiver, statements),
         ))
+    }
+
+    fn origin(&self, mut value: &Expr) -> Origin {
+        let locals = &self.scopes.frame.builder.locals;
+        loop {
+            value = match &value.kind {
+                ExprKind::Local(id) => {
+                    let is_mutable = locals[id.0 as usize].mode != Mode::Immutable;
+                    return Origin::Copied { is_mutable };
+                }
+                ExprKind::Const(_) => return Origin::Copied { is_mutable: false },
+                ExprKind::Field(base, _) | ExprKind::Index(base, _) => base,
+                _ => match self.catalog.taken_from(value, locals) {
+                    Some(whole) => whole,
+                    None => return Origin::Computed,
+                },
+            };
+        }
     }
 
     /// The arguments of a call, after `statements`.

@@ -184,6 +184,11 @@ impl<'a> Checker<'a> {
         if is_users && names.is_library(self.module) {
             return None;
         }
+        if let Owner::Trait(id) = syntax.owner
+            && !names.can_see_trait(self.module, id)
+        {
+            return None;
+        }
         let arguments = self.adopt(candidate, ty, span)?;
         let is_met = declaration
             .generics
@@ -212,8 +217,13 @@ impl<'a> Checker<'a> {
     }
 
     fn no_member(&self, ty: &Type, name: &ast::Name) -> Diagnostic {
+        if let Some(hidden) = self.hidden_trait_with(ty, name) {
+            let message = format!("`{name}` belongs to the trait `{hidden}`, which is private");
+            let mend = "to be used elsewhere, this must be `pub` and outside any function";
+            return Diagnostic::new(name.span, message).related(hidden.span, mend);
+        }
         let mut candidates = self.member_names(ty);
-        let mut help = hints::for_rust_method(&name.text).map(str::to_owned);
+        let mut help = hints::for_rust_method(&name.text, &candidates).map(str::to_owned);
         let mut kind = "method";
         if let Type::Adt(id, _) = ty {
             let adt = self.catalog.names.adt(*id);
@@ -238,6 +248,22 @@ impl<'a> Checker<'a> {
             .maybe_help(help.or_else(|| hints::near_name(&name.text, candidates)))
     }
 
+    /// The name of a trait that would give `ty` this member, if it could be seen from here.
+    fn hidden_trait_with(&self, ty: &Type, member: &ast::Name) -> Option<&'a ast::Name> {
+        let (catalog, names) = (self.catalog, self.catalog.names);
+        let ty = self.inference.resolve(ty)?;
+        let mut members = catalog.trait_members.get(&*member.text)?.iter();
+        members.find_map(|&id| match names.function(id).owner {
+            Owner::Trait(id)
+                if !names.can_see_trait(self.module, id)
+                    && catalog.prove(&ty, id, &self.declaration.generics).is_ok() =>
+            {
+                Some(&names.traits[id.0].syntax.name)
+            }
+            _ => None,
+        })
+    }
+
     /// What `ty` has, roughly, for suggestions.
     pub(super) fn member_names(&self, ty: &Type) -> Vec<&'a str> {
         let (catalog, names, generics) =
@@ -252,7 +278,10 @@ impl<'a> Checker<'a> {
         let is_had = |id: &FunctionId| {
             let syntax = names.function(*id);
             match syntax.owner {
-                Owner::Trait(of_trait) => catalog.prove(&ty, of_trait, generics).is_ok(),
+                Owner::Trait(of_trait) => {
+                    names.can_see_trait(self.module, of_trait)
+                        && catalog.prove(&ty, of_trait, generics).is_ok()
+                }
                 _ => names.can_see(self.module, syntax.module, syntax.public),
             }
         };

@@ -6,6 +6,7 @@ mod assigned;
 mod branch;
 mod call;
 mod closure;
+mod contract;
 mod expr;
 mod finish;
 mod function;
@@ -23,21 +24,26 @@ mod rest;
 mod scope;
 mod unset;
 mod value_pattern;
+mod variable;
 
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use crate::build::Builder;
 use crate::catalog::{Catalog, Declaration, TypeScope};
+use crate::exhaustive::ArmHead;
 use crate::infer::Inference;
-use crate::names::{ModuleId, TraitId};
-use crate::{Expr, ExprKind, Function, FunctionId, Pattern, Type, limits};
+use crate::lint::Notes;
+use crate::names::{Item, ModuleId, TraitId};
+use crate::{Expr, ExprKind, Function, FunctionId, Pattern, Type, hints, limits};
 
 /// The function, and its closures, which are numbered from `first_closure`.
 pub fn check(
     catalog: &Catalog,
     id: FunctionId,
     first_closure: FunctionId,
+    notes: &mut Notes,
 ) -> (Function, Vec<Function>) {
+    let _inside = catalog.names.enter(Item::Function(id));
     let declaration = catalog.function(id);
     let mut inference = Inference::default();
     let bounds = declaration.generics.bounds.iter();
@@ -50,6 +56,8 @@ pub fn check(
         name: function::display_name(catalog, id),
         inference,
         scopes: scope::Scopes::new(declaration.signature.output.clone()),
+        variables: variable::Variables::default(),
+        notes,
         first_closure,
         closures: Vec::new(),
         postponed: Vec::new(),
@@ -68,6 +76,8 @@ struct Checker<'a> {
     name: String,
     inference: Inference,
     scopes: scope::Scopes,
+    variables: variable::Variables,
+    notes: &'a mut Notes,
     first_closure: FunctionId,
     closures: Vec<Function>,
     /// For each closure, and then for the function itself.
@@ -87,6 +97,8 @@ enum Demand {
     Precision,
     /// These patterns match all its values.
     Covered(Vec<Pattern>, Coverage),
+    /// Some value gets to each of these arms, whose patterns stand at these places.
+    Reached(Vec<ArmHead>, Vec<Span>),
 }
 
 #[derive(Clone, Copy)]
@@ -164,6 +176,8 @@ impl Checker<'_> {
             Some("take the value out with `match`, `?`, `unwrap()` or `unwrap_or(…)`".to_owned())
         } else if expected == Type::String && !found.is_unit() {
             Some("a value becomes text inside a string, as in \"{x}\"".to_owned())
+        } else if let (Type::Function(wanted), Type::Function(given)) = (&expected, &found) {
+            hints::for_inout_mismatch(wanted, given)
         } else {
             None
         };
@@ -249,6 +263,11 @@ impl Checker<'_> {
         let span = error.span;
         self.report(error);
         Expr::error(span)
+    }
+
+    /// Whether this is a function of the user's, and so gets warnings.
+    fn is_users(&self) -> bool {
+        !self.catalog.names.is_library(self.module)
     }
 
     /// Has this function had an error? What is unknown after one is no news.

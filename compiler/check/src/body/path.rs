@@ -59,7 +59,10 @@ impl<'a> Checker<'a> {
     /// Nothing once it has reported why.
     pub(super) fn value(&mut self, path: &ast::Path) -> Option<Value> {
         match path.as_name().and_then(|name| self.scopes.find(&name.text)) {
-            Some(variable) => Some(Value::Variable(variable)),
+            Some(variable) => {
+                self.variables.mentioned.insert(variable.span);
+                Some(Value::Variable(variable))
+            }
             None => self.item(path),
         }
     }
@@ -184,6 +187,7 @@ impl<'a> Checker<'a> {
         segment: &Segment,
     ) -> Instance {
         let (catalog, mut arguments) = (self.catalog, inherited);
+        catalog.names.mention_function(self.module, function);
         let generics = &catalog.function(function).generics;
         let own = generics.names.len() - arguments.len();
         arguments.extend_from_slice(&catalog.arguments(&mut self.type_scope(), segment, own));

@@ -7,11 +7,12 @@ use trimaran_syntax::{Diagnostic, Span};
 use super::{Checker, Coverage, Demand};
 use crate::build::Variable;
 use crate::errors::{counted, listed};
-use crate::names::{Meaning, Namespace};
 use crate::*;
 
 #[derive(Default)]
 struct Bindings<'p> {
+    /// Whether the pattern stands where it may fail to match.
+    is_refutable: bool,
     /// The alternatives of an `|` share the variable of a name.
     variables: FxHashMap<&'p str, Variable>,
     /// Those that the alternatives being checked have bound so far.
@@ -28,7 +29,7 @@ type Margins = (usize, usize);
 impl Checker<'_> {
     /// A pattern that must match every value.
     pub(super) fn binding(&mut self, pattern: &ast::Pattern, ty: &Type) -> Pattern {
-        let checked = self.pattern(pattern, ty);
+        let checked = self.whole_pattern(pattern, ty, Bindings::default());
         if !checked.is_wildcard() {
             self.demand(
                 ty,
@@ -39,9 +40,22 @@ impl Checker<'_> {
         checked
     }
 
-    /// Declares its variables in the current scope.
+    /// A pattern that may fail to match.
     pub(super) fn pattern(&mut self, pattern: &ast::Pattern, ty: &Type) -> Pattern {
-        let mut bindings = Bindings::default();
+        let bindings = Bindings {
+            is_refutable: true,
+            ..Bindings::default()
+        };
+        self.whole_pattern(pattern, ty, bindings)
+    }
+
+    /// Declares its variables in the current scope.
+    fn whole_pattern<'p>(
+        &mut self,
+        pattern: &'p ast::Pattern,
+        ty: &Type,
+        mut bindings: Bindings<'p>,
+    ) -> Pattern {
         let checked = self.subpattern(pattern, ty, &mut bindings);
         if bindings.bound.len() > bindings.variables.len() {
             self.catalog
@@ -81,6 +95,9 @@ impl Checker<'_> {
                 inner,
             } => {
                 let id = self.variable(name, *mutable, ty, None, bindings);
+                if bindings.is_refutable && !mutable && inner.is_none() {
+                    self.forbid_upper_case(name, ty);
+                }
                 let inner = inner
                     .as_ref()
                     .map(|it| Box::new(self.subpattern(it, ty, bindings)));
@@ -122,22 +139,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Is this a constant, a variant or a unit struct, and so not a new variable?
-    fn names_a_value(&self, name: &ast::Name) -> bool {
-        let names = self.catalog.names;
-        match names.lookup(self.module, Namespace::Values, &name.text) {
-            Some(Meaning::Function(id)) => names.function(id).is_const(),
-            Some(meaning) => matches!(meaning, Meaning::Variant(..)),
-            None => {
-                name.text.starts_with(char::is_uppercase)
-                    && matches!(
-                        names.lookup(self.module, Namespace::Types, &name.text),
-                        Some(Meaning::Adt(_))
-                    )
-            }
-        }
-    }
-
     fn variable<'p>(
         &mut self,
         name: &'p ast::Name,
@@ -146,17 +147,7 @@ impl Checker<'_> {
         margins: Option<Margins>,
         bindings: &mut Bindings<'p>,
     ) -> LocalId {
-        if let Type::Adt(id, _) = self.inference.shallow(ty)
-            && let adt = self.catalog.names.adt(*id)
-            && adt.is_enum
-            && adt.variant_indices.contains_key(&*name.text)
-        {
-            let error = Diagnostic::new(
-                name.span,
-                format!("`{name}` is a new variable here, and matches anything"),
-            );
-            self.report(error.help(format!("the variant is `{}::{name}`", adt.name)));
-        }
+        self.forbid_variant_name(name, ty);
         bindings.bound.push(name);
         if let Some(earlier) = bindings.variables.get(&*name.text) {
             if self.unify(&earlier.ty, ty, name.span)
@@ -170,6 +161,7 @@ impl Checker<'_> {
             }
             return earlier.id;
         }
+        self.variables.declared.push(name.clone());
         bindings.margins.extend(margins.map(|it| (&*name.text, it)));
         let mode = if mutable {
             Mode::Mutable
@@ -299,6 +291,9 @@ impl Checker<'_> {
             .field_types(&constructor.ty, constructor.variant);
         let mut fields = vec![None; types.len()];
         for (position, (name, pattern)) in written.iter().enumerate() {
+            if pattern.as_name().is_some_and(|it| it.span == name.span) {
+                self.variables.shorthands.insert(name.span);
+            }
             match self.field_index(&constructor, name, position) {
                 Some(index) => {
                     fields[index] = Some(self.subpattern(pattern, &types[index], bindings))

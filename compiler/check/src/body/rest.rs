@@ -115,11 +115,5 @@ fn mentions(expr: &Expr, id: LocalId) -> bool {
 }
 
 fn changes(expr: &Expr, id: LocalId) -> bool {
-    match &expr.kind {
-        ExprKind::Assign(place, ..) => place.local == id,
-        ExprKind::Call(_, arguments) => arguments
-            .iter()
-            .any(|it| matches!(it, Argument::Inout(place) if place.local == id)),
-        _ => false,
-    }
+    expr.changed_places().any(|place| place.local == id)
 }

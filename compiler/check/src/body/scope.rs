@@ -120,6 +120,10 @@ impl Scopes {
         Some(Variable { id, ty, span })
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.variables.get(name).is_some_and(|it| !it.is_empty())
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.declared.iter().map(|name| &**name)
     }

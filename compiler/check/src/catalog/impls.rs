@@ -8,13 +8,14 @@ use super::{Catalog, Generics, Head, Impl, TypeScope};
 use crate::errors::listed;
 use crate::hints::near_name;
 use crate::infer::Inference;
-use crate::names::{Container, ImplId, Owner, TraitId, defined_twice};
+use crate::names::{Container, ImplId, Item, Owner, TraitId, defined_twice};
 use crate::{FunctionId, Type};
 
 impl Catalog<'_> {
     pub(super) fn declare_impls(&mut self) {
         for (index, container) in self.names.impls.iter().enumerate() {
             let Container { module, syntax, .. } = *container;
+            let _inside = self.names.enter(Item::Impl(ImplId(index)));
             let errors = self.errors.count();
             let generics = self.generics(module, Generics::default(), &syntax.generics);
             let ty =

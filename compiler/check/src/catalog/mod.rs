@@ -1,5 +1,6 @@
 //! The types of all declarations: all that checking one function needs to know of the others.
 
+mod accessors;
 mod display;
 mod externs;
 mod impls;

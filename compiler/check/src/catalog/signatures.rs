@@ -4,12 +4,13 @@ use trimaran_syntax::Diagnostic;
 use trimaran_syntax::ast::{self, TypeKind};
 
 use super::{Catalog, Declaration, Generics, TypeScope};
-use crate::names::{FunctionSyntax, ModuleId, Owner, Source, TraitId, builtin_type};
+use crate::names::{FunctionSyntax, Item, ModuleId, Owner, Source, TraitId, builtin_type};
 use crate::{Adt, AdtId, Field, Input, Signature, Type, Variant};
 
 impl Catalog<'_> {
     pub(super) fn declare_traits(&mut self) {
-        let direct = self.names.traits.iter().map(|it| {
+        let direct = self.names.traits.iter().enumerate().map(|(index, it)| {
+            let _inside = self.names.enter(Item::Trait(TraitId(index)));
             let paths = it.syntax.supertraits.iter();
             paths
                 .filter_map(|path| self.written_trait(it.module, path))
@@ -42,6 +43,7 @@ impl Catalog<'_> {
             self.alias(index, alias.name.span);
         }
         for (index, syntax) in (0..).zip(&self.names.adts) {
+            let _inside = self.names.enter(Item::Adt(AdtId(index)));
             self.forbid_builtin_name(syntax.name);
             let generics = self.generics(syntax.module, Generics::default(), syntax.generics);
             let self_type = Type::Adt(AdtId(index), generics.identity().collect());
@@ -112,7 +114,10 @@ impl Catalog<'_> {
     }
 
     pub(super) fn declare_functions(&mut self) {
-        let declarations = self.names.functions.iter().map(|it| self.declaration(it));
+        let declarations = self.names.function_ids().map(|id| {
+            let _inside = self.names.enter(Item::Function(id));
+            self.declaration(self.names.function(id))
+        });
         self.functions = declarations.collect();
     }
 

@@ -8,7 +8,7 @@ use trimaran_syntax::{Diagnostic, Span};
 use super::{Catalog, Generics};
 use crate::errors::counted;
 use crate::infer::Inference;
-use crate::names::{Meaning, ModuleId, Namespace, TraitId, builtin_type};
+use crate::names::{Item, Meaning, ModuleId, Namespace, TraitId, builtin_type};
 use crate::{AdtId, Input, Signature, Type, limits};
 
 /// Where a type is written.
@@ -233,6 +233,7 @@ impl Catalog<'_> {
                 self.wrong(Diagnostic::new(mention, message).help(help))
             }
             AliasState::Unread => {
+                let _inside = self.names.enter(Item::Alias(index));
                 self.aliases.borrow_mut()[index] = AliasState::Reading;
                 let generics = self.generics(module, Generics::default(), &alias.generics);
                 let scope = &mut TypeScope::of_item(module, &generics, None);

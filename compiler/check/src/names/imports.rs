@@ -3,13 +3,13 @@
 use trimaran_syntax::Diagnostic;
 use trimaran_syntax::ast::{Import, Name};
 
-use super::{Meaning, ModuleId, Names, Namespace};
+use super::{Entry, Meaning, ModuleId, Names, Namespace};
 
 pub type Pending<'a> = (ModuleId, bool, &'a Import);
 
 impl Names<'_> {
     pub(super) fn resolve_imports(&mut self) {
-        let mut pending = std::mem::take(&mut self.imports);
+        let mut pending = self.imports.clone();
         loop {
             let before = pending.len();
             pending.retain(|&import| self.import(import).is_err());
@@ -50,7 +50,11 @@ impl Names<'_> {
             .map(|space| Some((space, find(parent, space, last)?)));
         match (&import.binding, found) {
             (_, [None, None]) | (None, [None, _]) => return Err((parent, last)),
-            (None, [Some((_, source)), _]) => self.scopes[module.0].globs.push((source, public)),
+            (None, [Some((_, meaning)), _]) => self.scopes[module.0].globs.push(Entry {
+                meaning,
+                public,
+                span: last.span,
+            }),
             (Some(name), _) => {
                 for (space, meaning) in found.into_iter().flatten() {
                     self.bind(module, space, name, meaning, public);

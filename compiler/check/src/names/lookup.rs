@@ -1,9 +1,9 @@
 //! What a name means from inside a module, and what to say when it means nothing.
 
-use trimaran_syntax::Diagnostic;
 use trimaran_syntax::ast::Name;
+use trimaran_syntax::{Diagnostic, Span};
 
-use super::{Meaning, ModuleId, Names, Namespace};
+use super::{Entry, Meaning, ModuleId, Names, Namespace};
 use crate::{IntType, Type, hints};
 
 const NAMESPACES: [Namespace; 2] = [Namespace::Types, Namespace::Values];
@@ -23,19 +23,46 @@ pub fn builtin_type(name: &str) -> Option<Type> {
         .or_else(|| Some(other()?.1))
 }
 
+/// The way that the search for one name takes.
+#[derive(Default)]
+struct Trail {
+    /// The modules whose globs have been searched, since those may form a cycle.
+    visited: Vec<ModuleId>,
+    /// The names and globs that led to the result, each with its scope.
+    bindings: Vec<(ModuleId, Span)>,
+}
+
 impl Names<'_> {
-    /// The first name of a path.
+    /// The first name of a path. What it finds counts as used.
     pub fn lookup(&self, from: ModuleId, space: Namespace, name: &str) -> Option<Meaning> {
+        let mut trail = Trail::default();
+        let meaning = self.search(from, space, name, &mut trail)?;
+        self.mention(from, meaning, &trail.bindings);
+        Some(meaning)
+    }
+
+    /// Like [`lookup`](Self::lookup), for a name that may turn out to be something else.
+    pub fn peek(&self, from: ModuleId, space: Namespace, name: &str) -> Option<Meaning> {
+        self.search(from, space, name, &mut Trail::default())
+    }
+
+    fn search(
+        &self,
+        from: ModuleId,
+        space: Namespace,
+        name: &str,
+        trail: &mut Trail,
+    ) -> Option<Meaning> {
         self.outwards(from)
-            .find_map(|scope| self.in_scope(from, scope, space, name, &mut Vec::new()))
-            .or_else(|| self.in_scope(Self::ROOT, self.prelude, space, name, &mut Vec::new()))
+            .find_map(|scope| self.in_scope(from, scope, space, name, trail))
+            .or_else(|| self.in_scope(Self::ROOT, self.prelude, space, name, trail))
             .or_else(|| {
                 self.top_module(from, name)
                     .filter(|_| space == Namespace::Types)
             })
     }
 
-    /// A later name of a path.
+    /// A later name of a path. What it finds counts as used.
     pub fn member(
         &self,
         from: ModuleId,
@@ -43,11 +70,15 @@ impl Names<'_> {
         space: Namespace,
         name: &str,
     ) -> Option<Meaning> {
-        self.member_through(from, parent, space, name, &mut Vec::new())
+        let mut trail = Trail::default();
+        let meaning = self
+            .member_through(from, parent, space, name, &mut trail)
             .or_else(|| match (parent, space) {
                 (Meaning::Module(module), Namespace::Types) => self.child(module, name),
                 _ => None,
-            })
+            })?;
+        self.mention(from, meaning, &trail.bindings);
+        Some(meaning)
     }
 
     /// An item of `std::lang`, where the library keeps what the compiler needs.
@@ -75,17 +106,16 @@ impl Names<'_> {
         Some(Meaning::Module(*child))
     }
 
-    /// `visited` holds the modules whose globs are being searched, since those may form a cycle.
     fn member_through(
         &self,
         from: ModuleId,
         parent: Meaning,
         space: Namespace,
         name: &str,
-        visited: &mut Vec<ModuleId>,
+        trail: &mut Trail,
     ) -> Option<Meaning> {
         match parent {
-            Meaning::Module(module) => self.in_scope(from, module, space, name, visited),
+            Meaning::Module(module) => self.in_scope(from, module, space, name, trail),
             Meaning::Adt(id) if space == Namespace::Values && self.adt(id).is_enum => {
                 let index = self.adt(id).variant_indices.get(name)?;
                 Some(Meaning::Variant(id, *index))
@@ -101,21 +131,26 @@ impl Names<'_> {
         module: ModuleId,
         space: Namespace,
         name: &str,
-        visited: &mut Vec<ModuleId>,
+        trail: &mut Trail,
     ) -> Option<Meaning> {
         let scope = &self.scopes[module.0];
-        if let Some(entry) = scope.entries[space as usize].get(name) {
-            return Some(entry.meaning).filter(|_| self.can_see(from, module, entry.public));
-        }
-        if scope.globs.is_empty() || visited.contains(&module) {
-            return None;
-        }
-        visited.push(module);
-        let mut globs = scope.globs.iter();
-        globs.find_map(|&(source, public)| {
-            self.can_see(from, module, public)
-                .then(|| self.member_through(from, source, space, name, visited))?
-        })
+        let is_visible = |entry: &Entry| self.can_see(from, module, entry.public);
+        let (entry, meaning) = match scope.entries[space as usize].get(name) {
+            Some(entry) if is_visible(entry) => (entry, entry.meaning),
+            None if !scope.globs.is_empty() && !trail.visited.contains(&module) => {
+                trail.visited.push(module);
+                let mut globs = scope.globs.iter().filter(|glob| is_visible(glob));
+                globs.find_map(|glob| {
+                    Some((
+                        glob,
+                        self.member_through(from, glob.meaning, space, name, trail)?,
+                    ))
+                })?
+            }
+            _ => return None,
+        };
+        trail.bindings.push((module, entry.span));
+        Some(meaning)
     }
 
     /// The help for a first name that means nothing. `nearby` are other names in scope.

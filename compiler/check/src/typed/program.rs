@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use trimaran_syntax::{Sources, Span};
+use trimaran_syntax::{Diagnostic, Sources, Span};
 
 use super::{Adt, AdtId, Expr, ExprKind, Signature, Type};
 
@@ -15,6 +15,8 @@ pub struct Program {
     /// generic and gives the exit code as an `i32`.
     pub main: Option<FunctionId>,
     pub tests: Vec<Test>,
+    /// In the order of the sources. None is about the library.
+    pub warnings: Vec<Diagnostic>,
     pub(crate) adts: Vec<Adt>,
     pub(crate) externs: Vec<Extern>,
     /// Nothing for a library function that the program does not reach.
@@ -146,6 +148,11 @@ pub struct Function {
 impl Function {
     pub fn local(&self, id: LocalId) -> &Local {
         &self.locals[id.0 as usize]
+    }
+
+    /// For a constant: the message of the panic when it is used while its value is being computed.
+    pub fn cycle_message(&self) -> String {
+        format!("the value of `{}` depends on itself", self.name)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Visits the expressions directly inside an expression, in the order in which they stand.
 
-use super::{Argument, Callee, Expr, ExprKind, Statement, Step};
+use super::{Argument, Callee, Expr, ExprKind, FunctionId, Pattern, Place, Statement, Step};
 
 /// Writes the walk once for both kinds of reference.
 macro_rules! walker {
@@ -72,5 +72,53 @@ impl Expr {
         let mut found = test(self);
         self.for_each_child(&mut |child| found = found || child.holds(test));
         found
+    }
+
+    /// Visits this expression and all that are inside it.
+    pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.for_each_child(&mut |child| child.for_each(visit));
+    }
+
+    /// The function, closure or constant that this expression itself names.
+    pub(crate) fn named_function(&self) -> Option<FunctionId> {
+        match &self.kind {
+            ExprKind::Const(instance)
+            | ExprKind::Closure(instance, _)
+            | ExprKind::Call(Callee::Function(instance), _) => Some(instance.function),
+            _ => None,
+        }
+    }
+
+    /// The places that this expression itself assigns, or passes as `inout`.
+    pub(crate) fn changed_places(&self) -> impl Iterator<Item = &Place> {
+        let (assigned, arguments) = match &self.kind {
+            ExprKind::Assign(place, ..) => (Some(place), &[][..]),
+            ExprKind::Call(_, arguments) => (None, &arguments[..]),
+            _ => (None, &[][..]),
+        };
+        let passed = arguments.iter().filter_map(|argument| match argument {
+            Argument::Inout(place) => Some(place),
+            Argument::Value(_) => None,
+        });
+        assigned.into_iter().chain(passed)
+    }
+}
+
+impl Pattern {
+    /// The patterns directly inside this one.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Pattern> {
+        let (first, last): (&[Pattern], &[Pattern]) = match self {
+            Pattern::Bind(_, Some(inner)) => (std::slice::from_ref(inner), &[]),
+            Pattern::Construct { fields: parts, .. } | Pattern::Or(parts) => (parts, &[]),
+            Pattern::Array { first, last } => (first, last.as_deref().unwrap_or_default()),
+            _ => (&[], &[]),
+        };
+        first.iter().chain(last)
+    }
+
+    /// How many patterns this one is made of.
+    pub(crate) fn size(&self) -> usize {
+        1 + self.parts().map(Pattern::size).sum::<usize>()
     }
 }

@@ -4,7 +4,7 @@ use trimaran_check::{Expr, ExprKind, Instance, LocalId};
 
 use super::Preparer;
 use crate::arithmetic;
-use crate::machine::{Blame, Code, Flow, Machine};
+use crate::machine::{Blame, Code, Flow, Lazy, Machine};
 use crate::value::{Value, position};
 
 impl Preparer<'_> {
@@ -86,14 +86,19 @@ impl Preparer<'_> {
 
     fn lazy_constant(&mut self, instance: &Instance, blame: Blame) -> Code {
         let routine = self.routine(instance);
+        let constant = self.program.resolve(instance, self.arguments).function;
+        let cycle = self.program.function(constant).cycle_message();
         Box::new(move |m| {
-            if let Some(value) = &m.constants[routine] {
-                return Ok(value.clone());
+            match &m.constants[routine] {
+                Lazy::Done(value) => return Ok(value.clone()),
+                Lazy::Started => return Err(m.panic(&cycle, m.blamed(blame))),
+                Lazy::Waiting => m.constants[routine] = Lazy::Started,
             }
             let frame = m.stack.len();
             let value = m.call(routine, frame, blame)?;
             m.stack.truncate(frame);
-            Ok(m.constants[routine].insert(value).clone())
+            m.constants[routine] = Lazy::Done(value.clone());
+            Ok(value)
         })
     }
 }

@@ -116,7 +116,7 @@ impl Generator {
 
     pub fn closure(&mut self, inputs: &[&Type], output: &Type) -> String {
         self.scoped(|this| {
-            this.scope.enter_closure();
+            this.scope.make_read_only();
             let parameters = commas(inputs.iter().map(|ty| {
                 let name = this.name("v");
                 this.scope.declare(&name, ty, false);

@@ -3,7 +3,7 @@
 use trimaran_check::{Argument as Passed, Callee, Expr, ExprKind, Instance, Literal, Type};
 
 use super::body::{Body, Reached};
-use super::instances::{Instances, Role};
+use super::instances::{Global, Instances, Role};
 use crate::operation::Operation;
 use crate::program::{Argument, Constant, Operand, StaticArray};
 use crate::types::{IntType, Shape, TypeId};
@@ -58,16 +58,39 @@ impl Body<'_, '_> {
         }) {
             return Some(self.compute(call, Vec::new(), ty));
         }
-        let global = self.instances.global(instance, ty);
+        let global = self.instances.global(Global::Value(instance.clone()), ty);
         let (ready, first_use) = (self.new_block(), self.new_block());
         let is_set = self.compute(Operation::IsGlobalSet(global), Vec::new(), TypeId::BOOL);
         self.branch(is_set, ready, first_use);
         self.enter(first_use)?;
+        self.start_computing(instance)?;
         let value = self.compute(call, Vec::new(), ty);
         self.run(Operation::SetGlobal(global), vec![Argument::give(value)]);
         self.goto(ready);
         self.enter(ready)?;
         Some(self.compute(Operation::Global(global), Vec::new(), ty))
+    }
+
+    /// Panics if the computation of `constant` has started before, since it then needs itself.
+    fn start_computing(&mut self, constant: Instance) -> Reached<()> {
+        let message = self
+            .instances
+            .checked
+            .function(constant.function)
+            .cycle_message();
+        let started = self
+            .instances
+            .global(Global::Started(constant), TypeId::BOOL);
+        let (again, first) = (self.new_block(), self.new_block());
+        let is_set = self.compute(Operation::IsGlobalSet(started), Vec::new(), TypeId::BOOL);
+        self.branch(is_set, again, first);
+        self.enter(again)?;
+        let message = Argument::lend(self.instances.string(&message));
+        self.run(Operation::Panic, vec![message, self.site()]);
+        self.enter(first)?;
+        let yes = Constant::bits(TypeId::BOOL, 1);
+        self.run(Operation::SetGlobal(started), vec![Argument::give(yes)]);
+        Some(())
     }
 }
 

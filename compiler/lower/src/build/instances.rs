@@ -11,6 +11,14 @@ use crate::types::{Enum, Field, Shape, Type, TypeId, Types, Variant};
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
+/// What a global variable holds for a constant that is computed at its first use.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Global {
+    Value(Instance),
+    /// It is set as soon as the computation starts, so that a cycle is noticed.
+    Started(Instance),
+}
+
 /// How a function is called.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
@@ -23,7 +31,7 @@ pub(super) struct Instances<'a> {
     pub checked: &'a typed::Program,
     pub types: Types,
     pub functions: IndexSet<(Instance, Role)>,
-    pub globals: IndexSet<(Instance, TypeId)>,
+    pub globals: IndexSet<(Global, TypeId)>,
     sources_of_types: IndexSet<typed::Type>,
     externs: IndexSet<typed::ExternId>,
     statics: IndexSet<StaticArray>,
@@ -56,8 +64,8 @@ impl<'a> Instances<'a> {
         FunctionId::new(self.functions.insert_full((instance, role)).0)
     }
 
-    pub fn global(&mut self, initialiser: Instance, ty: TypeId) -> GlobalId {
-        GlobalId::new(self.globals.insert_full((initialiser, ty)).0)
+    pub fn global(&mut self, global: Global, ty: TypeId) -> GlobalId {
+        GlobalId::new(self.globals.insert_full((global, ty)).0)
     }
 
     pub fn external(&mut self, id: typed::ExternId) -> ExternId {

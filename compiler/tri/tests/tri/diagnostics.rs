@@ -45,6 +45,16 @@ fn a_syntax_error_in_one_function_hides_nothing_in_another() {
 }
 
 #[test]
+fn a_match_on_a_field_of_an_unknown_type_adds_no_error() {
+    let source = "struct S { a: Missing }
+        fn f(s: S) { match s { S { a: Some(_) } => {} S { a: None } => {} } }";
+    assert_eq!(
+        errors(source),
+        ["there is no type, trait or module `Missing`"]
+    );
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let errors = errors(&format!("fn main() {{\n{}}}", "missing;\n".repeat(5000)));
     assert_eq!(errors.len(), 31);

@@ -3,9 +3,9 @@
 use std::fs;
 
 use tempfile::TempDir;
-use trimaran_tri::{Ending, LibraryCheck, check, check_text};
+use trimaran_tri::{Ending, LibraryCheck, Styling, check, check_text};
 
-use crate::run::{capture, eval, output};
+use crate::run::{capture, errors, eval, output};
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::Builder::new().prefix("año 1").tempdir().unwrap();
@@ -32,7 +32,11 @@ fn a_project_has_its_modules_tests_and_c_files() {
             "checks.tri",
             "#[test] fn fails() -> Result<(), i64> { Err(7) }",
         ),
-        ("samples/other.tri", "not a module"),
+        ("tools/main.tri", "another program"),
+        ("tools/inner/other.tri", "a module of that program"),
+        ("suite/trimaran.toml", ""),
+        ("suite/case.tri", "another project"),
+        (".drafts/old.tri", "hidden"),
         ("._main.tri", "left by an archiver"),
         ("native/shim.c", ""),
     ]);
@@ -56,6 +60,80 @@ fn a_project_has_its_modules_tests_and_c_files() {
             ("checks::fails", "Error: 7\n", Ending::Exited(1))
         );
     }
+}
+
+#[test]
+fn a_file_that_no_use_names_is_a_module_at_any_depth() {
+    let project = folder(&[
+        ("main.tri", ""),
+        ("my tests/deep/more.tri", "#[test] fn found() {}"),
+    ]);
+    let deep = project.path().join("my tests/deep");
+    std::os::unix::fs::symlink(project.path(), deep.join("loop")).unwrap();
+    std::os::unix::fs::symlink(&deep, project.path().join("alias")).unwrap();
+    let checked = check(project.path()).unwrap();
+    let names = Vec::from_iter(checked.tests().iter().map(|test| &test.name));
+    assert_eq!(names, ["my tests::deep::more::found"]);
+
+    fs::write(deep.join("bad.tri"), "fn bad() -> i64 { true }").unwrap();
+    let error = check(project.path()).map(drop).unwrap_err().to_string();
+    assert!(error.contains("my tests/deep/bad.tri:1:19"), "{error}");
+}
+
+#[test]
+fn a_private_trait_has_no_effect_outside_its_file() {
+    let util = "trait Odd { fn sum(self) -> i64; fn clone(self) -> i64 { 0 } fn odd(self) {} }
+        impl Odd for [i64] { fn sum(self) -> i64 { -1 } }
+        pub fn total(items: [i64]) -> i64 { items.sum() }";
+    let checked = |body: &str, util: &str| {
+        let main = format!("fn main() {{ let a = [1i64, 2]; {body} }}");
+        check(folder(&[("main.tri", &main), ("util.tri", util)]).path())
+    };
+    let body = r#"print("{a.sum()} {a.clone()} {util::total(a)}");"#;
+    let stdout = |util| eval(&checked(body, util).unwrap(), None).unwrap().stdout;
+    assert_eq!(stdout(util), "3 [1, 2] -1");
+    assert_eq!(stdout(&format!("pub {util}")), "-1 0 -1");
+
+    let error = checked("a.odd();", util).map(drop).unwrap_err().to_string();
+    let expected = "error: `odd` belongs to the trait `Odd`, which is private";
+    assert!(error.starts_with(expected), "{error}");
+}
+
+#[test]
+fn a_trait_inside_a_function_has_no_effect_outside_it() {
+    let inner = "fn inner() -> i64 {
+        trait Odd { fn sum(self) -> i64 { -1 } fn odd(self) {} }
+        impl Odd for [i64] {}
+        [1, 2].sum()
+    }";
+    let main = r#"fn main() { print("{[1, 2].sum()} {inner()}"); }"#;
+    assert_eq!(output(&format!("{inner} {main}")), "3 -1");
+    assert_eq!(
+        errors(&format!("{inner} fn main() {{ [1].odd(); }}")),
+        ["`odd` belongs to the trait `Odd`, which is private"]
+    );
+}
+
+#[test]
+fn an_import_is_used_if_it_brings_a_trait_or_a_module_that_the_program_needs() {
+    let files = folder(&[
+        (
+            "one.tri",
+            "mod shapes; use shapes::area; use traits::Twice; use checks; use idle;
+             fn main() { print(area().twice()); }",
+        ),
+        ("shapes.tri", "pub fn area() -> i64 { 1 }"),
+        (
+            "traits.tri",
+            "pub trait Twice { fn twice(self) -> i64 { 2 } } impl Twice for i64 {}",
+        ),
+        ("checks.tri", "#[test] fn passes() {}"),
+        ("idle.tri", "pub fn f() {}"),
+    ]);
+    let checked = check(&files.path().join("one.tri")).unwrap();
+    let warnings = checked.render_warnings(Styling::Plain);
+    assert_eq!(warnings.matches("warning:").count(), 1, "{warnings}");
+    assert!(warnings.starts_with("warning: the import `idle` is never used"));
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_tri::{Checked, Diagnostics, Ending, LibraryCheck, Refusal, World, check_text};
+use trimaran_tri::{
+    Checked, Diagnostics, Ending, LibraryCheck, Refusal, Styling, World, check_text,
+};
 
 #[derive(Debug, PartialEq)]
 pub struct Run {
@@ -25,6 +27,16 @@ pub fn errors(source: &str) -> Vec<String> {
     let titles = rendered
         .lines()
         .filter_map(|line| line.strip_prefix("error: "));
+    titles.map(str::to_owned).collect()
+}
+
+/// The first line of each warning of a program that has no error.
+#[track_caller]
+pub fn warnings(source: &str) -> Vec<String> {
+    let rendered = check(source).unwrap().render_warnings(Styling::Plain);
+    let titles = rendered
+        .lines()
+        .filter_map(|line| line.strip_prefix("warning: "));
     titles.map(str::to_owned).collect()
 }
 

@@ -1,5 +1,9 @@
 //! Finds a value that no pattern of a list matches, after Maranget's "Warnings for pattern matching".
 
+mod unreachable;
+
+pub use unreachable::{ArmHead, unreachable_arms};
+
 use crate::catalog::Catalog;
 use crate::limits::MAX_MATCH_WORK;
 use crate::{Literal, Pattern, Type};
@@ -54,15 +58,20 @@ impl Search<'_> {
         let Some(ty) = types.pop() else {
             return Ok(Some(Vec::new()));
         };
+        if ty == Type::ERROR {
+            // The type of this field has been reported as wrong, so its values are unknown.
+            return Ok(None);
+        }
         let (open, specific) = self.split_first_column(rows)?;
+        let heads: Vec<_> = specific.iter().map(|(head, _)| *head).collect();
         let cases = if specific.is_empty() {
             vec![Case::Other]
         } else {
-            self.cases(&ty, &specific)
+            self.cases(&ty, &heads)
         };
 
         // A case that no pattern names is covered least, so it alone decides.
-        let named = self.rows_by_case(&cases, &specific)?;
+        let named = self.rows_by_case(&cases, &heads)?;
         if let Some(index) = named.iter().position(Vec::is_empty) {
             let blanks = vec!["_".to_owned(); self.fields(&ty, cases[index]).len()];
             return Ok(self.witness(open, types)?.map(|mut rest| {
@@ -110,8 +119,8 @@ impl Search<'_> {
     }
 
     /// Together they are all values of `ty`, in order.
-    fn cases(&self, ty: &Type, rows: &[(&Pattern, Row)]) -> Vec<Case> {
-        let heads = rows.iter().map(|(head, _)| *head);
+    fn cases(&self, ty: &Type, heads: &[&Pattern]) -> Vec<Case> {
+        let heads = heads.iter().copied();
         let domain = match ty {
             Type::Adt(..) | Type::Tuple(_) => {
                 return (0..self.catalog.variant_count(ty))
@@ -143,11 +152,11 @@ impl Search<'_> {
     fn rows_by_case(
         &mut self,
         cases: &[Case],
-        rows: &[(&Pattern, Row)],
+        heads: &[&Pattern],
     ) -> Result<Vec<Vec<usize>>, TooComplex> {
         self.spend(cases.len())?;
         let mut named = vec![Vec::new(); cases.len()];
-        for (index, (head, _)) in rows.iter().enumerate() {
+        for (index, head) in heads.iter().enumerate() {
             let before = |value| {
                 cases.partition_point(|it| matches!(*it, Case::Interval(low, _) if low < value))
             };
