@@ -56,25 +56,23 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
             .iter()
             .any(|cell| cell.status == Status::Error);
     let mut run = suite("trimaran");
-    let mut add = |name: &str, result| {
-        let mut case = TestCase::success(name, Duration::ZERO);
-        case.set_classname("trimaran");
-        case.result = result;
-        run.add_testcase(case);
-    };
     if let Some(doubt) = results.doubt().filter(|_| !shown) {
-        let error = TestResult::Error {
+        let mut case = TestCase::success("the run is complete", Duration::ZERO);
+        case.set_classname("trimaran");
+        case.result = TestResult::Error {
             type_: results.verdict().word().to_owned(),
             message: clip(&one_line(&doubt), MESSAGE_BYTES),
             cause: character_data(&doubt, CASE_BYTES),
         };
-        add("the run is complete", error);
+        run.add_testcase(case);
     }
-    for what in &results.left_out {
-        let message = clip(&format!("left out: {}", one_line(what)), MESSAGE_BYTES);
-        add(&message, skipped("left-out", &message));
-    }
-    if !run.testcases.is_empty() {
+    // These are no test cases: CI adds up the jobs' files, and another job may have run them.
+    let left_out = results
+        .left_out
+        .iter()
+        .map(|what| format!("left out: {what}\n"));
+    run.system_out = character_data(&left_out.collect::<String>(), CASE_BYTES);
+    if !run.testcases.is_empty() || run.system_out.is_some() {
         report.add_testsuite(run);
     }
     report.add_testsuites(suites.into_values().map(with_short_time));

@@ -152,7 +152,7 @@ proptest! {
         let results = run_full_of(&bytes);
         let xml = xml(&results);
         let document = Document::parse(&xml).unwrap();
-        prop_assert_eq!(distinct_names(&document), results.cells.len() + 2);
+        prop_assert_eq!(distinct_names(&document), results.cells.len() + 1);
         prop_assert_eq!(named(&document, "failure").len(), 2);
     }
 }

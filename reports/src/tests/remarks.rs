@@ -25,7 +25,7 @@ fn every_report_marks_what_was_only_built_or_left_out() {
         rendered(junit::write, &results)
             .matches("<skipped ")
             .count(),
-        2
+        1
     );
 }
 
