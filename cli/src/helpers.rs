@@ -4,7 +4,7 @@ use std::path::Path;
 
 use trimaran_process::{Launcher, Supervisors};
 use trimaran_retarget::Llvm;
-use trimaran_worker::{Backend, Finding, Ir, Refusal, Retarget, Symbols, Workers};
+use trimaran_worker::{Backend, Compiled, Finding, Ir, Refusal, Retarget, Symbols, Workers};
 
 use crate::problem::{OK, Outcome, Problem};
 
@@ -61,7 +61,7 @@ fn launcher(program: &Path, subcommand: &'static str) -> Launcher {
 struct BuiltIn(Llvm);
 
 impl Backend for BuiltIn {
-    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal> {
+    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
         self.0.retarget(ir, how)
     }
 

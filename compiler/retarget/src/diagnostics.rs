@@ -1,6 +1,6 @@
-//! Collects the errors that LLVM reports on the side, such as bad inline assembly.
+//! Collects the errors and warnings that LLVM reports on the side, such as bad inline assembly.
 //!
-//! With nobody listening LLVM exits on the first one. With a listener it carries on, and hands
+//! With nobody listening LLVM exits on the first error. With a listener it carries on, and hands
 //! back an object that must not be used.
 
 use std::cell::RefCell;
@@ -18,30 +18,41 @@ use trimaran_worker::Refusal;
 
 use crate::view::take_message;
 
-type Errors = RefCell<Vec<String>>;
+#[derive(Default)]
+struct Reported {
+    errors: RefCell<Vec<String>>,
+    warnings: RefCell<Vec<String>>,
+}
 
 pub struct Diagnostics<'c> {
     context: &'c Context,
     /// On the heap, because LLVM holds its address.
-    errors: Rc<Errors>,
+    reported: Rc<Reported>,
 }
 
 impl<'c> Diagnostics<'c> {
     pub fn of(context: &'c Context) -> Self {
-        let errors = Rc::<Errors>::default();
-        let address = Rc::as_ptr(&errors).cast_mut().cast();
-        // SAFETY: `drop` takes the handler away before `errors` is freed.
+        let reported = Rc::<Reported>::default();
+        let address = Rc::as_ptr(&reported).cast_mut().cast();
+        // SAFETY: `drop` takes the handler away before `reported` is freed.
         unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(record), address) };
-        Diagnostics { context, errors }
+        Diagnostics { context, reported }
     }
 
     pub fn check(&self, name: &str) -> Result<(), Refusal> {
-        let errors = self.errors.take();
+        let errors = self.reported.errors.take();
         if errors.is_empty() {
             return Ok(());
         }
         let lines = errors.iter().map(|error| format!("{name}: error: {error}"));
         Err(Refusal::Invalid(lines.collect::<Vec<_>>().join("\n")))
+    }
+
+    pub fn warnings(&self, name: &str) -> Vec<String> {
+        let warnings = self.reported.warnings.take().into_iter();
+        warnings
+            .map(|text| format!("{name}: warning: {text}"))
+            .collect()
     }
 }
 
@@ -52,13 +63,16 @@ impl Drop for Diagnostics<'_> {
     }
 }
 
-extern "C" fn record(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
-    // SAFETY: `info` lives for this call, and `errors` is the address that `of` gave.
+extern "C" fn record(info: LLVMDiagnosticInfoRef, reported: *mut c_void) {
+    // SAFETY: `info` lives for this call, and `reported` is the address that `of` gave.
     unsafe {
-        if LLVMGetDiagInfoSeverity(info) == LLVMDiagnosticSeverity::LLVMDSError {
-            let error = take_message(LLVMGetDiagInfoDescription(info));
-            let errors = &*errors.cast::<Errors>();
-            errors.borrow_mut().push(error.trim_end().to_owned());
-        }
+        let reported = &*reported.cast::<Reported>();
+        let list = match LLVMGetDiagInfoSeverity(info) {
+            LLVMDiagnosticSeverity::LLVMDSError => &reported.errors,
+            LLVMDiagnosticSeverity::LLVMDSWarning => &reported.warnings,
+            _ => return,
+        };
+        let text = take_message(LLVMGetDiagInfoDescription(info));
+        list.borrow_mut().push(text.trim_end().to_owned());
     }
 }

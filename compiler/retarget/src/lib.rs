@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod c_abi;
+mod code_model;
 mod constructors;
 mod diagnostics;
 mod foreign;
@@ -21,10 +22,11 @@ use std::collections::HashMap;
 
 use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::targets::FileType;
+use inkwell::targets::{CodeModel, FileType};
 use trimaran_targets::{ObjectFormat, Profile, Target};
-use trimaran_worker::{Finding, Ir, Product, Refusal, Retarget, Symbols};
+use trimaran_worker::{Compiled, Finding, Ir, Product, Refusal, Retarget, Symbols};
 
+use code_model::Model;
 use diagnostics::Diagnostics;
 use machine::Machine;
 
@@ -47,11 +49,11 @@ impl Llvm {
     }
 
     /// The product depends on the bytes of `ir` and on `how`, and on nothing else.
-    pub fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal> {
+    pub fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
         let key = (how.target.clone(), how.profile);
         let mut machine = match self.machines.remove(&key) {
             Some(machine) => machine,
-            None => Machine::new(&how.target, how.profile)?,
+            None => Machine::new(&how.target, how.profile, CodeModel::Default)?,
         };
         let product = build(ir, how, &mut machine);
         if machine.is_reusable() {
@@ -76,7 +78,7 @@ impl Llvm {
     }
 }
 
-fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refusal> {
+fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Compiled, Refusal> {
     let target = &how.target;
     let context = Context::create();
     let diagnostics = Diagnostics::of(&context);
@@ -89,17 +91,34 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Vec<u8>, Refus
     if target.system().object_format == ObjectFormat::Wasm {
         wasi::name_entry(&module, ir.name)?;
     }
+    let mut compiled = Compiled {
+        has_assembly: view::has_assembly(&module),
+        ..Compiled::default()
+    };
+    let mut own_machine = None;
+    if let Some(model) = Model::of(&module) {
+        let llvm = model
+            .on(target)
+            .ok_or_else(|| model.refusal(ir.name, target))?;
+        own_machine = Some(Machine::new(target, how.profile, llvm)?);
+        compiled.driver_flags = model.driver_flags(target);
+    }
+    let machine = own_machine.as_mut().unwrap_or(machine);
     let file_type = match how.product {
-        Product::TargetIr => return Ok(module.print_to_string().to_bytes().to_vec()),
+        Product::TargetIr => {
+            compiled.bytes = module.print_to_string().to_bytes().to_vec();
+            return Ok(compiled);
+        }
         Product::Object => FileType::Object,
         Product::Assembly => FileType::Assembly,
     };
 
     machine.optimise(&module)?;
     constructors::arrange(&module, target.system().object_format);
-    let product = machine.emit(&module, file_type)?;
+    compiled.bytes = machine.emit(&module, file_type)?;
     diagnostics.check(ir.name)?;
-    Ok(product)
+    compiled.warnings = diagnostics.warnings(ir.name);
+    Ok(compiled)
 }
 
 fn inspect<T>(ir: Ir, look: impl FnOnce(&Module) -> T) -> Result<T, Refusal> {

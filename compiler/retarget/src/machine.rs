@@ -9,11 +9,13 @@ use inkwell::llvm_sys::core::{LLVMContextSetDiscardValueNames, LLVMGetModuleCont
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
-    FileType, InitializationConfig, RelocMode, Target as BackEnd, TargetMachine,
+    CodeModel, FileType, InitializationConfig, RelocMode, Target as BackEnd, TargetMachine,
     TargetMachineOptions, TargetTriple,
 };
 use trimaran_targets::{Profile, Target};
 use trimaran_worker::Refusal;
+
+use crate::code_model::needs_fixed_addresses;
 
 /// LLVM's registry of back ends and the process's stderr are both global.
 static SETTING_UP: Mutex<()> = Mutex::new(());
@@ -26,7 +28,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(target: &Target, profile: Profile) -> Result<Machine, Refusal> {
+    pub fn new(target: &Target, profile: Profile, model: CodeModel) -> Result<Machine, Refusal> {
         let refuse = |problem: &str| Refusal::Unsupported(format!("target {target}: {problem}"));
         let signed = |feature: &&String| feature.starts_with(['+', '-']);
         if let Some(feature) = target.features.iter().find(|feature| !signed(feature)) {
@@ -35,10 +37,10 @@ impl Machine {
 
         let _alone = SETTING_UP.lock();
         let inner = if target.cpu.is_none() && target.features.is_empty() {
-            create(target, profile)
+            create(target, profile, model)
         } else {
             // All that LLVM does about a name that it does not know is to print a warning.
-            let (inner, warnings) = capture_stderr(|| create(target, profile))
+            let (inner, warnings) = capture_stderr(|| create(target, profile, model))
                 .map_err(|error| refuse(&format!("cannot check its CPU and features: {error}")))?;
             if let Some(warning) = warnings.lines().find(|line| !line.is_empty()) {
                 let problem = warning.split(" (ignoring").next().unwrap_or(warning);
@@ -111,7 +113,7 @@ impl Machine {
     }
 }
 
-fn create(target: &Target, profile: Profile) -> Option<TargetMachine> {
+fn create(target: &Target, profile: Profile, model: CodeModel) -> Option<TargetMachine> {
     let initialise = match target.architecture.name {
         "x86_64" | "i686" => BackEnd::initialize_x86,
         "aarch64" => BackEnd::initialize_aarch64,
@@ -131,16 +133,18 @@ fn create(target: &Target, profile: Profile) -> Option<TargetMachine> {
         Profile::Release => OptimizationLevel::Default,
     };
     // Position-independent code links into static, fixed and position-independent executables.
-    let relocation = if target.system().position_independent {
-        RelocMode::PIC
-    } else {
-        RelocMode::Static
-    };
+    let relocation =
+        if target.system().position_independent && !needs_fixed_addresses(model, target) {
+            RelocMode::PIC
+        } else {
+            RelocMode::Static
+        };
     let options = TargetMachineOptions::new()
         .set_cpu(target.llvm_cpu())
         .set_features(&target.llvm_features())
         .set_abi(target.architecture.abi)
         .set_level(level)
+        .set_code_model(model)
         .set_reloc_mode(relocation);
     let triple = TargetTriple::create(&target.llvm_triple());
     let back_end = BackEnd::from_triple(&triple).ok()?;

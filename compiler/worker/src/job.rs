@@ -44,6 +44,20 @@ pub enum Product {
     TargetIr,
 }
 
+/// A product, with what LLVM learnt while it made that.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Compiled {
+    /// The product. It travels as the body of the worker's message.
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+    /// LLVM's warnings, each with the module's name.
+    pub warnings: Vec<String>,
+    /// Whether the module holds assembly, which may read files through `.incbin` or `.include`.
+    pub has_assembly: bool,
+    /// What a C driver must be told with [`Product::TargetIr`], as it would not read it there.
+    pub driver_flags: Vec<String>,
+}
+
 /// Why IR gave no product.
 #[derive(Debug, Clone, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
@@ -71,6 +85,8 @@ pub struct Finding {
     pub breaks: Vec<String>,
     /// What to do about it.
     pub mend: String,
+    /// It is right for some one target, and the lint cannot tell which, as with assembly.
+    pub suits_one_target: bool,
 }
 
 /// The functions and variables that a module offers and needs.
@@ -89,6 +105,11 @@ impl Finding {
         self.breaks
             .iter()
             .any(|name| names.contains(&name.as_str()))
+    }
+
+    /// The same for IR that was made for `target` alone, which may use all that it has.
+    pub fn breaks_own_target(&self, target: &Target) -> bool {
+        !self.suits_one_target && self.breaks_target(target)
     }
 }
 

@@ -8,6 +8,6 @@ mod job;
 mod pool;
 mod serve;
 
-pub use job::{Finding, Ir, Product, Refusal, Retarget, Symbols};
+pub use job::{Compiled, Finding, Ir, Product, Refusal, Retarget, Symbols};
 pub use pool::{Error, Workers};
 pub use serve::{Backend, serve, serve_with};

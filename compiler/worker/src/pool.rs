@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use trimaran_process::{Ending, Launcher, NoReply, Pool, Signal, interrupted};
 
 use crate::serve::Job;
-use crate::{Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Compiled, Finding, Ir, Refusal, Retarget, Symbols};
 
 /// Reading a module takes a fraction of what compiling it does.
 const READING_TIME: Duration = Duration::from_secs(120);
@@ -71,8 +71,13 @@ impl Workers {
 
     /// The product for one target.
     pub fn retarget(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Vec<u8>, Error> {
-        let ((), product) = self.ask(Job::Retarget(how), ir, timeout)?;
-        Ok(product)
+        Ok(self.compile(ir, how, timeout)?.bytes)
+    }
+
+    /// The product for one target, with LLVM's warnings.
+    pub fn compile(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Compiled, Error> {
+        let (compiled, bytes) = self.ask(Job::Retarget(how), ir, timeout)?;
+        Ok(Compiled { bytes, ..compiled })
     }
 
     /// What in the module is not portable.

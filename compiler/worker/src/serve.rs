@@ -5,12 +5,12 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use trimaran_process::Channel;
 
-use crate::{Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Compiled, Finding, Ir, Refusal, Retarget, Symbols};
 
 /// What a worker can do with IR.
 pub trait Backend {
     /// The product for one target.
-    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Vec<u8>, Refusal>;
+    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal>;
     /// What in the module is not portable.
     fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal>;
     /// What the module offers and needs.
@@ -48,7 +48,7 @@ pub fn serve_with(
         };
         match job {
             Job::Retarget(how) => match backend.retarget(ir, &how) {
-                Ok(product) => channel.send(&Ok::<(), Refusal>(()), &product),
+                Ok(product) => channel.send(&Ok::<_, Refusal>(&product), &product.bytes),
                 Err(refusal) => channel.send(&Err::<(), Refusal>(refusal), &[]),
             },
             Job::Call => channel.send(&Ok::<(), Refusal>(()), &handler(&bytes)),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use inkwell::module::Module;
 
 use super::{Report, Rule, is_one_of};
+use crate::code_model::Model;
 use crate::foreign;
 use crate::view::{self, Function};
 
@@ -19,7 +20,7 @@ const DATALAYOUT: Rule = Rule {
            before it optimises",
 };
 
-const CPU: Rule = Rule {
+pub const CPU: Rule = Rule {
     name: "cpu-attribute",
     mend: "emit no such attribute; choose a CPU with `cpu` and `features` under `[target.NAME]`",
 };
@@ -27,6 +28,11 @@ const CPU: Rule = Rule {
 const ABI: Rule = Rule {
     name: "abi-flag",
     mend: "leave this flag out of `!llvm.module.flags`; Trimaran sets each target's ABI",
+};
+
+const CODE_MODEL: Rule = Rule {
+    name: "code-model",
+    mend: "leave this flag out of `!llvm.module.flags`, or make it small (1) or large (4)",
 };
 
 pub fn check(module: &Module, report: &mut Report) {
@@ -43,6 +49,15 @@ pub fn check(module: &Module, report: &mut Report) {
 
     check_cpu(module, report);
     check_abi(module, report);
+    if let Some(model) = Model::of(module) {
+        let problem = format!(
+            "the module flag `Code Model` asks for the {} one",
+            model.name
+        );
+        report.add(&CODE_MODEL, None, problem, |target| {
+            model.on(target).is_none()
+        });
+    }
 }
 
 /// A front end puts the same attributes on every function, so each choice is reported once.

@@ -1,4 +1,4 @@
-//! What only some back ends have: their intrinsics, types, calling conventions and assembly.
+//! What only some back ends have: their intrinsics, types and assembly.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::module::Module;
 
 use super::{Report, Rule, is_one_of};
-use crate::view::{self, Call, Function, Signature, Type, Value};
+use crate::view::{self, Call, Function, Type, Value};
 
 const INTRINSIC: Rule = Rule {
     name: "target-intrinsic",
@@ -19,12 +19,7 @@ const TYPE: Rule = Rule {
     mend: "use `double` or `fp128`; leave C's `long double` to a C file",
 };
 
-const CONVENTION: Rule = Rule {
-    name: "target-convention",
-    mend: "use the default convention, or `fastcc` inside the module",
-};
-
-const ASSEMBLY: Rule = Rule {
+pub const ASSEMBLY: Rule = Rule {
     name: "inline-assembly",
     mend: "move the assembly to a C file that has a version for each target",
 };
@@ -42,7 +37,6 @@ pub fn check(module: &Module, report: &mut Report) {
     check_types(variables.collect(), None, report);
 
     for function in view::functions(module).filter(|f| !f.value().is_declaration()) {
-        check_convention(function.signature(), function, report);
         for call in function.calls() {
             check_call(call, function, report);
         }
@@ -56,7 +50,6 @@ pub fn check(module: &Module, report: &mut Report) {
 }
 
 fn check_call(call: Call, caller: Function, report: &mut Report) {
-    check_convention(call.signature(), caller, report);
     if let Some((text, constraints)) = call.called().inline_assembly() {
         // Empty assembly is the portable way to hide a value from the optimiser.
         let names_register = |part: &str| part.contains('{') && !part.starts_with('~');
@@ -70,15 +63,6 @@ fn check_call(call: Call, caller: Function, report: &mut Report) {
     if let Some(owners) = intrinsic_owners(&name) {
         let problem = format!("`{name}` is one back end's intrinsic");
         report.add(&INTRINSIC, Some(caller), problem, |target| {
-            !is_one_of(target, owners)
-        });
-    }
-}
-
-fn check_convention(signature: Signature, function: Function, report: &mut Report) {
-    if let Some((name, owners)) = convention_owners(signature.convention()) {
-        let problem = format!("`{name}` is one back end's calling convention");
-        report.add(&CONVENTION, Some(function), problem, |target| {
             !is_one_of(target, owners)
         });
     }
@@ -129,28 +113,4 @@ fn type_owners(ty: Type) -> Option<Owners> {
         },
         _ => return None,
     })
-}
-
-/// The numbers are those of LLVM's `CallingConv.h`, where the generic ones come below 64.
-fn convention_owners(number: u32) -> Option<(String, Owners)> {
-    let (name, owners): (&str, Owners) = match number {
-        ..64 => return None,
-        64 => ("x86_stdcallcc", X86),
-        65 => ("x86_fastcallcc", X86),
-        66 => ("arm_apcscc", &["armv7"]),
-        67 => ("arm_aapcscc", &["armv7"]),
-        68 => ("arm_aapcs_vfpcc", &["armv7"]),
-        70 => ("x86_thiscallcc", X86),
-        77 => ("intel_ocl_bicc", X86),
-        78 => ("x86_64_sysvcc", &["x86_64"]),
-        79 => ("win64cc", &["x86_64", "aarch64"]),
-        80 => ("x86_vectorcallcc", X86),
-        83 => ("x86_intrcc", X86),
-        92 => ("x86_regcallcc", X86),
-        97 => ("aarch64_vector_pcs", &["aarch64"]),
-        98 => ("aarch64_sve_vector_pcs", &["aarch64"]),
-        110 => ("riscv_vector_cc", &["riscv64"]),
-        _ => return Some((format!("cc {number}"), &[])),
-    };
-    Some((name.to_owned(), owners))
 }

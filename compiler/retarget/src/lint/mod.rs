@@ -4,9 +4,11 @@
 
 mod aggregates;
 mod boundary;
+mod conventions;
 mod embedded;
 mod integers;
 mod machine_specific;
+mod quad;
 mod shape;
 mod variadic;
 
@@ -18,10 +20,15 @@ use trimaran_worker::Finding;
 
 use crate::view::Function;
 
+/// The rules whose findings are right for some target, although they list it too.
+const FOR_ONE_TARGET: [&str; 2] = [machine_specific::ASSEMBLY.name, embedded::CPU.name];
+
 pub fn findings(module: &Module) -> Vec<Finding> {
     let mut report = Report::default();
     embedded::check(module, &mut report);
     machine_specific::check(module, &mut report);
+    conventions::check(module, &mut report);
+    quad::check(module, &mut report);
     for crossing in boundary::crossings(module) {
         integers::check(&crossing, &mut report);
         aggregates::check(&crossing, &mut report);
@@ -64,6 +71,7 @@ impl Report {
                 problem,
                 breaks,
                 mend: rule.mend.to_owned(),
+                suits_one_target: FOR_ONE_TARGET.contains(&rule.name),
             });
         }
     }

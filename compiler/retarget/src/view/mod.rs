@@ -39,6 +39,15 @@ pub fn assembly(module: &Module) -> String {
     unsafe { counted_text(|length| LLVMGetModuleInlineAsm(module.as_mut_ptr(), length)) }
 }
 
+/// Whether the module has assembly that is not empty, at the top level or in a function.
+pub fn has_assembly(module: &Module) -> bool {
+    let calls = functions(module).flat_map(Function::calls);
+    let inline = calls.filter_map(|call| Some(call.called().inline_assembly()?.0));
+    iter::once(assembly(module))
+        .chain(inline)
+        .any(|text| !text.trim().is_empty())
+}
+
 /// Copies and frees a message of LLVM's.
 ///
 /// # Safety

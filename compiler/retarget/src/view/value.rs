@@ -101,6 +101,13 @@ impl<'m> Value<'m> {
         fits.then(|| unsafe { LLVMConstIntGetZExtValue(self.0) })
     }
 
+    /// The constant in metadata that holds nothing else, such as a module flag's value.
+    pub fn wrapped_constant(self) -> Option<Value<'m>> {
+        // SAFETY: only such metadata is asked, and its one operand is the value.
+        let value = || unsafe { Value::new(LLVMGetOperand(self.0, 0)) };
+        self.is(LLVMIsAValueAsMetadata).then(value)
+    }
+
     pub fn pointer(self) -> Option<PointerValue<'m>> {
         let is_pointer = self.ty().kind() == LLVMTypeKind::LLVMPointerTypeKind;
         // SAFETY: it is a pointer.

@@ -75,7 +75,7 @@ fn bad_assembly_is_invalid_and_spoils_no_later_job() {
             let message = invalid(llvm.retarget(ir(text), &how));
             assert!(message.contains("frobnicate"), "{message}");
         }
-        let after = llvm.retarget(ir(MAIN), &how).unwrap();
+        let after = llvm.retarget(ir(MAIN), &how).unwrap().bytes;
         assert_eq!(after, object(MAIN, &how.target).unwrap());
     }
 }

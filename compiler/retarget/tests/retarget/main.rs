@@ -2,6 +2,7 @@
 
 mod c_abi;
 mod codegen;
+mod flags;
 mod input;
 mod lint;
 mod symbols;
@@ -32,12 +33,14 @@ fn how(target: &Target, profile: Profile, product: Product) -> Retarget {
 }
 
 fn object(text: &(impl AsRef<[u8]> + ?Sized), target: &Target) -> Result<Vec<u8>, Refusal> {
-    Llvm::new().retarget(ir(text), &how(target, Profile::Release, Product::Object))
+    Llvm::new()
+        .retarget(ir(text), &how(target, Profile::Release, Product::Object))
+        .map(|compiled| compiled.bytes)
 }
 
 fn printed(text: &str, target: &Target, profile: Profile, product: Product) -> String {
-    let bytes = Llvm::new().retarget(ir(text), &how(target, profile, product));
-    String::from_utf8(bytes.unwrap()).unwrap()
+    let compiled = Llvm::new().retarget(ir(text), &how(target, profile, product));
+    String::from_utf8(compiled.unwrap().bytes).unwrap()
 }
 
 fn assembly(text: &str, target: &Target) -> String {
@@ -49,7 +52,7 @@ fn target_ir(text: &str, target: &Target) -> String {
 }
 
 #[track_caller]
-fn invalid(outcome: Result<Vec<u8>, Refusal>) -> String {
+fn invalid(outcome: Result<impl std::fmt::Debug, Refusal>) -> String {
     match outcome {
         Err(Refusal::Invalid(message)) => message,
         other => panic!("not refused as invalid: {other:?}"),
