@@ -156,7 +156,8 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         unsigned_char: true,
         extension: Extension::To64,
         trap_signal: "SIGILL",
-        other_trap_signals: &[],
+        // A trap behind a comparison becomes one compare-and-trap instruction.
+        other_trap_signals: &["SIGFPE"],
     },
     Architecture {
         name: "powerpc64le",

@@ -12,6 +12,11 @@ pub fn interpreter(program: &[u8]) -> Option<String> {
     }
 }
 
+/// Whether a program is an ELF file that starts without a loader.
+pub fn is_static(program: &[u8]) -> bool {
+    program.starts_with(b"\x7fELF") && interpreter(program).is_none()
+}
+
 fn interpreter_of<H: FileHeader<Endian = Endianness>>(file: &ElfFile<H>) -> Option<String> {
     let mut headers = file.elf_program_headers().iter();
     let path = headers.find_map(|header| header.interpreter(file.endian(), file.data()).ok()?)?;

@@ -13,6 +13,7 @@ mod launch;
 mod loader;
 mod messages;
 mod runner;
+mod wasmtime;
 
 pub use error::Error;
 pub use kinds::{Capabilities, Session, wasi};

@@ -35,19 +35,116 @@ pub fn missing(target: &Target, what: &str) -> Error {
     ))
 }
 
-/// Fails with the loader's complaint if the program never started.
+/// Words of a loader's complaint, and what to do about it. The first fit counts.
+const MENDS: &[(&[&str], &str)] = &[
+    (
+        &[
+            "wrong ELF class",
+            "invalid ELF header",
+            "ELF file ",
+            "Exec format error",
+        ],
+        "that library is for another machine. Give the target its own with `trimaran sysroot add`",
+    ),
+    (
+        &[": version `"],
+        "the library that was found is older than the one that was linked against. Give the \
+         target a newer `sysroot`, or build for an older glibc with a name such as \
+         `aarch64-linux-gnu.2.17`",
+    ),
+    (
+        &["undefined symbol", "symbol not found"],
+        "the library that was found is not the one that was linked against. Put that one in the \
+         target's `sysroot`, or first in `env = { LD_LIBRARY_PATH = \"FOLDER\" }`",
+    ),
+    (
+        &["shared object file", "Error loading shared library"],
+        "the loader does not look where the linker did. Add the library to the target with \
+         `trimaran sysroot add`, name its folder in `env = { LD_LIBRARY_PATH = \"{root}/FOLDER\" }`, \
+         or link its `.a` instead",
+    ),
+    (
+        &[":import_dll "],
+        "put the DLL in the `lib` folder of the target's `sysroot`, or link a static library",
+    ),
+];
+
+/// Fails with the loader's complaint if it could not start the program, or find a function for it.
 pub fn check(finished: &Finished) -> Result<(), Error> {
-    let complaint = messages::last_lines(finished).find(|line| match finished.ending {
+    let is_complaint = |line: &String| match finished.ending {
         Ending::Exited(127) => {
             line.contains(": error while loading shared libraries: ")
-                || (line.starts_with("Error relocating ") && line.ends_with("symbol not found"))
+                || line.contains(": symbol lookup error: ")
+                || line.contains(": relocation error: ")
+                || line.starts_with("Inconsistency detected by ld.so: ")
+                || line.starts_with("Error loading shared library ")
+                || line.starts_with("Error relocating ")
         }
-        Ending::Exited(1) => line.contains(": version `GLIBC_") && line.contains("' not found"),
+        Ending::Exited(1) => {
+            line.contains(": version `") && line.contains("' not found (required by ")
+        }
         _ => false,
-    });
-    complaint.map_or(Ok(()), |words| Err(not_loaded(&words)))
+    };
+    if !messages::last_lines(finished).any(|line| is_complaint(&line)) {
+        return Ok(());
+    }
+    // musl goes on after a missing library, and lists each symbol that it would have had.
+    let first = messages::final_lines(finished).filter(is_complaint).last();
+    Err(not_loaded(&first.unwrap_or_default()))
 }
 
-pub fn not_loaded(words: &str) -> Error {
-    Error::Toolchain(format!("the program could not be loaded: {words}"))
+/// The error for a loader's complaint, with the mend on its second line if one is known.
+pub fn not_loaded(complaint: &str) -> Error {
+    let fits = |(words, _): &&(&[&str], &str)| words.iter().any(|w| complaint.contains(w));
+    let mend = MENDS.iter().find(fits);
+    let note = mend.map_or(String::new(), |(_, mend)| format!("\nnote: {mend}"));
+    Error::Toolchain(format!(
+        "the program could not be loaded: {complaint}{note}"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::messages::tests::finished;
+
+    #[test]
+    fn a_complaint_is_an_error_with_its_mend() {
+        let loading = "p: error while loading shared libraries: libz.so.1:";
+        for (code, stderr, mend) in [
+            (
+                127,
+                &*format!("{loading} cannot open shared object file"),
+                "sysroot add",
+            ),
+            (
+                127,
+                &format!("{loading} wrong ELF class: ELFCLASS64"),
+                "another machine",
+            ),
+            (
+                127,
+                "p: symbol lookup error: p: undefined symbol: f",
+                "not the one",
+            ),
+            (
+                1,
+                "p: libc.so.6: version `GLIBC_2.38' not found (required by p)",
+                "older glibc",
+            ),
+            (
+                127,
+                "Error loading shared library libz.so.1: No such file\n\
+                 Error relocating p: crc32: symbol not found",
+                "sysroot add",
+            ),
+        ] {
+            let error = check(&finished(Ending::Exited(code), "", stderr))
+                .unwrap_err()
+                .to_string();
+            let note = error.lines().nth(1).unwrap();
+            assert!(note.starts_with("note: ") && note.contains(mend), "{error}");
+            assert!(check(&finished(Ending::Exited(0), "", stderr)).is_ok());
+        }
+    }
 }

@@ -12,22 +12,44 @@ pub fn take_note(stream: &mut Vec<u8>, start: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&note).trim().to_owned())
 }
 
+/// The lines at the end of each stream, the last of stderr first.
+pub fn final_lines(finished: &Finished) -> impl Iterator<Item = String> {
+    let streams = [&finished.stderr, &finished.stdout].into_iter();
+    let lines = streams.flat_map(|stream| tail(stream).rsplit(|&byte| byte == b'\n'));
+    lines.map(|line| String::from_utf8_lossy(line).trim().to_owned())
+}
+
 /// The last line of each stream.
 pub fn last_lines(finished: &Finished) -> impl Iterator<Item = String> {
     let streams = [&finished.stderr, &finished.stdout].into_iter();
     streams.map(|stream| String::from_utf8_lossy(last_line(stream)).trim().to_owned())
 }
 
-/// With its line end, and no longer than a message would be.
+/// With its line end.
 fn last_line(stream: &[u8]) -> &[u8] {
-    let tail = &stream[stream.len().saturating_sub(4096)..];
-    let lines = tail.split_inclusive(|&byte| byte == b'\n');
-    lines.into_iter().next_back().unwrap_or_default()
+    let mut lines = tail(stream).split_inclusive(|&byte| byte == b'\n');
+    lines.next_back().unwrap_or_default()
+}
+
+/// As much as a runner's message takes, with a dump of the registers after it.
+fn tail(stream: &[u8]) -> &[u8] {
+    &stream[stream.len().saturating_sub(16 << 10)..]
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
+    use trimaran_process::Ending;
+
     use super::*;
+
+    pub fn finished(ending: Ending, stdout: &str, stderr: &str) -> Finished {
+        Finished {
+            ending,
+            stdout: stdout.into(),
+            stderr: stderr.into(),
+            elapsed: Default::default(),
+        }
+    }
 
     #[test]
     fn the_note_goes_and_the_programs_own_text_stays() {

@@ -125,6 +125,14 @@ impl Command {
         self
     }
 
+    /// Takes a variable out of an environment of the command's own.
+    pub fn without_variable(mut self, name: &str) -> Command {
+        if let Environment::Only(variables) = &mut self.environment {
+            variables.retain(|(own, _)| own != name);
+        }
+        self
+    }
+
     /// Sets the working directory.
     pub fn dir(mut self, dir: &Path) -> Command {
         self.dir = Some(dir.into());

@@ -22,12 +22,27 @@ pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
         current: Some(0),
         ..getrlimit(Resource::Core)
     };
+    let own_stack = getrlimit(Resource::Stack);
+    let stack = Rlimit {
+        current: command.stack.or(own_stack.current),
+        ..own_stack
+    };
+    if command
+        .stack
+        .zip(stack.maximum)
+        .is_some_and(|(size, most)| size > most)
+    {
+        return Err(io::Error::other(
+            "the program's `stack` is over the hard limit (`ulimit -Hs`)",
+        ));
+    }
     let expression = command.expression().before_spawn(move |command| {
         let prepare = move || {
             setrlimit(Resource::Core, core)?;
+            setrlimit(Resource::Stack, stack)?;
             Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
         };
-        // SAFETY: the closure only makes two system calls.
+        // SAFETY: the closure only makes system calls.
         unsafe { command.pre_exec(prepare) };
         Ok(())
     });

@@ -7,7 +7,7 @@ use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_targets::Target;
 
 use super::{Capabilities, Found, Kind, qemu};
-use crate::{Error, Launch, RunnerOptions};
+use crate::{Error, Launch, RunnerOptions, wasmtime};
 
 struct Custom {
     target: Target,
@@ -62,8 +62,9 @@ impl Kind for Custom {
 
     fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
         let mut finished = with.run(&command)?;
-        // The user's command may well start QEMU.
-        qemu::review(&self.target, &mut finished, launch)?;
+        // The user's command may well start one of these.
+        qemu::failures::review(&self.target, &mut finished, launch)?;
+        wasmtime::review(&mut finished, launch)?;
         Ok(finished)
     }
 

@@ -1,13 +1,19 @@
-//! qemu-user: its command line, and how to tell its failures from a guest's.
+//! qemu-user, which runs Linux programs of another architecture.
 
+pub mod failures;
+
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_process::{Command, Ending, Finished, Supervisors};
+use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_targets::Target;
 
 use super::{Capabilities, Found, Kind};
-use crate::{Error, Launch, RunnerOptions, loader, messages};
+use crate::{Error, Launch, RunnerOptions, elf, loader};
+
+/// QEMU's own stack is at least this large, however little its guest is given.
+const LEAST_OWN_STACK: u64 = 128 << 10;
 
 pub struct Qemu {
     target: Target,
@@ -46,6 +52,27 @@ impl Qemu {
             .extend(["-g".into(), socket.display().to_string()]);
         self
     }
+
+    /// Whether a variable has to go by `-E`. The guest inherits QEMU's environment, but there QEMU
+    /// and its loader would act on their own variables. `-E` splits at commas, with no escape.
+    fn needs_flag(&self, name: &str, value: &str) -> Result<bool, Error> {
+        let is_for_loader = name.starts_with("LD_");
+        if !is_for_loader && !name.starts_with("QEMU_") {
+            return Ok(false);
+        }
+        if !name.contains(',') && !value.contains(',') {
+            return Ok(true);
+        }
+        let is_static = || fs::read(&self.program).is_ok_and(|qemu| elf::is_static(&qemu));
+        if is_for_loader && is_static() {
+            return Ok(false);
+        }
+        Err(Error::Toolchain(format!(
+            "QEMU cannot give a program `{name}` with a comma in it\n\
+             note: write the value without one (the loader's lists also take `:`), or `skip` the \
+             emulated targets"
+        )))
+    }
 }
 
 impl Kind for Qemu {
@@ -54,11 +81,15 @@ impl Kind for Qemu {
     }
 
     fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
-        let mut command = Command::new(&self.program);
-        // The guest inherits QEMU's environment. What would act on QEMU itself goes by `-E`.
+        // `-s` sizes only the guest's main thread. glibc sizes the others by the limit on the
+        // stack, and the limit that a guest sees is QEMU's.
+        let mut command = Command {
+            stack: Some(launch.stack.max(LEAST_OWN_STACK)),
+            ..Command::new(&self.program)
+        };
         let mut env = Vec::new();
         for (name, value) in launch.env {
-            if name.starts_with("LD_") || name.starts_with("QEMU_") {
+            if self.needs_flag(name, value)? {
                 command = command.arg("-E").arg(format!("{name}={value}"));
             } else {
                 env.push((name.clone(), value.clone()));
@@ -97,7 +128,8 @@ impl Kind for Qemu {
 
     fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
         let mut finished = with.run(&command)?;
-        review(&self.target, &mut finished, launch)?;
+        failures::check_signal(&self.target, &finished)?;
+        failures::review(&self.target, &mut finished, launch)?;
         Ok(finished)
     }
 
@@ -128,31 +160,4 @@ fn with_cpu(target: &Target, users_args: &[String]) -> Vec<String> {
         None => drop(args.splice(..0, ["-cpu".to_owned(), target.qemu_cpu()])),
     }
     args
-}
-
-/// Fails if it was QEMU that failed, and takes its note on a guest's fatal signal off the output.
-/// Its own abort looks like a guest's SIGSEGV, and its refusal to start like a guest's `exit(1)`.
-pub fn review(target: &Target, finished: &mut Finished, launch: Launch) -> Result<(), Error> {
-    let name = name(target);
-    let own = |line: &str| {
-        let ends = [": ", "-static: "];
-        ends.iter()
-            .any(|end| line.contains(&format!("{name}{end}")))
-    };
-    let last_words = messages::last_lines(finished).find(|line| match finished.ending {
-        Ending::Signalled(_) => {
-            (own(line) && (line.contains("Assertion") || line.contains("QEMU internal")))
-                || line.contains("Bail out! ERROR:../")
-                || line.contains("received signal outside vCPU context")
-        }
-        Ending::Exited(1 | 255) => own(line) && line.starts_with(&name),
-        _ => false,
-    });
-    if let Some(words) = last_words {
-        let message = format!("the emulator itself failed: {words}");
-        return Err(Error::Toolchain(message));
-    }
-    let stderr = launch.stderr_of(finished);
-    messages::take_note(stderr, "qemu: uncaught target signal ");
-    Ok(())
 }

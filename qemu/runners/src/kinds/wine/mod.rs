@@ -22,7 +22,7 @@ use trimaran_targets::{Kernel, Target};
 
 use super::{Found, Kind, Session};
 use crate::{Error, Launch, RunnerOptions};
-use programs::{Boot, Programs};
+use programs::{Boot, FATAL_VARIABLE, Programs};
 use server::Server;
 
 struct Wine {
@@ -73,7 +73,10 @@ impl Wine {
         let idle = self.idle.lock().unwrap().pop();
         let instance = idle.map_or_else(|| self.start(with), Ok)?;
         let variables = programs::variables(instance.prefix.path(), Boot::Never);
-        *command = command.clone().variables(variables);
+        *command = command
+            .clone()
+            .variables(variables)
+            .without_variable(FATAL_VARIABLE);
         Ok(instance)
     }
 

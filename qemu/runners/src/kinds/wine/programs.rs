@@ -14,6 +14,16 @@ pub const CHANNELS: &str = "-all,err+seh,err+virtual,err+module";
 /// These would offer downloads, write to the user's menus, or hold a crashed program open.
 const UNWANTED: &str = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe";
 
+/// Where packages put the server, from the folder of `wine`.
+const SERVER_PATHS: [&str; 3] = [
+    "wineserver",
+    "../lib/wine/wineserver",
+    "../lib/x86_64-linux-gnu/wine/wineserver",
+];
+
+/// Debian's Wine 10 crashes if it is given this variable and the user has no folder in `/run/user`.
+pub const FATAL_VARIABLE: &str = "TMPDIR";
+
 pub struct Programs {
     pub wine: PathBuf,
     pub server: PathBuf,
@@ -29,8 +39,9 @@ pub enum Boot {
 impl Programs {
     pub fn find(target: &Target) -> Result<Programs, Error> {
         let wine = which::which("wine").or_else(|_| which::which("wine64"));
-        match (wine, which::which("wineserver")) {
-            (Ok(wine), Ok(server)) => Ok(Programs { wine, server }),
+        let server = wine.as_deref().ok().and_then(server_of);
+        match (wine, server) {
+            (Ok(wine), Some(server)) => Ok(Programs { wine, server }),
             _ => Err(Error::Toolchain(format!(
                 "{target} needs Wine (`wine` and `wineserver`), which is not on the PATH: run \
                  `apt-get install wine wine64`, or set `runner` in trimaran.toml"
@@ -46,6 +57,15 @@ impl Programs {
         }
         Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned())
     }
+}
+
+/// A server only talks to its own version of Wine, so one that was installed with it comes first.
+fn server_of(wine: &Path) -> Option<PathBuf> {
+    let places = [wine.to_owned(), wine.canonicalize().ok()?];
+    let folders = places.iter().filter_map(|wine| wine.parent());
+    let mut own = folders.flat_map(|folder| SERVER_PATHS.map(|path| folder.join(path)));
+    let own = own.find(|server| server.is_file());
+    own.or_else(|| which::which("wineserver").ok())
 }
 
 /// One of Wine's programs, working on `prefix`.
@@ -72,6 +92,6 @@ pub fn variables(prefix: &Path, boot: Boot) -> Vec<(OsString, OsString)> {
         ("WINEDLLOVERRIDES", &disabled),
     ];
     let texts = texts.map(|(name, value)| (name.into(), value.into()));
-    let folders = ["WINEPREFIX", "HOME", "TMPDIR"].map(|name| (name.into(), prefix.into()));
+    let folders = ["WINEPREFIX", "HOME"].map(|name| (name.into(), prefix.into()));
     texts.into_iter().chain(folders).collect()
 }

@@ -1,5 +1,6 @@
 //! The `wineserver` of one prefix.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
@@ -53,5 +54,12 @@ impl Drop for Server {
             let _ = fs::remove_file(self.folder.join(name));
         }
         let _ = fs::remove_dir(&self.folder);
+        // Debian's server makes a `/tmp/wine-XXXXXX` around that folder, for each prefix.
+        let is_own = |name: &OsStr| name.as_encoded_bytes().starts_with(b"wine-");
+        if let Some(parent) = self.folder.parent()
+            && parent.file_name().is_some_and(is_own)
+        {
+            let _ = fs::remove_dir(parent);
+        }
     }
 }
