@@ -23,6 +23,8 @@ pub struct Architecture {
     pub qemu_cpus: &'static [(&'static str, &'static str)],
     /// QEMU's CPU with the most extensions.
     pub qemu_fullest_cpu: &'static str,
+    /// Whether QEMU prints a line when a guest crashes. It does where it can write a core file.
+    pub qemu_reports_crashes: bool,
     /// LLVM's name for the baseline CPU.
     pub cpu: &'static str,
     /// LLVM's features on top of that CPU.
@@ -72,6 +74,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         qemu: "x86_64",
         qemu_cpus: &[("x86-64", "qemu64")],
         qemu_fullest_cpu: "max",
+        qemu_reports_crashes: true,
         cpu: "x86-64",
         features: "",
         abi: "",
@@ -99,6 +102,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("neoverse-n1", "neoverse-n1"),
         ],
         qemu_fullest_cpu: "max",
+        qemu_reports_crashes: true,
         cpu: "generic",
         features: "+neon",
         abi: "",
@@ -124,6 +128,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("sifive-u74", "sifive-u54"),
         ],
         qemu_fullest_cpu: "rv64,v=true",
+        qemu_reports_crashes: false,
         cpu: "generic-rv64",
         features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
         abi: "lp64d",
@@ -147,6 +152,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         // zig builds its C library for z13.
         qemu_cpus: &[("z196", "qemu")],
         qemu_fullest_cpu: "max",
+        qemu_reports_crashes: true,
         cpu: "z196",
         features: "",
         abi: "",
@@ -173,6 +179,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("pwr9", "power9"),
         ],
         qemu_fullest_cpu: "power10",
+        qemu_reports_crashes: true,
         cpu: "ppc64le",
         features: "",
         abi: "elfv2",
@@ -199,6 +206,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("cortex-a15", "cortex-a15"),
         ],
         qemu_fullest_cpu: "max",
+        qemu_reports_crashes: true,
         cpu: "generic",
         features: "+vfp3d16,-neon",
         abi: "",
@@ -220,6 +228,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         qemu: "i386",
         qemu_cpus: &[("pentium4", "qemu32")],
         qemu_fullest_cpu: "max",
+        qemu_reports_crashes: true,
         // SSE2, so that doubles are not computed in x87's extended precision.
         cpu: "pentium4",
         features: "",
@@ -242,6 +251,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         qemu: "",
         qemu_cpus: &[],
         qemu_fullest_cpu: "",
+        qemu_reports_crashes: false,
         cpu: "lime1",
         features: "",
         abi: "",

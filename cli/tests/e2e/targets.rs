@@ -1,9 +1,11 @@
 //! The targets beyond the usual three, and what holds for all of them.
 
+mod running;
+
 use std::fs;
 
 use serde_json::Value;
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{Kernel, Target};
 
 use crate::project::{HELLO_C, HELLO_LL, Project, portable_main, repository};
 
@@ -98,6 +100,17 @@ fn macos_is_built_and_never_said_to_have_run() {
         assert_eq!(cell["build_only"], true, "{cell}");
         assert!(cell["exit_code"].is_null(), "{cell}");
     }
+    for target in ["aarch64-macos", "x86_64-macos"] {
+        project
+            .run(&format!(
+                "build c.c --release --target {target} -o {target}"
+            ))
+            .exits(0);
+        let headers = project.shell(&format!(
+            "llvm-objdump-22 --macho --private-headers {target}"
+        ));
+        headers.says("minos 13.0");
+    }
     let doctor = project.run(&format!("doctor {targets}"));
     doctor.exits(0).says("built only").never_says("ran ");
     let run = project.run("run c.c --target aarch64-macos");
@@ -125,17 +138,17 @@ fn the_documented_table_is_what_print_targets_prints() {
     let ran = Project::new(&[]).run("print-targets --json").exits(0);
     let printed: Vec<Value> = serde_json::from_str(&ran.stdout).unwrap();
     let line = |(row, target): (&Value, Target)| {
-        let runs = match target.platform {
-            Platform::Musl | Platform::Glibc => {
+        let runs = match target.system().kernel {
+            Kernel::Linux => {
                 format!(
                     "`qemu-{} -cpu {}`",
                     target.architecture.qemu,
                     target.qemu_cpu()
                 )
             }
-            Platform::Windows => "Wine".into(),
-            Platform::Wasi => "the built-in engine".into(),
-            Platform::Macos => "built only".into(),
+            Kernel::Nt => "Wine".into(),
+            Kernel::Wasi => "the built-in engine".into(),
+            Kernel::Darwin => "built only".into(),
         };
         assert_eq!(row["can_build"], true, "{row}");
         assert_eq!(row["can_run"], runs != "built only", "{row}");

@@ -47,9 +47,9 @@ pub fn check_surroundings(target: &str) {
     assert_eq!(project.read("made").trim(), "in");
 }
 
-/// Every process of a run has the run's temporary folder in its environment.
+/// Every process of a run has the run's temporary folder, or a prefix in it, in its environment.
 fn processes_of(project: &Project) -> usize {
-    let marker = format!("TMPDIR={}", project.outside("").display());
+    let marker = format!("={}", project.outside("").display());
     let is_marked = |entry: &fs::DirEntry| {
         let variables = fs::read(entry.path().join("environ")).unwrap_or_default();
         String::from_utf8_lossy(&variables).contains(marker.trim_end_matches('/'))
@@ -170,4 +170,34 @@ fn a_missing_wine_is_exit_2_with_the_remedy() {
         .run("print-targets")
         .exits(0)
         .says("apt-get install wine");
+}
+
+/// As newer packages lay it out. The scripts fail as Debian's Wine 10 does where it sees `TMPDIR`.
+#[test]
+fn wine_gets_no_tmpdir_and_its_server_may_be_among_its_libraries() {
+    let script = |name| {
+        let real = which::which(name).unwrap();
+        format!(
+            "#!/bin/sh\n[ -z \"$TMPDIR\" ] && exec {} \"$@\"\n",
+            real.display()
+        )
+    };
+    let project = Project::new(&[
+        (
+            "a.c",
+            &format!("//@ env = {{ TMPDIR = '/tmp' }}\n{HELLO_C}"),
+        ),
+        ("usr/bin/wine", &script("wine")),
+        (
+            "usr/lib/x86_64-linux-gnu/wine/wineserver",
+            &script("wineserver"),
+        ),
+    ]);
+    let (bin, temporary) = (project.path("usr/bin"), project.outside(""));
+    let project = project.env("PATH", bin).env("TMPDIR", temporary);
+    project.matrix(&format!("a.c {WINDOWS}")).exits(0);
+    project
+        .run(&format!("run a.c {WINDOWS}"))
+        .exits(0)
+        .says("hello");
 }

@@ -73,6 +73,19 @@ pub enum Ending {
     OutputLimit(usize),
 }
 
+impl Environment {
+    /// The list of variables. An inherited environment first becomes a copy of the caller's.
+    fn listed(&mut self) -> &mut Vec<(OsString, OsString)> {
+        match self {
+            Environment::Only(variables) => variables,
+            Environment::Inherited => {
+                *self = Environment::Only(std::env::vars_os().collect());
+                self.listed()
+            }
+        }
+    }
+}
+
 impl Command {
     /// A tool: it inherits the environment, and has ten minutes and 64 MiB of output.
     pub fn new(program: impl Into<OsString>) -> Command {
@@ -113,23 +126,16 @@ impl Command {
         mut self,
         more: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Command {
-        if let Environment::Inherited = self.environment {
-            self.environment = Environment::Only(std::env::vars_os().collect());
-        }
-        if let Environment::Only(variables) = &mut self.environment {
-            variables.extend(
-                more.into_iter()
-                    .map(|(name, value)| (name.into(), value.into())),
-            );
-        }
+        let more = more
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()));
+        self.environment.listed().extend(more);
         self
     }
 
-    /// Takes a variable out of an environment of the command's own.
+    /// Takes a variable out.
     pub fn without_variable(mut self, name: &str) -> Command {
-        if let Environment::Only(variables) = &mut self.environment {
-            variables.retain(|(own, _)| own != name);
-        }
+        self.environment.listed().retain(|(own, _)| own != name);
         self
     }
 

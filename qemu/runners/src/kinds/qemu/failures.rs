@@ -20,8 +20,9 @@ pub fn check_signal(target: &Target, finished: &Finished) -> Result<(), Error> {
     let Ending::Signalled(signal) = finished.ending else {
         return Ok(());
     };
-    let is_guests = || messages::final_lines(finished).any(|line| line.contains(GUEST_DIED));
-    if !CRASHES.contains(&signal.to_string().as_str()) || is_guests() {
+    let would_say =
+        target.architecture.qemu_reports_crashes && CRASHES.contains(&signal.to_string().as_str());
+    if !would_say || says_guest_died(finished) {
         return Ok(());
     }
     Err(failed(&complaint(target, finished).unwrap_or_else(|| {
@@ -42,19 +43,23 @@ pub fn review(target: &Target, finished: &mut Finished, launch: Launch) -> Resul
     Ok(())
 }
 
+fn says_guest_died(finished: &Finished) -> bool {
+    messages::final_lines(finished).any(|line| line.contains(GUEST_DIED))
+}
+
 fn complaint(target: &Target, finished: &Finished) -> Option<String> {
     let name = super::name(target);
     let is_signed = |line: &str| {
         let signatures = [format!("{name}: "), format!("{name}-static: ")];
-        signatures.iter().any(|own| line.contains(own.as_str()))
+        signatures.iter().any(|own| line.contains(own.as_str())) && !line.contains(": warning: ")
     };
     let mut lines = messages::final_lines(finished);
     match finished.ending {
         Ending::Signalled(_) => lines.find(|line| {
-            (is_signed(line) && (line.contains("Assertion") || line.contains("QEMU internal")))
+            is_signed(line)
                 || line.contains("qemu: fatal")
                 || line.contains("received signal outside vCPU context")
-                || is_glib_assertion(line)
+                || is_own_assertion(line, finished)
         }),
         Ending::Exited(1) if finished.stdout.starts_with(b"usage: qemu-") => {
             Some("it refused its arguments, and printed its usage".into())
@@ -66,21 +71,22 @@ fn complaint(target: &Target, finished: &Finished) -> Option<String> {
                 "mmap stack: ",
                 "Error while loading /",
             ];
-            (is_signed(line) && line.starts_with(&name) && !line.contains(": warning: "))
+            (is_signed(line) && line.starts_with(&name))
                 || starts.iter().any(|start| line.starts_with(start))
         }),
         _ => None,
     }
 }
 
-/// A guest that uses GLib prints the same, but with a file of its own.
-fn is_glib_assertion(line: &str) -> bool {
+/// QEMU asserts with GLib, and so may a guest. The line is the guest's only if QEMU said that the
+/// guest died and the file is none of QEMU's.
+fn is_own_assertion(line: &str, finished: &Finished) -> bool {
     let Some((_, file)) = line.split_once("Bail out! ERROR:") else {
         return false;
     };
     let folders = ["accel/", "fpu/", "linux-user/", "target/", "tcg/"];
     let file = file.trim_start_matches("../");
-    folders.iter().any(|folder| file.starts_with(folder))
+    folders.iter().any(|folder| file.starts_with(folder)) || !says_guest_died(finished)
 }
 
 fn failed(cause: &str) -> Error {

@@ -12,9 +12,6 @@ use trimaran_targets::Target;
 use super::{Capabilities, Found, Kind};
 use crate::{Error, Launch, RunnerOptions, elf, loader};
 
-/// QEMU's own stack is at least this large, however little its guest is given.
-const LEAST_OWN_STACK: u64 = 128 << 10;
-
 pub struct Qemu {
     target: Target,
     program: PathBuf,
@@ -84,7 +81,7 @@ impl Kind for Qemu {
         // `-s` sizes only the guest's main thread. glibc sizes the others by the limit on the
         // stack, and the limit that a guest sees is QEMU's.
         let mut command = Command {
-            stack: Some(launch.stack.max(LEAST_OWN_STACK)),
+            stack: Some(launch.stack),
             ..Command::new(&self.program)
         };
         let mut env = Vec::new();

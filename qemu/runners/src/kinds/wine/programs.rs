@@ -50,7 +50,8 @@ impl Programs {
     }
 
     pub fn version(&self, supervisors: &Supervisors) -> Result<String, Error> {
-        let answer = supervisors.run(&Command::new(&self.wine).arg("--version"))?;
+        let ask = Command::new(&self.wine).arg("--version");
+        let answer = supervisors.run(&ask.without_variable(FATAL_VARIABLE))?;
         if !answer.succeeded() {
             let message = format!("`wine --version` {}: {}", answer.ending, answer.said());
             return Err(Error::Toolchain(message));
