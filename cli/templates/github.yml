@@ -45,7 +45,8 @@ jobs:
         if: steps.binary.outputs.cache-hit != 'true'
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends llvm-22-dev libpolly-22-dev libzstd-dev libz3-dev
+          apt-get install --yes --no-install-recommends \
+            llvm-22-dev libpolly-22-dev libxml2-dev libzstd-dev libz3-dev
           cargo install --locked --path /tmp/trimaran/cli --root tool
       - uses: actions/upload-artifact@v7
         with:

@@ -1,6 +1,7 @@
 # Runs Trimaran's matrix in shards, and merges their results into one report.
 
 .trimaran:
+  # Any stage of the pipeline will do: the jobs wait only for what they need.
   stage: test
   image: rust:1.95-bookworm
   variables:
@@ -29,8 +30,10 @@ trimaran-install:
       commit=$(git -C /tmp/trimaran rev-parse HEAD)
       if ! grep -qsx "$commit" .trimaran-ci/tool/commit; then
         apt-get update
-        apt-get install --yes --no-install-recommends llvm-22-dev libpolly-22-dev libzstd-dev libz3-dev
-        cargo install --locked --force --path /tmp/trimaran/cli --root .trimaran-ci/tool
+        apt-get install --yes --no-install-recommends \
+          llvm-22-dev libpolly-22-dev libxml2-dev libzstd-dev libz3-dev
+        # Not from your checkout, whose rust-toolchain.toml would choose the compiler.
+        (cd /tmp/trimaran && cargo install --locked --force --path cli --root "$CI_PROJECT_DIR/.trimaran-ci/tool")
         echo "$commit" > .trimaran-ci/tool/commit
       fi
   artifacts:
@@ -60,6 +63,16 @@ trimaran-shard:
     - >-
       trimaran matrix --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
       --json "$CI_PROJECT_DIR/trimaran-results/shard-$CI_NODE_INDEX.json"
+  # GitLab refuses an artifact over 100 MB, and the results would go with it. So of the failed
+  # cells' files, the largest are left out until the rest fit.
+  after_script:
+    - |
+      total=$(du -sb trimaran-results | cut -f1)
+      find "$PROJECT_FOLDER/.trimaran/failed" -type f -printf '%s %p\0' 2>/dev/null | sort -zn |
+        while IFS=' ' read -rd '' size file; do
+          total=$((total + size + 1000))
+          [ "$total" -le 90000000 ] || rm -v -- "$file"
+        done || true
   artifacts:
     when: always
     paths: [trimaran-results, "$PROJECT_FOLDER/.trimaran/failed"]

@@ -38,9 +38,11 @@ pub fn run(args: &Args) -> Outcome {
         output::say("next: run `trimaran matrix`, or name your own compiler in a [[suite]]");
         return Ok(OK);
     };
+    // Another pipeline may have no stage called `test`, but each has `.post`.
+    let included = GITLAB.replace("stage: test", "stage: .post");
     let (file, pipeline) = match system {
         System::Github => (GITHUB_FILE, GITHUB),
-        System::Gitlab if has_other_gitlab_jobs() => (GITLAB_INCLUDE, GITLAB),
+        System::Gitlab if has_other_gitlab_jobs() => (GITLAB_INCLUDE, included.as_str()),
         System::Gitlab => (GITLAB_FILE, GITLAB),
     };
     create(file, pipeline)?;

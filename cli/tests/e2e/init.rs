@@ -129,3 +129,21 @@ fn the_pipelines_commands_run_shards_and_merge_them() {
         );
     }
 }
+
+#[test]
+fn gitlabs_jobs_fit_into_any_pipeline_and_their_artifacts_under_its_limit() {
+    let project = Project::new(&[
+        (".gitlab-ci.yml", "stages: [build]\n"),
+        ("trimaran-results/shard-1.json", "{}"),
+        (".trimaran/failed/a b/stdout", "kept"),
+    ]);
+    project.run("init --ci gitlab").exits(0);
+    let pipeline = project.read(".gitlab/trimaran.yml");
+    assert!(pipeline.contains("stage: .post\n") && !pipeline.contains("stage: test"));
+
+    let (_, script) = pipeline.split_once("after_script:\n    - |\n").unwrap();
+    project.write("prune", script.split_once("  artifacts:").unwrap().0);
+    let prune = "(cd .trimaran/failed/a* && truncate -s 50M one && truncate -s 60M two) &&
+        PROJECT_FOLDER=. bash -eo pipefail prune >&2 && ls .trimaran/failed/a*";
+    assert_eq!(project.shell(prune).exits(0).stdout, "one\nstdout\n");
+}
