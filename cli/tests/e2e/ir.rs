@@ -1,5 +1,7 @@
 //! Other people's IR: how it goes wrong between targets, and what Trimaran says then.
 
+mod suites;
+
 use crate::project::{HELLO_LL, NATIVE, Project, Ran};
 
 const PRINTF: &str = r#"
@@ -307,4 +309,46 @@ fn tris_own_ir_is_clean() {
     let project = Project::new(&[("main.tri", source)]);
     project.run("build main.tri --emit ir -o main.ll").exits(0);
     project.run("lint main.ll").exits(0);
+}
+
+#[test]
+fn data_beyond_two_gibibytes_links_in_the_large_code_model() {
+    let module = r#"@a = internal global [3000000000 x i8] zeroinitializer
+        @b = internal global [3000000000 x i8] zeroinitializer
+        define i32 @main() {
+          store volatile i8 1, ptr @a
+          store volatile i8 1, ptr @b
+          ret i32 0
+        }
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 1, !"Code Model", i32 4}"#;
+    let project = Project::new(&[
+        ("far.ll", module),
+        ("near.ll", &module.replace("3000000000", "3")),
+    ]);
+    project.matrix(&format!("far.ll {NATIVE}")).exits(0);
+    project
+        .matrix("near.ll --target aarch64,riscv64,aarch64-linux-gnu")
+        .exits(0);
+}
+
+#[test]
+fn fp128_maths_is_wrong_on_the_very_targets_that_the_lint_names() {
+    let body = "%two = load volatile fp128, ptr @two
+        %four = call fp128 @llvm.pow.f128(fp128 %two, fp128 %two)
+        %whole = fptosi fp128 %four to i64
+        call void @print(i64 %whole)";
+    let two = "@two = global fp128 0xL00000000000000004000000000000000";
+    let project = expecting(&format!("{two}\n{}", printing(body)), "4\n");
+    let ran = project.matrix("--target x86_64,x86_64-linux-gnu,aarch64,riscv64,powerpc64le");
+    let fails: Vec<bool> = ran
+        .cells()
+        .iter()
+        .map(|c| c["status"] == "failed")
+        .collect();
+    assert_eq!(fails, [true, false, false, false, true], "{}", ran.said());
+    project.run("lint").exits(1).says(
+        "breaks: x86_64-linux-musl, x86_64-windows-gnu, x86_64-macos, aarch64-macos, \
+         powerpc64le-linux-musl, armv7, i686-linux-musl",
+    );
 }
