@@ -44,8 +44,9 @@ pub fn run(args: &Args) -> Outcome {
             install::install(&session.builder.context, args.from.as_deref())?;
         }
     }
-    match args.quiet {
-        true => session.prepare(&session.tools(&targets)?).map(|_| OK),
-        false => doctor::examine(&session, &targets),
+    if args.quiet {
+        session.prepare(&session.tools(&targets)?).map(|_| OK)
+    } else {
+        doctor::examine(&session, &targets)
     }
 }

@@ -40,9 +40,12 @@ fn list() -> Result<(), Problem> {
         let configured = table.options(&target).sysroot;
         let configured = configured.map(|path| ("trimaran.toml", Sysroot::new(path, &target)));
         let registered = Registry::open().and_then(|registry| registry.get(&target));
-        let registered = registered.map(|entry| match entry.is_unpacked {
-            true => ("unpacked", entry.sysroot),
-            false => ("registered", entry.sysroot),
+        let registered = registered.map(|entry| {
+            if entry.is_unpacked {
+                ("unpacked", entry.sysroot)
+            } else {
+                ("registered", entry.sysroot)
+            }
         });
         let installed = Sysroot::of_distribution(&target).map(|sysroot| ("system", sysroot));
         // A variant shares the others with its base.
@@ -102,9 +105,10 @@ fn remove(name: TargetName) -> Result<(), Problem> {
     };
     registry.remove(&entry)?;
     let (target, folder) = (&entry.target, entry.sysroot.path.display());
-    output::say(match entry.is_unpacked {
-        true => format!("{target}: deleted the unpacked copy {folder}"),
-        false => format!("{target}: forgot {folder}, and left it as it is"),
+    output::say(if entry.is_unpacked {
+        format!("{target}: deleted the unpacked copy {folder}")
+    } else {
+        format!("{target}: forgot {folder}, and left it as it is")
     });
     Ok(())
 }

@@ -15,6 +15,7 @@ mod fuzz;
 mod init;
 mod ir;
 mod last_failed;
+mod manual;
 mod matrix;
 mod programs;
 mod release;

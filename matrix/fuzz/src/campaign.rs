@@ -12,43 +12,61 @@ use crate::symptom::{Failure, Symptom};
 use crate::{Error, Findings, Kept};
 
 /// An emulator may crash on one program. Tools that fail for this many in a row are broken.
-const MOST_TROUBLES_IN_A_ROW: u32 = 10;
+const MOST_TOOL_FAILURES_IN_A_ROW: u32 = 10;
 
 /// Shrinking recurses over a program's tree.
 const THREAD_STACK: usize = 16 << 20;
 
+/// A search for programs that fail.
 pub struct Campaign<'a> {
+    /// Where the programs come from.
     pub subject: &'a dyn Subject,
+    /// Where those that fail are kept.
     pub findings: &'a Findings,
     /// The programs have this seed and those after it.
     pub first_seed: u64,
+    /// When it ends.
     pub limit: Limit,
+    /// How many programs are tried at once.
     pub jobs: usize,
+    /// It ends at the first finding.
     pub fail_fast: bool,
+    /// Who is told of its progress.
     pub observer: &'a (dyn Fn(Event) + Sync),
 }
 
+/// How long a campaign goes on.
 #[derive(Clone, Copy)]
 pub enum Limit {
+    /// So many programs are tried.
     Programs(u64),
     /// No program starts after it.
     Time(Duration),
 }
 
+/// What a campaign tells its observer.
 pub enum Event<'a> {
     /// Another program is done.
     Progress(&'a Tally),
     /// A program failed, and is about to be shrunk.
     Failed {
+        /// The program's seed.
         seed: u64,
+        /// How it failed.
         message: &'a str,
     },
+    /// A finding was saved.
     Kept {
+        /// The seed of the program that it came from.
         seed: u64,
+        /// Its file.
         kept: &'a Kept,
     },
-    Trouble {
+    /// The tools failed for a program.
+    ToolFailed {
+        /// The program's seed.
         seed: u64,
+        /// What failed.
         message: &'a str,
     },
 }
@@ -56,20 +74,25 @@ pub enum Event<'a> {
 /// Counts of programs, and of the distinct findings among those that failed.
 #[derive(Clone, Default)]
 pub struct Tally {
+    /// Those whose cells all did the same.
     pub agreed: u64,
     /// Of those that agreed.
     pub panicked: u64,
+    /// Those that failed.
     pub failed: u64,
+    /// The distinct cases that were kept.
     pub findings: u64,
+    /// Those that said nothing, by why.
     pub discarded: BTreeMap<Discard, u64>,
-    pub troubles: u64,
+    /// Those for which the tools failed.
+    pub tool_failures: u64,
 }
 
 #[derive(Default)]
 struct State {
     tally: Tally,
     started: u64,
-    troubles_in_a_row: u32,
+    tool_failures_in_a_row: u32,
     known_causes: HashSet<Symptom>,
     error: Option<Error>,
 }
@@ -111,7 +134,7 @@ impl Campaign<'_> {
     fn examine(&self, seed: u64, shared: &Mutex<State>) -> Result<(), Error> {
         let verdict = self.subject.examine(seed)?;
         let mut state = lock(shared);
-        let troubles_before = std::mem::take(&mut state.troubles_in_a_row);
+        let tool_failures_before = std::mem::take(&mut state.tool_failures_in_a_row);
         match verdict {
             Verdict::Interrupted => return Ok(()),
             Verdict::Agreed { panicked } => {
@@ -119,13 +142,13 @@ impl Campaign<'_> {
                 state.tally.panicked += u64::from(panicked);
             }
             Verdict::Discarded(why) => *state.tally.discarded.entry(why).or_default() += 1,
-            Verdict::Trouble(message) => {
+            Verdict::ToolFailed(message) => {
                 let message = &message;
-                (self.observer)(Event::Trouble { seed, message });
-                state.tally.troubles += 1;
-                state.troubles_in_a_row = troubles_before + 1;
-                if state.troubles_in_a_row == MOST_TROUBLES_IN_A_ROW {
-                    return Err(Error::BrokenTools(MOST_TROUBLES_IN_A_ROW));
+                (self.observer)(Event::ToolFailed { seed, message });
+                state.tally.tool_failures += 1;
+                state.tool_failures_in_a_row = tool_failures_before + 1;
+                if state.tool_failures_in_a_row == MOST_TOOL_FAILURES_IN_A_ROW {
+                    return Err(Error::BrokenTools(MOST_TOOL_FAILURES_IN_A_ROW));
                 }
             }
             Verdict::Failed(program, failure) => {
@@ -164,7 +187,8 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 impl Tally {
+    /// How many programs were tried.
     pub fn programs(&self) -> u64 {
-        self.agreed + self.failed + self.troubles + self.discarded.values().sum::<u64>()
+        self.agreed + self.failed + self.tool_failures + self.discarded.values().sum::<u64>()
     }
 }

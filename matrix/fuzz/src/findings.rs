@@ -11,6 +11,7 @@ use trimaran_cache::Digest;
 use crate::Error;
 use crate::subject::{CaseFiles, Finding};
 
+/// The folder of a campaign's findings.
 pub struct Findings {
     folder: PathBuf,
     /// The files that this campaign's findings are in.
@@ -19,10 +20,13 @@ pub struct Findings {
 
 /// A finding on disk.
 pub struct Kept {
+    /// Its source.
     pub file: PathBuf,
+    /// How long that is.
     pub lines: usize,
     /// The flags with which `trimaran matrix` shows it.
     pub flags: Vec<String>,
+    /// How it fails.
     pub message: String,
 }
 

@@ -9,7 +9,7 @@ use trimaran_process::Command;
 use trimaran_targets::Profile;
 
 use crate::Error;
-use crate::rig::{Rig, verdict};
+use crate::harness::{Harness, verdict};
 use crate::subject::{CaseFiles, Discard, Finding, Subject, Verdict};
 use crate::symptom::{CellName, Failure, Symptom};
 
@@ -18,8 +18,9 @@ const SEED: &str = "{seed}";
 /// A cell that times out has hung, rather than been slow, if the first took under this share of it.
 const QUICK: f64 = 0.05;
 
+/// The programs that a user's generator prints.
 pub struct OutsidePrograms<'a> {
-    rig: Rig<'a>,
+    harness: Harness<'a>,
     command: Vec<String>,
     suite: &'a Suite,
     extension: String,
@@ -27,13 +28,18 @@ pub struct OutsidePrograms<'a> {
 
 impl<'a> OutsidePrograms<'a> {
     /// Paths in `command` are meant from `here`.
-    pub fn new(rig: Rig<'a>, command: &[String], here: &Path, suite: &str) -> Result<Self, Error> {
+    pub fn new(
+        harness: Harness<'a>,
+        command: &[String],
+        here: &Path,
+        suite: &str,
+    ) -> Result<Self, Error> {
         if !command.iter().any(|word| word.contains(SEED)) {
             let message = format!("--generator needs `{SEED}`, or no program could be made again");
             return Err(Error::Generator(message));
         }
-        let suite = suite_named(&rig.engine.config.suites, suite)?;
-        let root = &rig.engine.config.root;
+        let suite = suite_named(&harness.engine.config.suites, suite)?;
+        let root = &harness.engine.config.root;
         suite
             .front_end
             .iter()
@@ -51,7 +57,7 @@ impl<'a> OutsidePrograms<'a> {
         }
         Ok(OutsidePrograms {
             extension: extension_in(suite)?,
-            rig,
+            harness,
             command,
             suite,
         })
@@ -61,7 +67,7 @@ impl<'a> OutsidePrograms<'a> {
     fn generate(&self, seed: u64) -> Result<Vec<u8>, Error> {
         let words = self.command.iter();
         let words: Vec<String> = words.map(|w| w.replace(SEED, &seed.to_string())).collect();
-        let context = &self.rig.engine.builder.context;
+        let context = &self.harness.engine.builder.context;
         let folder = context.scratch()?;
         let command = Command::from_words(&words).dir(&folder);
         let problem = match context.supervisors.run(&command) {
@@ -91,15 +97,15 @@ impl Subject for OutsidePrograms<'_> {
         let case = self.case(self.generate(seed)?);
         // One cell goes ahead, so that a program which never ends costs one timeout and not all.
         let scout = CellName {
-            target: self.rig.tools[0].target().to_string(),
+            target: self.harness.tools[0].target().to_string(),
             profile: Profile::Debug.to_string(),
         };
-        let scout = self.rig.run(&case, Some(self.suite), Some(&scout))?;
+        let scout = self.harness.run(&case, Some(self.suite), Some(&scout))?;
         if scout.iter().any(did_not_end) {
             return Ok(Verdict::Discarded(Discard::TooLong));
         }
-        let mut cells = self.rig.run(&case, Some(self.suite), None)?;
-        let limit = QUICK * self.rig.timeout.as_secs_f64();
+        let mut cells = self.harness.run(&case, Some(self.suite), None)?;
+        let limit = QUICK * self.harness.timeout.as_secs_f64();
         let was_quick = scout.iter().all(|cell| cell.detail.timings.run < limit);
         let timed_out = cells.iter().any(did_not_end);
         cells.retain(|cell| was_quick || !did_not_end(cell));

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::Error;
 use crate::symptom::Failure;
 
+/// A source of programs, which knows how to judge and shrink them.
 pub trait Subject: Sync {
     /// Makes the program of a seed, and runs it in every cell.
     fn examine(&self, seed: u64) -> Result<Verdict, Error>;
@@ -20,15 +21,18 @@ pub enum Verdict {
     Failed(Vec<u8>, Box<Failure>),
     Discarded(Discard),
     /// Trimaran or its tools failed, so nothing is known about the program.
-    Trouble(String),
+    ToolFailed(String),
     Interrupted,
 }
 
 /// Why a program says nothing about the compiler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Discard {
+    /// It ran out of stack or memory.
     OutOfStack,
+    /// It did not end in time.
     TooLong,
+    /// It ran in one cell only, with nothing expected.
     NotCompared,
 }
 

@@ -81,7 +81,9 @@ impl Failure {
         let targets = cells.clone().map(|cell| ["--target", &cell.target]);
         let mut flags: Vec<[&str; 2]> = Vec::new();
         for flag in targets.chain(cells.map(|cell| ["--profile", &cell.profile])) {
-            flags.extend((!flags.contains(&flag)).then_some(flag));
+            if !flags.contains(&flag) {
+                flags.push(flag);
+            }
         }
         flags.concat().into_iter().map(String::from).collect()
     }

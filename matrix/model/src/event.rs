@@ -11,14 +11,19 @@ pub enum Event<'a> {
     /// A target's toolchain is being probed. That takes milliseconds, or a minute when zig first
     /// builds the target's C library. Several targets may be under way at once.
     Preparing {
+        /// Its name.
         target: &'a str,
     },
+    /// The probe is over.
     Prepared {
+        /// The target's name.
         target: &'a str,
     },
     /// The cases start.
     Started {
+        /// How many there are.
         cases: usize,
+        /// How many cells they have.
         cells: usize,
     },
     /// A command is about to start; this is its shell line.

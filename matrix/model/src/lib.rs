@@ -15,7 +15,7 @@ pub use difference::Difference;
 pub use event::{Event, Observer};
 pub use results::{
     Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Sources, Status,
-    TargetInfo, Timings, Xfail,
+    TargetInfo, TestResult, Timings, Xfail,
 };
 pub use text::{excerpt, terminal_text};
 pub use verdict::Verdict;

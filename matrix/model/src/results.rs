@@ -4,20 +4,24 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// The version of the format.
 pub const SCHEMA: u32 = 1;
 
 /// Everything that the reports and the exit code are made from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
+    /// [`SCHEMA`].
     pub schema: u32,
     /// The version of Trimaran that ran.
     #[serde(default)]
     pub trimaran: String,
+    /// The version of its LLVM.
     #[serde(default)]
     pub llvm: String,
     /// The wall time of the whole run.
     #[serde(default)]
     pub seconds: f64,
+    /// A signal stopped the run.
     #[serde(default)]
     pub interrupted: bool,
     /// `report` made these from the results of other runs.
@@ -26,8 +30,10 @@ pub struct Results {
     /// Why the run could not start or be trusted, apart from any cell.
     #[serde(default)]
     pub error: Option<String>,
+    /// Which cases it chose.
     #[serde(default)]
     pub selection: Selection,
+    /// Its targets and their tools.
     #[serde(default)]
     pub targets: Vec<TargetInfo>,
     /// The expected files that `--bless` wrote.
@@ -40,6 +46,7 @@ pub struct Results {
     /// What the verdicts rest on.
     #[serde(default)]
     pub sources: Sources,
+    /// Those of one case stand together.
     pub cells: Vec<Cell>,
 }
 
@@ -67,10 +74,13 @@ pub struct Xfail {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Selection {
+    /// How many they are.
     pub cases: usize,
     /// A hash of their suites and names, equal in all parts of one split run.
     pub digest: String,
+    /// The profiles that they ran in.
     pub profiles: Vec<String>,
+    /// The share of them that this run took.
     pub shard: Option<Shard>,
     /// Only the cases that failed last time were wanted.
     pub last_failed: bool,
@@ -83,7 +93,9 @@ pub struct Selection {
 /// Part `index` of `count`, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
+    /// Which part it is.
     pub index: usize,
+    /// How many parts there are.
     pub count: usize,
 }
 
@@ -91,33 +103,48 @@ pub struct Shard {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TargetInfo {
+    /// Its full name.
     pub target: String,
+    /// Such as `aarch64`.
     pub architecture: String,
     /// `musl`, `glibc`, `Windows`, `macOS` or `WASI`.
     pub platform: String,
+    /// In bits.
     pub pointer_width: u32,
+    /// Its byte order.
     pub big_endian: bool,
+    /// The sign of C's plain `char`.
     pub unsigned_char: bool,
+    /// The C driver's command.
     pub driver: Vec<String>,
+    /// What the driver says of itself.
     pub driver_version: String,
     /// Empty where programs run natively or not at all.
     pub runner: Vec<String>,
+    /// What the runner says of itself.
     pub runner_version: String,
 }
 
 /// A case on one target in one profile.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
+    /// The suite's name.
     pub suite: String,
+    /// The case's name.
     pub case: String,
+    /// The target's full name.
     pub target: String,
+    /// `debug` or `release`.
     pub profile: String,
+    /// Its verdict.
     pub status: Status,
     /// What went wrong, also in a cell that is `xfailed` or `flaky`.
     #[serde(default)]
     pub reason: Option<Reason>,
+    /// Nothing was compiled or linked for it in this run.
     #[serde(default)]
     pub build_cached: bool,
+    /// All else.
     #[serde(flatten)]
     pub detail: Detail,
 }
@@ -140,16 +167,22 @@ pub struct Detail {
     pub xfail: Option<Xfail>,
     /// The reference that it is held against did not end in time.
     pub reference_timed_out: bool,
+    /// What its stdout was held against.
     pub compared_with: Oracle,
     /// How often the program ran.
     pub attempts: u32,
+    /// Where its time went.
     pub timings: Timings,
+    /// The program's exit code, if it exited.
     pub exit_code: Option<i32>,
+    /// The signal that killed it, if one did.
     pub signal: Option<String>,
+    /// What it printed.
     pub stdout: String,
     /// A hash of the whole output, in a cell that must agree with the case's other cells. It lets
     /// a merge compare cells that ran in different jobs.
     pub output_digest: Option<String>,
+    /// What it wrote to stderr.
     pub stderr: String,
     /// What the failing compiler or linker said.
     pub log: String,
@@ -161,46 +194,87 @@ pub struct Detail {
     pub notes: Vec<String>,
     /// What the compilers and the linker warned of, each warning with the lines that it quotes.
     pub warnings: Vec<String>,
+    /// The tests that its program reported.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestResult>,
     /// A shell line that runs this cell again.
     pub reproduce: String,
     /// The folder that keeps a failed cell's files.
     pub artifacts: Option<String>,
 }
 
+/// One of the tests that a cell's program runs and reports itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TestResult {
+    /// What the program calls it.
+    pub name: String,
+    /// Its verdict.
+    pub status: Status,
+    /// Why it failed or was skipped.
+    #[serde(default)]
+    pub message: String,
+    /// How long it took, or 0 if the program does not say.
+    #[serde(default)]
+    pub seconds: f64,
+}
+
+/// A cell's verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
+    /// All was as declared.
     Passed,
+    /// Something was not.
     Failed,
     /// Trimaran or its tools failed, so nothing is known about the case.
     Error,
+    /// It was neither built nor run.
     Skipped,
+    /// It failed as `xfail` foresaw.
     Xfailed,
+    /// It failed, and passed when it ran again.
     Flaky,
 }
 
+/// The kind of fault that a cell has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
+    /// It printed something else.
     Output,
+    /// It exited with another code.
     Exit,
+    /// A signal killed it, or the one that should have did not.
     Signal,
+    /// It, or a tool, did not end in time.
     Timeout,
+    /// It printed too much.
     OutputLimit,
+    /// It and the case's other cells do not print the same.
     Diverged,
+    /// It did not compile, or not with the declared error.
     Compile,
+    /// It did not link.
     Link,
+    /// It passed although it is marked `xfail`.
     UnexpectedPass,
+    /// A tool failed.
     Toolchain,
 }
 
+/// The step in which a fault showed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
+    /// From the source to IR or C.
     FrontEnd,
+    /// From there to an object.
     Codegen,
+    /// From objects to a program.
     Link,
+    /// The run of the program.
     Run,
+    /// The comparison of what it did.
     Compare,
 }
 
@@ -211,7 +285,9 @@ pub enum Oracle {
     /// The program did not run, or checks itself as a `#[test]` does.
     #[default]
     NotNeeded,
+    /// An expected file.
     Expected,
+    /// Another implementation.
     Reference,
     /// Only the case's other cells.
     OtherCells,
@@ -223,9 +299,13 @@ pub enum Oracle {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Timings {
+    /// In the front end.
     pub front_end: f64,
+    /// In LLVM or the C compiler.
     pub codegen: f64,
+    /// In the linker.
     pub link: f64,
+    /// In the program, over all attempts.
     pub run: f64,
 }
 
@@ -235,6 +315,7 @@ impl Cell {
         [&self.suite, &self.case, &self.target, &self.profile]
     }
 
+    /// Whether it failed by not agreeing with the case's other cells.
     pub fn diverged(&self) -> bool {
         self.status == Status::Failed && self.reason == Some(Reason::Diverged)
     }
@@ -253,6 +334,7 @@ impl Cell {
 }
 
 impl Timings {
+    /// All phases together.
     pub fn total(&self) -> f64 {
         self.front_end + self.codegen + self.link + self.run
     }

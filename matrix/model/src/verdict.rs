@@ -5,16 +5,21 @@ use std::fmt;
 use crate::wording::count;
 use crate::{Results, Status};
 
+/// The judgement of a whole run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
+    /// Every cell is as expected.
     Passed,
+    /// Some cell failed.
     Failed,
     /// The run says too little about the cases, for this reason.
     Untrusted(String),
+    /// A signal stopped it.
     Interrupted,
 }
 
 impl Results {
+    /// The judgement that follows from the cells.
     pub fn verdict(&self) -> Verdict {
         let with = |status| self.cells.iter().filter(move |cell| cell.status == status);
         if self.interrupted {
@@ -55,6 +60,7 @@ impl Results {
 }
 
 impl Verdict {
+    /// What the command exits with.
     pub fn exit_code(&self) -> u8 {
         match self {
             Verdict::Passed => 0,

@@ -89,12 +89,11 @@ impl Selector {
 /// A filter matches whole names. A plain word that is no case's name matches names that hold it.
 fn matcher(filter: &str, cases: &[Case]) -> Result<GlobSet, Error> {
     let bad = |error| Error::new(format!("--filter: {error}"));
-    let anywhere = format!("*{filter}*");
-    let is_plain = !filter.contains(['*', '?', '[', '{']);
-    for pattern in [filter]
-        .into_iter()
-        .chain(is_plain.then_some(anywhere.as_str()))
-    {
+    let mut patterns = vec![filter.to_owned()];
+    if !filter.contains(['*', '?', '[', '{']) {
+        patterns.push(format!("*{filter}*"));
+    }
+    for pattern in &patterns {
         let globs = GlobSet::new(name_patterns(pattern).map_err(bad)?).map_err(bad)?;
         if cases.iter().any(|case| globs.is_match(&case.name)) {
             return Ok(globs);

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use trimaran_config as config;
-use trimaran_fuzz::{Campaign, Findings, Limit, OutsidePrograms, Rig, Subject, TriPrograms};
+use trimaran_fuzz::{Campaign, Findings, Harness, Limit, OutsidePrograms, Subject, TriPrograms};
 
 use self::progress::Progress;
 use crate::problem::{FAILED, INTERRUPTED, OK, Outcome, Problem};
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Outcome {
     let tools = session.tools(&session.wanted_targets(&args.targets)?)?;
     let subject = args.subject(
         &session,
-        Rig {
+        Harness {
             engine: &session.engine,
             tools: &tools,
 
@@ -94,7 +94,7 @@ pub fn run(args: &Args) -> Outcome {
         _ if trimaran_process::interrupted() => Ok(INTERRUPTED),
         Some(error) => Err(error.into()),
         None if tally.failed > 0 => Ok(FAILED),
-        None if tally.troubles > 0 => Err(Problem::new("the tools failed for some programs")),
+        None if tally.tool_failures > 0 => Err(Problem::new("the tools failed for some programs")),
         None if tally.agreed == 0 => Err(Problem::new("no program could be compared")),
         None => Ok(OK),
     }
@@ -104,14 +104,14 @@ impl Args {
     fn subject<'a>(
         &self,
         session: &Session,
-        rig: Rig<'a>,
+        harness: Harness<'a>,
     ) -> Result<Box<dyn Subject + 'a>, Problem> {
         let Some((line, suite)) = self.generator.as_ref().zip(self.suite.as_ref()) else {
-            return Ok(Box::new(TriPrograms::new(rig)));
+            return Ok(Box::new(TriPrograms::new(harness)));
         };
         let unclosed = || Problem::new(format!("--generator: a quote in `{line}` is not closed"));
         let words = shlex::split(line).ok_or_else(unclosed)?;
-        let programs = OutsidePrograms::new(rig, &words, &session.here, suite)?;
+        let programs = OutsidePrograms::new(harness, &words, &session.here, suite)?;
         Ok(Box::new(programs))
     }
 }

@@ -63,7 +63,7 @@ impl Progress {
                 .bar
                 .suspend(|| output::remark(format!("seed {seed} fails: {message}"))),
             Event::Kept { seed, kept } => self.bar.suspend(|| self.show(seed, kept)),
-            Event::Trouble { seed, message } => self
+            Event::ToolFailed { seed, message } => self
                 .bar
                 .suspend(|| output::error(&format!("seed {seed}: {message}"))),
         }
@@ -78,7 +78,7 @@ impl Progress {
         rows.push((tally.failed, "failed".to_owned()));
         let discarded = tally.discarded.iter();
         rows.extend(discarded.map(|(why, &programs)| (programs, format!("discarded: {why}"))));
-        rows.push((tally.troubles, "met a failure of the tools".to_owned()));
+        rows.push((tally.tool_failures, "met a failure of the tools".to_owned()));
         for (programs, what) in rows.iter().filter(|(programs, _)| *programs > 0) {
             output::say(format!("  {programs} {what}"));
         }

@@ -9,24 +9,26 @@ use trimaran_process::interrupted;
 
 use self::reference::{Answer, NoAnswer};
 use crate::Error;
-use crate::rig::{Rig, verdict};
+use crate::harness::{Harness, verdict};
 use crate::subject::{CaseFiles, Finding, Subject, Verdict};
 use crate::symptom::{CellName, Failure, Symptom};
 
 /// How many candidates one finding may cost. Each that does not end costs a whole timeout.
 const MOST_CANDIDATES: u32 = 20_000;
 
+/// The programs of Tri's own generator.
 pub struct TriPrograms<'a> {
-    rig: Rig<'a>,
+    harness: Harness<'a>,
 }
 
 impl<'a> TriPrograms<'a> {
-    pub fn new(mut rig: Rig<'a>) -> TriPrograms<'a> {
+    /// Starts nothing.
+    pub fn new(mut harness: Harness<'a>) -> TriPrograms<'a> {
         crashes::report_each_once();
-        for language in &mut rig.languages {
+        for language in &mut harness.languages {
             language.front_end = crashes::guarded(language.front_end.clone());
         }
-        TriPrograms { rig }
+        TriPrograms { harness }
     }
 
     fn judge(&self, program: &str, only: Option<&CellName>) -> Result<Verdict, Error> {
@@ -36,7 +38,7 @@ impl<'a> TriPrograms<'a> {
             Err(NoAnswer::Failed(failure)) => return Ok(Verdict::Failed(program.into(), failure)),
         };
         let cells = self
-            .rig
+            .harness
             .run(&case(program, Some(&answer), ""), None, only)?;
         Ok(match verdict(program.as_bytes(), &cells) {
             Verdict::Agreed { .. } => Verdict::Agreed {

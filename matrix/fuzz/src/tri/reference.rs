@@ -5,7 +5,7 @@ use std::io;
 use trimaran_tri::{Ending, LibraryCheck, World};
 
 use super::crashes;
-use crate::rig::STEM;
+use crate::harness::STEM;
 use crate::subject::Discard;
 use crate::symptom::{Failure, Symptom};
 

@@ -23,15 +23,19 @@ pub const STEM: &str = "program";
 /// Programs share it, except those whose settings say `serial`.
 static MACHINE: RwLock<()> = RwLock::new(());
 
-pub struct Rig<'a> {
+/// The matrix that generated programs run in.
+pub struct Harness<'a> {
+    /// What builds and launches them.
     pub engine: &'a Engine,
     /// They have passed their probes.
     pub tools: &'a [TargetTools],
+    /// The languages whose front ends are built in.
     pub languages: Vec<Language>,
+    /// How long a program may run.
     pub timeout: Duration,
 }
 
-impl Rig<'_> {
+impl Harness<'_> {
     /// Runs a case on every target in both profiles, or in `only` one cell.
     pub(crate) fn run(
         &self,
@@ -99,7 +103,7 @@ pub fn verdict(program: &[u8], cells: &[Cell]) -> Verdict {
     } else if let Some(cell) = cells.iter().find(|cell| cell.status == Status::Error) {
         let (target, profile, detail) = (&cell.target, &cell.profile, &cell.detail);
         let text = format!("{target} {profile}: {}\n{}", detail.message, detail.log);
-        Verdict::Trouble(text.trim_end().to_owned())
+        Verdict::ToolFailed(text.trim_end().to_owned())
     } else if cells.iter().any(is_compared) {
         Verdict::Agreed { panicked: false }
     } else {
