@@ -1,7 +1,5 @@
 //! `trimaran matrix`, and the run that `trimaran test` shares with it.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_config as config;
-use trimaran_engine::Resolver;
 use trimaran_model::{Event, Results, SCHEMA, Shard};
 use trimaran_producers::Case;
-use trimaran_reports::{Console, ReportFiles, ReportPaths};
+use trimaran_reports::{Console, ReportFiles};
 use trimaran_retarget::Llvm;
 use trimaran_schedule::{Matrix, Options, Selector};
 use trimaran_targets::Profile;
@@ -98,12 +95,7 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
     }
     let started = Instant::now();
     trimaran_process::catch_interrupts()?;
-    let paths = args.reports.paths();
-    let inputs = paths
-        .cover_other_files()
-        .then(|| inputs(args, find).ok())
-        .flatten();
-    let files = ReportFiles::claim_sparing(paths, &inputs.unwrap_or_default())?;
+    let files = ReportFiles::claim(args.reports.paths())?;
     let console = Console::new(args.build.verbose).leaving_stdout(files.takes_stdout());
     let console = Arc::new(console);
     let mut results = Results {
@@ -121,79 +113,12 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
     results.error = problem.as_ref().map(|problem| problem.message.clone());
 
     // The files first: a reader of stdout may stall, and an interrupted run may soon be killed.
-    let written = files.write(&results);
-    match problem {
-        Some(problem) => Err(problem),
-        None => {
-            console.finish(&results);
-            written?;
-            Ok(results.verdict().exit_code())
-        }
+    files.deliver(&mut results);
+    if let Some(error) = results.error.as_ref().filter(|_| problem.is_some()) {
+        return Err(Problem::new(error));
     }
-}
-
-/// The files that the run would read, whatever they are called.
-fn inputs(args: &Args, find: FindCases) -> Result<Vec<PathBuf>, Problem> {
-    let session = Session::open(&args.build)?;
-    let root = &session.config.root;
-    let choices = session.wanted_targets(&args.targets)?;
-    let targets: Vec<_> = choices
-        .iter()
-        .flat_map(|choice| choice.candidates())
-        .collect();
-    let mut resolver = Resolver::new(root, None);
-    let mut inputs = BTreeSet::new();
-    for case in find(&session, &args.paths)? {
-        for (target, profile) in targets
-            .iter()
-            .flat_map(|t| [(t, Profile::Debug), (t, Profile::Release)])
-        {
-            let setup = resolver.for_build(&case, target, profile)?;
-            inputs.extend(
-                setup
-                    .inputs(&case, root)
-                    .into_iter()
-                    .chain([setup.expected]),
-            );
-        }
-    }
-    Ok(inputs.iter().map(|input| root.join(input)).collect())
-}
-
-/// For a command line that cannot be parsed: its earlier reports must not pass for this run's.
-pub fn outdate_reports(words: &[OsString]) {
-    if !words
-        .get(1)
-        .is_some_and(|word| word == "matrix" || word == "test")
-    {
-        return;
-    }
-    let words: Vec<String> = words
-        .iter()
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
-    let value_of = |flag: &str| {
-        let following = words
-            .iter()
-            .skip_while(|word| *word != flag)
-            .nth(1)
-            .map(String::as_str);
-        let attached = words
-            .iter()
-            .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
-        following
-            .or(attached)
-            .map(PathBuf::from)
-            .filter(|path| path.is_file())
-    };
-    let paths = ReportPaths {
-        junit: value_of("--junit"),
-        json: value_of("--json"),
-        html: value_of("--html"),
-    };
-    if !paths.cover_other_files() {
-        let _ = ReportFiles::claim(paths);
-    }
+    console.finish(&results);
+    Ok(results.verdict().exit_code())
 }
 
 fn list(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {

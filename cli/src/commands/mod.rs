@@ -19,8 +19,6 @@ mod setup;
 mod sysroot;
 mod test;
 
-pub use matrix::outdate_reports;
-
 use crate::problem::Outcome;
 
 #[derive(clap::Subcommand)]

@@ -122,4 +122,8 @@ fn shards_of_the_last_failures_merge() {
         .run("matrix --last-failed --shard 2/2 --json 2.json")
         .exits(0);
     project.run("report 1.json 2.json").exits(1);
+    project
+        .run("report 2.json")
+        .exits(2)
+        .says("shard 1/2 is missing");
 }

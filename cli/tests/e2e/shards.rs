@@ -147,3 +147,73 @@ fn a_shard_whose_cells_are_all_skipped_ends_as_the_whole_run_does() {
         project.run("report 1.json 2.json").exits(code);
     }
 }
+
+#[test]
+fn a_merge_needs_every_configured_target_and_profile() {
+    let config = "[matrix]\ntargets = ['x86_64', 'arm64']\nprofiles = ['debug', 'release']";
+    let project = Project::new(&[("trimaran.toml", config), ("a.ll", HELLO_LL)]);
+    project
+        .run("matrix --target x86_64 --json x86.json")
+        .exits(0);
+    project
+        .run("matrix --target aarch64 --profile debug --json arm.json")
+        .exits(0);
+    project
+        .run("report x86.json")
+        .exits(2)
+        .says("no results for aarch64 in debug");
+    project
+        .run("report x86.json arm.json")
+        .exits(2)
+        .says("no results for aarch64 in release");
+    project
+        .run("report x86.json --target amd64")
+        .exits(0)
+        .says("the target aarch64");
+    project.run("report x86.json --target riscv64").exits(2);
+}
+
+#[test]
+fn a_part_from_other_sources_does_not_merge() {
+    for (file, text) in [("b.ll", "broken"), ("b.expected", "goodbye\n")] {
+        let project = sharded();
+        project.write(file, text);
+        project
+            .run(&format!("matrix {NATIVE} --shard 1/2 --json 1.json"))
+            .exits(0);
+        project
+            .run("report 1.json 2.json")
+            .exits(2)
+            .says(&format!("{file} changed"));
+    }
+
+    let project = Project::new(&[("a.ll", HELLO_LL), ("b.ll", HELLO_LL)]);
+    for index in 1..=2 {
+        let commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a";
+        let matrix = format!("trimaran matrix {NATIVE} --shard {index}/2 --json {index}.json");
+        project
+            .shell(&format!("git init -q && {commit} && {matrix}"))
+            .exits(0);
+    }
+    project
+        .run("report 1.json 2.json")
+        .exits(2)
+        .says("the commits");
+}
+
+#[test]
+fn an_xfail_cell_with_no_expected_file_is_judged_against_the_other_jobs() {
+    let source = format!(
+        "//@ [x86_64] xfail = 'char'\n{}",
+        c_main(r#"printf("%d", (char)255);"#)
+    );
+    let project = Project::new(&[("a.c", &source)]);
+    project.matrix("--target x86_64,aarch64").exits(0);
+    for target in ["x86_64", "aarch64"] {
+        project.run(&format!("matrix --target {target} --json {target}.json"));
+    }
+    let ran = project
+        .with_results("report x86_64.json aarch64.json")
+        .exits(0);
+    ran.judges("a.c", &["xfailed:output", "passed"]);
+}

@@ -1,14 +1,12 @@
 //! `--bless`: makes what a case printed its expected output.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::{fs, io};
 
 use trimaran_cache::Digest;
-use trimaran_files::replace_file;
+use trimaran_files::overwrite;
 use trimaran_judge::{Fault, Observation, first_fault};
 use trimaran_model::{Event, Oracle, Phase};
 
@@ -148,8 +146,7 @@ impl Run<'_> {
         }
         let is_new = fs::read(&path).ok().as_deref() != Some(output);
         if is_new {
-            let mode = fs::metadata(&path).map_or(0o666, |old| old.permissions().mode());
-            replace_file(&path, output, mode)?;
+            overwrite(&path, output)?;
         }
         claimed.insert(file.to_owned(), (Digest::of(output), is_new));
         Ok(output.into())

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use trimaran_cache::Key;
 use trimaran_config::Error;
+use trimaran_files::overwrite;
 use trimaran_model::{Cell, Oracle};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
@@ -142,7 +143,7 @@ impl<'a> LastFailed<'a> {
                 failed.push(earlier);
             }
         }
-        self.state.write(&self.file, &lines(&failed)?)
+        overwrite(&self.file, &lines(&failed)?)
     }
 
     /// Leaves no record.

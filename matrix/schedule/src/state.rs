@@ -1,11 +1,10 @@
 //! `.trimaran/`, where a project keeps which cells failed, and their files.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use trimaran_cache::Digest;
-use trimaran_files::{folders, replace_file};
+use trimaran_files::folders;
 use trimaran_model::Cell;
 
 pub(crate) struct State {
@@ -59,11 +58,6 @@ impl State {
             fs::write(ignore, "*\n")?;
         }
         Ok(())
-    }
-
-    /// Replaces one of its files in one step.
-    pub fn write(&self, file: &Path, contents: &[u8]) -> io::Result<()> {
-        replace_file(file, contents, 0o666)
     }
 }
 
