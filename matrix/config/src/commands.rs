@@ -4,9 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::template::OF_CASE;
-use super::values::word;
-use super::{Keys, Table, Template, Values, values};
+use super::{Keys, Table, Template, Values};
 use crate::Error;
+use crate::settings::parse::{self, word};
 
 const FRONT_END: Keys = &[("command", r#"["./mycc", "{file}"]"#), ("emits", r#""ll""#)];
 
@@ -114,7 +114,7 @@ impl Reference {
             ("stderr", Compared::Stderr),
             ("exit", Compared::Exit),
         ];
-        let compare = values::words(table, "compare", &known)?;
+        let compare = parse::words(table, "compare", &known)?;
         Ok(Some(Reference {
             command: command(table, OF_CASE)?,
             compare: compare.unwrap_or(vec![Compared::Stdout, Compared::Exit]),

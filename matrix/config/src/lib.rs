@@ -13,7 +13,6 @@ mod suite;
 mod table;
 mod targets;
 mod template;
-mod values;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,11 +27,13 @@ pub use error::{Error, Place, Placed};
 pub use exclude::Exclude;
 pub use patterns::{TargetPatterns, name_patterns};
 pub use release::{Release, Smoke, check_label};
-pub use settings::{Layer, Settings};
+pub use settings::{
+    BuildSettings, Codegen, Declared, Input, Layer, Replacement, RunSettings, Settings, SourceGlob,
+    parse_size, seconds,
+};
 pub use suite::Suite;
 pub use table::{Document, Keys, Table};
 pub use template::{Template, Values};
-pub use values::{Codegen, Declared, Input, Replacement, parse_size, seconds};
 
 pub const FILE_NAME: &str = "trimaran.toml";
 
@@ -120,7 +121,7 @@ impl Config {
             config.table.default_cc = targets::driver(&matrix, root)?;
             config.targets = targets::choices(&matrix, &config.table)?;
             config.exclude = Exclude::read(&matrix)?;
-            config.profiles = values::profiles(&matrix)?;
+            config.profiles = settings::parse::profiles(&matrix)?;
         }
         config.suites = suite::read_all(&top, &config.table)?;
         config.release = release::read(&top, &config.table)?;

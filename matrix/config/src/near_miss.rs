@@ -13,9 +13,7 @@ use crate::comments::starts_a_comment;
 
 /// A comment that starts with `@` and a key, however these are spaced, punctuated and cased.
 static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
-    let mut keys: Vec<String> = Settings::keys()
-        .map(|key| key.replace('-', "[-_ ]?"))
-        .collect();
+    let mut keys: Vec<String> = keys().map(|(key, _)| key.replace('-', "[-_ ]?")).collect();
     keys.sort_by_key(|key| usize::MAX - key.len());
     let keys = keys.join("|");
     let pattern = format!(
@@ -52,7 +50,7 @@ pub(crate) fn find(line: &str) -> Option<NearMiss> {
         return None;
     }
     let letters = |key: &str| key.replace(['-', '_', ' '], "").to_lowercase();
-    let key = Settings::keys().find(|key| letters(key) == letters(&found["key"]))?;
+    let (key, example) = keys().find(|(key, _)| letters(key) == letters(&found["key"]))?;
     let marker = match mark {
         ';' => ";@",
         '#' => "#@",
@@ -61,7 +59,7 @@ pub(crate) fn find(line: &str) -> Option<NearMiss> {
     let targets = found.name("targets");
     let targets = targets.map_or(String::new(), |list| format!("[{}] ", list.as_str()));
     let value = match value_of(&found) {
-        "" => Settings::example(key).to_owned(),
+        "" => example.to_owned(),
         value if is_toml(value) => value.to_owned(),
         text => format!("{text:?}"),
     };
@@ -70,6 +68,14 @@ pub(crate) fn find(line: &str) -> Option<NearMiss> {
         key,
         mended: format!("{marker} {targets}{key}{} = {value}", &found["field"]),
     })
+}
+
+/// Each with an example of its value.
+fn keys() -> impl Iterator<Item = (&'static str, &'static str)> {
+    Settings::RUN_KEYS
+        .iter()
+        .chain(Settings::BUILD_KEYS)
+        .copied()
 }
 
 /// Most lines of LLVM IR hold an `@`. This spares them the regular expression.
@@ -125,7 +131,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use crate::{Settings, TargetTable, layers_in};
+    use crate::{TargetTable, layers_in};
 
     fn error(line: &str) -> Option<String> {
         let read = layers_in("a.c", line.as_bytes(), &TargetTable::default());
@@ -193,12 +199,12 @@ mod tests {
         #[test]
         fn a_key_and_its_value_are_never_passed_over(
             opener in "(//|///|/\\*|;|;;|#|--)[ \t]?@[ \t\u{a0}]{0,2}",
-            key in prop::sample::select(Settings::keys().collect::<Vec<_>>()),
+            (key, example) in prop::sample::select(super::keys().collect::<Vec<_>>()),
             in_capitals: bool,
             separator in " ?[=:] ?| ",
         ) {
             let typed = if in_capitals { key.to_uppercase() } else { key.to_owned() };
-            let line = format!("{opener}{typed}{separator}{}", Settings::example(key));
+            let line = format!("{opener}{typed}{separator}{example}");
             let read = layers_in("a.c", line.as_bytes(), &TargetTable::default());
             prop_assert!(read.map_or(true, |layers| layers.len() == 1), "{}", line);
         }

@@ -126,7 +126,7 @@ fn smoke(release: &Table) -> Result<Smoke, Error> {
         return Ok(Smoke::AsCase);
     };
     let (settings, stdout) = (Settings::read(&table)?, table.value("stdout")?);
-    if settings.expected.is_some() && stdout.is_some() {
+    if settings.expected_file.is_some() && stdout.is_some() {
         return Err(table.wrong("stdout", "and `expected` rule each other out"));
     }
     let layer = Arc::new(Layer {

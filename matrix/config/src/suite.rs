@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use globset::GlobSet;
 
-use super::{
-    FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template, values,
-};
+use super::{FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template};
 use crate::patterns::glob_set;
+use crate::settings::parse;
 use crate::{Error, Exclude, Placed, TargetTable};
 
 const SUITE: Keys = &[
@@ -93,7 +92,7 @@ impl Suite {
                 targets: patterns
                     .map(|p| TargetPatterns::parse(p, targets))
                     .transpose()?,
-                profiles: values::profiles(table)?,
+                profiles: parse::profiles(table)?,
                 is_comment: false,
                 settings: Settings::read(table)?,
             });

@@ -6,8 +6,8 @@ use std::path::Path;
 use trimaran_files::paths;
 use trimaran_targets::TargetName;
 
-use super::values::{OneOrMany, word};
 use super::{Keys, Table, Template};
+use crate::settings::parse::{OneOrMany, word};
 use crate::{Error, Placed, TargetChoice, TargetOptions, TargetTable};
 
 const KEYS: Keys = &[

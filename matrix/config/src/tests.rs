@@ -173,3 +173,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn every_settings_example_is_valid() {
+    for (key, example) in [Settings::RUN_KEYS, Settings::BUILD_KEYS].concat() {
+        parse(&format!("[[suite]]\ncases = ['*.c']\n{key} = {example}")).unwrap();
+    }
+}
+
+#[test]
+fn a_later_layer_replaces_values_and_appends_to_lists() {
+    let source = "//@ args = ['a']\n//@ stderr = 'a'\n//@ args = ['{stem}']\n//@ stderr = 'b'";
+    let layers = layers_in("x.c", source.as_bytes(), &TargetTable::default()).unwrap();
+    let values = Values::new(Path::new("/"), Path::new("x.c"), "");
+    let cell = RunSettings::resolve(&layers.iter().collect::<Vec<_>>(), values);
+    assert_eq!(cell.args, ["x"]);
+    assert_eq!(cell.stderr, ["a", "b"]);
+    assert_eq!(cell.timeout.as_secs(), 60);
+}

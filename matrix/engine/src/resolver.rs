@@ -5,13 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use trimaran_config::{Error, Input, Layer, Template, Values, first_setting};
-use trimaran_files::{extension_of, paths};
+use trimaran_config::{
+    BuildSettings, Error, Input, Layer, SourceGlob, Template, Values, first_setting,
+};
+use trimaran_files::extension_of;
 use trimaran_producers::{Case, Globs, matches_nothing};
 use trimaran_targets::{Profile, Target};
 
-use crate::Setup;
+use crate::{Ingredients, Setup};
 
+/// Gives cells their settings, and remembers what it learnt of the files on the way.
 pub struct Resolver<'a> {
     root: &'a Path,
     timeout: Option<Duration>,
@@ -23,6 +26,7 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
+    /// A `timeout` from the command line beats those in settings.
     pub fn new(root: &'a Path, timeout: Option<Duration>) -> Self {
         Resolver {
             root,
@@ -40,9 +44,10 @@ impl<'a> Resolver<'a> {
         target: &Target,
         profile: Profile,
     ) -> Result<Setup, Error> {
-        let (layers, mut setup) = self.flatten(case, target, profile);
+        let layers = case.layers_for(target, profile);
+        let (mut setup, globs) = self.flatten(case, target, &layers);
         if setup.skip.is_none() {
-            self.add_sources(case, target, &layers, &mut setup)?;
+            self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
         }
         if setup.runs() {
             self.check_run_paths(&layers, &setup)?;
@@ -57,45 +62,43 @@ impl<'a> Resolver<'a> {
         target: &Target,
         profile: Profile,
     ) -> Result<Setup, Error> {
-        let (layers, mut setup) = self.flatten(case, target, profile);
-        self.add_sources(case, target, &layers, &mut setup)?;
+        let (mut setup, globs) = self.flatten(case, target, &case.layers_for(target, profile));
+        self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
         Ok(setup)
     }
 
-    fn flatten<'c>(
-        &self,
-        case: &'c Case,
-        target: &Target,
-        profile: Profile,
-    ) -> (Vec<&'c Layer>, Setup) {
-        let layers = case.layers.iter().map(AsRef::as_ref);
-        let layers: Vec<&Layer> = layers.filter(|l| l.applies(target, profile)).collect();
+    /// The globs of `sources` are left for the caller, since a skipped cell needs no files.
+    fn flatten(&self, case: &Case, target: &Target, layers: &[&Layer]) -> (Setup, Vec<SourceGlob>) {
         let target = target.to_string();
-        let mut setup = Setup::of(case);
-        for layer in &layers {
-            self.apply(
-                layer,
-                Values::new(self.root, &case.source, &target),
-                &mut setup,
-            );
-        }
-        setup.timeout = self.timeout.unwrap_or(setup.timeout);
-        (layers, setup)
+        let values = Values::new(self.root, &case.source, &target);
+        let build = BuildSettings::resolve(layers, values);
+        let mut run = case.run_settings(layers, values);
+        run.timeout = self.timeout.unwrap_or(run.timeout);
+        let setup = Setup {
+            ingredients: Ingredients {
+                sources: case.parts.clone(),
+                cflags: build.cflags,
+                libs: build.libs,
+                codegen: build.codegen,
+                pointer_widths: build.pointer_widths,
+                stack: layers.iter().rev().find_map(|layer| layer.settings.stack),
+            },
+            expected: run.expected_file.as_ref().unwrap_or(&case.expected).clone(),
+            has_expected: run.expected_file.is_some(),
+            build_timeout: build.build_timeout,
+            run,
+        };
+        (setup, build.sources)
     }
 
     fn add_sources(
         &mut self,
         case: &Case,
-        target: &Target,
-        layers: &[&Layer],
-        setup: &mut Setup,
+        globs: &[SourceGlob],
+        sources: &mut Vec<PathBuf>,
     ) -> Result<(), Error> {
-        let (sources, target) = (&mut setup.ingredients.sources, target.to_string());
-        let values = Values::new(self.root, &case.source, &target);
-        for layer in layers {
-            for pattern in &layer.settings.sources {
-                sources.extend(self.sources(pattern, layer, values)?);
-            }
+        for glob in globs {
+            sources.extend(self.sources(glob, case)?);
         }
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.clone()));
@@ -127,85 +130,18 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn apply(&self, layer: &Layer, values: Values, setup: &mut Setup) {
-        fn replace<T: Clone>(value: &mut T, with: &Option<T>) {
-            with.iter().for_each(|with| value.clone_from(with));
-        }
-        fn replace_some<T: Clone>(value: &mut Option<T>, with: &Option<T>) {
-            *value = with.clone().or(value.take());
-        }
-        let from = &layer.settings;
-        let path = |template| layer.path(template, values);
-        let absolute = |template: &Template| template.expand_absolute(values);
-
-        let ingredients = &mut setup.ingredients;
-        ingredients
-            .cflags
-            .extend(from.cflags.iter().map(|flag| flag.expand(values)));
-        ingredients
-            .libs
-            .extend(from.libs.iter().map(|lib| lib.expand(values)));
-        replace(&mut ingredients.codegen, &from.codegen);
-        replace_some(&mut ingredients.pointer_widths, &from.pointer_widths);
-
-        replace(&mut setup.expected, &from.expected.as_ref().map(path));
-        setup.has_expected |= from.expected.is_some();
-        replace_some(&mut setup.ending, &from.ending);
-        setup.stderr.extend_from_slice(&from.stderr);
-        setup.compile_error.extend_from_slice(&from.compile_error);
-        replace(&mut setup.merge_stderr, &from.merge_stderr);
-        let args = from
-            .args
-            .as_ref()
-            .map(|args| args.iter().map(absolute).collect());
-        replace(&mut setup.args, &args);
-        setup.env.extend(
-            from.env
-                .iter()
-                .map(|(name, value)| (name.clone(), absolute(value))),
-        );
-        let stdin = from.stdin.as_ref().map(|input| match input {
-            Input::File(file) => Input::File(path(file)),
-            Input::Text(text) => Input::Text(text.clone()),
-        });
-        replace_some(&mut setup.stdin, &stdin);
-        replace_some(&mut setup.cwd, &from.cwd.as_ref().map(path));
-        replace(&mut setup.stack, &from.stack);
-        setup.ingredients.stack = from.stack.or(setup.ingredients.stack);
-        replace(&mut setup.timeout, &from.timeout);
-        replace_some(&mut setup.build_timeout, &from.build_timeout);
-        replace_some(&mut setup.skip, &from.skip);
-        replace_some(&mut setup.xfail, &from.xfail);
-        replace(&mut setup.xfail_on, &from.xfail_on);
-        setup.normalize.extend_from_slice(&from.normalize);
-        replace(&mut setup.build_only, &from.build_only);
-        replace(&mut setup.concurrent, &from.concurrent);
-        replace(&mut setup.serial, &from.serial);
-    }
-
-    fn sources(
-        &mut self,
-        pattern: &Template,
-        layer: &Layer,
-        values: Values,
-    ) -> Result<Vec<PathBuf>, Error> {
-        let glob = pattern.expand_glob(values);
+    fn sources(&mut self, glob: &SourceGlob, case: &Case) -> Result<Vec<PathBuf>, Error> {
+        let pattern = &glob.template;
         let mut found = Vec::new();
-        if layer.is_local(pattern) {
-            let beside = self.root.join(paths::folder_of(values.file));
-            found = self.find(
-                format!("{}/{glob}", globset::escape(&beside.to_string_lossy())),
-                pattern,
-            )?;
+        for meaning in &glob.globs {
+            if found.is_empty() {
+                found = self.find(meaning.clone(), pattern)?;
+            }
         }
-        if found.is_empty() {
-            found = self.find(glob, pattern)?;
-        }
-        // A suite's `{dir}/native/*.c` is for those of its cases that have any.
-        if found.is_empty() && (layer.is_comment || !pattern.varies_by_case()) {
+        if found.is_empty() && !glob.may_match_nothing {
             return Err(matches_nothing(pattern));
         }
-        found.retain(|file| file != values.file);
+        found.retain(|file| *file != case.source);
         let is_linkable = |file: &PathBuf| {
             ["c", "s", "ll", "bc", "o", "a"].contains(&extension_of(file).as_str())
         };

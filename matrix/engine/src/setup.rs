@@ -1,15 +1,13 @@
-//! The settings of one cell, and their defaults.
+//! The settings of one cell.
 
+use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use trimaran_config::{Declared, FILE_NAME, Input, Replacement};
-use trimaran_model::Reason;
+use trimaran_config::{Declared, FILE_NAME, Input, RunSettings};
 use trimaran_producers::Case;
 
 use crate::Ingredients;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A short `timeout` is meant for the program, so its compiler still gets this long.
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(10);
@@ -17,63 +15,36 @@ const LEAST_TOOL_TIME: Duration = Duration::from_secs(10);
 /// Optimising a large module takes longer than emitting it.
 const BACK_END_FACTOR: u32 = 10;
 
-/// Paths are from the root.
+/// How one cell is built and run, and what must come of it. Paths are from the root.
+///
+/// The fields of [`RunSettings`] are its own too.
 #[derive(Debug, Clone)]
 pub struct Setup {
+    /// What goes into the program beside its own code.
     pub ingredients: Ingredients,
+    /// Where the expected output is, or would be blessed to.
     pub expected: PathBuf,
     /// The expected file was found or configured, so it has to be there.
     pub has_expected: bool,
-    pub ending: Option<Declared>,
-    pub stderr: Vec<String>,
-    pub compile_error: Vec<String>,
-    pub merge_stderr: bool,
-    pub args: Vec<String>,
-    pub env: Vec<(String, String)>,
-    pub stdin: Option<Input<PathBuf>>,
-    pub cwd: Option<PathBuf>,
-    pub stack: u64,
-    pub timeout: Duration,
     pub(crate) build_timeout: Option<Duration>,
-    pub skip: Option<String>,
-    pub xfail: Option<String>,
-    pub xfail_on: Vec<Reason>,
-    pub normalize: Vec<Replacement>,
-    pub build_only: bool,
-    pub concurrent: bool,
-    pub serial: bool,
+    pub(crate) run: RunSettings,
+}
+
+impl Deref for Setup {
+    type Target = RunSettings;
+
+    fn deref(&self) -> &RunSettings {
+        &self.run
+    }
+}
+
+impl DerefMut for Setup {
+    fn deref_mut(&mut self) -> &mut RunSettings {
+        &mut self.run
+    }
 }
 
 impl Setup {
-    pub(crate) fn of(case: &Case) -> Setup {
-        Setup {
-            ingredients: Ingredients {
-                sources: case.parts.clone(),
-                ..Ingredients::default()
-            },
-            expected: case.expected.clone(),
-            has_expected: case.has_expected,
-            ending: None,
-            stderr: Vec::new(),
-            compile_error: Vec::new(),
-            merge_stderr: false,
-            args: case.test.iter().cloned().collect(),
-            env: Vec::new(),
-            stdin: case.stdin.clone().map(Input::File),
-            cwd: None,
-            stack: trimaran_runners::DEFAULT_STACK,
-            timeout: DEFAULT_TIMEOUT,
-            build_timeout: None,
-            skip: None,
-            xfail: None,
-            xfail_on: vec![Reason::Output, Reason::Exit, Reason::Signal],
-            normalize: Vec::new(),
-            build_only: false,
-            concurrent: false,
-            serial: false,
-        }
-    }
-
     /// For a front end or a reference.
     pub fn tool_timeout(&self) -> Duration {
         self.build_timeout
@@ -86,6 +57,7 @@ impl Setup {
             .unwrap_or(self.tool_timeout() * BACK_END_FACTOR)
     }
 
+    /// Whether the settings name this very exit code.
     pub fn declares_exit(&self, code: i32) -> bool {
         matches!(self.ending, Some(Declared::Exit(declared)) if i32::from(declared) == code)
     }
@@ -106,9 +78,5 @@ impl Setup {
                 .map(|word| word.expand_root(root).into()),
         );
         inputs
-    }
-
-    pub fn runs(&self) -> bool {
-        self.skip.is_none() && !self.build_only && self.compile_error.is_empty()
     }
 }

@@ -57,7 +57,9 @@ impl Finder<'_> {
         suite: Option<&Suite>,
     ) -> Result<Case, Error> {
         let has_front_end = suite.is_some_and(|suite| suite.front_end.is_some());
-        let lists_parts = suite.is_some_and(|suite| !suite.layer.settings.sources.is_empty());
+        let lists_parts = suite
+            .and_then(|suite| suite.layer.settings.sources.as_ref())
+            .is_some_and(|globs| !globs.is_empty());
         let source = match self.config.root.join(path).is_dir() {
             true => self.main_in(path, has_front_end)?.ok_or_else(|| {
                 let error = Error::new(format!("{} holds no main source", shown(path)));

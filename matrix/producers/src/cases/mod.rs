@@ -15,8 +15,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_config::{Config, Error, FrontEndCommand, Layer, Reference, Suite, layers_in};
+use trimaran_config::{
+    Config, Error, FrontEndCommand, Input, Layer, Reference, RunSettings, Suite, Values, layers_in,
+};
 use trimaran_files::{extension_of, paths};
+use trimaran_targets::{Profile, Target};
 use trimaran_worker::Workers;
 
 use self::listing::Listings;
@@ -232,6 +235,28 @@ impl Case {
         (&self.suite, &self.name)
     }
 
+    /// The layers that apply to one of its cells.
+    pub fn layers_for(&self, target: &Target, profile: Profile) -> Vec<&Layer> {
+        let layers = self.layers.iter().map(AsRef::as_ref);
+        layers
+            .filter(|layer| layer.applies(target, profile))
+            .collect()
+    }
+
+    /// What a cell's `layers` say about its run. The files beside the source fill the gaps.
+    pub fn run_settings(&self, layers: &[&Layer], values: Values) -> RunSettings {
+        let mut run = RunSettings::resolve(layers, values);
+        if self.has_expected {
+            run.expected_file
+                .get_or_insert_with(|| self.expected.clone());
+        }
+        run.stdin = run.stdin.or(self.stdin.clone().map(Input::File));
+        if layers.iter().all(|layer| layer.settings.args.is_none()) {
+            run.args.extend(self.test.clone());
+        }
+        run
+    }
+
     /// One of the tests in this case's source, as a case of its own.
     pub fn test(&self, name: &str, front_end: Arc<dyn FrontEnd>) -> Case {
         let for_test = |layer: &Arc<Layer>| {
@@ -256,7 +281,7 @@ impl Case {
     pub fn is_meant_not_to_compile(&self) -> bool {
         self.layers
             .iter()
-            .any(|layer| !layer.settings.compile_error.is_empty())
+            .any(|layer| layer.settings.compile_error.is_some())
     }
 
     /// Its source's stem, or its folder's name if that stem is `main`.

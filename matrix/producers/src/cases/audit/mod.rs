@@ -15,7 +15,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use trimaran_config::{Error, FILE_NAME, Input, Smoke, Suite, Values};
+use trimaran_config::{Error, FILE_NAME, Input, RunSettings, Smoke, Suite, Values};
 use trimaran_files::paths::folder_of;
 use trimaran_files::{Encoding, extension_of};
 
@@ -227,15 +227,10 @@ impl Finder<'_> {
         }
         if let Some(Smoke::Configured { layer, .. }) = config.release.as_ref().map(|r| &r.smoke) {
             let values = Values::new(&config.root, Path::new(""), "");
-            files.extend(
-                layer
-                    .settings
-                    .expected
-                    .iter()
-                    .map(|file| layer.path(file, values)),
-            );
-            if let Some(Input::File(file)) = &layer.settings.stdin {
-                files.insert(layer.path(file, values));
+            let smoke = RunSettings::resolve(&[layer], values);
+            files.extend(smoke.expected_file);
+            if let Some(Input::File(file)) = smoke.stdin {
+                files.insert(file);
             }
         }
         files.iter().map(|file| self.real_path(file)).collect()

@@ -69,23 +69,16 @@ impl Reads {
     }
 
     fn add_cell(&mut self, case: &Case, layers: &[&Layer], values: Values) {
-        let settings = || layers.iter().rev().map(|layer| (layer, &layer.settings));
-        if settings().any(|(_, s)| !s.compile_error.is_empty()) {
+        let cell = case.run_settings(layers, values);
+        // A cell that is skipped or only built reads nothing either, but every report says so.
+        if !cell.compile_error.is_empty() {
             return;
         }
-        // Reports mark a cell that is skipped or only built, so its files mislead nobody.
-        let runs = settings().all(|(_, s)| s.skip.is_none())
-            && settings().find_map(|(_, s)| s.build_only) != Some(true);
-        match settings().find_map(|(layer, s)| Some(layer.path(s.expected.as_ref()?, values))) {
-            Some(file) => self.expected.push(file),
-            None if case.has_expected => self.expected.push(case.expected.clone()),
-            None => self.lacks_expected |= runs,
-        }
-        match settings().find_map(|(layer, s)| Some((layer, s.stdin.as_ref()?))) {
-            Some((layer, Input::File(file))) => self.stdin.push(layer.path(file, values)),
-            Some((_, Input::Text(_))) => {}
-            None if case.stdin.is_some() => self.stdin.extend(case.stdin.clone()),
-            None => self.lacks_stdin |= runs,
+        self.lacks_expected |= cell.runs() && cell.expected_file.is_none();
+        self.lacks_stdin |= cell.runs() && cell.stdin.is_none();
+        self.expected.extend(cell.expected_file);
+        if let Some(Input::File(file)) = cell.stdin {
+            self.stdin.push(file);
         }
         self.expected.dedup();
         self.stdin.dedup();
@@ -94,11 +87,11 @@ impl Reads {
 
 fn bears_on_files(layer: &Layer) -> bool {
     let settings = &layer.settings;
-    settings.expected.is_some()
+    settings.expected_file.is_some()
         || settings.stdin.is_some()
         || settings.skip.is_some()
         || settings.build_only.is_some()
-        || !settings.compile_error.is_empty()
+        || settings.compile_error.is_some()
 }
 
 fn varies_by_cell(layer: &Layer) -> bool {
@@ -106,7 +99,7 @@ fn varies_by_cell(layer: &Layer) -> bool {
     layer.targets.is_some()
         || layer.profiles.is_some()
         || settings
-            .expected
+            .expected_file
             .as_ref()
             .is_some_and(|file| file.uses("target"))
         || matches!(&settings.stdin, Some(Input::File(file)) if file.uses("target"))
@@ -126,7 +119,7 @@ pub fn handed_over(case: &Case, root: &Path) -> Vec<PathBuf> {
             s.args
                 .iter()
                 .flatten()
-                .chain(s.env.iter().map(|(_, value)| value))
+                .chain(s.env.iter().flatten().map(|(_, value)| value))
         })
         .chain(case.outside_front_end.iter().flat_map(|f| &f.command))
         .chain(case.reference.iter().flat_map(|r| &r.command));

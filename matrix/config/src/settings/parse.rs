@@ -1,5 +1,7 @@
-//! The values of settings that are more than a string or a list.
+//! Reads the values of settings. Each parser takes a table and a key, and gives `None` if the key is
+//! absent.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -7,9 +9,10 @@ use trimaran_model::Reason;
 use trimaran_process::Signal;
 use trimaran_targets::Profile;
 
-use super::template::OF_CASE;
-use super::{Table, Template};
-use crate::{Error, Placed};
+use crate::template::OF_CASE;
+use crate::{Error, Placed, Table, Template};
+
+type Parsed<T> = Result<Option<T>, Error>;
 
 /// How a program is meant to end.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,7 +48,7 @@ pub enum Codegen {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub(super) enum OneOrMany<T> {
+pub enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),
 }
@@ -66,7 +69,8 @@ impl<T> From<OneOrMany<T>> for Vec<T> {
     }
 }
 
-pub(super) fn ending(table: &Table) -> Result<Option<Declared>, Error> {
+/// Reads both `exit` and `signal`.
+pub fn ending(table: &Table, _: &str) -> Parsed<Declared> {
     let signals = table.get::<OneOrMany<String>>("signal")?;
     match (table.value("exit")?, signals) {
         (None, None) => Ok(None),
@@ -91,8 +95,73 @@ pub(super) fn ending(table: &Table) -> Result<Option<Declared>, Error> {
     }
 }
 
+pub fn template(table: &Table, key: &str) -> Parsed<Template> {
+    table
+        .get(key)?
+        .map(|text| Template::parse(text, OF_CASE))
+        .transpose()
+}
+
+pub fn templates(table: &Table, key: &str) -> Parsed<Vec<Template>> {
+    table
+        .list(key)?
+        .map(|list| Template::parse_all(list, OF_CASE))
+        .transpose()
+}
+
+/// One text, or a list with at least one.
+pub fn texts(table: &Table, key: &str) -> Parsed<Vec<String>> {
+    match table.value::<OneOrMany<String>>(key)?.map(Vec::from) {
+        Some(texts) if texts.is_empty() => Err(table.wrong(key, "is empty")),
+        texts => Ok(texts),
+    }
+}
+
+/// As [`texts`], but none of them may be empty.
+pub fn filled_texts(table: &Table, key: &str) -> Parsed<Vec<String>> {
+    let texts = texts(table, key)?;
+    if texts.iter().flatten().any(String::is_empty) {
+        return Err(table.wrong(
+            key,
+            "is a text to look for, and an empty one is always found",
+        ));
+    }
+    Ok(texts)
+}
+
+pub fn variables(table: &Table, key: &str) -> Parsed<Vec<(String, Template)>> {
+    let Some(Placed { value, place }) = table.get::<BTreeMap<String, String>>(key)? else {
+        return Ok(None);
+    };
+    let variable = |(name, value): (String, String)| {
+        if name.is_empty() || name.contains(['=', '\0']) {
+            return Err(place.error(format!("`{name}` cannot be a variable's name")));
+        }
+        let place = place.clone();
+        Ok(Some((
+            name,
+            Template::parse(Placed { value, place }, OF_CASE)?,
+        )))
+    };
+    value.into_iter().map(variable).collect()
+}
+
+pub fn codegen(table: &Table, key: &str) -> Parsed<Codegen> {
+    let known = [("builtin", Codegen::BuiltIn), ("driver", Codegen::Driver)];
+    table.get(key)?.map(|name| word(&name, &known)).transpose()
+}
+
+pub fn pointer_widths(table: &Table, key: &str) -> Parsed<Vec<u32>> {
+    match table.value::<Vec<u32>>(key)? {
+        Some(widths) if widths.is_empty() || widths.iter().any(|w| ![32, 64].contains(w)) => {
+            Err(table.wrong(key, "holds 32, 64 or both"))
+        }
+        widths => Ok(widths),
+    }
+}
+
 /// One of a few words.
-pub(super) fn word<T: Copy>(placed: &Placed<String>, words: &[(&str, T)]) -> Result<T, Error> {
+pub fn word<T: Copy>(placed: &Placed<String>, words: &[(&str, T)]) -> Result<T, Error> {
     let typed = &placed.value;
     let found = words
         .iter()
@@ -103,11 +172,7 @@ pub(super) fn word<T: Copy>(placed: &Placed<String>, words: &[(&str, T)]) -> Res
     })
 }
 
-pub(super) fn words<T: Copy + PartialEq>(
-    table: &Table,
-    key: &str,
-    known: &[(&str, T)],
-) -> Result<Option<Vec<T>>, Error> {
+pub fn words<T: Copy + PartialEq>(table: &Table, key: &str, known: &[(&str, T)]) -> Parsed<Vec<T>> {
     let Some(list) = table.filled_list(key)? else {
         return Ok(None);
     };
@@ -119,13 +184,13 @@ pub(super) fn words<T: Copy + PartialEq>(
     Ok(Some(values))
 }
 
-pub(super) fn profiles(table: &Table) -> Result<Option<Vec<Profile>>, Error> {
+pub fn profiles(table: &Table) -> Parsed<Vec<Profile>> {
     let known = [Profile::Debug, Profile::Release].map(|profile| (profile.name(), profile));
     words(table, "profiles", &known)
 }
 
 /// The reasons that `xfail` can cover. A broken toolchain is never one.
-pub(super) fn reasons(table: &Table) -> Result<Option<Vec<Reason>>, Error> {
+pub fn reasons(table: &Table, key: &str) -> Parsed<Vec<Reason>> {
     let known = [
         ("output", Reason::Output),
         ("exit", Reason::Exit),
@@ -135,7 +200,7 @@ pub(super) fn reasons(table: &Table) -> Result<Option<Vec<Reason>>, Error> {
         ("compile", Reason::Compile),
         ("link", Reason::Link),
     ];
-    words(table, "xfail-on", &known)
+    words(table, key, &known)
 }
 
 /// A time that is more than nothing and at most a week.
@@ -145,7 +210,7 @@ pub fn seconds(number: f64) -> Option<Duration> {
         .then(|| Duration::from_secs_f64(number))
 }
 
-pub(super) fn duration(table: &Table, key: &str) -> Result<Option<Duration>, Error> {
+pub fn duration(table: &Table, key: &str) -> Parsed<Duration> {
     let wrong = || table.wrong(key, "is in seconds, from 0.001 to a week");
     let number = table.value(key)?;
     number.map(|n| seconds(n).ok_or_else(wrong)).transpose()
@@ -165,15 +230,15 @@ pub fn parse_size(text: &str) -> Option<u64> {
     digits.parse::<u64>().ok()?.checked_mul(1 << shift)
 }
 
-pub(super) fn stack(table: &Table) -> Result<Option<u64>, Error> {
-    let bytes = table.value("stack")?.map(|size| match size {
+pub fn stack(table: &Table, key: &str) -> Parsed<u64> {
+    let bytes = table.value(key)?.map(|size| match size {
         NumberOrWord::Number(bytes) => u64::try_from(bytes).ok(),
         NumberOrWord::Word(size) => parse_size(&size),
     });
     let in_range = |bytes: &u64| (64 << 10..=16 << 30).contains(bytes);
     let wrong = || {
         table.wrong(
-            "stack",
+            key,
             "is a size from 64 KiB to 16 GiB, in bytes or with a unit",
         )
     };
@@ -183,14 +248,14 @@ pub(super) fn stack(table: &Table) -> Result<Option<u64>, Error> {
 }
 
 /// A path, or the text itself: `{ text = "…" }`, or any string with a line end in it.
-pub(super) fn stdin(table: &Table) -> Result<Option<Input<Template>>, Error> {
+pub fn input(table: &Table, key: &str) -> Parsed<Input<Template>> {
     #[derive(Deserialize)]
     #[serde(untagged, deny_unknown_fields)]
     enum Written {
         Plain(String),
         Text { text: String },
     }
-    let Some(Placed { value, place }) = table.get("stdin")? else {
+    let Some(Placed { value, place }) = table.get(key)? else {
         return Ok(None);
     };
     Ok(Some(match value {
@@ -200,7 +265,7 @@ pub(super) fn stdin(table: &Table) -> Result<Option<Input<Template>>, Error> {
     }))
 }
 
-pub(super) fn replacements(table: &Table) -> Result<Vec<Replacement>, Error> {
+pub fn replacements(table: &Table, key: &str) -> Parsed<Vec<Replacement>> {
     /// Also read from a pair.
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -214,6 +279,7 @@ pub(super) fn replacements(table: &Table) -> Result<Vec<Replacement>, Error> {
         let replace = placed.value.replace;
         Ok(Replacement { pattern, replace })
     };
-    let list = table.list("normalize")?;
-    list.into_iter().flatten().map(compile).collect()
+    let list = table.list(key)?;
+    list.map(|list| list.into_iter().map(compile).collect())
+        .transpose()
 }
