@@ -10,37 +10,50 @@ use crate::Place;
 /// A target as the user named it: one from the table, or a variant from their config.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TargetChoice {
+    /// The target, or the base of the variant.
     pub name: TargetName,
+    /// The variant's own name.
     pub variant: Option<String>,
 }
 
 /// One `[target.NAME]` table.
 #[derive(Debug, Clone, Default)]
 pub struct TargetOptions {
+    /// The C driver's command.
     pub cc: Option<Vec<String>>,
+    /// The absolute path of a folder with the target's headers and libraries.
     pub sysroot: Option<PathBuf>,
     /// Whether every link goes through the driver.
     pub link_with_driver: Option<bool>,
+    /// The CPU, by LLVM's name.
     pub cpu: Option<String>,
+    /// LLVM's features, each with `+` or `-` before it.
     pub features: Option<Vec<String>>,
     /// Where the config gives `cpu` and `features`, for an error that blames them.
     pub cpu_places: Vec<Place>,
+    /// The command that runs programs instead of QEMU.
     pub runner: Option<Vec<String>>,
+    /// The names of the caller's variables that the runner gets.
     pub runner_env: Option<Vec<String>>,
+    /// More arguments for QEMU.
     pub qemu_args: Option<Vec<String>>,
+    /// What each `timeout` is multiplied by.
     pub timeout_factor: Option<f64>,
 }
 
+/// All that the config and the command line say about targets.
 #[derive(Debug, Clone, Default)]
 pub struct TargetTable {
     /// The driver from a flag or the environment, which beats every other.
     pub forced_cc: Option<Vec<String>>,
     /// The driver for targets that name none.
     pub default_cc: Option<Vec<String>>,
+    /// The `[target.NAME]` tables, in the file's order.
     pub entries: Vec<(TargetChoice, TargetOptions)>,
 }
 
 impl TargetTable {
+    /// The variant or the target that a user's name means.
     pub fn choose(&self, typed: &str) -> Result<TargetChoice, UnknownTarget> {
         let variants = self.variants();
         let is_it = |choice: &&TargetChoice| choice.to_string().eq_ignore_ascii_case(typed);
@@ -50,6 +63,7 @@ impl TargetTable {
         }
     }
 
+    /// The targets that the config defines with `base`.
     pub fn variants(&self) -> impl Iterator<Item = &TargetChoice> {
         let choices = self.entries.iter().map(|(choice, _)| choice);
         choices.filter(|choice| choice.variant.is_some())

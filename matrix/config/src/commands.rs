@@ -17,16 +17,21 @@ const REFERENCE: Keys = &[
     ("isolated", "true"),
 ];
 
+/// The user's compiler, which turns a case's source into IR or C.
 #[derive(Debug)]
 pub struct FrontEndCommand {
+    /// The program and its arguments.
     pub command: Vec<Template>,
+    /// What it writes.
     pub emits: Emits,
 }
 
 /// Another implementation, which says what a case must do.
 #[derive(Debug)]
 pub struct Reference {
+    /// The program and its arguments.
     pub command: Vec<Template>,
+    /// What a cell must have in common with it.
     pub compare: Vec<Compared>,
     /// The caller's variables that it gets, beside `PATH` and `HOME`.
     pub pass_env: Vec<String>,
@@ -34,23 +39,33 @@ pub struct Reference {
     pub isolated: bool,
 }
 
+/// A part of a run that can be compared with a reference's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Compared {
+    /// The standard output.
     Stdout,
+    /// The standard error.
     Stderr,
+    /// The exit code.
     Exit,
 }
 
+/// The kind of code that a front end writes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Emits {
+    /// LLVM IR as text.
     Ir,
+    /// LLVM bitcode.
     Bitcode,
+    /// C source.
     C,
 }
 
 impl Emits {
+    /// Every kind.
     pub const ALL: [Emits; 3] = [Emits::Ir, Emits::Bitcode, Emits::C];
 
+    /// The extension of such files, which is also the kind's name in a config.
     pub fn extension(self) -> &'static str {
         match self {
             Emits::Ir => "ll",
@@ -74,6 +89,7 @@ impl FrontEndCommand {
         }))
     }
 
+    /// Fails, with advice, if the program cannot be started from `root`.
     pub fn check_installed(&self, root: &Path) -> Result<(), Error> {
         check_installed("front end", &self.command[0], root)
     }
@@ -98,6 +114,7 @@ impl FrontEndCommand {
         anchored(words.collect(), values.root)
     }
 
+    /// Whether any word of the command has this placeholder.
     pub fn uses(&self, placeholder: &'static str) -> bool {
         self.command.iter().any(|word| word.uses(placeholder))
     }
@@ -123,14 +140,19 @@ impl Reference {
         }))
     }
 
+    /// Fails, with advice, if the program cannot be started from `root`.
     pub fn check_installed(&self, root: &Path) -> Result<(), Error> {
         check_installed("reference", &self.command[0], root)
     }
 
+    /// The command for one case, whose program has an absolute path.
     pub fn words(&self, values: Values) -> Vec<String> {
-        let expand = |word: &Template| match self.isolated {
-            true => word.expand_absolute(values),
-            false => word.expand(values),
+        let expand = |word: &Template| {
+            if self.isolated {
+                word.expand_absolute(values)
+            } else {
+                word.expand(values)
+            }
         };
         anchored(self.command.iter().map(expand).collect(), values.root)
     }

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use trimaran_files::Encoding;
 
 use super::{Document, Layer, Settings, TargetPatterns};
-use crate::{Error, Place, Placed, TargetTable, near_miss};
+use crate::{Error, ErrorKind, Place, Placed, TargetTable, near_miss};
 
 static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let key = r#"(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*"#;
@@ -27,9 +27,7 @@ pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<L
     if let Some(encoding) = wide_encoding(source) {
         return match first_setting(name, source) {
             Some(place) => Err(place
-                .error(format!(
-                    "this setting cannot be read, because the file is {encoding}"
-                ))
+                .error(ErrorKind::WrongEncoding { encoding })
                 .help("save the file as UTF-8")),
             None => Ok(Vec::new()),
         };
@@ -40,8 +38,8 @@ pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<L
             layers.push(read_layer(name, &line, number, offset, table)?);
         } else if let Some(miss) = near_miss::find(&line) {
             let place = Document::within(name, &line, number, miss.offset).place(0..0);
-            let message = format!("this looks like the setting `{}`, but is not one", miss.key);
-            return Err(place.error(message).help(format!(
+            let kind = ErrorKind::NearMiss { key: miss.key };
+            return Err(place.error(kind).help(format!(
                 "write `{}`, or give it in trimaran.toml. If it is only a comment, take its `@` away",
                 miss.mended
             )));

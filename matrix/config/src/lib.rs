@@ -1,4 +1,8 @@
 //! `trimaran.toml`, and the settings in a source's comments.
+//!
+//! This crate never knows how a program is built or run.
+
+#![warn(missing_docs)]
 
 mod choice;
 mod commands;
@@ -23,7 +27,7 @@ use trimaran_targets::Profile;
 pub use choice::{TargetChoice, TargetOptions, TargetTable};
 pub use commands::{Compared, Emits, FrontEndCommand, Reference};
 pub use comments::{first_setting, layers_in, without_settings};
-pub use error::{Error, Place, Placed};
+pub use error::{Error, ErrorKind, Place, Placed};
 pub use exclude::Exclude;
 pub use patterns::{TargetPatterns, name_patterns};
 pub use release::{Release, Smoke, check_label};
@@ -35,9 +39,10 @@ pub use suite::Suite;
 pub use table::{Document, Keys, Table};
 pub use template::{Template, Values};
 
+/// The name of a project's config.
 pub const FILE_NAME: &str = "trimaran.toml";
 
-/// No config comes near this; a file that does is something else.
+/// The largest config that is read. Real ones are far smaller, so a larger file is a mistake.
 const MOST_BYTES: u64 = 16 << 20;
 
 const SECTIONS: Keys = &[
@@ -54,17 +59,24 @@ const MATRIX: Keys = &[
     ("exclude", r#"["vendor/*"]"#),
 ];
 
+/// A project's `trimaran.toml`. With no such file, all but `root` is empty.
 #[derive(Debug, Default)]
 pub struct Config {
     /// The config's folder, or the current one if there is no config.
     pub root: PathBuf,
+    /// The config's path, if there is one.
     pub file: Option<PathBuf>,
+    /// The `targets` of `[matrix]`.
     pub targets: Option<Vec<TargetChoice>>,
+    /// The `profiles` of `[matrix]`.
     pub profiles: Option<Vec<Profile>>,
+    /// The `[target.NAME]` tables.
     pub table: TargetTable,
     /// Holds for every suite, and for cases that no suite names.
     pub exclude: Exclude,
+    /// The `[[suite]]` tables, in the file's order.
     pub suites: Vec<Suite>,
+    /// The `[release]` table.
     pub release: Option<Release>,
 }
 
@@ -73,12 +85,9 @@ impl Config {
     pub fn find(here: &Path) -> Result<Config, Error> {
         for folder in here.ancestors() {
             let exists = |name: &&str| folder.join(name).symlink_metadata().is_ok();
-            match [FILE_NAME, "Trimaran.toml", "trimaran.TOML", "TRIMARAN.TOML"]
-                .into_iter()
-                .find(exists)
-            {
-                Some(name) => return Config::load(here, &folder.join(name)),
-                None => continue,
+            let spellings = [FILE_NAME, "Trimaran.toml", "trimaran.TOML", "TRIMARAN.TOML"];
+            if let Some(name) = spellings.into_iter().find(exists) {
+                return Config::load(here, &folder.join(name));
             }
         }
         Ok(Config {

@@ -13,7 +13,7 @@ pub fn name_patterns(pattern: &str) -> Result<[Glob; 2], globset::Error> {
     Ok([glob(pattern)?, glob(&globset::escape(pattern))?])
 }
 
-/// Pattern `n` is globs `2n` and `2n + 1` of the set.
+/// Compiles patterns for names. Each gives two globs, so pattern `n` is globs `2n` and `2n + 1` of the set.
 pub(crate) fn glob_set<'a>(
     patterns: impl Iterator<Item = &'a Placed<String>>,
 ) -> Result<GlobSet, Error> {
@@ -26,6 +26,7 @@ pub(crate) fn glob_set<'a>(
     set.build().map_err(|error| Error::new(error.to_string()))
 }
 
+/// A list such as `riscv64*, *-gnu`, which limits a layer to some targets.
 #[derive(Debug, Clone)]
 pub struct TargetPatterns(Vec<TargetPattern>);
 
@@ -79,6 +80,7 @@ impl TargetPatterns {
         })
     }
 
+    /// Whether any of the patterns covers the target.
     pub fn matches(&self, target: &Target) -> bool {
         self.0.iter().any(|pattern| pattern.matches(target))
     }

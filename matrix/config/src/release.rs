@@ -42,27 +42,38 @@ const SMOKE: Keys = &[
 /// With a target's name, a name and a version must fit in the 255 bytes of a file's name.
 const LONGEST_LABEL: usize = 80;
 
+/// The `[release]` table.
 #[derive(Debug)]
 pub struct Release {
+    /// The name of the program and its archives.
     pub name: Option<String>,
+    /// The version in the archives' names.
     pub version: Option<String>,
+    /// The program's source or folder, from the root.
     pub source: Option<Placed<String>>,
+    /// The targets to ship for.
     pub targets: Option<Vec<TargetChoice>>,
     /// Globs, from the root.
     pub include: Vec<Template>,
+    /// How each binary is tried before it ships.
     pub smoke: Smoke,
     /// How the program is built. This suite has no cases.
     pub suite: Suite,
 }
 
+/// The test that a released binary must pass.
 #[derive(Debug, Clone, Default)]
 pub enum Smoke {
     /// The program runs as it would in a matrix.
     #[default]
     AsCase,
+    /// The program does not run.
     Off,
+    /// The program runs as `smoke` says.
     Configured {
+        /// Its arguments, input and expectations.
         layer: Arc<Layer>,
+        /// The text that it must print.
         stdout: Option<String>,
     },
 }
@@ -74,7 +85,7 @@ pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, 
     let label = |key| {
         let checked = |label: Placed<String>| match check_label(key, &label.value) {
             Ok(()) => Ok(label.value),
-            Err(problem) => Err(label.error(problem)),
+            Err(problem) => Err(label.error(problem.kind)),
         };
         table.get(key)?.map(checked).transpose()
     };
@@ -94,16 +105,16 @@ pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, 
 }
 
 /// A release's name and version become part of the names of files, on every system.
-pub fn check_label(what: &str, label: &str) -> Result<(), String> {
+pub fn check_label(what: &str, label: &str) -> Result<(), Error> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_plain = label.chars().all(|c| is_word(c) || "-.+~".contains(c));
-    match is_plain && label.starts_with(is_word) && label.len() <= LONGEST_LABEL {
-        true => Ok(()),
-        false => Err(format!(
-            "{label:?} cannot be a release's {what}, which is part of file names: use up to \
-             {LONGEST_LABEL} letters, digits and `_-.+~`, and start with a letter or digit"
-        )),
+    if is_plain && label.starts_with(is_word) && label.len() <= LONGEST_LABEL {
+        return Ok(());
     }
+    Err(Error::new(format!(
+        "{label:?} cannot be a release's {what}, which is part of file names: use up to \
+         {LONGEST_LABEL} letters, digits and `_-.+~`, and start with a letter or digit"
+    )))
 }
 
 fn inner_glob(placed: Placed<String>) -> Result<Template, Error> {

@@ -31,13 +31,20 @@ const OVERRIDE: Keys = &[
     ("profiles", r#"["release"]"#),
 ];
 
+/// Cases that are built and judged alike.
 #[derive(Debug)]
 pub struct Suite {
+    /// Unique in its config.
     pub name: String,
+    /// Globs of the sources.
     pub cases: Vec<Template>,
+    /// Files that are neither its cases nor their checks.
     pub exclude: Exclude,
+    /// The compiler of its sources, unless Trimaran knows their kind.
     pub front_end: Option<Arc<FrontEndCommand>>,
+    /// What says how its cases must behave.
     pub reference: Option<Arc<Reference>>,
+    /// The settings of all its cases.
     pub layer: Arc<Layer>,
     overrides: Vec<Arc<Layer>>,
     /// The indices of the overrides that have no `cases`.

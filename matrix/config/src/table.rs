@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, Place, Placed};
+use crate::{Error, ErrorKind, Place, Placed};
 
 /// The keys that a table may have, each with an example of its value.
 pub type Keys = &'static [(&'static str, &'static str)];
@@ -21,14 +21,17 @@ pub struct Document<'a> {
     line_starts: Vec<usize>,
 }
 
+/// A TOML table that is known to have no key but those that it may have.
 pub struct Table<'a> {
     document: &'a Document<'a>,
     entries: DeTable<'a>,
     keys: Vec<(&'static str, &'static str)>,
+    /// Where the table starts.
     pub place: Place,
 }
 
 impl<'a> Document<'a> {
+    /// A whole TOML file, which messages call `name`.
     pub fn new(name: &'a str, text: &'a str) -> Document<'a> {
         Document::within(name, text.trim_start_matches('\u{feff}'), 1, 0)
     }
@@ -45,14 +48,17 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// Parses the document, whose top level may have these keys.
     pub fn table(&'a self, keys: &[Keys]) -> Result<Table<'a>, Error> {
         let parsed = DeTable::parse(&self.text[self.offset..]).map_err(|error| {
+            let cause = error.message().to_owned();
             let place = self.place(error.span().unwrap_or_default());
-            place.error(format!("this is not valid TOML: {}", error.message()))
+            place.error(ErrorKind::Syntax { cause })
         })?;
         Table::new(self, parsed.span(), parsed.into_inner(), keys)
     }
 
+    /// Where a span of the TOML starts in the file.
     pub fn place(&self, span: Range<usize>) -> Place {
         const MOST_SHOWN: usize = 200;
         let at = self.text.floor_char_boundary(self.offset + span.start);
@@ -83,13 +89,12 @@ impl<'a> Table<'a> {
             .keys()
             .filter(|key| !known.clone().any(|k| k == key.get_ref()));
         if let Some(key) = unknown.min_by_key(|key| key.span().start) {
-            let error = document
-                .place(key.span())
-                .error(format!("unknown key `{key}`"));
-            return Err(match key.get_ref().parse::<u32>() {
+            let (place, key) = (document.place(key.span()), key.to_string());
+            let error = place.error(ErrorKind::UnknownKey { key: key.clone() });
+            return Err(match key.parse::<u32>() {
                 Ok(_) => error
                     .help("a name with dots needs quotes: `[target.\"x86_64-linux-gnu.2.17\"]`"),
-                Err(_) => error.suggest(key.get_ref(), known),
+                Err(_) => error.suggest(&key, known),
             });
         }
         Ok(Table {
@@ -100,15 +105,18 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// The value of `key` with its place.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<Placed<T>>, Error> {
         let value = self.entries.get(key);
         value.map(|value| self.convert(key, value)).transpose()
     }
 
+    /// The value of `key`.
     pub fn value<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Error> {
         Ok(self.get(key)?.map(|placed| placed.value))
     }
 
+    /// As [`Table::get`], but the key must be there.
     pub fn require<T: DeserializeOwned>(&self, key: &str) -> Result<Placed<T>, Error> {
         self.get(key)?.ok_or_else(|| self.missing(key))
     }
@@ -135,6 +143,7 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The table at `key`, which may have these keys.
     pub fn table(&self, key: &str, keys: &[Keys]) -> Result<Option<Table<'a>>, Error> {
         let value = self.entries.get(key);
         value.map(|value| self.nested(key, value, keys)).transpose()
@@ -178,16 +187,20 @@ impl<'a> Table<'a> {
         Some(self.document.place(self.entries.get(key)?.span()))
     }
 
+    /// The error for a key that the table must have.
     pub fn missing(&self, key: &str) -> Error {
-        let error = self.place.error(format!("`{key}` is missing here"));
+        let error = self.place.error(ErrorKind::MissingKey { key: key.into() });
         error.help(self.example(key))
     }
 
     /// An error at the value of `key`, which completes the sentence that starts with the key.
     pub fn wrong(&self, key: &str, predicate: &str) -> Error {
         let place = self.document.place(self.entries[key].span());
-        let error = place.error(format!("`{key}` {predicate}"));
-        error.help(self.example(key))
+        let help = self.example(key);
+        let (key, predicate) = (key.into(), predicate.into());
+        place
+            .error(ErrorKind::WrongValue { key, predicate })
+            .help(help)
     }
 
     fn nested(
@@ -215,9 +228,10 @@ impl<'a> Table<'a> {
 
     fn misfit(&self, key: &str, value: &Spanned<DeValue>) -> Error {
         let found = value.get_ref().type_str();
-        let message = format!("this {found} is the wrong type or value for `{key}`");
-        let error = self.document.place(value.span()).error(message);
-        error.help(self.example(key))
+        let place = self.document.place(value.span());
+        let help = self.example(key);
+        let key = key.into();
+        place.error(ErrorKind::WrongType { key, found }).help(help)
     }
 
     fn example(&self, key: &str) -> String {

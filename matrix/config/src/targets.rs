@@ -102,9 +102,12 @@ fn features(written: OneOrMany<String>) -> Vec<String> {
         .split(',')
         .map(str::trim)
         .filter(|name| !name.is_empty());
-    let signed = |name: &str| match name.starts_with(['+', '-']) {
-        true => name.to_owned(),
-        false => format!("+{name}"),
+    let signed = |name: &str| {
+        if name.starts_with(['+', '-']) {
+            name.to_owned()
+        } else {
+            format!("+{name}")
+        }
     };
     names.map(signed).collect()
 }

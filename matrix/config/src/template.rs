@@ -11,10 +11,13 @@ use crate::{Error, Place, Placed};
 /// What any setting of a case may use.
 pub const OF_CASE: &[&str] = &["root", "file", "dir", "stem", "target"];
 
+/// Text from a config or a comment, whose placeholders are filled in for each cell.
 #[derive(Debug, Clone)]
 pub struct Template {
     parts: Vec<Part>,
+    /// The text as it was written.
     pub text: String,
+    /// Where it was written.
     pub place: Place,
 }
 
@@ -27,10 +30,13 @@ enum Part {
 /// What the placeholders stand for.
 #[derive(Debug, Clone, Copy)]
 pub struct Values<'a> {
+    /// The root, as an absolute path.
     pub root: &'a Path,
     /// The case's source, from the root.
     pub file: &'a Path,
+    /// The target's name.
     pub target: &'a str,
+    /// The file that a front end must write.
     pub out: Option<&'a Path>,
 }
 
@@ -74,6 +80,7 @@ impl Template {
         })
     }
 
+    /// Parses each item of a list.
     pub fn parse_all(
         list: Vec<Placed<String>>,
         allowed: &[&'static str],
@@ -82,10 +89,12 @@ impl Template {
         list.into_iter().map(parse).collect()
     }
 
+    /// Whether the text has this placeholder, named without its braces.
     pub fn uses(&self, placeholder: &'static str) -> bool {
         self.parts.contains(&Part::Placeholder(placeholder))
     }
 
+    /// Whether the text can differ between cases or targets.
     pub fn varies_by_case(&self) -> bool {
         ["file", "dir", "stem", "target"]
             .iter()
@@ -135,6 +144,7 @@ impl Template {
 }
 
 impl<'a> Values<'a> {
+    /// The values for one case and target, with no `{out}`.
     pub fn new(root: &'a Path, file: &'a Path, target: &'a str) -> Self {
         Values {
             root,

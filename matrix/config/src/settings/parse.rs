@@ -17,32 +17,44 @@ type Parsed<T> = Result<Option<T>, Error>;
 /// How a program is meant to end.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Declared {
+    /// With this exit code.
     Exit(u8),
+    /// With any exit code but 0, and not by a signal.
     Nonzero,
     /// By one of these, or by the target's trap instruction.
     Signal {
+        /// The signals that were named.
         signals: Vec<Signal>,
+        /// Whether the target's trap signal counts too.
         trap: bool,
     },
 }
 
+/// A program's stdin.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Input<File> {
+    /// The contents of a file.
     File(File),
+    /// This very text.
     Text(String),
 }
 
+/// One entry of `normalize`.
 #[derive(Debug, Clone)]
 pub struct Replacement {
+    /// What to look for.
     pub pattern: regex::bytes::Regex,
+    /// What takes the place of each match.
     pub replace: String,
 }
 
 /// What turns IR into an object.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Codegen {
+    /// The LLVM that Trimaran links.
     #[default]
     BuiltIn,
+    /// The C driver.
     Driver,
 }
 
@@ -179,7 +191,9 @@ pub fn words<T: Copy + PartialEq>(table: &Table, key: &str, known: &[(&str, T)])
     let mut values = Vec::new();
     for placed in &list {
         let value = word(placed, known)?;
-        values.extend((!values.contains(&value)).then_some(value));
+        if !values.contains(&value) {
+            values.push(value);
+        }
     }
     Ok(Some(values))
 }

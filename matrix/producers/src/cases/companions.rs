@@ -26,10 +26,13 @@ pub fn of(source: &Path, listing: impl AsRef<Listing>) -> Companions {
     let is_twin = |file: &PathBuf| {
         file != source && ["c", "ll", "bc", "tri"].contains(&extension_of(file).as_str())
     };
-    let new_name = match (is_main(source), listing.with_stem(&stem).any(is_twin)) {
-        (_, true) => format!("{name}.expected"),
-        (true, false) => IN_FOLDER.to_owned(),
-        (false, false) => format!("{stem}.expected"),
+    // `a.c` and `a.ll` cannot both be blessed to `a.expected`.
+    let new_name = if listing.with_stem(&stem).any(is_twin) {
+        format!("{name}.expected")
+    } else if is_main(source) {
+        IN_FOLDER.to_owned()
+    } else {
+        format!("{stem}.expected")
     };
     Companions {
         expected: expected.cloned().unwrap_or(source.with_file_name(new_name)),

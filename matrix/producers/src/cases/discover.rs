@@ -60,12 +60,13 @@ impl Finder<'_> {
         let lists_parts = suite
             .and_then(|suite| suite.layer.settings.sources.as_ref())
             .is_some_and(|globs| !globs.is_empty());
-        let source = match self.config.root.join(path).is_dir() {
-            true => self.main_in(path, has_front_end)?.ok_or_else(|| {
+        let source = if self.config.root.join(path).is_dir() {
+            self.main_in(path, has_front_end)?.ok_or_else(|| {
                 let error = Error::new(format!("{} holds no main source", shown(path)));
                 error.help("name a file, or a folder with a `main.tri`, `main.c` or `main.ll`")
-            })?,
-            false => path.to_owned(),
+            })?
+        } else {
+            path.to_owned()
         };
         let mut parts = Vec::new();
         if is_main(&source) && self.language_of(&source).is_none() && !has_front_end && !lists_parts
@@ -183,9 +184,12 @@ impl Finder<'_> {
         any_kind: bool,
     ) -> Result<Option<PathBuf>, Error> {
         let listing = self.listings.of(folder)?;
-        let is_program = |file: &&PathBuf| match any_kind {
-            true => !companions::is_companion(file),
-            false => self.is_source(file),
+        let is_program = |file: &&PathBuf| {
+            if any_kind {
+                !companions::is_companion(file)
+            } else {
+                self.is_source(file)
+            }
         };
         let mut mains = listing.with_stem("main").filter(is_program);
         match (mains.next(), mains.next()) {

@@ -185,6 +185,7 @@ fn split_at_first_wildcard(pattern: &str) -> (String, String) {
     (start.join("/"), pieces[start.len()..].join("/"))
 }
 
+/// The error for a glob that has to find a file, and finds none.
 pub fn matches_nothing(pattern: &Template) -> Error {
     let error = pattern
         .place

@@ -30,7 +30,9 @@ pub use glob::{Globs, find_files, matches_nothing};
 /// One program, before targets come into it.
 #[derive(Clone)]
 pub struct Case {
+    /// The name of its suite.
     pub suite: String,
+    /// Its source's path from the root, and for a test also `::` and the test's name.
     pub name: String,
     /// This and the other paths are from the root.
     pub source: PathBuf,
@@ -38,14 +40,19 @@ pub struct Case {
     pub parts: Vec<PathBuf>,
     /// The files beside the source whose comments give settings too: its parts and modules.
     pub settings_from: Vec<PathBuf>,
+    /// What turns its source into IR or C.
     pub front_end: Arc<dyn FrontEnd>,
     /// The same, if it is a command of the user's.
     pub outside_front_end: Option<Arc<FrontEndCommand>>,
+    /// The implementation that says what it must do.
     pub reference: Option<Arc<Reference>>,
+    /// Its settings, in the order in which they apply.
     pub layers: Vec<Arc<Layer>>,
     /// Where its expected output is, or would be blessed to, unless a setting says otherwise.
     pub expected: PathBuf,
+    /// Whether `expected` exists.
     pub has_expected: bool,
+    /// The stdin file beside its source.
     pub stdin: Option<PathBuf>,
     /// The name of a test in the source, which checks itself. The program gets it as its argument.
     pub test: Option<String>,
@@ -54,12 +61,15 @@ pub struct Case {
 /// A language whose front end is built in. It finds a project's other files in that language.
 #[derive(Clone)]
 pub struct Language {
+    /// The extension of its sources, in lower case.
     pub extension: &'static str,
+    /// Its compiler.
     pub front_end: Arc<dyn FrontEnd>,
     /// A regular expression that finds the definition of `main`.
     pub main_pattern: &'static str,
 }
 
+/// Finds cases and programs, and reads each folder only once.
 pub struct Finder<'a> {
     config: &'a Config,
     languages: &'a [Language],
@@ -72,6 +82,7 @@ pub struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
+    /// The `workers` look into bitcode, to tell a program from a part.
     pub fn new(config: &'a Config, languages: &'a [Language], workers: &'a Workers) -> Self {
         Finder {
             config,
@@ -111,9 +122,12 @@ impl<'a> Finder<'a> {
     /// The one program at `path`, as a suite builds it if it is a suite's case.
     pub fn program(&mut self, path: &Path) -> Result<Case, Error> {
         let is_folder = self.config.root.join(path).is_dir();
-        let is_it = |case: &Case| match is_folder {
-            true => is_main(&case.source) && paths::folder_of(&case.source) == path,
-            false => case.source == path,
+        let is_it = |case: &Case| {
+            if is_folder {
+                is_main(&case.source) && paths::folder_of(&case.source) == path
+            } else {
+                case.source == path
+            }
         };
         let of_suite = self.of_suites(&[path.to_owned()])?.into_iter().find(is_it);
         of_suite.map_or_else(|| self.lone_program(path, None), Ok)
@@ -231,6 +245,7 @@ impl<'a> Finder<'a> {
 }
 
 impl Case {
+    /// Its suite and its name, which together are unique.
     pub fn id(&self) -> (&str, &str) {
         (&self.suite, &self.name)
     }
@@ -278,6 +293,7 @@ impl Case {
         }
     }
 
+    /// Whether it has `compile-error` on any target.
     pub fn is_meant_not_to_compile(&self) -> bool {
         self.layers
             .iter()
@@ -309,8 +325,9 @@ fn name_of(file: &Path) -> Result<&str, Error> {
 }
 
 fn shown(path: &Path) -> String {
-    match path.as_os_str().is_empty() {
-        true => "this folder".into(),
-        false => path.display().to_string(),
+    if path.as_os_str().is_empty() {
+        "this folder".into()
+    } else {
+        path.display().to_string()
     }
 }

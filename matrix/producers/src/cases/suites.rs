@@ -45,10 +45,10 @@ impl Finder<'_> {
             let glob = pattern.expand_root(globset::escape(&root.to_string_lossy()).as_ref());
             let mut found = Vec::new();
             for path in find_files(root, &glob, &pattern.place)? {
-                match root.join(&path).is_dir() {
-                    true => found.extend(self.main_in(&path, suite.front_end.is_some())?),
-                    false if companions::is_companion(&path) => {}
-                    false => found.push(path),
+                if root.join(&path).is_dir() {
+                    found.extend(self.main_in(&path, suite.front_end.is_some())?);
+                } else if !companions::is_companion(&path) {
+                    found.push(path);
                 }
             }
             if found.is_empty() {
