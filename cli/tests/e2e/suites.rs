@@ -325,7 +325,7 @@ fn a_failure_keeps_its_files_and_can_be_reproduced_by_pasting() {
         .shell(&format!("cd / && {line}"))
         .exits(1)
         .says("-bye")
-        .never_says("x86_64");
+        .says("1 cell of 1 case");
     assert_eq!(project.read(&format!("{kept}/a.generated.ll")), HELLO_LL);
     let script = project
         .command(project.path(kept).join("run.sh").to_str().unwrap())
@@ -395,7 +395,7 @@ fn no_command_writes_over_an_input_whatever_it_is_called() {
         project
             .run(&format!("matrix {NATIVE} {report}"))
             .exits(2)
-            .says("an input");
+            .says("will not write over");
     }
     project.write("mycc.my", format!("//@ expected = 'in.xml'\n{source}"));
     project
