@@ -53,7 +53,19 @@ impl<'a> Document<'a> {
         let parsed = DeTable::parse(&self.text[self.offset..]).map_err(|error| {
             let cause = error.message().to_owned();
             let place = self.place(error.span().unwrap_or_default());
-            place.error(ErrorKind::Syntax { cause })
+            let error = place.error(ErrorKind::Syntax { cause });
+            // Text that was copied from a web page has spaces that look like any other.
+            match place
+                .excerpt
+                .chars()
+                .find(|c| c.is_whitespace() && !c.is_ascii())
+            {
+                Some(space) => error.help(format!(
+                    "this line has the special space U+{:04X}: type a plain one instead",
+                    u32::from(space)
+                )),
+                None => error,
+            }
         })?;
         Table::new(self, parsed.span(), parsed.into_inner(), keys)
     }

@@ -56,6 +56,7 @@ fn an_error_gives_the_line_and_a_suggestion() {
     let suite = "[[suite]]\ncases = [\"*.c\"]\n";
     for (text, line, suggestion) in [
         ("[target.x86_64-linux-gnu.2.17]".into(), 1, "needs quotes"),
+        ("[matrix]\ncc =\u{a0}'cc'".into(), 2, "U+00A0"),
         ("[matirx]".into(), 1, "did you mean `matrix`?"),
         (
             "[matrix]\ntaregts = []".into(),
