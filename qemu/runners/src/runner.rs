@@ -27,7 +27,7 @@ pub struct RunnerOptions {
     pub library_path: Vec<PathBuf>,
     /// Where Wine's prefix is, or is to be made.
     pub wine_prefix: Option<PathBuf>,
-    /// A command that behaves as [`wasi`](crate::wasi) describes.
+    /// A command of this very binary that behaves as [`wasi`](crate::wasi) describes.
     pub wasi_engine: Option<Vec<String>>,
 }
 
@@ -107,16 +107,6 @@ impl Runner {
     /// What it can do.
     pub fn capabilities(&self) -> Capabilities {
         self.kind.capabilities()
-    }
-
-    /// Whether it is the user's command.
-    pub fn is_custom(&self) -> bool {
-        self.capabilities().needs_callers_variables
-    }
-
-    /// Whether it is qemu-user.
-    pub fn is_qemu(&self) -> bool {
-        self.capabilities().exec_needs_binfmt
     }
 
     /// The runner's own command, which is empty for native runs.

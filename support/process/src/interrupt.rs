@@ -24,8 +24,10 @@ pub fn catch_interrupts() -> io::Result<()> {
     }
     // SAFETY: ignoring a signal runs no code in a handler.
     let under_nohup = unsafe { libc::signal(SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
-    let hangup = (!under_nohup).then_some(SIGHUP);
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        if signal == SIGHUP && under_nohup {
+            continue;
+        }
         signal_hook::flag::register(signal, FLAG.clone())?;
         signal_hook::low_level::pipe::register(signal, bell.try_clone()?)?;
     }
