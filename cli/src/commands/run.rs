@@ -61,7 +61,11 @@ pub fn run(args: &Args) -> Outcome {
     supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
         let attach = format!("target remote 127.0.0.1:{port}");
-        let gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
+        let mut gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
+        // Debug information names the sources from the root.
+        if session.here != session.config.root {
+            gdb += &format!(" -d {}", shell_line([&session.config.root]));
+        }
         output::remark(format!("waiting for a debugger: {gdb}"));
     }
     match run_on_terminal(&command)? {

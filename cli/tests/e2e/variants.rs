@@ -175,12 +175,12 @@ fn qemu_does_not_warn_of_the_vector_version_in_a_programs_output() {
 }
 
 /// QEMU 7.2 aborts on the vector instruction that converts towards zero, unless the guest has set a
-/// rounding mode before. That it is this QEMU is part of what `./dev` sets up.
+/// rounding mode before. Debian 13's QEMU runs the same program to its end.
 #[test]
 fn qemus_own_crash_is_an_error_that_nothing_excuses() {
     let casts = "float from[256]; int to[256];
         int main(void) { for (int i = 0; i < 256; i++) to[i] = from[i]; }";
-    Project::new(&[
+    let project = Project::new(&[
         ("trimaran.toml", VARIANTS),
         ("plain.c", casts),
         ("xfail.c", &format!("//@ xfail = 'no excuse'\n{casts}")),
@@ -189,12 +189,21 @@ fn qemus_own_crash_is_an_error_that_nothing_excuses() {
             &format!("//@ signal = ['SIGSEGV', 'SIGABRT']\n{casts}"),
         ),
         ("merged.c", &format!("//@ merge-stderr = true\n{casts}")),
-    ])
-    .matrix(". --target rvv")
-    .exits(2)
-    .says("the emulator itself failed")
-    .judges("plain.c", &["error:toolchain"])
-    .judges("xfail.c", &["error:toolchain"])
-    .judges("signal.c", &["error:toolchain"])
-    .judges("merged.c", &["error:toolchain"]);
+    ]);
+    let ran = project.matrix(". --target rvv");
+    if !project
+        .shell("qemu-riscv64 --version")
+        .stdout
+        .contains("version 7.")
+    {
+        ran.judges("plain.c", &["passed"])
+            .judges("signal.c", &["failed:exit"]);
+        return;
+    }
+    ran.exits(2)
+        .says("the emulator itself failed")
+        .judges("plain.c", &["error:toolchain"])
+        .judges("xfail.c", &["error:toolchain"])
+        .judges("signal.c", &["error:toolchain"])
+        .judges("merged.c", &["error:toolchain"]);
 }

@@ -45,7 +45,9 @@ impl Kind for Engine {
     }
 
     fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
-        let mut finished = with.run(&command)?;
+        // The file at the engine's path may be replaced during a run, but not the running one.
+        let program = "/proc/self/exe".into();
+        let mut finished = with.run(&Command { program, ..command })?;
         review(&mut finished, launch)?;
         Ok(finished)
     }
