@@ -1,5 +1,8 @@
 //! How one output differs from another, at a cost that does not depend on their size.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt::Write;
 
 use similar::{Algorithm, ChangeTag, DiffOp};

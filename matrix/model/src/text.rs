@@ -1,5 +1,8 @@
 //! Turns what programs print into text that is bounded, visible and harmless.
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 use std::fmt::Write;
 
 /// The bytes as text of at most `limit` bytes: all of them, or their head and tail around a line

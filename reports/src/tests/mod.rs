@@ -1,7 +1,6 @@
 //! The crate's tests, and the runs that they are made of.
 
 mod console;
-mod difference;
 mod files;
 mod github;
 mod html;
@@ -9,8 +8,6 @@ mod json;
 mod junit;
 mod label;
 mod remarks;
-mod text;
-mod verdict;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,12 +1,23 @@
-use Status::*;
-use trimaran_model::Shard;
+//! The exit code that follows from a run's results.
 
-use super::*;
+use trimaran_model::Status::*;
+use trimaran_model::{Cell, Detail, Results, Selection, Shard, Status};
 
 fn with(statuses: &[Status]) -> Results {
-    run(statuses.len(), &[X86], &["release"], |number, cell| {
-        cell.status = statuses[number]
-    })
+    let cell = |(number, &status)| Cell {
+        suite: "exec".into(),
+        case: format!("{number}.c"),
+        target: "x86_64-linux-musl".into(),
+        profile: "release".into(),
+        status,
+        reason: None,
+        build_cached: false,
+        detail: Detail::default(),
+    };
+    Results {
+        cells: statuses.iter().enumerate().map(cell).collect(),
+        ..Results::default()
+    }
 }
 
 #[test]

@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
+use crate::text::tests::awkward_bytes;
 
 fn between(wanted: impl AsRef<[u8]>, got: impl AsRef<[u8]>) -> Difference {
     Difference::between(wanted.as_ref(), got.as_ref(), "wanted", "got")
@@ -119,7 +123,7 @@ fn many_changes_keep_to_the_limit() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..Default::default() })]
 
     #[test]
     fn unequal_outputs_always_show_a_change(shared in awkward_bytes(), one in awkward_bytes(), other in awkward_bytes()) {

@@ -1,4 +1,5 @@
-use trimaran_model::terminal_text;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -27,8 +28,14 @@ fn terminal_text_defuses_commands_and_leaves_ordinary_text() {
     );
 }
 
+/// Arbitrary bytes, mixed with the ones that mean something to a terminal, a runner or a diff.
+pub(crate) fn awkward_bytes() -> impl Strategy<Value = Vec<u8>> {
+    let piece = r"[\n\r\t :#\[\x00\x1b\u{85}\u{a0}\u{feff}éa\\-]|\r\n|\n|::|##\[|@@|(?s-u:.)";
+    proptest::string::bytes_regex(&format!("({piece}){{0,30}}")).unwrap()
+}
+
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..Default::default() })]
 
     #[test]
     fn an_excerpt_keeps_to_its_limit(bytes in awkward_bytes(), limit in 0..200usize) {
@@ -42,6 +49,9 @@ proptest! {
 
     #[test]
     fn terminal_text_is_harmless(bytes in awkward_bytes()) {
-        assert_harmless(&terminal_text(&excerpt(&bytes, usize::MAX)));
+        let text = terminal_text(&decode(&bytes));
+        prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+        prop_assert!(!text.contains("##["));
+        prop_assert!(!text.lines().any(|line| line.trim_start().starts_with("::")));
     }
 }
