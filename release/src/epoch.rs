@@ -20,13 +20,10 @@ impl Epoch {
         let text = env::var_os(Epoch::VARIABLE).unwrap_or_default();
         match text.to_string_lossy().trim() {
             "" => Ok(Epoch(DEFAULT)),
-            text => text.parse().map(Epoch).map_err(|_| {
-                Error::Untrusted(format!(
-                    "{} is {text:?}, but must be the seconds from 1970 to a time before 2106, as \
-                     `git log -1 --format=%ct` prints them",
-                    Epoch::VARIABLE
-                ))
-            }),
+            text => text
+                .parse()
+                .map(Epoch)
+                .map_err(|_| Error::Epoch(text.to_owned())),
         }
     }
 

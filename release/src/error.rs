@@ -1,26 +1,76 @@
 //! Why there is no release.
 
-use std::io;
+use std::{fmt, io};
 
 use trimaran_producers::{Failure, FailureKind};
 use trimaran_targets::Target;
 
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+use crate::Epoch;
+
+/// What stopped a release.
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The program does not build, or fails its smoke test.
+    /// The program fails a check of its executable, or its smoke test.
     #[error("{0}")]
     Failed(String),
-    /// Bad input, or a missing or broken tool: nothing is known about the program.
-    #[error("{0}")]
-    Untrusted(String),
+    /// The program could not be built.
+    #[error("{}\n{}", .0.message, .0.log)]
+    Build(Failure),
+    /// The program could not be started.
+    #[error(transparent)]
+    Runner(trimaran_runners::Error),
+    /// Each distinct error that some targets had, with their names.
+    #[error("{}", by_target(.0))]
+    Targets(Vec<(Error, Vec<String>)>),
+    /// The config or a flag is wrong.
+    #[error(transparent)]
+    Config(#[from] trimaran_config::Error),
+    /// A name, a version or a target's tools cannot be used.
+    #[error("{cause}{}", help.iter().flat_map(|line| ["\nhelp: ", line]).collect::<String>())]
+    WithHelp {
+        /// What is wrong.
+        cause: trimaran_config::Error,
+        /// What to do about it.
+        help: Vec<String>,
+    },
+    /// `SOURCE_DATE_EPOCH` has this text, which is no time.
+    #[error(
+        "{variable} is {0:?}, but must be the seconds from 1970 to a time before 2106, as \
+         `git log -1 --format=%ct` prints them",
+        variable = Epoch::VARIABLE
+    )]
+    Epoch(String),
+    /// A file of the user's is in the way.
+    #[error(transparent)]
+    Output(#[from] trimaran_files::OutputError),
+    /// A file could not be read or written.
+    #[error("cannot {action}: {cause}")]
+    Io {
+        /// What was tried, such as "write the manifest".
+        action: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The user stopped the release.
     #[error("interrupted")]
     Interrupted,
 }
 
 impl Error {
+    /// Whether the program is at fault. After any other error, nothing is known about it.
+    pub fn blames_program(&self) -> bool {
+        match self {
+            Error::Failed(_) => true,
+            Error::Build(failure) => !matches!(failure.kind, FailureKind::Toolchain),
+            Error::Targets(errors) => errors.iter().all(|(error, _)| error.blames_program()),
+            _ => false,
+        }
+    }
+
     /// `action` completes "cannot …".
-    pub(crate) fn cannot(action: impl std::fmt::Display) -> impl FnOnce(io::Error) -> Error {
-        move |error| Error::Untrusted(format!("cannot {action}: {error}"))
+    pub(crate) fn cannot(action: impl fmt::Display) -> impl FnOnce(io::Error) -> Error {
+        let action = action.to_string();
+        move |cause| Error::Io { action, cause }
     }
 
     /// Every target's result, or one error that tells each distinct failure once.
@@ -33,42 +83,39 @@ impl Error {
             match result {
                 Ok(value) => values.push(value),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => match errors.iter_mut().find(|(known, _)| *known == error) {
-                    Some((_, targets)) => targets.push(target.to_string()),
-                    None => errors.push((error, vec![target.to_string()])),
-                },
+                Err(error) => {
+                    let text = error.to_string();
+                    match errors
+                        .iter_mut()
+                        .find(|(known, _)| known.to_string() == text)
+                    {
+                        Some((_, targets)) => targets.push(target.to_string()),
+                        None => errors.push((error, vec![target.to_string()])),
+                    }
+                }
             }
         }
         if errors.is_empty() {
-            return Ok(values);
-        }
-        let tell = |(error, targets): &(Error, Vec<String>)| {
-            format!("{}: {}", targets.join(", "), error.to_string().trim_end())
-        };
-        let story = errors.iter().map(tell).collect::<Vec<_>>().join("\n\n");
-        match errors.iter().all(|(e, _)| matches!(e, Error::Failed(_))) {
-            true => Err(Error::Failed(story)),
-            false => Err(Error::Untrusted(story)),
+            Ok(values)
+        } else {
+            Err(Error::Targets(errors))
         }
     }
+}
+
+fn by_target(errors: &[(Error, Vec<String>)]) -> String {
+    let tell = |(error, targets): &(Error, Vec<String>)| {
+        format!("{}: {}", targets.join(", "), error.to_string().trim_end())
+    };
+    errors.iter().map(tell).collect::<Vec<_>>().join("\n\n")
 }
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Error {
-        let message = format!("{}\n{}", failure.message, failure.log);
         match failure.kind {
             FailureKind::Interrupted => Error::Interrupted,
-            FailureKind::Toolchain => Error::Untrusted(message),
-            FailureKind::Rejected | FailureKind::Failed | FailureKind::TimedOut => {
-                Error::Failed(message)
-            }
+            _ => Error::Build(failure),
         }
-    }
-}
-
-impl From<trimaran_config::Error> for Error {
-    fn from(error: trimaran_config::Error) -> Error {
-        Error::Untrusted(error.to_string())
     }
 }
 
@@ -76,13 +123,7 @@ impl From<trimaran_runners::Error> for Error {
     fn from(error: trimaran_runners::Error) -> Error {
         match error {
             trimaran_runners::Error::Interrupted => Error::Interrupted,
-            other => Error::Untrusted(other.to_string()),
+            other => Error::Runner(other),
         }
-    }
-}
-
-impl From<trimaran_files::OutputError> for Error {
-    fn from(error: trimaran_files::OutputError) -> Error {
-        Error::Untrusted(error.to_string())
     }
 }

@@ -14,8 +14,9 @@ mod provenance;
 mod release;
 mod sha256;
 mod smoke;
+mod targets;
 
 pub use epoch::Epoch;
 pub use error::Error;
-pub use package::{Choices, Package, with_musl};
+pub use package::{Choices, Package};
 pub use release::{Release, Released};

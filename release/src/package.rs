@@ -1,13 +1,12 @@
 //! What is to be released, from the command line and the config.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_config::{Config, Layer, Smoke, TargetChoice, check_label};
-use trimaran_engine::{Resolver, TargetTools};
+use trimaran_config::{Config, Layer, Smoke, check_label};
 use trimaran_files::paths;
 use trimaran_producers::{Case, Finder};
-use trimaran_targets::{Platform, Profile, Target};
+use trimaran_targets::Target;
 
 use crate::archive::Entry;
 use crate::{Error, include};
@@ -21,8 +20,8 @@ pub struct Choices {
     pub name: Option<String>,
     pub version: Option<String>,
     pub no_smoke: bool,
-    /// An absolute path.
-    pub out: PathBuf,
+    /// The output folder, as an absolute path.
+    pub out: Option<PathBuf>,
 }
 
 pub struct Package {
@@ -31,7 +30,8 @@ pub struct Package {
     pub(crate) case: Case,
     pub(crate) smoke: Smoke,
     pub(crate) included: Vec<Entry>,
-    pub(crate) out: PathBuf,
+    /// The output folder, as an absolute path.
+    pub out: PathBuf,
 }
 
 impl Package {
@@ -44,9 +44,10 @@ impl Package {
             Some(table) => finder.released(&source, &table.suite)?,
             None => finder.program(&source)?,
         };
-        let smoke = match choices.no_smoke {
-            true => Smoke::Off,
-            false => table.map(|table| table.smoke.clone()).unwrap_or_default(),
+        let smoke = if choices.no_smoke {
+            Smoke::Off
+        } else {
+            table.map(|table| table.smoke.clone()).unwrap_or_default()
         };
         if let Smoke::Configured { layer, .. } = &smoke {
             replace_expectations(&mut case, layer);
@@ -57,34 +58,21 @@ impl Package {
         let version = choices.version.or(table.and_then(|t| t.version.clone()));
         let version = version.unwrap_or(DEFAULT_VERSION.into());
         for (what, label) in [("name", &name), ("version", &version)] {
-            let refuse = |problem| format!("{problem}\nhelp: give another with --{what}");
-            check_label(what, label).map_err(|problem| Error::Untrusted(refuse(problem)))?;
+            check_label(what, label).map_err(|problem| Error::WithHelp {
+                cause: trimaran_config::Error::new(problem),
+                help: vec![format!("give another with --{what}")],
+            })?;
         }
+        let out = choices.out.unwrap_or_else(|| config.root.join("dist"));
         let patterns = table.map_or(&[][..], |table| &table.include);
         Ok(Package {
-            included: include::read(&config.root, patterns, &name, &choices.out)?,
-            out: choices.out,
+            included: include::read(&config.root, patterns, &name, &out)?,
+            out,
             name,
             version,
             case,
             smoke,
         })
-    }
-
-    /// Takes the runner from each target that the program is not to run on, so that none is needed.
-    pub fn excuse_runners(&self, root: &Path, tools: &mut [TargetTools]) -> Result<(), Error> {
-        let mut resolver = Resolver::new(root, None);
-        for tools in tools {
-            let is_off = matches!(self.smoke, Smoke::Off);
-            if is_off
-                || !resolver
-                    .for_cell(&self.case, tools.target(), Profile::Release)?
-                    .runs()
-            {
-                tools.runner = Ok(None);
-            }
-        }
-        Ok(())
     }
 
     pub(crate) fn executable_name(&self, target: &Target) -> String {
@@ -95,14 +83,6 @@ impl Package {
     pub(crate) fn folder_name(&self, target: &Target) -> String {
         format!("{}-{}-{target}", self.name, self.version)
     }
-}
-
-/// What a bare architecture ships as must not hang on which driver is installed.
-pub fn with_musl(mut choice: TargetChoice) -> TargetChoice {
-    if choice.candidates()[0].platform.is_linux() {
-        choice.name.platform.get_or_insert(Platform::Musl);
-    }
-    choice
 }
 
 /// With no `source`, it is the root's `main`.

@@ -3,15 +3,14 @@
 use std::env;
 use std::path::PathBuf;
 
-use trimaran_engine::TargetTools;
 use trimaran_files::paths;
 use trimaran_model::Event;
 use trimaran_release::manifest::{Artifact, Status};
-use trimaran_release::{Choices, Epoch, Error, Package, Release, Released, with_musl};
+use trimaran_release::{Choices, Epoch, Package, Release, Released};
 use trimaran_retarget::Llvm;
 
 use crate::output;
-use crate::problem::{FAILED, OK, Outcome, Problem};
+use crate::problem::{FAILED, OK, Outcome};
 use crate::session::{BuildArgs, Session};
 
 #[derive(clap::Args)]
@@ -44,11 +43,6 @@ pub fn run(args: &Args) -> Outcome {
     unsafe { env::set_var(Epoch::VARIABLE, epoch.0.to_string()) };
 
     let session = Session::open(&args.build)?;
-    let out = match &args.out {
-        Some(typed) => session.here.join(typed),
-        None => session.config.root.join("dist"),
-    };
-    let shown = paths::relative(&session.here, &out);
     let choices = Choices {
         source: args
             .source
@@ -58,13 +52,15 @@ pub fn run(args: &Args) -> Outcome {
         name: args.name.clone(),
         version: args.version.clone(),
         no_smoke: args.no_smoke,
-        out,
+        out: args.out.as_ref().map(|typed| session.here.join(typed)),
     };
     let package = Package::new(&session.config, &mut session.finder(), choices)?;
     let release = Release {
         package: &package,
         builder: &session.builder,
-        tools: &prepared_tools(args, &session, &package)?,
+        tools: &package.tools(&session, &args.targets, &|event| {
+            session.console.event(event)
+        })?,
         config_file: session.config.file.as_deref(),
         epoch,
         program: &session.program,
@@ -75,48 +71,19 @@ pub fn run(args: &Args) -> Outcome {
         ),
     };
     match release.make() {
-        Ok(released) => report(&session, &released, shown),
-        Err(Error::Failed(story)) if !trimaran_process::interrupted() => {
-            output::error(story.trim_end());
+        Ok(released) => report(
+            &session,
+            &released,
+            paths::relative(&session.here, &package.out),
+        ),
+        Err(error) if error.blames_program() && !trimaran_process::interrupted() => {
+            output::error(error.to_string().trim_end());
             output::remark("Nothing was released.");
             return Ok(FAILED);
         }
         Err(error) => return Err(error.into()),
     }
     Ok(OK)
-}
-
-fn prepared_tools(
-    args: &Args,
-    session: &Session,
-    package: &Package,
-) -> Result<Vec<TargetTools>, Problem> {
-    let configured = session
-        .config
-        .release
-        .as_ref()
-        .and_then(|r| r.targets.clone());
-    let choices = match configured {
-        Some(configured) if args.targets.is_empty() => configured,
-        _ => session.wanted_targets(&args.targets)?,
-    };
-    let choices: Vec<_> = choices.into_iter().map(with_musl).collect();
-    let mut tools = session.tools(&choices)?;
-    package.excuse_runners(&session.config.root, &mut tools)?;
-    let Err(mut problem) = session.prepare(&tools) else {
-        return Ok(tools);
-    };
-    if tools
-        .iter()
-        .any(|t| t.target().system().ships_static && t.covered().is_err())
-    {
-        problem.message += "\nhelp: in a release, a bare architecture always means musl. For \
-                            glibc, name a target such as `x86_64-linux-gnu`";
-    }
-    if tools.iter().any(|tools| tools.runner.is_err()) {
-        problem.message += "\nhelp: to ship binaries that were never run, pass --no-smoke";
-    }
-    Err(problem)
 }
 
 fn report(session: &Session, released: &Released, out: PathBuf) {
