@@ -11,6 +11,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::Epoch;
 
+/// A file in an archive.
 #[derive(Debug, Clone)]
 pub struct Entry {
     /// Below the archive's one folder.
@@ -19,6 +20,7 @@ pub struct Entry {
     pub bytes: Arc<[u8]>,
 }
 
+/// A kind of archive.
 #[derive(Debug, Clone, Copy)]
 pub enum Format {
     TarGz,

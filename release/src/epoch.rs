@@ -14,8 +14,10 @@ const DEFAULT: u32 = 315_532_800;
 pub struct Epoch(pub u32);
 
 impl Epoch {
+    /// The variable by which builds agree on the time.
     pub const VARIABLE: &str = "SOURCE_DATE_EPOCH";
 
+    /// That variable's value, or the start of 1980 if it is unset or empty.
     pub fn from_environment() -> Result<Epoch, Error> {
         let text = env::var_os(Epoch::VARIABLE).unwrap_or_default();
         match text.to_string_lossy().trim() {

@@ -2,6 +2,8 @@
 //!
 //! This crate never knows Tri, or how a program is compiled and linked: that is the builder's.
 
+#![warn(missing_docs)]
+
 mod archive;
 mod binary;
 mod dist;

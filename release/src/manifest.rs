@@ -23,29 +23,42 @@ pub(crate) const DOCUMENT: Document = Document {
     },
 };
 
+/// One release of one program.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
+    /// Always [`SCHEMA`].
     pub schema: u32,
+    /// Always [`GENERATOR`].
     pub generator: String,
+    /// The program's name.
     pub name: String,
+    /// The program's version.
     pub version: String,
+    /// The time of every file in the archives.
     pub source_date_epoch: u32,
     /// Trimaran, with Tri's compiler, runtime and library, and LLVM inside it.
     pub compiler: Tool,
+    /// The user's own front end, if the program has one.
     pub frontend: Option<FrontEnd>,
+    /// The project's files that went in, sorted by role and then by path.
     pub inputs: Vec<Input>,
+    /// One for each target.
     pub artifacts: Vec<Artifact>,
     /// The earlier releases that still have archives in the folder, each with only those.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<Manifest>,
 }
 
+/// A program that took part in the build.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
+    /// As the tool itself gives it.
     pub version: String,
+    /// Its executables.
     pub files: Vec<File>,
 }
 
+/// The user's own compiler.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FrontEnd {
     /// As the config has it.
@@ -54,43 +67,62 @@ pub struct FrontEnd {
     pub files: Vec<File>,
 }
 
+/// A file, known by its hash.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct File {
+    /// Its name, with no folder unless it is in an archive.
     pub name: String,
+    /// The hash of its contents.
     pub sha256: Sha256,
 }
 
+/// One of the project's files that the release was made from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Input {
-    /// From the root.
+    /// Its path from the root.
     pub path: String,
+    /// What it was read as.
     pub role: Role,
+    /// The hash of its contents.
     pub sha256: Sha256,
 }
 
+/// What an input was read as. One that has several roles is listed under the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
+    /// `trimaran.toml`.
     Config,
+    /// A file that was compiled.
     Source,
+    /// A file that the source imports.
     Module,
+    /// A file that the C preprocessor read.
     Header,
+    /// A library that `libs` names by its path.
     Library,
+    /// A file that ships beside the program.
     Include,
 }
 
+/// What was released for one target.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Artifact {
+    /// The target's full name.
     pub target: String,
+    /// Whether the executable was run.
     pub status: Status,
+    /// The file in the output folder.
     pub archive: File,
     /// Its name is its path in the archive.
     pub executable: File,
     /// Of the IR, or of the C that a front end wrote. A program in C has none.
     pub ir_sha256: Option<Sha256>,
+    /// The C driver that compiled and linked it.
     pub driver: Tool,
 }
 
+/// How far an executable was tested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {

@@ -15,17 +15,23 @@ const DEFAULT_VERSION: &str = "0.0.0";
 
 /// What the command line says, which beats the config.
 pub struct Choices {
-    /// From the root.
+    /// The source, as a path from the root.
     pub source: Option<PathBuf>,
+    /// The value of `--name`.
     pub name: Option<String>,
+    /// The value of `--version`.
     pub version: Option<String>,
+    /// Whether to ship without running anything.
     pub no_smoke: bool,
     /// The output folder, as an absolute path.
     pub out: Option<PathBuf>,
 }
 
+/// The program to release, and the files that ship with it.
 pub struct Package {
+    /// The name of its executable, which also starts each archive's.
     pub name: String,
+    /// Its version.
     pub version: String,
     pub(crate) case: Case,
     pub(crate) smoke: Smoke,
@@ -35,6 +41,7 @@ pub struct Package {
 }
 
 impl Package {
+    /// Finds the program, and reads the files that it includes.
     pub fn new(config: &Config, finder: &mut Finder, choices: Choices) -> Result<Package, Error> {
         let table = config.release.as_ref();
         let source = choices

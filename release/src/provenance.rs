@@ -10,6 +10,7 @@ use crate::binary::Binary;
 use crate::manifest::{File, FrontEnd, Input, Role, Sha256, Tool};
 use crate::{Error, Release};
 
+/// The programs that made a release, as its manifest lists them.
 pub struct Tools {
     pub compiler: Tool,
     pub front_end: Option<FrontEnd>,

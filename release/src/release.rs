@@ -14,12 +14,17 @@ use crate::binary::Binary;
 use crate::manifest::{Artifact, File, GENERATOR, Manifest, SCHEMA, Sha256, Status, Tool};
 use crate::{Epoch, Error, Package, dist};
 
+/// All that a release is made from.
 pub struct Release<'a> {
+    /// What to release.
     pub package: &'a Package,
+    /// Compiles and links it.
     pub builder: &'a Builder,
-    /// They have passed their probes. The smoke test runs wherever there is a runner.
+    /// Each target's tools, from [`Package::tools`]. The smoke test runs wherever there is a runner.
     pub tools: &'a [TargetTools],
+    /// The config's file, if the project has one.
     pub config_file: Option<&'a Path>,
+    /// The time that the archived files get.
     pub epoch: Epoch,
     /// The running binary.
     pub program: &'a Path,
@@ -27,14 +32,18 @@ pub struct Release<'a> {
     pub version: &'a str,
 }
 
+/// A release that is in its output folder.
 pub struct Released {
+    /// Describes this release alone, whatever else the folder holds.
     pub manifest: Manifest,
     /// The archives of an earlier release that this one took the place of.
     pub removed: Vec<String>,
+    /// What the user should know of the archives or the folder.
     pub warnings: Vec<String>,
 }
 
 impl Release<'_> {
+    /// Builds, tests, packs and publishes. After an error the output folder is as it was.
     pub fn make(&self) -> Result<Released, Error> {
         let binaries = self.binaries()?;
         // One at a time, as the cells of a case are: a program may write to a fixed path.

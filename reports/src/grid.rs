@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use trimaran_model::{Cell, Results, Status, TargetInfo};
 
+/// A run's cells, with a row for each case and a column for each target and profile.
 pub(crate) struct Grid<'a> {
     pub targets: IndexSet<&'a str>,
     pub profiles: IndexSet<&'a str>,
@@ -10,6 +11,7 @@ pub(crate) struct Grid<'a> {
     pub traits: &'a [TargetInfo],
 }
 
+/// The cells of one case.
 pub(crate) struct Row<'a> {
     /// The case, with its suite where two suites have a case of that name.
     pub name: String,

@@ -2,6 +2,8 @@
 //!
 //! This crate never knows how the results were got.
 
+#![warn(missing_docs)]
+
 mod console;
 mod failure;
 mod files;

@@ -1,5 +1,7 @@
 //! How one output differs from another, at a cost that does not depend on their size.
 
+#![warn(missing_docs)]
+
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +22,7 @@ const LINE_BYTES: usize = 160;
 const QUOTE_BYTES: usize = 48;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
+/// How an output differs from the wanted one, in words and as a diff.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Difference {
     /// One line, which names no file or target.

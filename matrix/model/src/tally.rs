@@ -1,5 +1,7 @@
 //! The counts that close every report.
 
+#![warn(missing_docs)]
+
 use std::collections::HashSet;
 
 use crate::text::one_line;

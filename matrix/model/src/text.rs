@@ -1,5 +1,7 @@
 //! Turns what programs print into text that is bounded, visible and harmless.
 
+#![warn(missing_docs)]
+
 #[cfg(test)]
 pub(crate) mod tests;
 

@@ -1,5 +1,7 @@
 //! The words that every report uses for the model's values.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 
 use crate::{Phase, Reason, Shard, Status};

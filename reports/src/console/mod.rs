@@ -14,6 +14,7 @@ use trimaran_model::{Event, Results, Verdict};
 
 use crate::grid::Grid;
 
+/// Shows a run's progress and results to a person, on a terminal or in a log.
 pub struct Console {
     verbose: bool,
     stdout_is_taken: bool,
@@ -36,6 +37,7 @@ impl Console {
         self
     }
 
+    /// Shows what has just happened. Any thread may call this.
     pub fn event(&self, event: Event) {
         match event {
             Event::Preparing { target } => self.progress.preparing(target),
@@ -50,6 +52,7 @@ impl Console {
         }
     }
 
+    /// Ends the progress, and prints the failures, the grid and the verdict.
     pub fn finish(&self, results: &Results) {
         self.progress.clear();
         let text = render(results, self.verbose);

@@ -17,6 +17,7 @@ pub const GOOD: Style = GREEN.bold();
 pub const BAD: Style = RED.bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
+/// Lines with their colour codes, ready to be printed at once.
 #[derive(Default)]
 pub struct Page(String);
 

@@ -22,6 +22,7 @@ const TICK: Duration = Duration::from_millis(100);
 /// A log gets about this many lines for cases that pass, and as many for those that fail.
 const LOG_LINES: usize = 250;
 
+/// The bars and lines that show how far a run has got.
 pub struct Progress {
     bars: MultiProgress,
     state: Mutex<State>,

@@ -8,11 +8,13 @@ use crate::grid::Grid;
 pub const PHASES: [&str; 4] = ["front end", "codegen", "link", "run"];
 const SLOWEST: usize = 8;
 
+/// A bar chart of seconds.
 pub struct Chart {
     pub title: &'static str,
     pub bars: Vec<Bar>,
 }
 
+/// The time of one target or case.
 pub struct Bar {
     pub name: String,
     /// In the order of [`PHASES`].

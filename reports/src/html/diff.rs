@@ -5,6 +5,7 @@ use trimaran_model::text::one_line;
 use super::spans;
 use super::spans::Span;
 
+/// A diff with the wanted lines on the left, and the printed ones on the right.
 pub struct SideBySide {
     pub names: [String; 2],
     pub rows: Vec<[Side; 2]>,

@@ -16,11 +16,13 @@ use crate::grid::{Grid, Mark};
 const DIFF_ROWS: usize = 20_000;
 const TEXT_BYTES: usize = 4_000_000;
 
+/// The page's failures, and which of them tells each cell's.
 pub struct Cards<'a> {
     pub list: Vec<Card>,
     numbers: HashMap<[&'a str; 4], usize>,
 }
 
+/// One failure, with its texts cut to size.
 pub struct Card {
     pub mark: Mark,
     pub case: String,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use trimaran_model::text::escape;
 
+/// Text that has one style.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Span {
     pub text: String,
