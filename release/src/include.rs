@@ -71,13 +71,13 @@ fn files_of(root: &Path, pattern: &Template) -> Result<Vec<PathBuf>, Error> {
             }
         }
     }
-    match files.is_empty() {
-        true => Err(matches_nothing(pattern)),
-        false => Ok(files),
+    if files.is_empty() {
+        return Err(matches_nothing(pattern));
     }
+    Ok(files)
 }
 
-/// Gives the file's size.
+/// Checks that the file may ship, and gives its size.
 fn check(root: &Path, pattern: &Template, path: &Path, program: &str) -> Result<u64, String> {
     let name = path.to_str().ok_or("its name is not UTF-8")?;
     if name.contains(|c: char| c.is_control() || "\\:".contains(c)) {
@@ -90,7 +90,8 @@ fn check(root: &Path, pattern: &Template, path: &Path, program: &str) -> Result<
         return Err("it would take the program's place in the archive".into());
     }
 
-    // A symlink that is named outright is meant. One that a wildcard finds may lead anywhere.
+    // A wildcard may find a symlink to a private file elsewhere, which must not ship by accident.
+    // A link that `include` names itself was chosen by the user.
     let real = |path: &Path| root.join(path).canonicalize().map_err(|e| e.to_string());
     let (file, named) = (real(path)?, real(pattern.text.as_ref()));
     if !file.starts_with(real("".as_ref())?) && !named.is_ok_and(|named| file.starts_with(named)) {
@@ -100,10 +101,10 @@ fn check(root: &Path, pattern: &Template, path: &Path, program: &str) -> Result<
         );
     }
     let metadata = fs::metadata(file).map_err(|error| error.to_string())?;
-    match metadata.is_file() {
-        true => Ok(metadata.len()),
-        false => Err("it is not a regular file".into()),
+    if !metadata.is_file() {
+        return Err("it is not a regular file".into());
     }
+    Ok(metadata.len())
 }
 
 fn entry(root: &Path, path: &Path) -> std::io::Result<Entry> {

@@ -102,7 +102,8 @@ fn configured_source(config: &Config) -> Result<PathBuf, Error> {
     Ok(found.map_err(unreadable)?)
 }
 
-/// What the source's comments and companions expect is about another run than the smoke test.
+/// The source's comments, expected file and stdin file describe its run as a case. A configured
+/// smoke test is another run, so its settings take their place.
 fn replace_expectations(case: &mut Case, smoke: &Arc<Layer>) {
     for layer in case.layers.iter_mut().filter(|layer| layer.is_comment) {
         let settings = &mut Arc::make_mut(layer).settings;

@@ -16,7 +16,7 @@ pub(crate) struct Failure<'a> {
     /// Never empty.
     pub cells: Vec<&'a Cell>,
     /// For a case that diverged: the cells that agree with each other, the most first.
-    pub camps: Vec<Vec<&'a Cell>>,
+    pub groups: Vec<Vec<&'a Cell>>,
     /// The failures of other cases that this one stands for.
     pub alike: Vec<Failure<'a>>,
 }
@@ -42,21 +42,21 @@ pub(crate) fn failures<'a>(grid: &'a Grid) -> Vec<Failure<'a>> {
 
 /// The failures of one case.
 pub(crate) fn failures_of<'a>(grid: &Grid, row: &'a Row) -> Vec<Failure<'a>> {
-    let mut groups: IndexMap<_, Vec<&Cell>> = IndexMap::new();
+    let mut by_symptom: IndexMap<_, Vec<&Cell>> = IndexMap::new();
     for &cell in &row.cells {
         if cell.status.is_bad() || cell.status == Status::Flaky {
             let way = (!cell.diverged()).then(|| (Symptom::of(cell), hunks(cell)));
-            groups.entry(way).or_default().push(cell);
+            by_symptom.entry(way).or_default().push(cell);
         }
     }
-    let failures = groups.into_values().map(|cells| Failure {
+    let failures = by_symptom.into_values().map(|cells| Failure {
         case: &row.name,
         label: if cells[0].diverged() {
             label_of_divergence(grid, &cells)
         } else {
             label(grid, row, &cells)
         },
-        camps: camps(&cells),
+        groups: agreeing_groups(&cells),
         cells,
         alike: Vec::new(),
     });
@@ -66,7 +66,7 @@ pub(crate) fn failures_of<'a>(grid: &Grid, row: &'a Row) -> Vec<Failure<'a>> {
 impl<'a> Failure<'a> {
     /// The cell whose texts are shown.
     pub fn example(&self) -> &'a Cell {
-        self.camps.get(1).map_or(self.cells[0], |odd| odd[0])
+        self.groups.get(1).map_or(self.cells[0], |odd| odd[0])
     }
 
     pub fn cases_alike(&self) -> impl Iterator<Item = &'a str> {
@@ -90,11 +90,11 @@ impl<'a> Failure<'a> {
     }
 }
 
-fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
-    let mut camps: IndexMap<_, Vec<&Cell>> = IndexMap::new();
+fn agreeing_groups<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
+    let mut groups: IndexMap<_, Vec<&Cell>> = IndexMap::new();
     for &cell in cells.iter().filter(|cell| cell.diverged()) {
         // Long outputs may differ only in the part that their excerpts leave out.
-        camps
+        groups
             .entry((
                 (&cell.detail.stdout, &cell.detail.output_digest),
                 hunks(cell),
@@ -102,16 +102,16 @@ fn camps<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
             .or_default()
             .push(cell);
     }
-    camps.sort_by_key(|(_, hunks), camp| (!hunks.is_empty(), usize::MAX - camp.len()));
-    camps.into_values().collect()
+    groups.sort_by_key(|(_, hunks), group| (!hunks.is_empty(), usize::MAX - group.len()));
+    groups.into_values().collect()
 }
 
-/// Every cell of a case that diverged fails, so its label tells where the line between them runs.
+/// When a case diverges, all its cells fail. So its label says which cells differ from which.
 fn label_of_divergence(grid: &Grid, cells: &[&Cell]) -> String {
-    match &camps(cells)[..] {
+    match &agreeing_groups(cells)[..] {
         [usual, odd] => format!("diverged: {}", divergence(grid, usual, odd)),
         [_] => "diverged".to_owned(),
-        camps => format!("diverged {} ways", camps.len()),
+        groups => format!("diverged {} ways", groups.len()),
     }
 }
 

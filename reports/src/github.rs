@@ -21,7 +21,8 @@ const SUMMARY_BYTES: usize = 1_000_000;
 const ANNOTATION_BYTES: usize = 4096;
 const TEXT_BYTES: usize = 4000;
 
-/// Nobody asked for these reports by name, so trouble with them changes no verdict.
+/// Does nothing outside GitHub Actions. The user did not ask for these reports, so an error in
+/// writing them changes no verdict.
 pub(crate) fn publish(results: &Results) {
     if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return;
@@ -110,11 +111,11 @@ fn evidence(grid: &Grid, failure: &Failure, limit: usize) -> String {
     let mut lines = vec![cell.problem()];
     lines.extend(
         failure
-            .camps
+            .groups
             .iter()
-            .map(|camp| format!("one output on: {}", grid.places(camp))),
+            .map(|group| format!("one output on: {}", grid.places(group))),
     );
-    if failure.camps.is_empty() {
+    if failure.groups.is_empty() {
         lines.push(format!("on: {}", grid.places(&failure.cells)));
     }
     lines

@@ -8,7 +8,7 @@ pub(crate) struct Grid<'a> {
     pub targets: IndexSet<&'a str>,
     pub profiles: IndexSet<&'a str>,
     pub rows: Vec<Row<'a>>,
-    pub traits: &'a [TargetInfo],
+    pub target_infos: &'a [TargetInfo],
 }
 
 /// The cells of one case.
@@ -54,7 +54,7 @@ impl<'a> Grid<'a> {
             targets,
             profiles,
             rows,
-            traits: &results.targets,
+            target_infos: &results.targets,
         }
     }
 

@@ -48,7 +48,7 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
     }
 
     let mut report = Report::new();
-    // A cell in error is red already, and says why.
+    // A cell in error already turns the report red and says why, so the run needs no case of its own.
     let shown = !results.interrupted
         && results.error.is_none()
         && results
@@ -122,7 +122,7 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
     let type_ = cell
         .reason
         .map_or(cell.status.to_string(), |reason| reason.to_string());
-    let cause = || character_data(&story(cell, &problem), room / 2);
+    let cause = || character_data(&details(cell, &problem), room / 2);
     match cell.status {
         Status::Passed => {
             if detail.build_only {
@@ -138,7 +138,7 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
             let remark = format!(
                 "flaky: passed at attempt {}\n{}",
                 detail.attempts,
-                story(cell, &problem)
+                details(cell, &problem)
             );
             case.system_out = character_data(&remark, room);
             return case;
@@ -172,7 +172,7 @@ fn skipped(kind: &str, message: &str) -> TestResult {
 }
 
 /// What a reader needs, with the lines that must survive shortening at its head and tail.
-fn story(cell: &Cell, problem: &str) -> String {
+fn details(cell: &Cell, problem: &str) -> String {
     let detail = &cell.detail;
     let mut parts = vec![problem.to_owned(), detail.diff.clone(), detail.log.clone()];
     parts.extend(detail.warnings.iter().cloned());
@@ -214,9 +214,9 @@ fn room_per_cell(cells: &[Cell]) -> usize {
         MARKUP_BYTES + names.map(attribute_length).iter().sum::<usize>()
     };
     let left = FILE_BYTES.saturating_sub(cells.iter().map(fixed).sum());
-    let talkative = cells
+    let with_text = cells
         .iter()
         .filter(|cell| cell.status != Status::Passed)
         .count();
-    CASE_BYTES.min(left / talkative.max(1))
+    CASE_BYTES.min(left / with_text.max(1))
 }

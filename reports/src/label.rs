@@ -67,7 +67,10 @@ fn points<'a>(
 ) -> Option<Vec<Point<'a>>> {
     let point = |(index, cell): (usize, &&'a Cell)| {
         Some(Point {
-            info: grid.traits.iter().find(|info| info.target == cell.target)?,
+            info: grid
+                .target_infos
+                .iter()
+                .find(|info| info.target == cell.target)?,
             profile: &cell.profile,
             is_affected: index < affected.len(),
         })

@@ -37,7 +37,7 @@ impl Difference {
         if wanted == got {
             return Difference::default();
         }
-        let parting = Parting::of(wanted, got);
+        let mismatch = Mismatch::of(wanted, got);
         let header = format!(
             "--- {}\n+++ {}\n",
             one_line(wanted_name),
@@ -46,25 +46,25 @@ impl Difference {
         Difference {
             summary: other_encoding(wanted, got)
                 .or_else(|| invisible_difference(wanted, got))
-                .unwrap_or_else(|| first_difference(wanted, got, &parting)),
-            diff: header + &hunks(wanted, got, &parting),
+                .unwrap_or_else(|| first_difference(wanted, got, &mismatch)),
+            diff: header + &hunks(wanted, got, &mismatch),
         }
     }
 }
 
 /// The first place where the outputs differ.
-struct Parting {
+struct Mismatch {
     line_start: usize,
     /// Counted from 0.
     line: usize,
     column: usize,
 }
 
-impl Parting {
-    fn of(wanted: &[u8], got: &[u8]) -> Parting {
+impl Mismatch {
+    fn of(wanted: &[u8], got: &[u8]) -> Mismatch {
         let shared = &wanted[..shared_length(wanted, got)];
         let line_start = shared.iter().rposition(is_newline).map_or(0, |end| end + 1);
-        Parting {
+        Mismatch {
             line_start,
             line: shared[..line_start]
                 .iter()
@@ -149,16 +149,16 @@ fn invisible_difference(wanted: &[u8], got: &[u8]) -> Option<String> {
     Some(format!("it differs only in {}", kinds.join(" and ")))
 }
 
-fn first_difference(wanted: &[u8], got: &[u8], parting: &Parting) -> String {
-    let quote = |output: &[u8]| match lines(&output[parting.line_start..]).next() {
+fn first_difference(wanted: &[u8], got: &[u8], mismatch: &Mismatch) -> String {
+    let quote = |output: &[u8]| match lines(&output[mismatch.line_start..]).next() {
         None if output.is_empty() => "no output".to_owned(),
         None => "the end of the output".to_owned(),
         Some(line) => format!(
             "\"{}\"",
-            one_line(&around(line, parting.column, QUOTE_BYTES))
+            one_line(&around(line, mismatch.column, QUOTE_BYTES))
         ),
     };
-    let line = parting.line + 1;
+    let line = mismatch.line + 1;
     format!(
         "at line {line}, wanted {}, got {}",
         quote(wanted),
@@ -182,13 +182,13 @@ fn around(line: &[u8], column: usize, width: usize) -> String {
     format!("{before}{}{after}", decode(&line[start..end]))
 }
 
-fn hunks(wanted: &[u8], got: &[u8], parting: &Parting) -> String {
-    let context: Vec<&[u8]> = lines(&wanted[..parting.line_start])
+fn hunks(wanted: &[u8], got: &[u8], mismatch: &Mismatch) -> String {
+    let context: Vec<&[u8]> = lines(&wanted[..mismatch.line_start])
         .rev()
         .take(CONTEXT_LINES)
         .collect();
-    let start = parting.line_start - context.iter().map(|line| line.len()).sum::<usize>();
-    let first_line = parting.line - context.len();
+    let start = mismatch.line_start - context.iter().map(|line| line.len()).sum::<usize>();
+    let first_line = mismatch.line - context.len();
     let [old, new] =
         [wanted, got].map(|text| lines(&text[start..]).take(WINDOW_LINES).collect::<Vec<_>>());
     let unread = |text: &[u8], window: &[&[u8]]| {

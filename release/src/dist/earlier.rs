@@ -40,17 +40,16 @@ impl Earlier {
     }
 }
 
-/// Trimaran writes no symlink, and reading a pipe might never end.
+/// The hash of the file at `path`, unless it is missing or no regular file.
 pub fn hash_if_regular(path: &Path) -> Option<Sha256> {
-    is_regular(path).then(|| Sha256::of_file(path).ok())?
+    Sha256::of_file(regular(path)?).ok()
 }
 
 fn read(path: &Path) -> Option<Manifest> {
-    let text = is_regular(path).then(|| DOCUMENT.read_unedited(path))??;
-    serde_json::from_str(&text).ok()
+    serde_json::from_str(&DOCUMENT.read_unedited(regular(path)?)?).ok()
 }
 
-fn is_regular(path: &Path) -> bool {
-    path.symlink_metadata()
-        .is_ok_and(|metadata| metadata.is_file())
+/// Only a regular file can be Trimaran's: it writes no symlink, and reading a pipe might never end.
+fn regular(path: &Path) -> Option<&Path> {
+    Some(path).filter(|path| path.symlink_metadata().is_ok_and(|file| file.is_file()))
 }

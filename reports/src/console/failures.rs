@@ -78,15 +78,15 @@ fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
     let example = failure.example();
     let detail = &example.detail;
     page.line(2, &[(STRONG, &one_line(&example.problem()))]);
-    if failure.camps.is_empty() {
+    if failure.groups.is_empty() {
         field(page, "on:", &grid.places(&failure.cells));
         output(page, example, limits);
     }
-    for camp in &failure.camps {
-        let one_target = camp.iter().all(|cell| cell.target == camp[0].target);
+    for group in &failure.groups {
+        let one_target = group.iter().all(|cell| cell.target == group[0].target);
         let verb = if one_target { "alone:" } else { "agree:" };
-        field(page, verb, &grid.places(camp));
-        output(page, camp[0], limits);
+        field(page, verb, &grid.places(group));
+        output(page, group[0], limits);
     }
     quote(page, "stderr:", &detail.stderr, limits);
     quote(page, "log:", &detail.log, limits);

@@ -11,7 +11,7 @@ use crate::grid::{Grid, Mark};
 
 /// With more cases than this, those that ended alike share a line.
 const ROWS: usize = 60;
-/// Cases that ended alike, and not well, keep their own lines if they are no more than this.
+/// Cases that ended alike, and are not green, keep their own lines if they are no more than this.
 const NAMED: usize = 20;
 const PAGE_WIDTH: usize = 120;
 const NAME_WIDTH: usize = 60;
@@ -120,11 +120,11 @@ fn lines(grid: &Grid) -> (Vec<Line>, usize) {
     patterns.sort_by_key(|marks, _| marks.iter().copied().min());
     let (mut lines, mut left_out) = (Vec::new(), 0);
     for (marks, mut alike) in patterns {
-        let well = marks.iter().all(|&mark| mark > Mark::Flaky);
-        let clean = marks.iter().all(|&mark| mark == Mark::Passed);
-        if lines.len() >= ROWS && !clean {
+        let is_green = marks.iter().all(|&mark| mark > Mark::Flaky);
+        let all_passed = marks.iter().all(|&mark| mark == Mark::Passed);
+        if lines.len() >= ROWS && !all_passed {
             left_out += alike.len();
-        } else if alike.len() == 1 || !well && alike.len() <= NAMED {
+        } else if alike.len() == 1 || !is_green && alike.len() <= NAMED {
             lines.append(&mut alike);
         } else {
             lines.push(Line {

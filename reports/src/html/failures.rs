@@ -55,13 +55,13 @@ impl<'a> Cards<'a> {
             numbers: HashMap::new(),
         };
         for (number, failure) in all.iter().enumerate() {
-            // The first cards are the ones that get read.
-            let sharers = if number < super::FIRST_FAILURES {
+            // The first cards are the ones that get read, so they are whole. The rest share the room.
+            let sharing_cards = if number < super::FIRST_FAILURES {
                 1
             } else {
                 all.len()
             };
-            cards.list.push(card(grid, failure, sharers));
+            cards.list.push(card(grid, failure, sharing_cards));
             cards
                 .numbers
                 .extend(failure.cells.iter().map(|cell| (cell.identity(), number)));
@@ -74,12 +74,16 @@ impl<'a> Cards<'a> {
     }
 }
 
-fn card(grid: &Grid, failure: &Failure, sharers: usize) -> Card {
-    let text =
-        |text: &str| spans::of_text(&excerpt(text.as_bytes(), (TEXT_BYTES / sharers).max(200)));
+fn card(grid: &Grid, failure: &Failure, sharing_cards: usize) -> Card {
+    let text = |text: &str| {
+        spans::of_text(&excerpt(
+            text.as_bytes(),
+            (TEXT_BYTES / sharing_cards).max(200),
+        ))
+    };
     let outcome = |cells: &Vec<&Cell>| {
         let detail = &cells[0].detail;
-        let diff = SideBySide::of(&detail.diff, (DIFF_ROWS / sharers).max(5));
+        let diff = SideBySide::of(&detail.diff, (DIFF_ROWS / sharing_cards).max(5));
         let stdout = if diff.is_none() {
             text(&detail.stdout)
         } else {
@@ -104,9 +108,9 @@ fn card(grid: &Grid, failure: &Failure, sharers: usize) -> Card {
         label: one_line(&failure.label),
         problem: clip(&one_line(&example.problem()), 1000),
         alike: (!failure.alike.is_empty()).then(|| count(failure.alike.len(), "more case")),
-        outcomes: match &failure.camps[..] {
+        outcomes: match &failure.groups[..] {
             [] => vec![outcome(&failure.cells)],
-            camps => camps.iter().map(outcome).collect(),
+            groups => groups.iter().map(outcome).collect(),
         },
         texts: texts
             .into_iter()

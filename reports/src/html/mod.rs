@@ -44,7 +44,7 @@ struct Page<'a> {
 
 struct GridRow {
     name: String,
-    well: bool,
+    is_green: bool,
     squares: Vec<Square>,
 }
 
@@ -92,7 +92,7 @@ fn rows(grid: &Grid, cards: &Cards) -> Vec<GridRow> {
     rows.sort_by_key(|&(worst, _)| worst);
     let rows = rows.into_iter().map(|(worst, row)| GridRow {
         name: one_line(&row.name),
-        well: worst > Mark::Flaky,
+        is_green: worst > Mark::Flaky,
         squares: grid.slots(row).into_iter().map(square).collect(),
     });
     rows.collect()

@@ -9,7 +9,7 @@ use trimaran_model::text::escape;
 pub struct Span {
     pub text: String,
     /// It stands in for characters that cannot be seen.
-    pub ghost: bool,
+    pub is_escape: bool,
     /// It is the part of its line that differs.
     pub changed: bool,
 }
@@ -41,14 +41,14 @@ pub fn of_line(line: &str, changed: Range<usize>) -> Vec<Span> {
 fn gather(characters: impl Iterator<Item = (char, Option<String>, bool)>) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
     for (character, stand_in, changed) in characters {
-        let ghost = stand_in.is_some();
+        let is_escape = stand_in.is_some();
         if spans
             .last()
-            .is_none_or(|last| (last.ghost, last.changed) != (ghost, changed))
+            .is_none_or(|last| (last.is_escape, last.changed) != (is_escape, changed))
         {
             spans.push(Span {
                 text: String::new(),
-                ghost,
+                is_escape,
                 changed,
             });
         }

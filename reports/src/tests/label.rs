@@ -125,7 +125,7 @@ fn unequal_failures_are_told_apart_under_one_label() {
 }
 
 #[test]
-fn two_equal_camps_are_both_named() {
+fn two_equal_groups_are_both_named() {
     let results = run(1, &[X86, ARM], &["release"], |_, cell| {
         (cell.status, cell.reason) = (Status::Failed, Some(Reason::Diverged));
         cell.detail.stdout = cell.target.clone();

@@ -33,12 +33,12 @@ pub fn is_unedited(path: &Path) -> bool {
         Ok(_) => Ok(attribute.to_vec()),
         Err(_) => fs::read(sidecar(path)),
     };
-    let hash = || {
-        Ok(blake3::Hasher::new()
-            .update_reader(File::open(path)?)?
-            .finalize())
-    };
-    recorded.is_ok_and(|recorded| io::Result::is_ok_and(hash(), |hash| hash == recorded[..]))
+    recorded.is_ok_and(|recorded| hash_of(path).is_ok_and(|hash| hash == recorded[..]))
+}
+
+fn hash_of(path: &Path) -> io::Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    Ok(hasher.update_reader(File::open(path)?)?.finalize())
 }
 
 fn sidecar(path: &Path) -> PathBuf {
