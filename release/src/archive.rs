@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use trimaran_targets::{ArchiveFormat, Target};
+use trimaran_targets::ArchiveFormat;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -20,43 +20,26 @@ pub struct Entry {
     pub bytes: Arc<[u8]>,
 }
 
-/// A kind of archive.
-#[derive(Debug, Clone, Copy)]
-pub enum Format {
-    TarGz,
-    Zip,
+/// The ending of an archive's name.
+pub fn extension(format: ArchiveFormat) -> &'static str {
+    match format {
+        ArchiveFormat::TarGz => ".tar.gz",
+        ArchiveFormat::Zip => ".zip",
+    }
 }
 
-impl Format {
-    pub const ALL: [Format; 2] = [Format::TarGz, Format::Zip];
-
-    pub fn of(target: &Target) -> Format {
-        match target.system().archive_format {
-            ArchiveFormat::Zip => Format::Zip,
-            ArchiveFormat::TarGz => Format::TarGz,
-        }
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Format::TarGz => ".tar.gz",
-            Format::Zip => ".zip",
-        }
-    }
-
-    /// Writes `entries`, in their order, below `folder`.
-    pub fn write(
-        self,
-        output: impl Write + Seek,
-        folder: &str,
-        entries: &[Entry],
-        epoch: Epoch,
-    ) -> io::Result<()> {
-        let files = entries.iter().map(|e| (format!("{folder}/{}", e.path), e));
-        match self {
-            Format::TarGz => write_tar_gz(output, files, epoch),
-            Format::Zip => write_zip(output, files, epoch),
-        }
+/// Writes `entries`, in their order, below `folder`.
+pub fn write(
+    format: ArchiveFormat,
+    output: impl Write + Seek,
+    folder: &str,
+    entries: &[Entry],
+    epoch: Epoch,
+) -> io::Result<()> {
+    let files = entries.iter().map(|e| (format!("{folder}/{}", e.path), e));
+    match format {
+        ArchiveFormat::TarGz => write_tar_gz(output, files, epoch),
+        ArchiveFormat::Zip => write_zip(output, files, epoch),
     }
 }
 

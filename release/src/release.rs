@@ -9,7 +9,7 @@ use trimaran_engine::{Builder, TargetTools};
 use trimaran_process::interrupted;
 use trimaran_producers::Code;
 
-use crate::archive::{Entry, Format};
+use crate::archive::{self, Entry};
 use crate::binary::Binary;
 use crate::manifest::{Artifact, File, GENERATOR, Manifest, SCHEMA, Sha256, Status, Tool};
 use crate::{Epoch, Error, Package, dist};
@@ -96,11 +96,12 @@ impl Release<'_> {
         into: &Path,
     ) -> Result<Artifact, Error> {
         let target = binary.target();
-        let (folder, format) = (self.package.folder_name(target), Format::of(target));
-        let name = format!("{folder}{}", format.extension());
+        let folder = self.package.folder_name(target);
+        let format = target.system().archive_format;
+        let name = format!("{folder}{}", archive::extension(format));
         let write = || {
             let file = BufWriter::new(fs::File::create(into.join(&name))?);
-            format.write(file, &folder, &self.entries(binary), self.epoch)?;
+            archive::write(format, file, &folder, &self.entries(binary), self.epoch)?;
             Sha256::of_file(&into.join(&name))
         };
         let sha256 = write().map_err(Error::cannot(format!("pack {name}")))?;

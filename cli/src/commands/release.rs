@@ -43,12 +43,9 @@ pub fn run(args: &Args) -> Outcome {
     unsafe { env::set_var(Epoch::VARIABLE, epoch.0.to_string()) };
 
     let session = Session::open(&args.build)?;
+    let source = args.source.as_ref().map(|typed| session.locate(typed));
     let choices = Choices {
-        source: args
-            .source
-            .as_ref()
-            .map(|s| session.locate(s))
-            .transpose()?,
+        source: source.transpose()?,
         name: args.name.clone(),
         version: args.version.clone(),
         no_smoke: args.no_smoke,
@@ -88,32 +85,21 @@ pub fn run(args: &Args) -> Outcome {
 
 fn report(session: &Session, released: &Released, out: PathBuf) {
     let manifest = &released.manifest;
-    let row = |artifact: &Artifact| {
-        let status = match artifact.status {
-            Status::Run => "run",
-            Status::Built => "built only",
-        };
-        [
-            status.to_owned(),
-            out.join(&artifact.archive.name).display().to_string(),
-        ]
+    let shown = |name: &str| out.join(name).display().to_string();
+    let row = |artifact: &Artifact| match artifact.status {
+        Status::Run => ["run".into(), shown(&artifact.archive.name)],
+        Status::Built => ["built only".into(), shown(&artifact.archive.name)],
     };
     output::table(&manifest.artifacts.iter().map(row).collect::<Vec<_>>());
     for name in &released.removed {
-        output::say(format!(
-            "removed {}, of an earlier release",
-            out.join(name).display()
-        ));
+        output::say(format!("removed {}, of an earlier release", shown(name)));
     }
     for warning in &released.warnings {
         session.console.event(Event::Warning(warning));
     }
     let all = manifest.artifacts.len();
-    let run = manifest
-        .artifacts
-        .iter()
-        .filter(|a| a.status == Status::Run)
-        .count();
+    let was_run = |artifact: &&Artifact| artifact.status == Status::Run;
+    let run = manifest.artifacts.iter().filter(was_run).count();
     output::say(format!(
         "Released {} {}: {run} of {all} passed the smoke test, {} built only",
         manifest.name,

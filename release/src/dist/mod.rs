@@ -12,10 +12,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use trimaran_files::{LockedFolder, OutputError};
+use trimaran_targets::ArchiveFormat::{TarGz, Zip};
 
-use crate::Error;
-use crate::archive::Format;
 use crate::manifest::{Artifact, DOCUMENT, Manifest, Sha256};
+use crate::{Error, archive};
 use earlier::Earlier;
 
 const MANIFEST: &str = "manifest.json";
@@ -103,7 +103,8 @@ fn joined(release: &Manifest, earlier: Vec<Manifest>) -> Manifest {
 
 /// Whether a release of `program` could have written a file of this name.
 pub fn looks_released(name: &str, program: &str) -> bool {
-    let is_archive = Format::ALL.iter().any(|f| name.ends_with(f.extension()));
+    let endings = [TarGz, Zip].map(archive::extension);
+    let is_archive = endings.iter().any(|ending| name.ends_with(ending));
     [MANIFEST, CHECKSUMS].contains(&name)
         || (is_archive && name.starts_with(&format!("{program}-")))
 }
