@@ -1,6 +1,5 @@
 //! The `trimaran` command: its arguments, and the wiring of the other crates. It has no logic.
 
-#[allow(dead_code, unused_imports)]
 mod commands;
 mod helpers;
 mod output;

@@ -49,23 +49,11 @@ struct Claim {
     output: Output,
 }
 
-impl ReportPaths {
-    #[doc(hidden)]
-    pub fn cover_other_files(&self) -> bool {
-        false
-    }
-}
-
 impl ReportFiles {
     /// Checks each path and puts a red report there which says that the run has not finished.
     /// However the run ends, no earlier report can then be taken for its own.
     pub fn claim(paths: ReportPaths) -> Result<ReportFiles, ReportError> {
         ReportFiles::claim_all(paths, None)
-    }
-
-    #[doc(hidden)]
-    pub fn claim_sparing(paths: ReportPaths, _: &[PathBuf]) -> Result<ReportFiles, ReportError> {
-        ReportFiles::claim(paths)
     }
 
     /// Like [`ReportFiles::claim`], but also spares the `parts` and the results of any other job.
@@ -103,18 +91,6 @@ impl ReportFiles {
             }
         }
         github::publish(results);
-    }
-
-    #[doc(hidden)]
-    pub fn write(&self, results: &Results) -> Result<(), std::io::Error> {
-        let mut delivered = results.clone();
-        self.deliver(&mut delivered);
-        match delivered.error {
-            Some(error) if results.error.as_ref() != Some(&error) => {
-                Err(std::io::Error::other(error))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// Goes on past a path that is refused, since the others may hold green reports.

@@ -21,4 +21,4 @@ pub use encoding::Encoding;
 pub use locked_folder::LockedFolder;
 pub use output::{Output, OutputError, OutputKind, Proof};
 pub use paths::{extension_of, path_argument};
-pub use replace::{overwrite, replace_file};
+pub use replace::overwrite;

@@ -21,11 +21,6 @@ pub fn overwrite(path: &Path, contents: &[u8]) -> io::Result<()> {
     Destination::of(path)?.write(contents)
 }
 
-/// The same as [`overwrite`].
-pub fn replace_file(path: &Path, contents: &[u8], _mode: u32) -> io::Result<()> {
-    overwrite(path, contents)
-}
-
 impl Destination {
     pub(crate) fn write(&self, contents: &[u8]) -> io::Result<()> {
         match self {
