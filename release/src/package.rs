@@ -65,8 +65,8 @@ impl Package {
         let version = choices.version.or(table.and_then(|t| t.version.clone()));
         let version = version.unwrap_or(DEFAULT_VERSION.into());
         for (what, label) in [("name", &name), ("version", &version)] {
-            check_label(what, label).map_err(|problem| Error::WithHelp {
-                cause: trimaran_config::Error::new(problem),
+            check_label(what, label).map_err(|cause| Error::WithHelp {
+                cause,
                 help: vec![format!("give another with --{what}")],
             })?;
         }
