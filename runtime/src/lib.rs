@@ -2,6 +2,8 @@
 //!
 //! It never knows how they are compiled, or for which target.
 
+#![warn(missing_docs)]
+
 mod c;
 mod library;
 

@@ -6,6 +6,8 @@
 //! one function against the catalog, `lint` looks at all of the user's functions together, and
 //! `reach` follows calls into the library.
 
+#![warn(missing_docs)]
+
 mod body;
 mod build;
 mod catalog;
@@ -38,14 +40,18 @@ use crate::reach::Bodies;
 pub struct Module {
     /// `shapes` or `std::io`; empty for the entry file. Those below `std` are the library.
     pub path: String,
+    /// The text that it was parsed from.
     pub file: FileId,
+    /// Its items.
     pub tree: ast::File,
 }
 
 /// Which functions of the library are checked. The user's always are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LibraryCheck {
+    /// Only those that the program can call.
     Reached,
+    /// All of them, which is how the library itself is tested.
     Whole,
 }
 

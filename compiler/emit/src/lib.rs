@@ -3,6 +3,8 @@
 //! It never knows the target: the text has no triple and no data layout, every offset and
 //! alignment is written out, and no pass runs over it.
 
+#![warn(missing_docs)]
+
 mod arithmetic;
 mod arrays;
 mod calls;

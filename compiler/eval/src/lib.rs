@@ -3,6 +3,8 @@
 //! It never knows lowering or LLVM, so it shares none of their bugs. Each reachable function is
 //! first turned into a tree of Rust closures (`prepare`), which then run on a `machine`.
 
+#![warn(missing_docs)]
+
 mod arithmetic;
 mod intrinsic;
 mod machine;
@@ -30,26 +32,33 @@ pub fn run(program: &Program, entry: FunctionId, world: World) -> Result<Ending,
 
 /// What a program is given. Files and clocks are this process's own.
 pub struct World<'a> {
+    /// The program's standard input.
     pub stdin: &'a mut (dyn BufRead + Send),
     /// Written to in small pieces, and flushed when a compiled program would flush.
     pub stdout: &'a mut (dyn Write + Send),
+    /// The program's standard error, where a panic is written too.
     pub stderr: &'a mut (dyn Write + Send),
     /// The program's name comes first.
     pub arguments: Vec<OsString>,
+    /// The environment, as names and values.
     pub variables: Vec<(OsString, OsString)>,
     /// How many calls, turns of loops and copied elements the program may spend.
     pub fuel: Option<u64>,
 }
 
+/// How an interpreted program ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
+    /// It returned or called `exit`, with this code.
     Exited(u8),
     /// With the line that it wrote to stderr, less `panic: ` and the newline.
     Panicked(String),
+    /// It used up [`World::fuel`] before it ended.
     OutOfFuel,
 }
 
 impl Ending {
+    /// The code that a process would exit with. Nothing if the program did not end.
     pub fn exit_code(&self) -> Option<u8> {
         match self {
             Ending::Exited(code) => Some(*code),
@@ -63,6 +72,7 @@ impl Ending {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the interpreter cannot call the C function `{name}`, which is used at {place}")]
 pub struct ReachesExtern {
+    /// The name of the C function.
     pub name: String,
     /// `FILE:LINE:COL`
     pub place: String,

@@ -4,6 +4,8 @@
 //! every loop and recursion counts down from a small number. It panics only where it means to,
 //! because arrays are never left empty and the operands of checked arithmetic are first made safe.
 
+#![warn(missing_docs)]
+
 mod declaration;
 mod expression;
 mod function;

@@ -20,10 +20,12 @@ impl Index<BlockId> for Function {
 }
 
 impl Function {
+    /// The blocks in order, each with its id.
     pub fn numbered_blocks(&self) -> impl Iterator<Item = (BlockId, &Block)> {
         (0..).map(BlockId::new).zip(&self.blocks)
     }
 
+    /// The statements of all blocks.
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.blocks.iter().flat_map(|block| &block.statements)
     }

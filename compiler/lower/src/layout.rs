@@ -6,6 +6,7 @@ use crate::types::{Field, Shape, Type, TypeId, Types, heap};
 /// Values are copied whole and live on the stack, so a larger one is a mistake.
 const MAX_SIZE: u64 = 1 << 20;
 
+/// A type whose values would be too large to hold in place.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "a value of the type `{name}` would take more than {MAX_SIZE} bytes; keep its parts in an array"

@@ -2,6 +2,8 @@
 //!
 //! It never knows files, targets or LLVM.
 
+#![warn(missing_docs)]
+
 mod build;
 mod flow;
 mod layout;
@@ -26,10 +28,12 @@ pub enum Start {
     Tests,
 }
 
+/// What the lowered code should be good for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     /// Each line of the source becomes one piece of code.
     Debugging,
+    /// Inner loops get a second copy, whose checks are made once before it.
     Speed,
 }
 

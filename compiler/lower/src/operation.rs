@@ -28,11 +28,14 @@ pub enum Operation {
     /// `(*cell)`: releases a cell, but leaves one count for each of the `kept` fields. With a
     /// result it gives the cell's memory instead of freeing it, or null if the cell is shared.
     Open {
+        /// The variant that the cell is known to hold.
         variant: usize,
+        /// The positions of the fields whose counts are handed on.
         kept: Vec<usize>,
     },
     /// `(*spare)`: frees what `Open` gave, unless it is null.
     FreeSpare {
+        /// The size of the cell, in bytes.
         size: u64,
     },
 
@@ -92,6 +95,7 @@ pub enum Operation {
     Binary(BinaryOp),
     /// `(number)`: to the type of the result.
     Cast,
+    /// `(number…)`: arithmetic that needs no check.
     Primitive(Primitive),
 
     /// The arguments are passed as the function's parameters say.
@@ -109,19 +113,29 @@ pub enum Operation {
 /// An operation on one or two numbers that cannot fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
+    /// Of a `bool`, or of every bit of an integer.
     Not,
+    /// Flips the sign.
     NegateFloat,
     /// `Add`, `Sub` or `Mul`.
     Wrapping(BinaryOp),
     /// Whether `Add`, `Sub` or `Mul` would overflow.
     Overflows(BinaryOp),
+    /// The upper half of a product of twice the width.
     MulHigh,
+    /// How many bits are set.
     CountOnes,
+    /// How many clear bits are above the highest set one.
     LeadingZeros,
+    /// How many clear bits are below the lowest set one.
     TrailingZeros,
+    /// The square root of a float.
     Sqrt,
+    /// Rounds a float towards negative infinity.
     Floor,
+    /// The bits of a float, as a `u64`.
     FloatToBits,
+    /// The float that has the bits of a `u64`.
     FloatFromBits,
 }
 

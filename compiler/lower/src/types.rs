@@ -8,31 +8,47 @@ pub use trimaran_check::IntType;
 
 use crate::program::index;
 
-index!(TypeId);
+index! {
+    /// An index into [`Types`].
+    TypeId
+}
 
 impl TypeId {
+    /// `()`
     pub const UNIT: Self = Self::new(0);
+    /// `bool`
     pub const BOOL: Self = Self::new(1);
+    /// `i64`
     pub const I64: Self = Self::new(2);
+    /// `Ptr`
     pub const POINTER: Self = Self::new(3);
+    /// `String`
     pub const STRING: Self = Self::new(4);
 }
 
 /// Offsets in a block of the heap. Every block starts with its count, an `i64`.
 pub mod heap {
+    /// The size of the reference count.
     pub const COUNT_SIZE: u64 = 8;
     /// The tag of a boxed enum that has more than one variant with fields.
     pub const CELL_TAG: u64 = 8;
 
+    /// How many elements an array has, as an `i64`.
     pub const ARRAY_LENGTH: u64 = 8;
+    /// How many elements an array has room for, as an `i64`.
     pub const ARRAY_CAPACITY: u64 = 16;
+    /// An array's first element.
     pub const ARRAY_ELEMENTS: u64 = 24;
 
+    /// The pointer to a closure's function.
     pub const CLOSURE_CODE: u64 = 8;
+    /// The pointer to the function that releases a closure's captures.
     pub const CLOSURE_DESTROY: u64 = 16;
+    /// The record of a closure's captures.
     pub const CLOSURE_CAPTURES: u64 = 24;
 }
 
+/// All types of a program, by [`TypeId`].
 #[derive(Debug, Default)]
 pub struct Types(pub(crate) Vec<Type>);
 
@@ -44,12 +60,16 @@ impl Index<TypeId> for Types {
     }
 }
 
+/// A type without parameters, and its layout.
 #[derive(Debug)]
 pub struct Type {
     /// For people, without type arguments.
     pub name: String,
+    /// What its values are made of.
     pub shape: Shape,
+    /// Of a value, in bytes, without the blocks that it points to.
     pub size: u64,
+    /// The alignment of a value, in bytes.
     pub align: u64,
     /// Whether a value holds reference counts.
     pub counted: bool,
@@ -57,11 +77,14 @@ pub struct Type {
     pub deep: bool,
 }
 
+/// What the values of a [`Type`] are made of.
 #[derive(Debug)]
 pub enum Shape {
+    /// `true` or `false`.
     Bool,
     /// A `char` is a `u32`.
     Int(IntType),
+    /// An IEEE 754 double.
     Float,
     /// Of C's.
     Pointer,
@@ -71,14 +94,18 @@ pub enum Shape {
     Closure,
     /// A struct or a tuple, with its fields in place.
     Record(Vec<Field>),
+    /// One of several variants.
     Enum(Enum),
 }
 
+/// The variants of an enum, and how a value tells which one it is.
 #[derive(Debug)]
 pub struct Enum {
+    /// In the order of their declaration.
     pub variants: Vec<Variant>,
     /// The indices of the variants that have fields.
     pub with_fields: Vec<usize>,
+    /// The highest index of a variant that has no fields.
     pub last_without_fields: Option<usize>,
     /// An enum that holds itself is a pointer to a *cell*, or for a variant without fields that
     /// variant's index. Any other is its tag, with the fields in place after it.
@@ -96,6 +123,7 @@ impl Enum {
         }
     }
 
+    /// The smallest type that is used for a tag and holds every variant's index.
     pub fn tag_type(&self) -> IntType {
         if self.variants.len() <= 256 {
             IntType::U8
@@ -115,16 +143,21 @@ impl Enum {
     }
 }
 
+/// The layout of one variant of an [`Enum`].
 #[derive(Debug)]
 pub struct Variant {
+    /// In the order of their declaration, which need not be that of their offsets.
     pub fields: Vec<Field>,
     /// Nothing if the variant needs no cell.
     pub cell_size: Option<u64>,
 }
 
+/// A field of a record or a variant, and where it is.
 #[derive(Clone, Debug)]
 pub struct Field {
+    /// As the source has it, for a debugger.
     pub name: String,
+    /// The type of its value.
     pub ty: TypeId,
     /// From the start of the value, or of the cell.
     pub offset: u64,
@@ -159,6 +192,7 @@ impl Types {
         }
     }
 
+    /// The type of an array's elements. Panics for any other type.
     pub fn element(&self, array: TypeId) -> TypeId {
         match self[array].shape {
             Shape::Array(element) => element,

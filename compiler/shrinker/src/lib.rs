@@ -3,6 +3,8 @@
 //! Edits are found on the syntax tree and made on the text. This crate never knows types or what
 //! the property is: many candidates are ill typed, and the caller's test turns those down.
 
+#![warn(missing_docs)]
+
 mod edit;
 mod expressions;
 mod layout;

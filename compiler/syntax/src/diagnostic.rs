@@ -4,15 +4,20 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Sources, Span};
 
+/// A message about a place in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    /// Whether it is an error or a warning.
     pub severity: Severity,
+    /// What is wrong, in one line.
     pub message: String,
+    /// Where it is wrong.
     pub span: Span,
     /// Stands under `span`.
     pub label: Option<String>,
     /// Other places that explain the error.
     pub related: Vec<(Span, String)>,
+    /// How to mend it.
     pub help: Option<String>,
 }
 
@@ -25,9 +30,12 @@ pub enum Severity {
     Warning,
 }
 
+/// Whether rendered text has a terminal's colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Styling {
+    /// No escape sequences.
     Plain,
+    /// With ANSI escape sequences.
     Colored,
 }
 
@@ -52,20 +60,24 @@ impl Diagnostic {
         }
     }
 
+    /// Sets the text that stands under the main place.
     pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
         self.label = Some(label.into());
         self
     }
 
+    /// Adds another place, with the text that stands under it.
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Diagnostic {
         self.related.push((span, label.into()));
         self
     }
 
+    /// Sets the advice on how to mend it.
     pub fn help(self, help: impl Into<String>) -> Diagnostic {
         self.maybe_help(Some(help))
     }
 
+    /// Sets the advice if there is any, and otherwise keeps what was set before.
     pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Diagnostic {
         self.help = help.map(Into::into).or(self.help);
         self

@@ -2,6 +2,8 @@
 //!
 //! It never knows files on disk, types or targets.
 
+#![warn(missing_docs)]
+
 pub mod ast;
 mod diagnostic;
 mod lexer;

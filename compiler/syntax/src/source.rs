@@ -24,6 +24,7 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// The file that [`add`](Self::add) gave this id for.
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }
@@ -42,6 +43,7 @@ impl Sources {
         }
     }
 
+    /// The text that `span` covers.
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.range()]
     }
@@ -59,10 +61,12 @@ impl Sources {
     }
 }
 
+/// One text of a program.
 #[derive(Debug)]
 pub struct SourceFile {
     /// The `FILE` of a panic or a diagnostic.
     pub name: String,
+    /// Without a byte-order mark, and with every line ending in LF.
     pub text: String,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -79,14 +83,18 @@ impl SourceFile {
     }
 }
 
+/// Identifies a file among the [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
 
 /// A range of bytes in one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
+    /// The file.
     pub file: FileId,
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
@@ -99,6 +107,7 @@ impl Span {
         }
     }
 
+    /// The offsets, for slicing the file's text.
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -107,8 +116,11 @@ impl Span {
 /// Displays as `FILE:LINE:COL`. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
+    /// The name that messages give the file.
     pub file: &'a str,
+    /// The line, from 1.
     pub line: u32,
+    /// The character in the line, from 1.
     pub column: u32,
 }
 

@@ -7,27 +7,34 @@ use trimaran_lower::{Goal, Start, TypeTooLarge};
 
 use crate::{Checked, on_big_stack};
 
+/// The choices that [`Checked::to_ir`] leaves to its caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IrOptions {
     /// Adds DWARF, which names the project's folder. Without it the IR holds no absolute path.
     pub debug_info: bool,
+    /// What the executable does.
     pub entry: Entry,
 }
 
 /// What the executable does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
+    /// Runs `main`.
     Main,
     /// Runs the one `#[test]` that its argument names.
     Tests,
 }
 
+/// Why a program that has passed the checker gives no IR.
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
+    /// There is no `main` to start at.
     #[error("the program has no `fn main`")]
     NoMain,
+    /// A type's values would be too large.
     #[error(transparent)]
     TypeTooLarge(#[from] TypeTooLarge),
+    /// The compiler has a bug.
     #[error(transparent)]
     InvalidIr(#[from] InvalidIr),
 }

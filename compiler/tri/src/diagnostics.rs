@@ -13,15 +13,23 @@ const SHOWN: usize = 30;
 #[derive(thiserror::Error)]
 pub enum Diagnostics {
     /// The program is not at fault: a file or folder of it could not be read.
-    Unreadable { path: PathBuf, source: io::Error },
+    Unreadable {
+        /// The file or the folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
     /// The program has compile errors.
     Invalid {
+        /// The texts that the errors point into.
         sources: Arc<Sources>,
+        /// At least one.
         errors: Vec<Diagnostic>,
     },
 }
 
 impl Diagnostics {
+    /// Whether the program is at fault, rather than the reading of its files.
     pub fn is_compile_error(&self) -> bool {
         matches!(self, Diagnostics::Invalid { .. })
     }

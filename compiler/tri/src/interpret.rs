@@ -10,8 +10,10 @@ use crate::{Checked, Test, on_big_stack};
 /// Why nothing was run.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
+    /// There is no `main` to start at.
     #[error("the program has no `fn main()`")]
     NoMain,
+    /// The program can call C, which the interpreter cannot.
     #[error(transparent)]
     ReachesExtern(#[from] ReachesExtern),
 }

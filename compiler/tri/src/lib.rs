@@ -3,6 +3,8 @@
 //!
 //! It never knows targets, linkers or the matrix.
 
+#![warn(missing_docs)]
+
 #[cfg(feature = "llvm")]
 mod compile;
 mod diagnostics;
@@ -72,6 +74,7 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// The typed tree.
     pub fn program(&self) -> &Program {
         &self.program
     }
@@ -96,6 +99,7 @@ impl Checked {
         diagnostics::render_all(&self.program.warnings, &self.program.sources, styling)
     }
 
+    /// Whether it can be run, rather than only tested.
     pub fn has_main(&self) -> bool {
         self.program.main.is_some()
     }

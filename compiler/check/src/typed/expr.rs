@@ -9,32 +9,43 @@ use trimaran_syntax::Span;
 
 use super::{ExternId, Instance, Intrinsic, LocalId, Type};
 
+/// An expression whose type is known.
 #[derive(Clone, Debug)]
 pub struct Expr {
+    /// What it does.
     pub kind: ExprKind,
+    /// The type of its value.
     pub ty: Type,
     /// A panic of this expression is placed at the start of its span.
     pub span: Span,
 }
 
+/// The kinds of [`Expr`].
 #[derive(Clone, Debug)]
 pub enum ExprKind {
+    /// A value that is written out.
     Literal(Literal),
+    /// A copy of a variable's value.
     Local(LocalId),
     /// The value of a constant: its function, which takes nothing, runs at the first use and the
     /// result is kept. An initialiser that calls only intrinsics may as well run at every use.
     Const(Instance),
     /// A tuple or struct (variant 0) or an enum, as the type says, from all its fields in order.
     Construct {
+        /// The position of the variant in its declaration.
         variant: u32,
+        /// In the order of their declaration.
         fields: Vec<Expr>,
     },
+    /// An array of these elements.
     Array(Vec<Expr>),
     /// A field of a tuple or a struct.
     Field(Box<Expr>, u32),
     /// An array and an `i64`. Fails with [`Fault::Index`](super::Fault::Index).
     Index(Box<Expr>, Box<Expr>),
+    /// An operator on a number or a `bool`.
     Unary(UnaryOp, Box<Expr>),
+    /// An operator on two scalars or two strings.
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `as`, with Rust's rules, to this expression's type: between any two number types, from
     /// `bool` or `char` to an integer, and from `u8` to `char`.
@@ -57,18 +68,26 @@ pub enum ExprKind {
     Match(Box<Expr>, Vec<Arm>),
     /// Repeats its body, whose value is dropped, until a `Break` gives the loop's value.
     Loop(Label, Box<Expr>),
+    /// Leaves the loop, which gives this value.
     Break(Label, Box<Expr>),
+    /// Starts the loop's next turn.
     Continue(Label),
+    /// Leaves the function with this value.
     Return(Box<Expr>),
 }
 
+/// The value of a literal.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     /// Within the range of its type.
     Int(i128),
+    /// An `f64`.
     Float(f64),
+    /// `true` or `false`.
     Bool(bool),
+    /// A Unicode scalar value.
     Char(char),
+    /// Text, with its escapes replaced.
     String(Arc<str>),
 }
 
@@ -76,6 +95,7 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
+/// One step of a block.
 #[derive(Clone, Debug)]
 pub enum Statement {
     /// The pattern always matches.
@@ -84,6 +104,7 @@ pub enum Statement {
     Expr(Expr),
 }
 
+/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     /// Flips the sign of an `f64`. Of an integer it is `0 - x`, which may overflow.
@@ -102,31 +123,40 @@ pub enum UnaryOp {
 /// - Comparisons take integers, `f64` (as IEEE says), `bool`, `char` or `String` (byte by byte).
 pub use trimaran_syntax::BinaryOp;
 
+/// What a call runs.
 #[derive(Clone, Debug)]
 pub enum Callee {
+    /// A function or a method that is written in Tri.
     Function(Instance),
     /// With its type argument, if its signature has a `T`.
     Intrinsic(Intrinsic, Option<Type>),
+    /// A C function.
     Extern(ExternId),
     /// A closure.
     Value(Box<Expr>),
 }
 
+/// What a call passes for one parameter.
 #[derive(Clone, Debug)]
 pub enum Argument {
+    /// A copy of a value.
     Value(Expr),
+    /// A place that the callee may change.
     Inout(Place),
 }
 
 /// A variable, or a part of one, that is about to change.
 #[derive(Clone, Debug)]
 pub struct Place {
+    /// The variable.
     pub local: LocalId,
+    /// The way from the variable to the part, which is empty for the whole.
     pub steps: Vec<Step>,
     /// Where an index out of range is reported.
     pub span: Span,
 }
 
+/// One step from a value to a part of it.
 #[derive(Clone, Debug)]
 pub enum Step {
     /// Of a tuple or a struct.
@@ -135,16 +165,21 @@ pub enum Step {
     Index(Expr),
 }
 
+/// One arm of a `match`.
 #[derive(Clone, Debug)]
 pub struct Arm {
+    /// What the value must match.
     pub pattern: Pattern,
     /// Runs at most once, with the bindings of the first alternative that matches.
     pub guard: Option<Expr>,
+    /// What the `match` gives if this arm is taken.
     pub body: Expr,
 }
 
+/// A test of a value's shape, which may bind its parts to locals.
 #[derive(Clone, Debug)]
 pub enum Pattern {
+    /// Matches anything.
     Wildcard,
     /// Copies the value into a local. With a pattern (`name @ pattern`), that must match too.
     Bind(LocalId, Option<Box<Pattern>>),
@@ -154,13 +189,17 @@ pub enum Pattern {
     Range(i128, i128),
     /// A tuple or struct (variant 0) or an enum, with a pattern for every field.
     Construct {
+        /// The position of the variant in its declaration.
         variant: u32,
+        /// In the order of their declaration.
         fields: Vec<Pattern>,
     },
     /// An array of exactly the `first` elements; or, with `last`, one that starts with `first`
     /// and, after any number of others, ends with `last`.
     Array {
+        /// The patterns of the elements at the start.
         first: Vec<Pattern>,
+        /// The patterns after a `..`, if there is one.
         last: Option<Vec<Pattern>>,
     },
     /// Every alternative binds the same locals.

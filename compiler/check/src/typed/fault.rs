@@ -6,8 +6,11 @@ pub const PANIC_EXIT_CODE: u8 = 101;
 /// A panic flushes stdout and writes `panic: MESSAGE at FILE:LINE:COL` and a newline to stderr.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
+    /// An integer result does not fit in its type.
     Overflow,
+    /// An integer is divided by zero, with `/` or `%`.
     DivisionByZero,
+    /// The amount of a shift is negative, or not below the width of the type.
     Shift,
     /// With the index and the length.
     Index,
@@ -36,6 +39,7 @@ impl Fault {
         }
     }
 
+    /// The [`template`](Self::template) with its operands filled in.
     pub fn message(self, operands: &[i64]) -> String {
         let fill = |text: String, operand: &i64| text.replacen("{}", &operand.to_string(), 1);
         operands.iter().fold(self.template().to_owned(), fill)

@@ -12,10 +12,15 @@ macro_rules! intrinsics {
         /// else 0 unless it says otherwise. Those that *fetch* leave bytes for `os_fetched`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
-            $($(#[$doc])* $name,)*
+            $(
+                #[doc = concat!("`fn ", $signature, "`\n")]
+                $(#[$doc])*
+                $name,
+            )*
         }
 
         impl Intrinsic {
+            /// Every intrinsic.
             pub const ALL: &[Intrinsic] = &[$(Intrinsic::$name,)*];
 
             /// Its declaration in Tri, after `fn`.
@@ -139,12 +144,14 @@ impl Intrinsic {
     /// The path of the module that [`declarations`](Self::declarations) is the text of.
     pub const MODULE: &str = "std::intrinsic";
 
+    /// The Tri source of the module that declares them all.
     pub fn declarations() -> String {
         let declare = |it: &Intrinsic| format!("fn {};\n", it.signature());
         let functions: String = Self::ALL.iter().map(declare).collect();
         format!("use std::lang::Integer;\n{functions}")
     }
 
+    /// The name by which the library calls it.
     pub fn name(self) -> &'static str {
         let signature = self.signature();
         signature.split(['<', '(']).next().unwrap_or(signature)
@@ -154,15 +161,24 @@ impl Intrinsic {
 /// How an `os_…` intrinsic fails, with the same number on every system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OsError {
+    /// Any failure that has no code of its own.
     Other = -1,
+    /// There is no such file or folder.
     NotFound = -2,
+    /// The system does not allow it.
     PermissionDenied = -3,
+    /// Something is at that path already.
     AlreadyExists = -4,
+    /// A folder stands where a file is needed.
     IsADirectory = -5,
+    /// A file stands where a folder is needed.
     NotADirectory = -6,
+    /// The folder still holds something.
     DirectoryNotEmpty = -7,
     /// Also for a path that holds a NUL.
     InvalidInput = -8,
+    /// The reader of a pipe has gone.
     BrokenPipe = -9,
+    /// The disk has no room left.
     StorageFull = -10,
 }

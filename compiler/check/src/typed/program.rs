@@ -10,10 +10,12 @@ use super::{Adt, AdtId, Expr, ExprKind, Signature, Type};
 /// A program that has no error. Finitely many [`Instance`]s are reachable from its entries.
 #[derive(Debug)]
 pub struct Program {
+    /// The texts that its spans point into.
     pub sources: Arc<Sources>,
     /// Calls the user's `main`, if there is one. Like a test's entry, it takes nothing, is not
     /// generic and gives the exit code as an `i32`.
     pub main: Option<FunctionId>,
+    /// In the order of the sources.
     pub tests: Vec<Test>,
     /// In the order of the sources. None is about the library.
     pub warnings: Vec<Diagnostic>,
@@ -42,10 +44,12 @@ impl Program {
             .expect("every reachable function is checked")
     }
 
+    /// The declaration of a struct or an enum.
     pub fn adt(&self, id: AdtId) -> &Adt {
         &self.adts[id.0 as usize]
     }
 
+    /// The declaration of a C function.
     pub fn external(&self, id: ExternId) -> &Extern {
         &self.externs[id.0 as usize]
     }
@@ -90,16 +94,20 @@ pub(crate) fn field_types(adts: &[Adt], ty: &Type, variant: u32) -> Vec<Type> {
 pub struct Test {
     /// `halves` in the entry file, `shapes::halves` in a module.
     pub name: String,
+    /// Runs the test and gives its exit code.
     pub entry: FunctionId,
 }
 
+/// Identifies a [`Function`] of a [`Program`], or a method of a trait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(pub u32);
 
 /// A function with its type arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
+    /// The function, which may be generic.
     pub function: FunctionId,
+    /// One for each type parameter, starting with those of its impl or trait.
     pub arguments: Arc<[Type]>,
 }
 
@@ -129,6 +137,7 @@ impl Instance {
 pub struct Function {
     /// For people: `main`, `shapes::area`, `Point::shift`, `main::{closure}`. Not unique.
     pub name: String,
+    /// Where its name stands, or all of a closure.
     pub span: Span,
     /// Set for the library's functions and for structural ones. A panic in such a function is
     /// placed at its *site* rather than at the span of the failing expression. The site is the
@@ -136,16 +145,22 @@ pub struct Function {
     ///
     /// Never set for an entry, a constant or a closure, whose callers pass no site.
     pub tracks_caller: bool,
+    /// Whether it is marked `#[inline(never)]`.
     pub never_inline: bool,
+    /// Its parameters, captures, variables and temporaries.
     pub locals: Vec<Local>,
+    /// The locals that receive the arguments, in order.
     pub params: Vec<LocalId>,
     /// For a closure, the locals that start with its captured values. They are never changed.
     pub captures: Vec<LocalId>,
+    /// The type of its result.
     pub output: Type,
+    /// Its code, contracts included.
     pub body: Expr,
 }
 
 impl Function {
+    /// The declaration of one of its locals.
     pub fn local(&self, id: LocalId) -> &Local {
         &self.locals[id.0 as usize]
     }
@@ -165,20 +180,26 @@ pub struct LocalId(pub u32);
 pub struct Local {
     /// Empty for a temporary that the checker made.
     pub name: String,
+    /// The type of its value.
     pub ty: Type,
+    /// Whether it can be changed.
     pub mode: Mode,
+    /// Where it is declared.
     pub span: Span,
 }
 
+/// Whether a [`Local`] can be changed, and who sees the change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Never the root of a [`Place`](super::Place).
     Immutable,
+    /// The function's own value, which it may change.
     Mutable,
     /// A parameter that stands for a place of the caller's.
     Inout,
 }
 
+/// Identifies an [`Extern`] of a [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExternId(pub u32);
 
@@ -188,7 +209,10 @@ pub struct ExternId(pub u32);
 /// so that C can fill it. It gives an integer, `f64`, `bool`, `Ptr` or `()`.
 #[derive(Clone, Debug)]
 pub struct Extern {
+    /// Its symbol.
     pub name: String,
+    /// What it takes and gives.
     pub signature: Signature,
+    /// Where it is declared.
     pub span: Span,
 }

@@ -5,6 +5,7 @@ use super::{Argument, Callee, Expr, ExprKind, FunctionId, Pattern, Place, Statem
 /// Writes the walk once for both kinds of reference.
 macro_rules! walker {
     ($visibility:vis fn $name:ident($($mutable:tt)?)) => {
+        /// Calls `visit` with each expression that is directly inside this one.
         $visibility fn $name(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Expr)) {
             use ExprKind::*;
             match &$($mutable)? self.kind {
