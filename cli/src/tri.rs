@@ -59,9 +59,10 @@ fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
     let root = &request.context.root;
     let checked = trimaran_tri::check(&root.join(request.source)).map_err(|diagnostics| {
         let log = diagnostics.render(Styling::Plain);
-        match diagnostics.is_compile_error() {
-            true => rejection(log),
-            false => failure(FailureKind::Toolchain, "the program cannot be read", log),
+        if diagnostics.is_compile_error() {
+            rejection(log)
+        } else {
+            failure(FailureKind::Toolchain, "the program cannot be read", log)
         }
     })?;
     let debug_info = request.profile == Profile::Debug;

@@ -34,10 +34,11 @@ fn find_tests(session: &Session, paths: &[PathBuf]) -> Result<Vec<Case>, Problem
         }
     }
     tests.sort_by(|a, b| a.id().cmp(&b.id()));
-    match tests.is_empty() {
-        true => Err(Problem::new(
+    if tests.is_empty() {
+        Err(Problem::new(
             "no `#[test]` function found in any .tri program here",
-        )),
-        false => Ok(tests),
+        ))
+    } else {
+        Ok(tests)
     }
 }

@@ -188,9 +188,10 @@ impl<'c> Emitter<'c> {
     ) -> Value<'c> {
         let ty = place.ty;
         self.keep_or(array, is_ready, Odds::Likely, |this| {
-            let retain = match this.types[this.types.element(ty)].counted {
-                true => code_pointer(this.helper(Helper::RetainElements(ty))),
-                false => this.null(),
+            let retain = if this.types[this.types.element(ty)].counted {
+                code_pointer(this.helper(Helper::RetainElements(ty)))
+            } else {
+                this.null()
             };
             let new = this.runtime_block(
                 "array_reserve",

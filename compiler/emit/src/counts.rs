@@ -176,9 +176,10 @@ impl<'c> Emitter<'c> {
         self.if_block(ty, value, |this| {
             let is_last = this.is_unique(value);
             this.either(is_last, Odds::Unknown, |this, is_last| {
-                match is_last {
-                    true => this.destroy(ty, value, budget),
-                    false => this.change_count(ty, value, Opcode::Sub),
+                if is_last {
+                    this.destroy(ty, value, budget)
+                } else {
+                    this.change_count(ty, value, Opcode::Sub)
                 }
                 None
             });

@@ -125,12 +125,15 @@ impl<'c> Emitter<'c> {
 
         let needs_memory = self.locals_in_memory(function);
         self.frame.locals = (function.locals.iter().zip(needs_memory))
-            .map(|(local, needs_memory)| match needs_memory {
-                true => self.stack_slot(local.ty),
-                false => Held {
-                    ty: local.ty,
-                    storage,
-                },
+            .map(|(local, needs_memory)| {
+                if needs_memory {
+                    self.stack_slot(local.ty)
+                } else {
+                    Held {
+                        ty: local.ty,
+                        storage,
+                    }
+                }
             })
             .collect();
         for parameter in &function.parameters {

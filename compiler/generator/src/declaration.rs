@@ -65,9 +65,10 @@ impl Generator {
     /// An enum is printed whole, so all that it holds must be fit for that.
     pub fn printable_type(&mut self) -> Type {
         let ty = self.any_type();
-        match self.prints_whole(&ty) {
-            true => ty,
-            false => self.any_int(),
+        if self.prints_whole(&ty) {
+            ty
+        } else {
+            self.any_int()
         }
     }
 
@@ -92,9 +93,10 @@ impl Generator {
 
     fn define(&mut self, is_struct: bool, items: &mut Vec<String>) -> Type {
         let name = self.name(if is_struct { "S" } else { "E" });
-        let mut variants = match is_struct {
-            true => vec![self.variant("", 2, Self::any_type)],
-            false => self.enum_variants(),
+        let mut variants = if is_struct {
+            vec![self.variant("", 2, Self::any_type)]
+        } else {
+            self.enum_variants()
         };
         let mut arguments = Vec::new();
         let first_field = variants.iter_mut().flat_map(|it| &mut it.fields).next();

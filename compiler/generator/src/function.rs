@@ -65,9 +65,10 @@ impl Generator {
         });
         self.types = outer_types;
         self.functions.push(signature.clone());
-        match signature.is_method {
-            true => format!("impl {} {}", signature.parameters[0].ty, braces(&[text])),
-            false => text,
+        if signature.is_method {
+            format!("impl {} {}", signature.parameters[0].ty, braces(&[text]))
+        } else {
+            text
         }
     }
 
@@ -94,14 +95,16 @@ impl Generator {
             name: self.name("f"),
             generic,
             parameters,
-            output: match self.random.percent(15) {
-                true => Type::option(self.printable_type()),
-                false => self.any_type(),
+            output: if self.random.percent(15) {
+                Type::option(self.printable_type())
+            } else {
+                self.any_type()
             },
             is_method: is_own_type && self.random.percent(60),
-            recursion: match self.random.percent(20) {
-                true => Recursion::FromOutside,
-                false => Recursion::None,
+            recursion: if self.random.percent(20) {
+                Recursion::FromOutside
+            } else {
+                Recursion::None
             },
         }
     }
@@ -110,19 +113,22 @@ impl Generator {
     fn header(&mut self, signature: &Signature) -> String {
         let mut parameters = Vec::new();
         for Parameter { ty, is_inout } in &signature.parameters {
-            let mode = match is_inout {
-                true => "inout ",
-                false => self.random.pick(&["", "", "mut "]),
+            let mode = if *is_inout {
+                "inout "
+            } else {
+                self.random.pick(&["", "", "mut "])
             };
             let is_receiver = signature.is_method && parameters.is_empty();
-            let name = match is_receiver {
-                true => "self".to_owned(),
-                false => self.name("v"),
+            let name = if is_receiver {
+                "self".to_owned()
+            } else {
+                self.name("v")
             };
             self.scope.declare(&name, ty, !mode.is_empty());
-            parameters.push(match is_receiver {
-                true => format!("{mode}self"),
-                false => format!("{mode}{name}: {ty}"),
+            parameters.push(if is_receiver {
+                format!("{mode}self")
+            } else {
+                format!("{mode}{name}: {ty}")
             });
         }
         if signature.recursion != Recursion::None {
@@ -229,9 +235,10 @@ impl Generator {
             Recursion::FromOutside => Some(format!("hide({})", self.random.within(1..=2))),
             Recursion::FromInside => Some("depth - 1".to_owned()),
         });
-        let receiver = match callee.is_method {
-            true => format!("{}.", arguments.remove(0).trim_start_matches('&')),
-            false => String::new(),
+        let receiver = if callee.is_method {
+            format!("{}.", arguments.remove(0).trim_start_matches('&'))
+        } else {
+            String::new()
         };
         Some(format!("{receiver}{}({})", callee.name, commas(arguments)))
     }

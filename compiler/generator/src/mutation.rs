@@ -17,9 +17,10 @@ impl Generator {
         let original = original.or_else(|| self.place_where(|_| true))?;
         let name = self.name("v");
         self.scope.declare(&name, &original.ty, true);
-        let changed = match original.is_mutable && self.random.percent(50) {
-            true => &original.variable,
-            false => &name,
+        let changed = if original.is_mutable && self.random.percent(50) {
+            &original.variable
+        } else {
+            &name
         };
         let place = self.place_where(|place| place.variable == *changed)?;
         let change = self.change(&place);
@@ -82,9 +83,10 @@ impl Generator {
         };
         let variant = &ty.variants()[0];
         let path = definition.path(arguments, variant);
-        Some(match variant.has_field_names && self.random.percent(50) {
-            true => format!("{path} {{ a: {}, ..{text} }}", values[0]),
-            false => variant.written(&path, values),
+        Some(if variant.has_field_names && self.random.percent(50) {
+            format!("{path} {{ a: {}, ..{text} }}", values[0])
+        } else {
+            variant.written(&path, values)
         })
     }
 

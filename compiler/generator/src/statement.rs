@@ -25,12 +25,11 @@ impl Generator {
             (4, |this, ()| Some(this.any_loop())),
             (3, |this, ()| this.loop_over_indices()),
         ];
-        match self.room >= EXPRESSION_ROOM && self.random.percent(self.room * 13) {
-            true => self.one_of(&compound, ()),
-            false => {
-                let room = self.room.min(EXPRESSION_ROOM);
-                self.with_room(room, |this| this.one_of(&simple, ()))
-            }
+        if self.room >= EXPRESSION_ROOM && self.random.percent(self.room * 13) {
+            self.one_of(&compound, ())
+        } else {
+            let room = self.room.min(EXPRESSION_ROOM);
+            self.with_room(room, |this| this.one_of(&simple, ()))
         }
     }
 
@@ -54,9 +53,10 @@ impl Generator {
     fn printed_mutation(&mut self) -> Option<String> {
         let place = self.mutable_place(|_| true)?;
         let change = self.change(&place);
-        Some(match self.random.percent(50) {
-            true => format!("{change}\n{}", self.print(&[place])),
-            false => change,
+        Some(if self.random.percent(50) {
+            format!("{change}\n{}", self.print(&[place]))
+        } else {
+            change
         })
     }
 
@@ -114,9 +114,10 @@ impl Generator {
 
     fn branch(&mut self) -> String {
         let text = format!("if {} {}", self.condition(), self.block(2));
-        match self.random.percent(50) {
-            true => format!("{text} else {}", self.block(1)),
-            false => text,
+        if self.random.percent(50) {
+            format!("{text} else {}", self.block(1))
+        } else {
+            text
         }
     }
 
@@ -137,7 +138,9 @@ impl Generator {
             if this.random.percent(40) {
                 lines.extend(this.with_room(1, Self::mutation));
             }
-            lines.extend((!bound.is_empty()).then(|| this.print(&bound)));
+            if !bound.is_empty() {
+                lines.push(this.print(&bound));
+            }
             braces(&lines)
         })
     }

@@ -187,9 +187,10 @@ impl Int {
 
 impl Variant {
     pub fn field_name(&self, index: u8) -> String {
-        match self.has_field_names {
-            true => char::from(b'a' + index).to_string(),
-            false => index.to_string(),
+        if self.has_field_names {
+            char::from(b'a' + index).to_string()
+        } else {
+            index.to_string()
         }
     }
 

@@ -16,9 +16,10 @@ pub fn unused_parameters(tree: &Tree) -> Vec<Edit> {
     for function in tree.functions() {
         let range_of = |parameter: &Param| {
             let name = parameter.pattern.span.range();
-            let start = match parameter.inout {
-                true => tree.start_of("inout", name.start),
-                false => name.start,
+            let start = if parameter.inout {
+                tree.start_of("inout", name.start)
+            } else {
+                name.start
             };
             start
                 ..parameter

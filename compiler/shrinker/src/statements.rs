@@ -52,9 +52,10 @@ fn parts(tree: &Tree, expr: &Expr) -> Vec<Range<usize>> {
                 let value = value.span.range();
                 let end = value.end + tree.text[value.end..].find('}')? + 1;
                 let start = tree.start_of("{", value.start);
-                Some(match tree.text[..start].ends_with(' ') {
-                    true => start - 1..end,
-                    false => start..tree.past(" ", end),
+                Some(if tree.text[..start].ends_with(' ') {
+                    start - 1..end
+                } else {
+                    start..tree.past(" ", end)
                 })
             };
             children(expr).into_iter().filter_map(hole).collect()

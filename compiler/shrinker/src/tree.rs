@@ -89,9 +89,10 @@ impl<'a> Tree<'a> {
 
     /// The end of `token` if it stands at `offset`, and else `offset`.
     pub fn past(&self, token: &str, offset: usize) -> usize {
-        match self.text[offset..].starts_with(token) {
-            true => offset + token.len(),
-            false => offset,
+        if self.text[offset..].starts_with(token) {
+            offset + token.len()
+        } else {
+            offset
         }
     }
 }

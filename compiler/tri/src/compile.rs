@@ -47,12 +47,13 @@ impl Checked {
             Entry::Main => Start::Function(self.program.main.ok_or(CompileError::NoMain)?),
             Entry::Tests => Start::Tests,
         };
-        let (goal, debug_root) = match options.debug_info {
-            true => (
+        let (goal, debug_root) = if options.debug_info {
+            (
                 Goal::Debugging,
                 std::path::absolute(Path::new(".").join(&self.root)).ok(),
-            ),
-            false => (Goal::Speed, None),
+            )
+        } else {
+            (Goal::Speed, None)
         };
         on_big_stack(|| {
             let lowered = trimaran_lower::lower(&self.program, start, goal)?;

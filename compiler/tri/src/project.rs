@@ -118,7 +118,10 @@ impl Project {
             }
             let mut folder = self.root.clone();
             for name in import.path.iter().skip_while(|name| name.is("crate")) {
-                files.extend(Some(folder.join(format!("{name}.tri"))).filter(|it| it.is_file()));
+                let file = folder.join(format!("{name}.tri"));
+                if file.is_file() {
+                    files.push(file);
+                }
                 folder.push(&*name.text);
                 if !folder.is_dir() {
                     break;

@@ -50,14 +50,13 @@ impl Checker<'_> {
         }
         self.scopes.enter_closure(signature.output.clone());
         let params = self.builder().parameters(&signature.inputs, span);
-        let operands =
-            params
-                .iter()
-                .zip(&signature.inputs)
-                .map(|(param, input)| match input.inout {
-                    true => Operand::Inout(Access::of(param)),
-                    false => Operand::Value(param.get()),
-                });
+        let operands = params.iter().zip(&signature.inputs).map(|(param, input)| {
+            if input.inout {
+                Operand::Inout(Access::of(param))
+            } else {
+                Operand::Value(param.get())
+            }
+        });
         let body = self.complete(callable, operands.collect(), output, span);
         let params = params.iter().map(|param| param.id).collect();
         self.close(params, body, Type::Function(Arc::new(signature)), span)

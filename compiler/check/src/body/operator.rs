@@ -25,10 +25,12 @@ impl Checker<'_> {
             BinaryOp::Shl | BinaryOp::Shr => self.infer(right),
             _ => self.check(right, &left.ty),
         };
-        let ty = match op.is_comparison() {
-            true => Type::Bool,
-            false if right.ty == Type::ERROR => Type::ERROR,
-            false => left.ty.clone(),
+        let ty = if op.is_comparison() {
+            Type::Bool
+        } else if right.ty == Type::ERROR {
+            Type::ERROR
+        } else {
+            left.ty.clone()
         };
         Expr::new(
             ExprKind::Binary(op, Box::new(left), Box::new(right)),

@@ -213,7 +213,9 @@ impl Search<'_> {
                         let mut shown: Vec<_> = fields
                             .map(|(field, it)| format!("{}: {it}", field.name))
                             .collect();
-                        shown.extend((shown.len() < parts.len()).then(|| "..".to_owned()));
+                        if shown.len() < parts.len() {
+                            shown.push("..".to_owned());
+                        }
                         format!("{name} {{ {} }}", shown.join(", "))
                     }
                 }

@@ -72,9 +72,10 @@ impl Generator {
 
     fn shift(&mut self, int: Int) -> Option<String> {
         let value = self.expression(&Type::Int(int));
-        let amount = match self.random.percent(30) {
-            true => self.random.within(0..=int.bits() - 1).to_string(),
-            false => format!("({} & {})", self.any_integer(), int.bits() - 1),
+        let amount = if self.random.percent(30) {
+            self.random.within(0..=int.bits() - 1).to_string()
+        } else {
+            format!("({} & {})", self.any_integer(), int.bits() - 1)
         };
         let operator = self.random.pick(&["<<", ">>"]);
         Some(format!("({value} {operator} {amount})"))

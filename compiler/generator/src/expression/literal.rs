@@ -43,12 +43,11 @@ const STRINGS: [&str; 7] = [
 impl Generator {
     /// Some stay in sight, since code for a constant operand is a path of its own in LLVM.
     pub fn integer(&mut self, int: Int) -> String {
-        match self.random.percent(65) {
-            true => self.hidden_integer(int),
-            false => {
-                let value = self.edge_of(int);
-                operand(value, int)
-            }
+        if self.random.percent(65) {
+            self.hidden_integer(int)
+        } else {
+            let value = self.edge_of(int);
+            operand(value, int)
         }
     }
 
@@ -91,9 +90,10 @@ impl Generator {
 
     /// A literal is never counted or freed, so half of all strings are put together at run time.
     pub fn string(&mut self) -> String {
-        match self.random.percent(50) {
-            true => self.string_literal(),
-            false => format!("({} + {})", self.string_literal(), self.string_literal()),
+        if self.random.percent(50) {
+            self.string_literal()
+        } else {
+            format!("({} + {})", self.string_literal(), self.string_literal())
         }
     }
 }
@@ -108,8 +108,9 @@ fn literal(value: i128, int: Int) -> String {
 }
 
 fn operand(value: i128, int: Int) -> String {
-    match value < 0 || int == Int::Generic {
-        true => format!("({})", literal(value, int)),
-        false => literal(value, int),
+    if value < 0 || int == Int::Generic {
+        format!("({})", literal(value, int))
+    } else {
+        literal(value, int)
     }
 }

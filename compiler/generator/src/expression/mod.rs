@@ -108,9 +108,10 @@ impl Generator {
             has_branch |= is_branch;
         }
         let value = variant.written(&path, fields);
-        Some(match variant.has_field_names {
-            true => format!("({value})"),
-            false => value,
+        Some(if variant.has_field_names {
+            format!("({value})")
+        } else {
+            value
         })
     }
 

@@ -151,9 +151,10 @@ impl Body<'_, '_> {
                     self.expect(tag, BinaryOp::Eq, Constant::i64(variant as i64), attempt);
                 }
                 for (field, pattern) in fields.iter().enumerate() {
-                    let step = match is_enum {
-                        true => Step::Payload { variant, field },
-                        false => Step::Field(field),
+                    let step = if is_enum {
+                        Step::Payload { variant, field }
+                    } else {
+                        Step::Field(field)
                     };
                     self.match_place(pattern, &place.clone().then(step), attempt);
                 }

@@ -125,7 +125,9 @@ impl LocalSet {
                 bits & !std::mem::replace(known, *known | bits)
             }
             _ => {
-                self.0.extend((bits != 0).then_some((group, bits)));
+                if bits != 0 {
+                    self.0.push((group, bits));
+                }
                 bits
             }
         }

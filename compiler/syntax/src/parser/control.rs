@@ -21,9 +21,12 @@ impl Parser<'_> {
                 continue;
             }
             let start = self.position;
-            let parsed = self.in_context(false, |p| match p.at_item() {
-                true => p.nested(Self::item).map(|()| None),
-                false => p.statement().map(Some),
+            let parsed = self.in_context(false, |p| {
+                if p.at_item() {
+                    p.nested(Self::item).map(|()| None)
+                } else {
+                    p.statement().map(Some)
+                }
             });
             match parsed {
                 Ok(Some(Statement::Braced(last))) if self.at(Token::CloseBrace) => {

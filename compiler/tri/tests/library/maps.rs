@@ -40,7 +40,9 @@ fn behaves_as_a_list<K: PartialEq + std::fmt::Debug>(key: &str, key_of: fn(i64) 
                 Some(at) if step < 0 => Some(pairs.remove(at).1),
                 Some(at) => Some(std::mem::replace(&mut pairs[at].1, value)),
                 None => {
-                    pairs.extend((step >= 0).then_some((key, value)));
+                    if step >= 0 {
+                        pairs.push((key, value));
+                    }
                     None
                 }
             });
