@@ -96,19 +96,19 @@ fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
 }
 
 /// Prints the warnings of a program that has no error.
-pub fn warn_aloud(checked: &Checked) {
-    say(&checked.render_warnings(Styling::Colored));
+pub fn print_warnings(checked: &Checked) {
+    print_to_stderr(&checked.render_warnings(Styling::Colored));
 }
 
-fn say(text: &str) {
+fn print_to_stderr(text: &str) {
     // If stderr cannot be written, there is nowhere left to say so.
     let _ = io::Write::write_all(&mut anstream::stderr(), text.as_bytes());
 }
 
 /// Checks a program. If that fails, prints the diagnostics and gives the exit code.
-pub fn check_aloud(source: &Path) -> Result<Checked, u8> {
+pub fn check_or_print_errors(source: &Path) -> Result<Checked, u8> {
     trimaran_tri::check(source).map_err(|diagnostics: Diagnostics| {
-        say(&diagnostics.render(Styling::Colored));
+        print_to_stderr(&diagnostics.render(Styling::Colored));
         if diagnostics.is_compile_error() {
             FAILED
         } else {

@@ -15,8 +15,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let mut code = OK;
     for source in &args.sources {
-        match tri::check_aloud(source) {
-            Ok(checked) => tri::warn_aloud(&checked),
+        match tri::check_or_print_errors(source) {
+            Ok(checked) => tri::print_warnings(&checked),
             Err(failure) => code = code.max(failure),
         }
     }

@@ -17,7 +17,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let name = args.source.clone().into_os_string();
-    match tri::check_aloud(&args.source) {
+    match tri::check_or_print_errors(&args.source) {
         Ok(checked) => Ok(checked.eval_here([&[name], &args.args[..]].concat())?),
         Err(code) => Ok(code),
     }

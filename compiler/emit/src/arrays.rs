@@ -7,7 +7,7 @@ use trimaran_lower::{Operation, TypeId, heap};
 use crate::calls::code_pointer;
 use crate::counts::Helper;
 use crate::emitter::Emitter;
-use crate::instructions::{Odds, Value};
+use crate::instructions::{Likelihood, Value};
 use crate::memory::{AliasClass, Held};
 
 impl<'c> Emitter<'c> {
@@ -187,7 +187,7 @@ impl<'c> Emitter<'c> {
         extra: Value<'c>,
     ) -> Value<'c> {
         let ty = place.ty;
-        self.keep_or(array, is_ready, Odds::Likely, |this| {
+        self.keep_or(array, is_ready, Likelihood::Likely, |this| {
             let retain = if this.types[this.types.element(ty)].counted {
                 code_pointer(this.helper(Helper::RetainElements(ty)))
             } else {

@@ -8,7 +8,7 @@ use trimaran_lower::{Enum, FunctionId, Shape, TypeId, heap};
 use crate::calls::code_pointer;
 use crate::counts::Helper;
 use crate::emitter::Emitter;
-use crate::instructions::{Odds, Value};
+use crate::instructions::{Likelihood, Value};
 use crate::memory::{AliasClass, Held, Storage};
 use crate::runtime::MAX_SMALL_BLOCK;
 
@@ -45,7 +45,9 @@ impl<'c> Emitter<'c> {
             None => self.allocate(size),
             Some(spare) => {
                 let is_there = self.compare(IntPredicate::NE, spare, self.null());
-                self.keep_or(spare, is_there, Odds::Likely, |this| this.allocate(size))
+                self.keep_or(spare, is_there, Likelihood::Likely, |this| {
+                    this.allocate(size)
+                })
             }
         };
         if shape.cells_are_tagged() {
@@ -90,7 +92,7 @@ impl<'c> Emitter<'c> {
             return self.select(is_cell, of_cell, own);
         }
         let is_own = self.apply(Opcode::Xor, is_cell, self.int(is_cell.get_type(), 1));
-        self.keep_or(own, is_own, Odds::Unknown, |this| {
+        self.keep_or(own, is_own, Likelihood::Unknown, |this| {
             this.tag_of_cell(shape, value)
         })
     }
@@ -119,7 +121,7 @@ impl<'c> Emitter<'c> {
         let block = self.scalar(cell);
         let cell = Held::register(cell.ty, block);
         let is_unique = self.is_unique(block);
-        self.either(is_unique, Odds::Unknown, |this, is_unique| {
+        self.either(is_unique, Likelihood::Unknown, |this, is_unique| {
             for index in 0..layout.fields.len() {
                 let field = this.field(cell, variant, index);
                 match (is_unique, kept.contains(&index)) {
@@ -140,7 +142,7 @@ impl<'c> Emitter<'c> {
     pub fn free_spare(&mut self, spare: Held<'c>, size: u64) {
         let spare = self.scalar(spare);
         let is_there = self.compare(IntPredicate::NE, spare, self.null());
-        self.when(is_there, Odds::Unknown, |this| this.free(spare, size));
+        self.when(is_there, Likelihood::Unknown, |this| this.free(spare, size));
     }
 
     pub fn closure(&mut self, function: FunctionId, captures: Held<'c>) -> Value<'c> {
@@ -192,7 +194,7 @@ impl<'c> Emitter<'c> {
         let block = self.free_list(size).and_then(|list| {
             let first = self.load(self.pointer_type(), list, AliasClass::FreeList);
             let is_empty = self.compare(IntPredicate::EQ, first, self.null());
-            self.either(is_empty, Odds::Unlikely, |this, is_empty| {
+            self.either(is_empty, Likelihood::Unlikely, |this, is_empty| {
                 if is_empty {
                     return Some(ask_runtime(this));
                 }
@@ -214,7 +216,7 @@ impl<'c> Emitter<'c> {
         };
         let setting = self.runtime_setting("is_checking", self.i64_type());
         let is_checking = self.compare(IntPredicate::NE, setting, self.i64(0));
-        self.either(is_checking, Odds::Unlikely, |this, is_checking| {
+        self.either(is_checking, Likelihood::Unlikely, |this, is_checking| {
             if is_checking {
                 return ask_runtime(this);
             }

@@ -11,7 +11,7 @@ use trimaran_lower::{Mode, Shape, TypeId, heap};
 
 use crate::calls::code_pointer;
 use crate::emitter::Emitter;
-use crate::instructions::{Odds, Value};
+use crate::instructions::{Likelihood, Value};
 use crate::memory::{AliasClass, Form, Held};
 
 /// How many blocks deep a drop recurses.
@@ -84,7 +84,7 @@ impl<'c> Emitter<'c> {
         let count = self.load(self.i64_type(), block, AliasClass::Count);
         self.when(
             self.compare(IntPredicate::NE, count, self.i64(0)),
-            Odds::Likely,
+            Likelihood::Likely,
             then,
         );
     }
@@ -175,7 +175,7 @@ impl<'c> Emitter<'c> {
         }
         self.if_block(ty, value, |this| {
             let is_last = this.is_unique(value);
-            this.either(is_last, Odds::Unknown, |this, is_last| {
+            this.either(is_last, Likelihood::Unknown, |this, is_last| {
                 if is_last {
                     this.destroy(ty, value, budget)
                 } else {
@@ -209,7 +209,7 @@ impl<'c> Emitter<'c> {
         let put_off = self.runtime_variable("deferred_count", self.i64_type());
         let put_off = self.load(self.i64_type(), put_off, AliasClass::Anything);
         let any = self.compare(IntPredicate::NE, put_off, self.i64(0));
-        self.when(any, Odds::Unlikely, |this| {
+        self.when(any, Likelihood::Unlikely, |this| {
             this.runtime("destroy_deferred", &[budget], None);
         });
     }
@@ -219,7 +219,7 @@ impl<'c> Emitter<'c> {
             return self.destroy_contents(ty, block, budget);
         }
         let is_spent = self.compare(IntPredicate::EQ, budget, self.i64(0));
-        self.either(is_spent, Odds::Unlikely, |this, is_spent| {
+        self.either(is_spent, Likelihood::Unlikely, |this, is_spent| {
             if is_spent {
                 let destroy = code_pointer(this.helper(Helper::Destroy(ty)));
                 return this.runtime("defer", &[block, destroy], None);
@@ -259,7 +259,7 @@ impl<'c> Emitter<'c> {
     fn if_block(&mut self, ty: TypeId, value: Value<'c>, then: impl FnOnce(&mut Self)) {
         match &self.types[ty].shape {
             Shape::Enum(shape) if let Some(is_cell) = self.is_cell(shape, value) => {
-                self.when(is_cell, Odds::Unknown, then);
+                self.when(is_cell, Likelihood::Unknown, then);
             }
             _ => then(self),
         }

@@ -11,7 +11,7 @@ use trimaran_lower::{ConstantValue, Function, Local, Mode, Operand, Place, Shape
 use trimaran_lower::{LocalInfo, TypeId, heap};
 
 use crate::emitter::Emitter;
-use crate::instructions::{Built, Odds, Value};
+use crate::instructions::{Built, Likelihood, Value};
 use crate::memory::{AliasClass, Form, Held, Storage, instruction};
 
 /// A generous guess at the spill slots that one statement needs without optimisation.
@@ -198,7 +198,7 @@ impl<'c> Emitter<'c> {
                 let condition = self.scalar_operand(condition);
                 self.branch(
                     condition,
-                    Odds::Unknown,
+                    Likelihood::Unknown,
                     blocks[yes.index()],
                     blocks[no.index()],
                 );

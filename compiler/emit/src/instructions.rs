@@ -25,7 +25,7 @@ impl<T> Built<T> for Result<T, BuilderError> {
 
 /// How often a condition holds.
 #[derive(Clone, Copy)]
-pub(crate) enum Odds {
+pub(crate) enum Likelihood {
     Likely,
     Unlikely,
     Unknown,
@@ -223,7 +223,7 @@ impl<'c> Emitter<'c> {
     pub fn branch(
         &self,
         condition: Value<'c>,
-        odds: Odds,
+        likelihood: Likelihood,
         yes: BasicBlock<'c>,
         no: BasicBlock<'c>,
     ) {
@@ -231,10 +231,10 @@ impl<'c> Emitter<'c> {
             .builder
             .build_conditional_branch(condition.into_int_value(), yes, no)
             .built();
-        let weights = match odds {
-            Odds::Likely => [2000, 1],
-            Odds::Unlikely => [1, 2000],
-            Odds::Unknown => return,
+        let weights = match likelihood {
+            Likelihood::Likely => [2000, 1],
+            Likelihood::Unlikely => [1, 2000],
+            Likelihood::Unknown => return,
         };
         let [yes, no] =
             weights.map(|weight| self.context.i32_type().const_int(weight, false).into());
@@ -242,9 +242,14 @@ impl<'c> Emitter<'c> {
         self.annotate(branch, "prof", self.node(&[name, yes, no]));
     }
 
-    pub fn when(&mut self, condition: Value<'c>, odds: Odds, then: impl FnOnce(&mut Self)) {
+    pub fn when(
+        &mut self,
+        condition: Value<'c>,
+        likelihood: Likelihood,
+        then: impl FnOnce(&mut Self),
+    ) {
         let (end, yes) = (self.new_block(), self.new_block());
-        self.branch(condition, odds, yes, end);
+        self.branch(condition, likelihood, yes, end);
         self.builder.position_at_end(yes);
         then(self);
         self.goto(end);
@@ -256,11 +261,11 @@ impl<'c> Emitter<'c> {
         &mut self,
         value: Value<'c>,
         condition: Value<'c>,
-        odds: Odds,
+        likelihood: Likelihood,
         otherwise: impl FnOnce(&mut Self) -> Value<'c>,
     ) -> Value<'c> {
         let (before, end, no) = (self.current_block(), self.new_block(), self.new_block());
-        self.branch(condition, odds, end, no);
+        self.branch(condition, likelihood, end, no);
         self.builder.position_at_end(no);
         let other = otherwise(self);
         self.goto(end);
@@ -284,11 +289,11 @@ impl<'c> Emitter<'c> {
     pub fn either(
         &mut self,
         condition: Value<'c>,
-        odds: Odds,
+        likelihood: Likelihood,
         mut arm: impl FnMut(&mut Self, bool) -> Option<Value<'c>>,
     ) -> Option<Value<'c>> {
         let (end, no, yes) = (self.new_block(), self.new_block(), self.new_block());
-        self.branch(condition, odds, yes, no);
+        self.branch(condition, likelihood, yes, no);
         let [yes, no] = [(yes, true), (no, false)].map(|(block, holds)| {
             self.builder.position_at_end(block);
             let value = arm(self, holds);
@@ -335,7 +340,7 @@ impl<'c> Emitter<'c> {
         let index = phi.as_basic_value();
         self.branch(
             self.compare(IntPredicate::SLT, index, to),
-            Odds::Unknown,
+            Likelihood::Unknown,
             step,
             end,
         );

@@ -7,7 +7,7 @@ use inkwell::types::BasicTypeEnum;
 use trimaran_lower::heap;
 
 use crate::emitter::Emitter;
-use crate::instructions::{Built, Odds, Value};
+use crate::instructions::{Built, Likelihood, Value};
 use crate::memory::{AliasClass, instruction};
 
 /// The largest block that has a free list.
@@ -89,7 +89,7 @@ impl<'c> Emitter<'c> {
         } else {
             (failed, passed)
         };
-        self.branch(condition, Odds::Unknown, yes, no);
+        self.branch(condition, Likelihood::Unknown, yes, no);
         self.builder.position_at_end(failed);
         self.runtime(&format!("panic_{fault}"), arguments, None);
         self.builder.build_unreachable().built();

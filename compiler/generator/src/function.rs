@@ -141,7 +141,7 @@ impl Generator {
         };
         let Signature { name, output, .. } = signature;
         let mut header = format!("fn {name}{generics}({}) -> {output}", commas(parameters));
-        if self.theme.reckless && self.random.percent(40) {
+        if self.theme.may_panic && self.random.percent(40) {
             let keyword = self.random.pick(&["requires", "ensures"]);
             let condition = self.scoped(|this| {
                 this.scope.make_read_only();

@@ -135,7 +135,9 @@ impl Generator {
                 let more = self.expression(&Type::array(element.clone()));
                 format!("if {array}.len() < 9 {{ {array}.extend({more}); }}")
             }
-            6 if self.theme.lavish && element.is_comparable() => format!("{array}.sort();"),
+            6 if self.theme.uses_large_library_code && element.is_comparable() => {
+                format!("{array}.sort();")
+            }
             6 => format!("{array}.reverse();"),
             7..=9 => format!("{array}[{index}] = {};", self.expression(element)),
             _ => format!("{array}.push({});", self.expression(element)),

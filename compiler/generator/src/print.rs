@@ -18,17 +18,18 @@ impl Generator {
     }
 
     pub fn prints_whole(&self, ty: &Type) -> bool {
-        ty.is_comparable() && (self.theme.lavish || !ty.holds(|ty| *ty == Type::Float))
+        ty.is_comparable()
+            && (self.theme.uses_large_library_code || !ty.holds(|ty| *ty == Type::Float))
     }
 
     /// The part of a string that shows what `value` holds.
     pub fn holes(&mut self, value: &str, ty: &Type) -> String {
         match ty {
-            Type::Int(_) if self.theme.lavish => {
+            Type::Int(_) if self.theme.uses_large_library_code => {
                 let format = self.random.pick(&["", ":#x", ":+", ":07", ":>6", ":b"]);
                 format!("{{{value}{format}}}")
             }
-            Type::Float if self.theme.lavish => {
+            Type::Float if self.theme.uses_large_library_code => {
                 let format = self.random.pick(&["", "", ":.2", ":e"]);
                 format!("{{{value}{format}}}")
             }

@@ -15,7 +15,7 @@ impl Generator {
             (5, |this, ()| this.alias_then_change()),
             (2, |this, ()| this.any_call()),
             (5, |this, ()| this.early_exit()),
-            (3, |this, ()| this.theme.reckless.then(|| this.hazard())),
+            (3, |this, ()| this.theme.may_panic.then(|| this.hazard())),
             (3, |this, ()| this.through_map()),
         ];
         let compound: [Form<()>; 5] = [
@@ -89,7 +89,7 @@ impl Generator {
     }
 
     fn through_map(&mut self) -> Option<String> {
-        self.theme.lavish.then(|| {
+        self.theme.uses_large_library_code.then(|| {
             let (map, key, value) = (self.name("v"), self.any_int(), self.printable_type());
             let mut lines = vec![format!("let mut {map}: Map<{key}, {value}> = Map::new();")];
             for _ in 0..3 {

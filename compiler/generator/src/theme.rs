@@ -11,9 +11,9 @@ pub struct Theme {
     pub chars: bool,
     pub closures: bool,
     /// Prints floats as text and uses formats and maps, which all take much library code.
-    pub lavish: bool,
+    pub uses_large_library_code: bool,
     /// May panic anywhere.
-    pub reckless: bool,
+    pub may_panic: bool,
     /// Its last statement may panic.
     pub ends_in_hazard: bool,
     pub compound_types: u32,
@@ -29,8 +29,8 @@ impl Theme {
             strings: random.percent(30),
             chars: random.percent(12),
             closures: random.percent(35),
-            lavish: random.percent(3),
-            reckless: random.percent(8),
+            uses_large_library_code: random.percent(3),
+            may_panic: random.percent(8),
             ends_in_hazard: random.percent(40),
             compound_types: random.weighted(&[(2, 0), (2, 1), (4, 2), (2, 3)]) + scale - 1,
             functions: random.weighted(&[(4, 0), (5, 1), (1, 2)]) + scale - 1,

@@ -87,17 +87,17 @@ fn lay_out_value(types: &mut [Type], index: usize) -> Result<(), TypeTooLarge> {
     let counted = is_block(&types[index].shape)
         || parts_in_place(&types[index]).any(|part| types[part].counted);
     let extent = with_shape(types, index, |shape, types| match shape {
-        Shape::Bool => Extent::of_scalar(1),
-        Shape::Int(int) => Extent::of_scalar(u64::from(int.bits() / 8)),
-        Shape::Record(fields) => Extent { size: 0, align: 1 }.followed_by(fields, types),
+        Shape::Bool => Layout::of_scalar(1),
+        Shape::Int(int) => Layout::of_scalar(u64::from(int.bits() / 8)),
+        Shape::Record(fields) => Layout { size: 0, align: 1 }.followed_by(fields, types),
         Shape::Enum(shape) if !shape.boxed => {
-            let tag = Extent::of_scalar(u64::from(shape.tag_type().bits() / 8));
+            let tag = Layout::of_scalar(u64::from(shape.tag_type().bits() / 8));
             let variants = shape.variants.iter_mut();
             variants.fold(tag, |all, it| {
                 all.or(tag.followed_by(&mut it.fields, types))
             })
         }
-        _ => Extent::of_scalar(8),
+        _ => Layout::of_scalar(8),
     });
     let ty = &mut types[index];
     (ty.size, ty.align, ty.counted) = (extent.padded_size(), extent.align, counted);
@@ -113,7 +113,7 @@ fn lay_out_cells(shape: &mut Shape, types: &[Type]) {
     if !shape.boxed {
         return;
     }
-    let mut header = Extent::of_scalar(heap::COUNT_SIZE);
+    let mut header = Layout::of_scalar(heap::COUNT_SIZE);
     if shape.cells_are_tagged() {
         header.size += u64::from(shape.tag_type().bits() / 8);
     }
@@ -123,12 +123,12 @@ fn lay_out_cells(shape: &mut Shape, types: &[Type]) {
 }
 
 #[derive(Clone, Copy)]
-struct Extent {
+struct Layout {
     size: u64,
     align: u64,
 }
 
-impl Extent {
+impl Layout {
     fn of_scalar(size: u64) -> Self {
         Self { size, align: size }
     }

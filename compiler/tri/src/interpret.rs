@@ -9,7 +9,7 @@ use crate::{Checked, Test, on_big_stack};
 
 /// Why nothing was run.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum EvalError {
     /// There is no `main` to start at.
     #[error("the program has no `fn main()`")]
     NoMain,
@@ -20,15 +20,15 @@ pub enum Refusal {
 
 impl Checked {
     /// Interprets `main`.
-    pub fn eval(&self, world: World) -> Result<Ending, Refusal> {
-        let main = self.program.main.ok_or(Refusal::NoMain)?;
+    pub fn eval(&self, world: World) -> Result<Ending, EvalError> {
+        let main = self.program.main.ok_or(EvalError::NoMain)?;
         Ok(on_big_stack(|| {
             trimaran_eval::run(&self.program, main, world)
         })?)
     }
 
     /// Interprets one of [`tests`](Self::tests).
-    pub fn eval_test(&self, test: &Test, world: World) -> Result<Ending, Refusal> {
+    pub fn eval_test(&self, test: &Test, world: World) -> Result<Ending, EvalError> {
         Ok(on_big_stack(|| {
             trimaran_eval::run(&self.program, test.entry, world)
         })?)
@@ -36,7 +36,7 @@ impl Checked {
 
     /// Interprets `main` with this process's streams and environment, and gives its exit code.
     /// The program's name is the first of `arguments`.
-    pub fn eval_here(&self, arguments: Vec<OsString>) -> Result<u8, Refusal> {
+    pub fn eval_here(&self, arguments: Vec<OsString>) -> Result<u8, EvalError> {
         let mut stdout: Box<dyn Write + Send> = match io::stdout() {
             terminal if terminal.is_terminal() => Box::new(terminal),
             other => Box::new(BufWriter::new(other)),

@@ -18,7 +18,7 @@ use std::sync::Arc;
 #[cfg(feature = "llvm")]
 pub use compile::{CompileError, Entry, IrOptions};
 pub use diagnostics::Diagnostics;
-pub use interpret::Refusal;
+pub use interpret::EvalError;
 pub use trimaran_check::{LibraryCheck, Program, Test};
 pub use trimaran_eval::{Ending, World};
 pub use trimaran_syntax::Styling;

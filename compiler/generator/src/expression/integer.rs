@@ -64,7 +64,7 @@ impl Generator {
     }
 
     fn untamed_arithmetic(&mut self, int: Int) -> Option<String> {
-        (self.theme.reckless && self.random.percent(30)).then(|| {
+        (self.theme.may_panic && self.random.percent(30)).then(|| {
             let (a, b) = self.two(&Type::Int(int));
             format!("({a} {} {b})", self.random.pick(&["+", "-", "*", "/", "%"]))
         })

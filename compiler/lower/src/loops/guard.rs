@@ -1,6 +1,6 @@
 //! The tests before a loop that stand in for the checks inside it.
 
-use super::invariants::{Early, Invariants};
+use super::invariants::{Invariant, Invariants};
 use crate::operation::{BinaryOp, Operation};
 use crate::program::*;
 use crate::types::TypeId;
@@ -11,7 +11,7 @@ pub(super) struct Guard(Vec<Condition>);
 
 #[derive(PartialEq)]
 enum Condition {
-    Compare(Early, BinaryOp, Early),
+    Compare(Invariant, BinaryOp, Invariant),
     IsUnshared(Place),
 }
 
@@ -41,7 +41,7 @@ impl Guard {
     fn unshared(&mut self, array: &Place, invariants: &Invariants) -> Option<()> {
         // Copying an outer array would share the ones in it.
         let all: Vec<Place> = array.arrays().chain([array.clone()]).collect();
-        let early = invariants.early_place(array)?;
+        let early = invariants.invariant_place(array)?;
         if !all.iter().all(|it| invariants.stays_unshared(it)) {
             return None;
         }
@@ -59,7 +59,7 @@ impl Guard {
         block: BlockId,
         invariants: &Invariants,
     ) -> Option<()> {
-        let length = Early::Length(invariants.early_place(array)?);
+        let length = Invariant::Length(invariants.invariant_place(array)?);
         if let Some(index) = invariants.early(index) {
             self.is_below(index, length);
             return Some(());
@@ -67,7 +67,7 @@ impl Guard {
         // The header's own statements run before it has tested the counter.
         let is_counter = block != invariants.header && invariants.is_tested(index);
         let counter = invariants.counter.as_ref().filter(|_| is_counter)?;
-        let start = Early::Operand(counter.local.into());
+        let start = Invariant::Operand(counter.local.into());
         for rising in counter.steps.iter().cloned().chain([start]) {
             self.compare(rising, BinaryOp::Ge, zero());
         }
@@ -75,14 +75,14 @@ impl Guard {
         Some(())
     }
 
-    fn is_below(&mut self, index: Early, length: Early) {
+    fn is_below(&mut self, index: Invariant, length: Invariant) {
         self.compare(index.clone(), BinaryOp::Ge, zero());
         self.compare(index, BinaryOp::Lt, length);
     }
 
-    fn compare(&mut self, a: Early, operator: BinaryOp, b: Early) {
+    fn compare(&mut self, a: Invariant, operator: BinaryOp, b: Invariant) {
         for value in [&a, &b] {
-            if let Early::Length(place) | Early::Operand(Operand::Place(place)) = value {
+            if let Invariant::Length(place) | Invariant::Operand(Operand::Place(place)) = value {
                 self.can_read(place);
             }
         }
@@ -94,7 +94,10 @@ impl Guard {
         if let Some(array) = place.arrays().last()
             && let Step::Element(index) = &place.path[array.path.len()]
         {
-            self.is_below(Early::Operand((**index).clone()), Early::Length(array));
+            self.is_below(
+                Invariant::Operand((**index).clone()),
+                Invariant::Length(array),
+            );
         }
     }
 
@@ -127,8 +130,8 @@ impl Guard {
     }
 }
 
-fn zero() -> Early {
-    Early::Operand(Constant::i64(0).into())
+fn zero() -> Invariant {
+    Invariant::Operand(Constant::i64(0).into())
 }
 
 /// The statements that test one condition.
@@ -151,10 +154,12 @@ impl Test<'_> {
         }
     }
 
-    fn value(&mut self, value: Early) -> Operand {
+    fn value(&mut self, value: Invariant) -> Operand {
         match value {
-            Early::Operand(operand) => operand,
-            Early::Length(array) => self.compute(Operation::Length, [array.into()], TypeId::I64),
+            Invariant::Operand(operand) => operand,
+            Invariant::Length(array) => {
+                self.compute(Operation::Length, [array.into()], TypeId::I64)
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use crate::types::{TypeId, Types};
 
 /// A value that can be had before the loop starts.
 #[derive(Clone, PartialEq)]
-pub(super) enum Early {
+pub(super) enum Invariant {
     Operand(Operand),
     Length(Place),
 }
@@ -16,9 +16,9 @@ pub(super) enum Early {
 /// An `i64` that never goes down, and ends the loop at its header once it reaches `limit`.
 pub(super) struct Counter {
     pub local: Local,
-    pub limit: Early,
+    pub limit: Invariant,
     /// What is added to it. It goes up only if none of these is negative.
-    pub steps: Vec<Early>,
+    pub steps: Vec<Invariant>,
     /// The locals that hold what it was when the header tested it.
     tested: FxHashSet<Local>,
 }
@@ -76,14 +76,14 @@ impl<'a> Invariants<'a> {
         Some((&statement.operation, &statement.arguments))
     }
 
-    pub fn early(&self, operand: &Operand) -> Option<Early> {
+    pub fn early(&self, operand: &Operand) -> Option<Invariant> {
         match self.definition_of(operand) {
-            Some((Operation::Length, [array])) => {
-                self.early_place(array.operand.place()?).map(Early::Length)
-            }
+            Some((Operation::Length, [array])) => self
+                .invariant_place(array.operand.place()?)
+                .map(Invariant::Length),
             Some((Operation::Read, [source])) => self.early(&source.operand),
-            _ => Some(Early::Operand(match operand {
-                Operand::Place(place) => self.early_place(place)?.into(),
+            _ => Some(Invariant::Operand(match operand {
+                Operand::Place(place) => self.invariant_place(place)?.into(),
                 Operand::Constant(_) => operand.clone(),
             })),
         }
@@ -91,9 +91,9 @@ impl<'a> Invariants<'a> {
 
     /// The same place in terms of what there is before the loop, if it is always the same number
     /// or an array of the same length.
-    pub fn early_place(&self, place: &Place) -> Option<Place> {
+    pub fn invariant_place(&self, place: &Place) -> Option<Place> {
         let mut early = match self.definition_of(&place.local.into()) {
-            Some((Operation::Read, [source])) => self.early_place(source.operand.place()?)?,
+            Some((Operation::Read, [source])) => self.invariant_place(source.operand.place()?)?,
             _ if self.assignments.contains_key(&place.local) => return None,
             _ => place.local.into(),
         };
@@ -101,8 +101,8 @@ impl<'a> Invariants<'a> {
             early = match step {
                 Step::Field(_) => early.then(step.clone()),
                 Step::Element(index) => match self.early(index)? {
-                    Early::Operand(index) => early.element(index),
-                    Early::Length(_) => return None,
+                    Invariant::Operand(index) => early.element(index),
+                    Invariant::Length(_) => return None,
                 },
                 Step::Payload { .. } | Step::Captures(_) => return None,
             };
@@ -215,7 +215,7 @@ impl<'a> Invariants<'a> {
         assignment: &Statement,
         counter: Local,
         tested: &FxHashSet<Local>,
-    ) -> Option<Early> {
+    ) -> Option<Invariant> {
         let (Operation::Read, [sum]) = (&assignment.operation, &assignment.arguments[..]) else {
             return None;
         };

@@ -17,7 +17,7 @@ use crate::types::{TypeId, Types};
 const MAX_PLACES_IN_A_LOCAL: usize = 16;
 const MAX_STATEMENTS_BETWEEN: usize = 256;
 
-struct Vacancy {
+struct DeadPlace {
     place: Place,
     ty: TypeId,
     from: Position,
@@ -25,26 +25,26 @@ struct Vacancy {
 }
 
 pub(super) fn vacate_overwritten_places(function: &mut Function, types: &Types) {
-    let mut vacancies = find_vacancies(function, types);
-    for (block, store) in vacancies.iter().map(|it| it.store) {
+    let mut dead_places = find_dead_places(function, types);
+    for (block, store) in dead_places.iter().map(|it| it.store) {
         function.blocks[block.index()].statements[store].operation = Operation::Refill;
     }
     // From the last, since the insertions move what follows them.
-    vacancies.sort_by_key(|it| it.from);
-    for vacancy in vacancies.into_iter().rev() {
+    dead_places.sort_by_key(|it| it.from);
+    for dead in dead_places.into_iter().rev() {
         // Nothing reads the old value, so counting releases it at once.
         let old = Local::new(function.locals.len());
-        function.locals.push(LocalInfo::temporary(vacancy.ty));
-        let take = Statement::new(Operation::Take, vec![Argument::inout(vacancy.place)]);
-        let (block, index) = vacancy.from;
+        function.locals.push(LocalInfo::temporary(dead.ty));
+        let take = Statement::new(Operation::Take, vec![Argument::inout(dead.place)]);
+        let (block, index) = dead.from;
         (function.blocks[block.index()].statements).insert(index, take.into_local(old));
     }
 }
 
-fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
+fn find_dead_places(function: &Function, types: &Types) -> Vec<DeadPlace> {
     let predecessors = function.predecessors();
     let mut copied: FxHashMap<Local, Vec<&Place>> = FxHashMap::default();
-    let mut vacancies = Vec::new();
+    let mut dead_places = Vec::new();
     for (id, block) in function.numbered_blocks() {
         for (index, statement) in block.statements.iter().enumerate() {
             let store = (id, index);
@@ -62,7 +62,7 @@ fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
                     Operand::Place(value) => function.locals[value.local.index()].ty,
                     Operand::Constant(value) => value.ty,
                 };
-                vacancies.push(Vacancy {
+                dead_places.push(DeadPlace {
                     place,
                     ty,
                     from,
@@ -84,7 +84,7 @@ fn find_vacancies(function: &Function, types: &Types) -> Vec<Vacancy> {
             }
         }
     }
-    vacancies
+    dead_places
 }
 
 /// The earliest position that always leads to `store` with no look at `target` on the way.

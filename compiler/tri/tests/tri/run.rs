@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use trimaran_tri::{
-    Checked, Diagnostics, Ending, LibraryCheck, Refusal, Styling, World, check_text,
+    Checked, Diagnostics, Ending, EvalError, LibraryCheck, Styling, World, check_text,
 };
 
 #[derive(Debug, PartialEq)]
@@ -48,15 +48,15 @@ pub fn output(source: &str) -> String {
     run.stdout
 }
 
-pub fn eval(checked: &Checked, fuel: Option<u64>) -> Result<Run, Refusal> {
+pub fn eval(checked: &Checked, fuel: Option<u64>) -> Result<Run, EvalError> {
     capture("", fuel, |world| checked.eval(world))
 }
 
 pub fn capture(
     stdin: &str,
     fuel: Option<u64>,
-    start: impl FnOnce(World) -> Result<Ending, Refusal>,
-) -> Result<Run, Refusal> {
+    start: impl FnOnce(World) -> Result<Ending, EvalError>,
+) -> Result<Run, EvalError> {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let ending = start(World {
         stdin: &mut stdin.as_bytes(),
