@@ -149,7 +149,8 @@ impl Inference {
             (Some(kind), _, &Type::Unknown(index), other)
             | (_, Some(kind), other, &Type::Unknown(index)) => self.solve(index, kind, other),
             (_, _, Type::Unknown(_), other) | (_, _, other, Type::Unknown(_)) => {
-                // What meets an error is not reported as unknown too.
+                // One side has already been reported as wrong. Mark the unknown parts of the other
+                // side as errors too, so that they do not get a second message.
                 other
                     .parts()
                     .all(|it| self.unify_within(it, &Type::ERROR, room))

@@ -87,7 +87,8 @@ impl<'c> Emitter<'c> {
         let Shape::Array(_) = self.types[held.ty].shape else {
             return value;
         };
-        // Every array of bytes has one to spare, which no other holder can see.
+        // C expects a NUL after the bytes. Every array of bytes has room for one past its length,
+        // and writing there is safe even if the array is shared, since no holder reads it.
         self.unless_static(held.ty, value, |this| {
             let length = this.length(held.ty, value);
             let end = this.element(held.ty, value, length).address(this);

@@ -207,7 +207,8 @@ impl<'c> Emitter<'c> {
                 ),
             };
             let location = builder.create_debug_location(self.context, line, 0, scope, None);
-            // inkwell's `insert_declare_at_end` takes the record that LLVM gives for an instruction.
+            // LLVM gives a debug record here, which inkwell's `insert_declare_at_end` mistakes for
+            // an instruction. So the C API is called directly.
             // SAFETY: every handle is live, and of this module.
             unsafe {
                 LLVMDIBuilderInsertDeclareRecordAtEnd(

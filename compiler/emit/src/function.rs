@@ -103,7 +103,8 @@ impl<'c> Emitter<'c> {
         self.set_debug_location(function.span);
         for (block, &start) in function.blocks.iter().zip(&blocks) {
             self.builder.position_at_end(start);
-            // What the compiler put first in a block belongs to what follows it.
+            // Statements that the compiler added have no place in the source. At the start of a
+            // block, they take the place of the first statement that has one.
             self.set_debug_location(block.statements.iter().find_map(|it| it.span));
             for statement in &block.statements {
                 self.set_debug_location(statement.span);

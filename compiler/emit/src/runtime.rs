@@ -83,7 +83,7 @@ impl<'c> Emitter<'c> {
             return;
         }
         let (passed, failed) = (self.new_block(), self.new_block());
-        // LLVM takes a block that never returns to be cold without being told.
+        // LLVM already treats a block that never returns as cold, so this branch needs no weights.
         let (yes, no) = if wanted {
             (passed, failed)
         } else {
@@ -112,7 +112,8 @@ impl<'c> Emitter<'c> {
             .context
             .const_string(&names.collect::<Vec<u8>>(), false);
         self.export("tri_file_names", names.into());
-        // Inlining can repeat a function's slots in the frame of another.
+        // The reserve is twice the size of all frames, because inlining can repeat a function's
+        // slots in the frame of another.
         self.export("tri_stack_reserve", self.i64(2 * self.total_frame_size));
     }
 

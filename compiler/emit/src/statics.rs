@@ -14,7 +14,8 @@ use crate::memory::{AliasClass, Held};
 impl<'c> Emitter<'c> {
     pub fn static_array(&self, array: &StaticArray) -> PointerValue<'c> {
         let (length, elements) = match array {
-            // It cannot be given the NUL that C wants later.
+            // C expects a NUL after the bytes. A static block is read-only, so the NUL cannot be
+            // added at the call and is stored here.
             StaticArray::Bytes(bytes) => (bytes.len(), self.context.const_string(bytes, true)),
             StaticArray::Numbers(element, numbers) => {
                 let ty = self.scalar_type(*element).expect("a number is a scalar");

@@ -23,7 +23,8 @@ pub fn call(
         (ArrayAppend | StringAppend, [.., from, to]) => to.as_int().saturating_sub(from.as_int()),
         _ => 0,
     };
-    // What could never be allocated is the program's own panic, whatever fuel is left.
+    // A count that is negative or too large to allocate makes the program panic. It costs no fuel,
+    // so that the run ends with that panic and not by running out of fuel.
     machine.burn(u32::try_from(work).unwrap_or(0).into())?;
 
     match (intrinsic, &mut machine.stack[frame..]) {

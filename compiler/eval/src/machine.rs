@@ -147,7 +147,7 @@ impl<'m, 'w> Machine<'m, 'w> {
             Some(span) => format!("{message} at {}", self.sources.location(span)),
             None => message.to_owned(),
         };
-        // With stderr gone too, the exit code is all that is left to say it.
+        // If stderr cannot be written, the exit code still reports the panic.
         let _ = self.os.print_error(format!("panic: {line}\n").as_bytes());
         self.ending = Ending::Panicked(line);
         Unwind::Stop

@@ -58,7 +58,7 @@ impl Generator {
         let array = self.mutable_place(|ty| matches!(ty, Type::Array(_)))?;
         let (array, counter) = (array.text, self.name("v"));
         let index = match self.random.within(0..=5) {
-            // The last is in range if it is first cut to 32 bits.
+            // `1 << 32` catches a 32-bit target that truncates the index before it checks it.
             0 => format!("hide({})", self.random.pick(&[-1, i64::MAX, 1 << 32])),
             _ => format!("{array}.len() - hide({})", self.random.within(0..=1)),
         };

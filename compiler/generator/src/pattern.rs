@@ -52,7 +52,7 @@ impl Generator {
 
     fn guard(&mut self) -> String {
         self.scoped(|this| {
-            // The rules of a closure keep it from changing what is being matched.
+            // A guard must not change the value that is being matched.
             this.scope.make_read_only();
             this.condition()
         })

@@ -20,7 +20,8 @@ pub(crate) fn lay_out(types: &mut Types) -> Result<(), TypeTooLarge> {
     mark_deep(types);
     box_recursive_enums(types);
 
-    // No type holds itself in place any more, so each comes after its parts.
+    // Now that recursive enums are boxed, no type contains itself. Each component is therefore a
+    // single type, and comes after the types that it contains.
     for component in components(types.len(), |index| parts_in_place(&types[index])) {
         lay_out_value(types, component.members[0])?;
     }

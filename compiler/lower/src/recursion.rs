@@ -8,7 +8,8 @@ use crate::program::{ConstantValue, Function, Operand, Statement};
 
 /// Marks the functions that can use any amount of stack.
 pub(crate) fn mark_recursive(functions: &mut [Function]) {
-    // One more node stands for whichever closure is called.
+    // The target of a closure call is unknown. So the call graph gets one extra node: every closure
+    // call leads to it, and it leads to every closure.
     let any_closure = functions.len();
     let statements = functions.iter().flat_map(Function::statements);
     let mut closures: Vec<usize> = statements.flat_map(closures_made).collect();

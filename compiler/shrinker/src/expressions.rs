@@ -14,7 +14,8 @@ pub fn hoists(tree: &Tree) -> Vec<Edit> {
     for expr in tree.expressions() {
         let inner = match &expr.kind {
             ExprKind::Block(..) => continue,
-            // Without them, the operand of an operator could mean something else.
+            // Parentheses are not replaced by what is inside them, since precedence could then
+            // change the meaning.
             ExprKind::Parenthesized(_) => vec![],
             ExprKind::Call(_, arguments) => arguments.iter().collect(),
             _ => children(expr),

@@ -30,7 +30,7 @@ fn parts(tree: &Tree, expr: &Expr) -> Vec<Range<usize>> {
             let statements = statements.iter().map(|it| tree.range_of(it));
             let mut parts: Vec<_> = statements.collect();
             parts.extend(value.iter().map(|value| value.span.range()));
-            // Losing the second half of a long block saves many single steps.
+            // Removing the second half of a long block in one edit saves many single steps.
             if parts.len() >= 8 {
                 parts.push(parts[parts.len() / 2].start..parts[parts.len() - 1].end);
             }

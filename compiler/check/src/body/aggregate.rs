@@ -103,7 +103,8 @@ impl Checker<'_> {
                     "only a struct takes its other fields from `..`",
                 ));
             }
-            // A copy of a variable would share the fields that are replaced, too.
+            // A variable is read in place. Copying it to a temporary would also share the fields
+            // that are being replaced, and a change to one of those would then have to copy it.
             let mut base = self.check(base, ty);
             if !is_variable_or_field(&base) {
                 base = self.builder().keep(base, &mut statements).get();

@@ -161,7 +161,9 @@ impl Checker<'_> {
             };
         }
 
-        // One end walks to the other. A flag ends the loop, since no value may lie past the last.
+        // The counter moves from one end of the range to the other. The last value may be the limit
+        // of its type, so the counter cannot be tested after passing it. A flag records instead
+        // whether another step fits.
         let step = step.map(|step| self.step(step, &mut setup));
         let is_inhabited = low.get().compare(
             if is_inclusive {

@@ -93,7 +93,8 @@ impl<'a> Checker<'a> {
         let (catalog, name) = (self.catalog, &segment.name);
         let (mut best, rival) = self.best_fit(self.candidates(ty, &name.text), ty, name.span);
         if best.is_none() {
-            // So that the error names the trait that is missing.
+            // No member fits. Look at every trait with a member of this name, so that the error can
+            // say which trait the type lacks.
             let of_any_trait = catalog.trait_members.get(&*name.text).cloned();
             (best, _) = self.best_fit(of_any_trait.unwrap_or_default(), ty, name.span);
         }

@@ -73,7 +73,7 @@ impl Checker<'_> {
                 let whole = Variable { id: *id, ty, span };
                 slices.push((rest, self.middle(&whole, first.len(), last.len())));
             }
-            // All alternatives skip the same elements, so the first speaks for them.
+            // All alternatives skip the same elements, so it is enough to look at the first.
             let count = if matches!(pattern, Pattern::Or(_)) {
                 1
             } else {

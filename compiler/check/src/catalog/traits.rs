@@ -25,7 +25,8 @@ impl Catalog<'_> {
         if proven.contains(&goal) {
             return Ok(());
         }
-        // Each goal only adds others, so one that comes up again, as in a recursive type, holds.
+        // A goal holds if all the goals that it leads to do. One that comes up again, as in a
+        // recursive type, asks for nothing new, so it is skipped.
         let mut seen = FxHashSet::default();
         let mut pending = vec![goal];
         while let Some(goal) = pending.pop() {
@@ -49,7 +50,8 @@ impl Catalog<'_> {
                         && self.impls[id.0].ty == Type::Param(0)
                         && !self.is_integer(ty, generics)
                     {
-                        // It is the trait that the user misses, not `Integer`.
+                        // This impl is for all integers, and the type is not one. Report the trait
+                        // that was asked for, since a lack of `Integer` would only confuse.
                         return Err(goal);
                     }
                     let needs = bounds.iter().rev();

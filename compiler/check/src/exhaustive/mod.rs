@@ -70,7 +70,8 @@ impl Search<'_> {
             self.cases(&ty, &heads)
         };
 
-        // A case that no pattern names is covered least, so it alone decides.
+        // Only the wildcard rows cover a case that no pattern names, and those rows cover every
+        // other case too. So if any value is missing, one is missing in that case.
         let named = self.rows_by_case(&cases, &heads)?;
         if let Some(index) = named.iter().position(Vec::is_empty) {
             let blanks = vec!["_".to_owned(); self.fields(&ty, cases[index]).len()];

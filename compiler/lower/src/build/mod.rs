@@ -25,7 +25,8 @@ pub(crate) fn build(checked: &typed::Program, start: Start) -> Program {
     while let Some((instance, role)) = instances.functions.get_index(functions.len()).cloned() {
         functions.push(body::lower_function(&mut instances, &instance, role));
     }
-    // It comes last because it releases the constants, which are all known only now.
+    // The entry function releases the constants at exit. It is built last, because only then are
+    // all constants known.
     let entry = FunctionId::new(functions.len());
     functions.push(entry::lower_entry(&mut instances, starts));
     instances.into_program(functions, entry)

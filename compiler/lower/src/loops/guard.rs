@@ -39,7 +39,8 @@ impl Guard {
     }
 
     fn unshared(&mut self, array: &Place, invariants: &Invariants) -> Option<()> {
-        // Copying an outer array would share the ones in it.
+        // Every array on the way must be unshared too. If an outer one were copied, the copy would
+        // share the arrays inside it.
         let all: Vec<Place> = array.arrays().chain([array.clone()]).collect();
         let early = invariants.invariant_place(array)?;
         if !all.iter().all(|it| invariants.stays_unshared(it)) {

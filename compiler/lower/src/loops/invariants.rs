@@ -224,7 +224,7 @@ impl<'a> Invariants<'a> {
         };
         let cannot_wrap = match operation {
             Operation::Binary(BinaryOp::Add) => true,
-            // It was below the limit, so one more still fits.
+            // The counter has been tested to be below its limit, so adding one cannot wrap.
             Operation::Primitive(Primitive::Wrapping(BinaryOp::Add)) => {
                 step.operand == Constant::i64(1).into()
                     && tested.contains(&whole_local(&from.operand)?)

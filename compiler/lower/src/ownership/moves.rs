@@ -10,7 +10,7 @@ use crate::program::{Argument, BlockId, Function, Local, Mode, Place};
 use crate::program::{Statement, Step, paths_overlap};
 use crate::types::Types;
 
-// These keep the search linear in a long function.
+// These limits keep the time of the search linear in the length of a function.
 const MAX_READS_OF_A_LOCAL: usize = 16;
 pub(super) const MAX_BLOCKS_BETWEEN: usize = 64;
 
@@ -22,7 +22,8 @@ pub(super) fn take_overwritten_values(function: &mut Function, types: &Types) {
     for &(_, (block, store)) in &pairs {
         function.blocks[block.index()].statements[store].operation = Operation::Refill;
     }
-    // From the last, since the insertions move what follows them.
+    // Work from the last position to the first, because an insertion shifts the statements after
+    // it.
     pairs.sort();
     for &((block, read), _) in pairs.iter().rev() {
         let statements = &mut function.blocks[block.index()].statements;

@@ -13,7 +13,7 @@ use crate::program::{
 };
 use crate::types::{TypeId, Types};
 
-// These keep the search linear in a long function.
+// These limits keep the time of the search linear in the length of a function.
 const MAX_PLACES_IN_A_LOCAL: usize = 16;
 const MAX_STATEMENTS_BETWEEN: usize = 256;
 
@@ -29,7 +29,8 @@ pub(super) fn vacate_overwritten_places(function: &mut Function, types: &Types) 
     for (block, store) in dead_places.iter().map(|it| it.store) {
         function.blocks[block.index()].statements[store].operation = Operation::Refill;
     }
-    // From the last, since the insertions move what follows them.
+    // Work from the last position to the first, because an insertion shifts the statements after
+    // it.
     dead_places.sort_by_key(|it| it.from);
     for dead in dead_places.into_iter().rev() {
         // Nothing reads the old value, so counting releases it at once.

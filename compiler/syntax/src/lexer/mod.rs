@@ -150,7 +150,8 @@ impl Lexer<'_> {
                 ([b'\\', _, ..] | [b'{', b'{', ..] | [b'}', b'}', ..], _) => at += 2,
                 ([b'"', ..], _) => break Token::CloseQuote,
                 ([b'{', ..], _) => break Token::OpenHole,
-                // What looks like a nested string began at the outer one's closing quote.
+                // This string is inside a hole and does not close. Most likely the hole lacks its
+                // `}`, and what looked like an opening quote was the end of the outer string.
                 ([] | [b'\n' | b'}', ..], Some(hole)) => return Err(self.unclosed_hole(hole)),
                 ([b'}', ..], None) => {
                     let error = self.error(start + at, 1, "this `}` closes nothing");

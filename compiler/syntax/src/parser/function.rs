@@ -49,7 +49,8 @@ impl Parser<'_> {
         let (open, start) = (self.span(), self.position);
         if self.skips_bodies && self.depth == 0 && self.at(Token::OpenBrace) {
             let mut open_braces = 0;
-            // The items that a body declares belong to the outline.
+            // A body that declares items cannot be skipped, because the outline must hold every
+            // item.
             while !self.at(Token::End) && !self.at_item() {
                 open_braces += i32::from(self.at(Token::OpenBrace));
                 open_braces -= i32::from(self.at(Token::CloseBrace));

@@ -33,7 +33,8 @@ pub fn parse_outline(sources: &Sources, file: FileId) -> Result<File, Vec<Diagno
         parser.skips_bodies = true;
         parser.file()
     });
-    // The first cause of an error may lie in a body.
+    // An error in the outline may be caused by one in a skipped body, such as a missing brace. A
+    // full parse reports that first cause.
     outline.or_else(|_| parse(sources, file))
 }
 
