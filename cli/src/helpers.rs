@@ -38,22 +38,22 @@ pub fn serve_if_asked() -> Option<Outcome> {
     Some(served.map(|()| OK).map_err(Problem::from))
 }
 
-pub fn supervisors(program: &Path) -> Supervisors {
-    Supervisors::new(launcher(program, SUPERVISOR))
+pub fn supervisors(_program: &Path) -> Supervisors {
+    Supervisors::new(launcher(SUPERVISOR))
 }
 
-pub fn workers(program: &Path) -> Workers {
-    Workers::new(launcher(program, LLVM_WORKER))
+pub fn workers(_program: &Path) -> Workers {
+    Workers::new(launcher(LLVM_WORKER))
 }
 
 pub fn wasi_engine(program: &Path) -> Vec<String> {
     vec![program.display().to_string(), WASI_ENGINE.into()]
 }
 
-fn launcher(program: &Path, subcommand: &'static str) -> Launcher {
-    let program = program.to_owned();
+/// A helper is a copy of this very process's binary, even if that has been replaced since.
+fn launcher(subcommand: &'static str) -> Launcher {
     Launcher {
-        program,
+        program: trimaran_toolchain::OWN_BINARY.into(),
         subcommand,
     }
 }

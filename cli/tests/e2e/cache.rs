@@ -1,5 +1,8 @@
 //! Only what changed is rebuilt, nothing stale ever passes, and cache trouble changes no verdict.
 
+mod changes;
+mod random_edits;
+
 use std::fs;
 
 use crate::drivers::zig;
@@ -317,15 +320,19 @@ fn a_directive_or_a_clock_that_macros_put_together_is_never_stale() {
             assert_eq!(numbers.rebuilt_to_print("2"), ["a.c"], "{cc} {assembly}");
         }
 
-        for (head, rebuilt) in [
-            ("#define JOIN(a, b) a##b\n#define NOW JOIN(__TI, ME__)", 1),
-            // The escape keeps the name out of the source's own text.
-            ("//@ cflags = [\"-DNOW=__TI\\u004dE__\"]", 1),
-            ("#define JOIN(a, b) a##b\n#define NOW \"12:00:00\"", 0),
+        // `__TIMESTAMP__` is the one reading of the clock that a test can set.
+        for head in [
+            "#define JOIN(a, b) a##b\n#define TEXT(a) #a\n#define OF(a) TEXT(a)\n#define NOW (OF(JOIN(__TIME, STAMP__)) + 1)",
+            "//@ cflags = ['-w', '-DNOW=__TIMESTAMP__']",
         ] {
-            let numbers = Numbers::new(cc, head, "(int)sizeof NOW", &[]);
-            numbers.rebuilt_to_print("9");
-            assert_eq!(numbers.rebuilt_to_print("9").len(), rebuilt, "{cc} {head}");
+            let numbers = Numbers::new(cc, head, "atoi(NOW + 20)", &[]);
+            for year in ["2001", "2002"] {
+                numbers
+                    .project
+                    .shell(&format!("touch -d {year}-06-01 a.c"))
+                    .exits(0);
+                numbers.settles_at(year);
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The three C drivers, the link recipe, and what happens when a tool is missing or broken.
 
+mod flags;
+
 use std::path::PathBuf;
 
 use crate::project::{HELLO_C, HELLO_LL, NATIVE, Project, Ran, c_main};

@@ -1,6 +1,6 @@
 //! From what a front end gave to an executable.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use trimaran_cache::{Key, Memo};
 use trimaran_config::Codegen;
 use trimaran_producers::{Failure, FailureKind, Step, Unit};
-use trimaran_targets::{Platform, Profile};
+use trimaran_targets::Profile;
 use trimaran_toolchain::{
     BuildContext, DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, check_program,
+    needs_unwinder,
 };
 use trimaran_worker::Workers;
 
@@ -60,6 +61,11 @@ pub struct Built {
     pub link_time: Duration,
 }
 
+struct Finish {
+    strip: bool,
+    ships: bool,
+}
+
 impl Builder {
     pub fn new(context: Arc<BuildContext>, workers: Workers) -> Builder {
         Builder {
@@ -71,7 +77,20 @@ impl Builder {
 
     /// A program in the release profile is stripped, as it ships.
     pub fn build(&self, job: Job) -> Result<Built, Failure> {
-        self.build_and_strip(job, job.profile == Profile::Release)
+        let strip = job.profile == Profile::Release;
+        self.build_with(
+            job,
+            Finish {
+                strip,
+                ships: false,
+            },
+        )
+    }
+
+    /// A program for other machines: it looks for its shared libraries beside itself.
+    pub fn build_to_ship(&self, job: Job) -> Result<Built, Failure> {
+        let strip = job.profile == Profile::Release;
+        self.build_with(job, Finish { strip, ships: true })
     }
 
     /// For the one program of a command: its runtime and its link are prepared on a second core,
@@ -80,7 +99,8 @@ impl Builder {
         let prepare = || {
             if let Ok(shared) = self.shared_objects(job) {
                 let paths: Vec<_> = shared.iter().map(|object| object.path.clone()).collect();
-                job.toolchain.prepare_link(&paths, &link_flags(job));
+                job.toolchain
+                    .prepare_link(&paths, &link_flags(job, &self.context.root, false, false));
             }
         };
         let built = thread::scope(|scope| {
@@ -88,14 +108,20 @@ impl Builder {
             if job.ingredients.sources.is_empty() && job.unit.parts.is_empty() {
                 scope.spawn(prepare);
             }
-            self.build_and_strip(job, strip)
+            self.build_with(
+                job,
+                Finish {
+                    strip,
+                    ships: false,
+                },
+            )
         });
         self.workers.dismiss();
         self.context.supervisors.dismiss();
         built
     }
 
-    fn build_and_strip(&self, job: Job, strip: bool) -> Result<Built, Failure> {
+    fn build_with(&self, job: Job, Finish { strip, ships }: Finish) -> Result<Built, Failure> {
         let started = Instant::now();
         let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
         let others = self.shared_objects(job)?;
@@ -103,9 +129,11 @@ impl Builder {
 
         let own_file = own.iter().map(|own| ObjectFile::InMemory(&own.bytes));
         let objects: Vec<_> = own_file.chain(others.iter().map(|o| o.file())).collect();
+        let unwinds = own.iter().any(|own| needs_unwinder(&own.bytes))
+            || others.iter().any(|other| other.unwinds);
         let linked = job.toolchain.link(Linking {
             objects: &objects,
-            flags: &link_flags(job),
+            flags: &link_flags(job, &self.context.root, unwinds, ships),
             strip,
             timeout: job.timeout,
         });
@@ -156,20 +184,23 @@ impl Builder {
     }
 }
 
-fn link_flags(job: Job) -> LinkFlags {
+fn link_flags(job: Job, root: &Path, unwinds: bool, ships: bool) -> LinkFlags {
+    let Ingredients { cflags, stack, .. } = job.ingredients;
+    let (target, is_zig) = (
+        &job.toolchain.target,
+        job.toolchain.driver.kind == DriverKind::Zig,
+    );
     let mut libs = job.ingredients.libs.clone();
     // A program pays only for the parts of a runtime that it uses. zig sees to that by itself.
-    if job.unit.runtime.is_some() && job.toolchain.driver.kind != DriverKind::Zig {
+    if job.unit.runtime.is_some() && !is_zig {
         libs.push("-Wl,--gc-sections".into());
     }
-    if let Some(size) = job.ingredients.stack {
-        match job.toolchain.target.platform {
-            Platform::Windows => libs.push(format!("-Wl,--stack,{size}")),
-            Platform::Wasi => libs.push(format!("-Wl,-z,stack-size={}", size.next_multiple_of(16))),
-            _ => {}
-        }
+    // clang and gcc always offer an unwinder. zig builds one, which takes a while, when asked.
+    if unwinds && is_zig {
+        libs.push("unwind".into());
     }
-    LinkFlags::new(&job.ingredients.cflags, &libs)
+    libs.extend(stack.and_then(|size| target.stack_flag(size)));
+    LinkFlags::new(cflags, &libs, root, ships)
 }
 
 /// The names in lld's and GNU ld's complaints.

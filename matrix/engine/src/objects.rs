@@ -1,20 +1,21 @@
 //! Code generation: IR through LLVM's workers, and C through the driver.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_cache::{Digest, Key};
+use trimaran_cache::{Action, Digest, Key, Snapshot};
 use trimaran_config::Codegen;
-use trimaran_files::{extension_of, path_argument};
+use trimaran_files::{extension_of, path_argument, paths::folder_of};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_toolchain::{
-    Artifact, Compilation, DriverKind, ObjectFile, ScratchFolder, Source, ir_may_read_files,
+    Artifact, Compilation, DriverKind, IrFlags, ObjectFile, ScratchFolder, Source, needs_unwinder,
     warnings_in,
 };
-use trimaran_worker::{Ir, Product, Refusal, Retarget};
+use trimaran_worker::{Compiled, Ir, Product, Refusal, Retarget};
 
-use crate::{Builder, Job};
+use crate::{Builder, Ingredients, Job};
 
 /// An object that is made once in a run, however many programs link it.
 pub(crate) struct SharedObject {
@@ -23,6 +24,7 @@ pub(crate) struct SharedObject {
     pub cached: bool,
     pub headers: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    pub unwinds: bool,
     _folder: ScratchFolder,
 }
 
@@ -35,11 +37,37 @@ impl SharedObject {
 impl Builder {
     /// The object of the program's own code.
     pub fn object(&self, job: Job) -> Result<Artifact, Failure> {
+        self.check_flags(job)?;
         self.generate(job, false)
     }
 
+    /// The same as assembly text.
     pub fn assembly(&self, job: Job) -> Result<Artifact, Failure> {
+        self.check_flags(job)?;
         self.generate(job, true)
+    }
+
+    /// Refuses a flag that nothing in a program of IR would act on.
+    fn check_flags(&self, job: Job) -> Result<(), Failure> {
+        let Some(ir) = job.unit.ir() else {
+            return Ok(());
+        };
+        let mut sources = job.ingredients.sources.iter().chain(&job.unit.parts);
+        let flags = IrFlags {
+            cflags: &job.ingredients.cflags,
+            profile: job.profile,
+            by_driver: job.ingredients.codegen == Codegen::Driver,
+            has_c: sources
+                .any(|source| !["a", "bc", "ll", "o"].contains(&extension_of(source).as_str())),
+        };
+        let is_marked = || {
+            self.workers
+                .text(ir)
+                .is_ok_and(|text| text.contains(" sanitize_"))
+        };
+        flags
+            .check(is_marked)
+            .map_err(|error| Failure::of_tool(Step::Codegen, "LLVM", error))
     }
 
     fn generate(&self, job: Job, assembly: bool) -> Result<Artifact, Failure> {
@@ -50,11 +78,14 @@ impl Builder {
             (Code::ForDriver, _) => compile(job, Source::File(&unit.source), &cflags, assembly),
             (Code::C(bytes), _) => {
                 // Its own headers are looked for where they would be if it lay beside its source.
-                if includes_in_quotes(bytes) {
-                    let beside = path_argument(unit.source.parent().unwrap_or(Path::new("")));
-                    cflags.extend(["-iquote".into(), beside.display().to_string()]);
-                }
-                compile(job, text(&unit.name, bytes), &cflags, assembly)
+                let beside = path_argument(folder_of(&unit.source));
+                cflags.extend(["-iquote".into(), beside.display().to_string()]);
+                let source = Source::Text {
+                    name: &unit.name,
+                    bytes,
+                    beside: &[],
+                };
+                compile(job, source, &cflags, assembly)
             }
             (Code::Ir(bytes), codegen) => {
                 let name = &unit.name;
@@ -79,44 +110,45 @@ impl Builder {
     }
 
     fn retarget(&self, job: Job, ir: Ir, product: Product) -> Result<Artifact, Failure> {
-        self.ask_llvm(job, ir, product).map_err(Failure::of_llvm)
+        let (compiled, cached) = self.ask_llvm(job, ir, product).map_err(Failure::of_llvm)?;
+        Ok(Artifact {
+            cached,
+            warnings: compiled.warnings,
+            ..Artifact::fresh(compiled.bytes)
+        })
     }
 
+    /// Also says whether the answer came from the cache.
     fn ask_llvm(
         &self,
         job: Job,
         ir: Ir,
         product: Product,
-    ) -> Result<Artifact, trimaran_worker::Error> {
+    ) -> Result<(Compiled, bool), trimaran_worker::Error> {
         let (context, target, profile) = (&self.context, &job.toolchain.target, job.profile);
-        let inputs = |identity| (identity, ir.bytes, target, profile, product as u8);
-        let key = context.identity.map(|id| Key::new("retarget", inputs(id)));
-        if let Some(bytes) = key.and_then(|key| context.cache.get(key)) {
-            return Ok(Artifact::cached(bytes));
-        }
-        let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
-        context.supervisors.announce(step);
         let how = Retarget {
             target: target.clone(),
             profile,
             product,
         };
-        let bytes = self.workers.retarget(ir, how, job.timeout)?;
-        if let Some(key) = key.filter(|_| !self.reads_files(ir)) {
-            context.cache.put(key, &bytes);
+        let action = context.identity.map(|tool| Action {
+            kind: "retarget",
+            tool,
+            arguments: Vec::new(),
+            environment: Vec::new(),
+            inputs: vec![Digest::of(ir.bytes), Digest::of_value(&how)],
+        });
+        if let Some((compiled, bytes)) = action.as_ref().and_then(|action| context.recall(action)) {
+            return Ok((Compiled { bytes, ..compiled }, true));
         }
-        Ok(Artifact::fresh(bytes))
-    }
-
-    /// Whether the module's assembly may pull in files, which no key covers.
-    fn reads_files(&self, ir: Ir) -> bool {
-        match ir.is_bitcode() {
-            true => self
-                .workers
-                .text(ir)
-                .map_or(true, |text| ir_may_read_files(text.as_bytes())),
-            false => ir_may_read_files(ir.bytes),
+        let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
+        context.supervisors.announce(step);
+        let compiled = self.workers.compile(ir, how, job.timeout)?;
+        // Assembly may pull in files, which LLVM does not report.
+        if let Some(action) = action.filter(|_| !compiled.has_assembly) {
+            context.remember(&action, &Snapshot::default(), &compiled, &compiled.bytes);
         }
+        Ok((compiled, false))
     }
 
     /// A driver whose LLVM is Trimaran's gets the IR with the target's layout and calling rules in
@@ -128,14 +160,25 @@ impl Builder {
             return Err(Failure::new(Step::Codegen, FailureKind::Toolchain, message));
         }
         let prepared = match self.ask_llvm(job, ir, Product::TargetIr) {
-            Ok(prepared) => Some(prepared).filter(|_| driver.version.contains("version 22.")),
+            Ok((prepared, _)) => Some(prepared),
             Err(trimaran_worker::Error::Refused(Refusal::Invalid(_))) => None,
             Err(error) => return Err(Failure::of_llvm(error)),
         };
-        let bytes = prepared.as_ref().map_or(ir.bytes, |ir| &ir.bytes);
+        let readable = prepared
+            .as_ref()
+            .filter(|_| driver.version.contains("version 22."));
+        let source = Source::Ir {
+            bytes: readable.map_or(ir.bytes, |ir| &ir.bytes),
+            is_self_contained: prepared.as_ref().is_some_and(|ir| !ir.has_assembly),
+        };
+        let own = prepared.as_ref().map_or(&[][..], |ir| &ir.driver_flags);
         let quiet = ["-Wno-override-module", "-Qunused-arguments"].map(String::from);
-        let cflags = [&job.ingredients.cflags[..], &quiet].concat();
-        compile(job, text("module.ll", bytes), &cflags, assembly)
+        compile(
+            job,
+            source,
+            &[own, &job.ingredients.cflags, &quiet].concat(),
+            assembly,
+        )
     }
 
     /// The objects of all that is not the program's alone, with archives last.
@@ -143,7 +186,10 @@ impl Builder {
         let Job { unit, .. } = job;
         let mut objects = Vec::new();
         if unit.shared {
-            objects.push(self.share(job, ("own", &unit.source), || self.object(job))?);
+            self.check_flags(job)?;
+            objects.push(self.share(job, ("own", unit.source.as_os_str()), || {
+                self.generate(job, false)
+            })?);
         }
         let runtime = unit.runtime.map_or(&[][..], |runtime| runtime.files);
         if let [(name, code), beside @ ..] = runtime {
@@ -154,7 +200,7 @@ impl Builder {
             };
             let cflags = ["-ffunction-sections", "-fdata-sections"].map(String::from);
             let make = || compile(job, source, &cflags, false).map_err(|f| blame(name, f));
-            objects.push(self.share(job, ("runtime", name), make)?);
+            objects.push(self.share(job, ("runtime", name.as_ref()), make)?);
         }
 
         let root = &self.context.root;
@@ -170,9 +216,7 @@ impl Builder {
         for source in sources {
             let name = source.display().to_string();
             let make = || self.source_object(job, source).map_err(|f| blame(&name, f));
-            let how = (&job.ingredients.cflags, job.ingredients.codegen);
-            let widths = &job.ingredients.pointer_widths;
-            objects.push(self.share(job, ("source", source, how, widths), make)?);
+            objects.push(self.share(job, ("source", source.as_os_str()), make)?);
         }
         Ok(objects)
     }
@@ -186,16 +230,27 @@ impl Builder {
             return Ok(Artifact::cached(bytes));
         }
         let unit = &Unit::read(root, source)?;
-        self.object(Job { unit, ..job })
+        self.generate(Job { unit, ..job }, false)
     }
 
     fn share(
         &self,
         job: Job,
-        what: impl std::hash::Hash,
+        what: (&str, &OsStr),
         make: impl FnOnce() -> Result<Artifact, Failure>,
     ) -> Result<Arc<SharedObject>, Failure> {
-        let key = Key::new("shared", (what, &job.toolchain.target, job.profile));
+        let Ingredients {
+            cflags,
+            codegen,
+            pointer_widths,
+            ..
+        } = job.ingredients;
+        // A runtime is compiled with none of the user's settings.
+        let settings = (what.0 != "runtime").then_some((cflags, *codegen as u8, pointer_widths));
+        let key = Key::new(
+            "shared",
+            (what, settings, &job.toolchain.target, job.profile),
+        );
         self.shared.get(key, || {
             let object = make()?;
             let no_scratch = |error| Failure::of_scratch(Step::Codegen, error);
@@ -206,34 +261,13 @@ impl Builder {
             Ok(Arc::new(SharedObject {
                 path,
                 digest: ObjectFile::InMemory(&object.bytes).digest(),
+                unwinds: needs_unwinder(&object.bytes),
                 cached: object.cached,
                 headers: object.headers,
                 warnings: object.warnings,
                 _folder: folder,
             }))
         })
-    }
-}
-
-fn contains(text: &[u8], word: &[u8]) -> bool {
-    text.windows(word.len()).any(|window| window == word)
-}
-
-fn includes_in_quotes(c: &[u8]) -> bool {
-    let mut lines = c.split(|&byte| byte == b'\n');
-    lines.any(|line| {
-        line.trim_ascii_start().starts_with(b"#")
-            && line.contains(&b'"')
-            && contains(line, b"include")
-    })
-}
-
-fn text<'a>(name: &'a str, bytes: &'a [u8]) -> Source<'a> {
-    let beside = &[];
-    Source::Text {
-        name,
-        bytes,
-        beside,
     }
 }
 

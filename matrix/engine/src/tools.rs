@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use trimaran_cache::Key;
-use trimaran_config::{TargetChoice, TargetOptions, TargetTable};
+use trimaran_cache::{Digest, Key};
+use trimaran_config::{Place, TargetChoice, TargetOptions, TargetTable};
 use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_runners::{DEFAULT_STACK, Launch, Runner, RunnerOptions};
+use trimaran_runners::{Launch, Runner, RunnerOptions};
 use trimaran_targets::Target;
 use trimaran_toolchain::{
     BuildContext, Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain,
@@ -27,6 +27,8 @@ pub struct TargetTools {
     /// There is none for a target that is only ever built.
     pub runner: Result<Option<Runner>, Error>,
     context: Arc<BuildContext>,
+    /// Where the config sets `cpu` and `features`.
+    cpu_places: Vec<Place>,
 }
 
 impl Toolbox {
@@ -62,6 +64,15 @@ impl Toolbox {
         target.cpu.clone_from(&options.cpu);
         target.features = options.features.clone().unwrap_or_default();
         let sysroot = sysroot_for(&target, &options)?;
+        if let Some(sysroot) = sysroot.as_ref().filter(|_| options.sysroot.is_some()) {
+            sysroot.check_contents(&target).map_err(|problem| {
+                Error::Toolchain(format!(
+                    "the sysroot {} is of no use: {problem}. Set `sysroot` to the folder that holds \
+                     the target's `lib` or `usr`",
+                    sysroot.path.display()
+                ))
+            })?;
+        }
         let words = match &options.cc {
             Some(named) => Ok(named.clone()),
             None => self.drivers.default_for(&target, sysroot.as_ref()),
@@ -73,6 +84,7 @@ impl Toolbox {
             runner: self.runner_for(&target),
             toolchain: Toolchain::new(self.context.clone(), target, driver, sysroot, replays),
             context: self.context.clone(),
+            cpu_places: options.cpu_places,
         })
     }
 
@@ -131,7 +143,10 @@ impl TargetTools {
     /// Builds the probe and runs it. A file that exists proves nothing; a program that ran does.
     pub fn probe(&self) -> Result<(), Error> {
         let runner = self.runner.as_ref().map_err(Error::clone)?;
-        let program = self.toolchain.probe()?;
+        let program = self
+            .toolchain
+            .probe()
+            .map_err(|error| self.with_cpu_places(error))?;
         if let Some(runner) = runner {
             self.run_probe(runner, &program)?;
         }
@@ -139,6 +154,16 @@ impl TargetTools {
             self.context.cache.put(key, &[]);
         }
         Ok(())
+    }
+
+    fn with_cpu_places(&self, error: Error) -> Error {
+        let Error::Toolchain(mut message) = error else {
+            return error;
+        };
+        for place in &self.cpu_places {
+            message += &format!("\n{}:{}: {}", place.file, place.line, place.excerpt);
+        }
+        Error::Toolchain(message)
     }
 
     /// Whether these very tools passed a probe before.
@@ -151,8 +176,16 @@ impl TargetTools {
         let runner = self.runner.as_ref().ok()?.as_ref().map(Runner::words);
         let program = runner.iter().flatten().next();
         let program = program.and_then(|path| self.context.files.digest(Path::new(path)).ok());
-        let inputs = (self.target(), &self.toolchain.sysroot, &runner, program);
-        self.toolchain.key("probed", inputs)
+        let sysroot = self
+            .toolchain
+            .sysroot
+            .as_ref()
+            .map(|it| it.path.as_os_str());
+        let mut action = self.toolchain.action("probe", &[])?;
+        action
+            .inputs
+            .push(Digest::of_value((self.target(), sysroot, &runner, program)));
+        Some(action.key())
     }
 
     fn run_probe(&self, runner: &Runner, program: &[u8]) -> Result<(), Error> {
@@ -160,15 +193,9 @@ impl TargetTools {
         let executable = scratch.join(format!("probe{}", self.target().executable_suffix()));
         write_executable(&executable, program)?;
         let launch = Launch {
-            executable: &executable,
             name: "probe",
-            args: &[],
-            env: &[],
-            dir: &scratch,
-            stdin: None,
-            merge_stderr: false,
-            stack: DEFAULT_STACK,
             timeout: Duration::from_secs(60),
+            ..Launch::new(&executable, &scratch)
         };
         let ran = runner.run(&self.context.supervisors, program, launch);
         let problem = match ran {
@@ -182,8 +209,8 @@ impl TargetTools {
                 ran.ending,
                 ran.said().chars().take(2000).collect::<String>()
             ),
-            Err(trimaran_runners::Error::Toolchain(problem)) => problem,
-            Err(other) => return Err(from_runner(other)),
+            Err(trimaran_runners::Error::Interrupted) => return Err(Error::Interrupted),
+            Err(other) => other.to_string(),
         };
         let target = self.target();
         let how = match runner.words().as_slice() {
@@ -199,6 +226,6 @@ impl TargetTools {
 fn from_runner(error: trimaran_runners::Error) -> Error {
     match error {
         trimaran_runners::Error::Interrupted => Error::Interrupted,
-        trimaran_runners::Error::Toolchain(message) => Error::Toolchain(message),
+        other => Error::Toolchain(other.to_string()),
     }
 }

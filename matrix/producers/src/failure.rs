@@ -1,6 +1,7 @@
 //! Why a build gave no program.
 
 use trimaran_process::Ending;
+use trimaran_toolchain::{MachineFault, known_messages};
 use trimaran_worker::Refusal;
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -42,6 +43,10 @@ const CRASH_REPORTS: &[&str] = &[
     "Traceback (most recent call last):",
     "' panicked at ",
     ") panicked at ",
+    " panic: ",
+    "terminated with signal",
+    "unable to execute command",
+    "failed due to signal",
 ];
 
 impl Failure {
@@ -62,24 +67,54 @@ impl Failure {
     /// `tool` is the subject of the message, such as "the linker".
     pub fn of_tool(step: Step, tool: &str, error: trimaran_toolchain::Error) -> Failure {
         use trimaran_toolchain::Error;
-        let (ending, log) = match error {
-            Error::Interrupted => return Failure::interrupted(step),
-            Error::Toolchain(message) => {
-                return Failure::new(step, FailureKind::Toolchain, message);
+        let toolchain = |message| Failure::new(step, FailureKind::Toolchain, message);
+        match error {
+            Error::Interrupted => Failure::interrupted(step),
+            Error::Toolchain(message) => toolchain(message),
+            Error::Refused {
+                flag,
+                reason,
+                remedy,
+            } => Failure {
+                notes: vec![remedy],
+                ..toolchain(format!("`{flag}` is refused: {reason}"))
+            },
+            Error::Machine { cause, log } => {
+                toolchain(format!("{tool} failed: {cause}")).with_log(log)
             }
-            Error::Failed { ending, log } => (ending, log),
+            Error::Failed { ending, log } => Failure::of_ending(step, tool, ending, log),
+        }
+    }
+
+    /// A front end is under test, so its crash is a finding. The C compiler and the linker are not.
+    fn of_ending(step: Step, tool: &str, ending: Ending, log: String) -> Failure {
+        let is_front_end = step == Step::FrontEnd;
+        let known: Vec<_> = if is_front_end {
+            Vec::new()
+        } else {
+            known_messages(&log).collect()
         };
-        let crashed = CRASH_REPORTS.iter().any(|report| log.contains(report));
+        let mut own_lines = log.lines().filter(|line| !line.contains(" | "));
+        // A shell reports these for a command that it could not start or that a signal killed.
+        let crashed = matches!(ending, Ending::Signalled(_) | Ending::Exited(126..=159))
+            || own_lines.any(|line| CRASH_REPORTS.iter().any(|report| line.contains(report)));
         let kind = match ending {
             Ending::TimedOut(_) => FailureKind::TimedOut,
-            // A shell reports these for a command that it could not start or that a signal killed.
-            Ending::Exited(126..=159) => FailureKind::Failed,
+            // LLVM stops in this way at code that the target cannot have.
+            _ if log.contains("error in backend: ") => FailureKind::Failed,
+            _ if crashed && !is_front_end => FailureKind::Toolchain,
+            _ if known.iter().any(|known| known.blames_toolchain) => FailureKind::Toolchain,
             Ending::Exited(_) if !crashed && step != Step::Link => FailureKind::Rejected,
             _ => FailureKind::Failed,
         };
-        Failure::new(step, kind, format!("{tool} {ending}")).with_log(log)
+        Failure {
+            log,
+            notes: known.iter().map(|known| known.note.into()).collect(),
+            ..Failure::new(step, kind, format!("{tool} {ending}"))
+        }
     }
 
+    /// The failure of a job for the built-in LLVM.
     pub fn of_llvm(error: trimaran_worker::Error) -> Failure {
         use trimaran_worker::Error;
         let failure = |kind, message: &str| Failure::new(Step::Codegen, kind, message);
@@ -90,13 +125,22 @@ impl Failure {
             Error::Refused(Refusal::OtherTarget(log)) => {
                 failure(FailureKind::Failed, "the IR is for another target").with_log(log)
             }
-            Error::Aborted { last_words, .. } => {
-                failure(FailureKind::Failed, "LLVM aborted on the IR").with_log(last_words)
+            Error::Aborted { ending, .. } => match MachineFault::of(ending, error.stderr()) {
+                Some(cause) => failure(FailureKind::Toolchain, &format!("LLVM failed: {cause}")),
+                None => failure(FailureKind::Failed, "LLVM aborted on the IR"),
             }
-            Error::TimedOut(_) => failure(FailureKind::TimedOut, &error.to_string()),
-            Error::Refused(Refusal::Unsupported(_)) | Error::Lost(_) => {
-                failure(FailureKind::Toolchain, &error.to_string())
+            .with_log(error.stderr().to_owned()),
+            Error::TimedOut(limit) => {
+                let message = format!("LLVM did not finish within {} s", limit.as_secs_f64());
+                failure(FailureKind::TimedOut, &message)
             }
+            Error::Refused(Refusal::Unsupported(message)) => {
+                failure(FailureKind::Toolchain, &message)
+            }
+            Error::Lost(cause) => failure(
+                FailureKind::Toolchain,
+                &format!("the LLVM worker is lost: {cause}"),
+            ),
             Error::Interrupted => Failure::interrupted(Step::Codegen),
         }
     }

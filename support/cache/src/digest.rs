@@ -1,16 +1,26 @@
-//! Hashes of contents, and of the inputs that shape an artifact.
+//! Hashes of contents and of values.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+/// A BLAKE3 hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(pub(crate) blake3::Hash);
 
 impl Digest {
+    /// The hash of these very bytes.
     pub fn of(bytes: &[u8]) -> Digest {
         Digest(blake3::hash(bytes))
+    }
+
+    /// The hash of a value in postcard's encoding, which delimits strings and lists and is the
+    /// same on every machine. A value with no encoding, such as a `Path` that is not UTF-8, gets
+    /// a digest that is never given again.
+    pub fn of_value(value: impl Serialize) -> Digest {
+        let unique = |_| format!("{} {:?}", std::process::id(), SystemTime::now()).into_bytes();
+        Digest::of(&postcard::to_stdvec(&value).unwrap_or_else(unique))
     }
 }
 
@@ -20,33 +30,20 @@ impl fmt::Display for Digest {
     }
 }
 
-/// The hash of everything that shapes an artifact.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// The name of an entry in the cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Key(pub(crate) Digest);
 
 impl Key {
-    /// `Hash` delimits strings and lists, so different inputs never run together. Its encoding may
-    /// change with the Rust version, which only costs misses.
-    pub fn new(kind: &str, inputs: impl Hash) -> Key {
-        let mut hasher = Blake3(blake3::Hasher::new());
-        (kind, inputs).hash(&mut hasher);
-        Key(Digest(hasher.0.finalize()))
-    }
-
-    pub fn digest(self) -> Digest {
-        self.0
+    /// The key of what is remembered about `subject`. A build step has [`Action`](crate::Action).
+    pub fn new(kind: &str, subject: impl Serialize) -> Key {
+        Key(Digest::of_value((kind, subject)))
     }
 }
 
-struct Blake3(blake3::Hasher);
-
-impl Hasher for Blake3 {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        unreachable!("only the full hash is used")
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -59,6 +56,11 @@ mod tests {
         let key = |flags: &[&str], libs: &[&str]| Key::new("link", (flags, libs));
         assert_ne!(key(&["-a", "b"], &[]), key(&["-ab"], &[]));
         assert_ne!(key(&["a"], &["b"]), key(&["a", "b"], &[]));
-        assert_eq!(key(&["a"], &["b"]), key(&["a"], &["b"]));
+    }
+
+    #[test]
+    fn the_encoding_does_not_depend_on_the_machine() {
+        let key = Key::new("k", (vec!["ab"], 300usize));
+        assert_eq!(key.0, Digest::of(b"\x01k\x01\x02ab\xac\x02"));
     }
 }

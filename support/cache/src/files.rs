@@ -1,7 +1,5 @@
 //! What files hold, found out without reading any of them twice.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -9,27 +7,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Cache, Digest, Key, Memo};
 
 /// From this size, looking a digest up in the cache is quicker than hashing the file.
 const WORTH_STORING: u64 = 256 << 10;
 
+/// The digests of files. Relative paths start at the root.
 pub struct Files {
+    pub(crate) root: PathBuf,
+    root_inode: Option<(u64, u64)>,
     cache: Arc<Cache>,
     digests: Memo<Stamp, Option<Digest>>,
 }
 
-/// What some paths held at one time. That a path held no file matters as much: a file that
-/// appears there would be found instead of another.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Snapshot(Vec<(String, Option<Digest>)>);
-
 /// Changes whenever a file does. No program can set the change time back, as `touch` can the
 /// modification time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Stamp {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Stamp {
     file: (u64, u64),
     size: u64,
     modified: (i64, i64),
@@ -37,8 +33,11 @@ struct Stamp {
 }
 
 impl Files {
-    pub fn new(cache: Arc<Cache>) -> Files {
+    /// The digests of large files are kept in `cache`.
+    pub fn new(root: PathBuf, cache: Arc<Cache>) -> Files {
         Files {
+            root_inode: inode(&root),
+            root,
             cache,
             digests: Memo::default(),
         }
@@ -46,6 +45,7 @@ impl Files {
 
     /// The digest of a file's contents, or `None` if there is no file.
     pub fn digest(&self, path: &Path) -> io::Result<Option<Digest>> {
+        let path = &self.root.join(path);
         let Some(stamp) = Stamp::of(path)? else {
             return Ok(None);
         };
@@ -62,55 +62,32 @@ impl Files {
         if stamp.size < WORTH_STORING {
             return hash(path, stamp);
         }
-        let key = Key::new("file digest", (path, stamp));
+        let key = Key::new("file digest", stamp);
         let stored = self.cache.get_value(key).map(|(digest, _)| digest);
         stored.or_else(|| hash(path, stamp).inspect(|d| self.cache.put_value(key, d, &[])))
     }
 
-    /// Records what `paths` hold, for a tool that read them after `since`. Gives nothing if one
-    /// has changed since then or cannot be read, as it is then unknown what the tool saw.
-    pub fn snapshot(
-        &self,
-        paths: impl IntoIterator<Item = PathBuf>,
-        since: SystemTime,
-    ) -> Option<Snapshot> {
-        let paths: BTreeSet<OsString> = paths.into_iter().map(Into::into).collect();
-        let record = |path: OsString| {
-            let digest = self.digest(path.as_ref()).ok()?;
-            let changed = Stamp::of(path.as_ref()).ok()?.map(|stamp| stamp.changed);
-            // A time in the future comes from another machine's clock, not from an edit.
-            let meanwhile = |changed| (since..=SystemTime::now()).contains(&changed);
-            (!changed.is_some_and(meanwhile)).then_some((path.into_string().ok()?, digest))
-        };
-        let records: Option<_> = paths.into_iter().map(record).collect();
-        records.map(Snapshot)
-    }
-
-    /// Whether every path still holds what it did.
-    pub fn unchanged(&self, snapshot: &Snapshot) -> bool {
-        let holds = |(path, digest): &(String, _)| self.digest(path.as_ref()).ok() == Some(*digest);
-        snapshot.0.iter().all(holds)
+    /// Whether the root is still the folder that it was when the run began.
+    pub(crate) fn root_is_in_place(&self) -> bool {
+        inode(&self.root) == self.root_inode
     }
 }
 
-impl Snapshot {
-    pub fn mentions(&self, path: &str) -> bool {
-        let found = self.0.binary_search_by_key(&path, |(path, _)| path);
-        found.is_ok()
-    }
+fn inode(path: &Path) -> Option<(u64, u64)> {
+    Some(Stamp::from(&fs::metadata(path).ok()?).file)
 }
 
 /// Gives nothing if the file is not, from first to last, the one with this stamp.
 fn hash(path: &Path, stamp: Stamp) -> Option<Digest> {
     let file = File::open(path).ok()?;
     let hash = blake3::Hasher::new().update_reader(&file).ok()?.finalize();
-    (Stamp::from(file.metadata().ok()?) == stamp).then_some(Digest(hash))
+    (Stamp::from(&file.metadata().ok()?) == stamp).then_some(Digest(hash))
 }
 
 impl Stamp {
     fn of(path: &Path) -> io::Result<Option<Stamp>> {
         match fs::metadata(path) {
-            Ok(metadata) => Ok(metadata.is_file().then(|| metadata.into())),
+            Ok(metadata) => Ok(metadata.is_file().then(|| Stamp::from(&metadata))),
             Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 Ok(None)
             }
@@ -119,17 +96,27 @@ impl Stamp {
     }
 
     /// A file that changed within the last tick of its file system's clock could change again
-    /// and keep its stamp. Some file systems count in whole seconds, or pairs of them.
+    /// and keep its stamp.
     fn is_settled(&self) -> bool {
+        let tick = self.rounding().max(Duration::from_millis(50));
+        self.changed.elapsed().is_ok_and(|age| age > tick)
+    }
+
+    /// A time in the future comes from another machine's clock, not from an edit.
+    pub fn changed_since(&self, time: SystemTime) -> bool {
+        self.changed + self.rounding() >= time && self.changed <= SystemTime::now()
+    }
+
+    /// Some file systems count in whole seconds, or pairs of them.
+    fn rounding(&self) -> Duration {
         let since_epoch = self.changed.duration_since(SystemTime::UNIX_EPOCH);
         let whole_seconds = since_epoch.is_ok_and(|time| time.subsec_nanos() == 0);
-        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
-        self.changed.elapsed().is_ok_and(|age| age > tick)
+        Duration::from_secs(if whole_seconds { 2 } else { 0 })
     }
 }
 
-impl From<Metadata> for Stamp {
-    fn from(metadata: Metadata) -> Stamp {
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Stamp {
         let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
         Stamp {
             file: (metadata.dev(), metadata.ino()),
@@ -137,48 +124,5 @@ impl From<Metadata> for Stamp {
             modified: (metadata.mtime(), metadata.mtime_nsec()),
             changed: SystemTime::UNIX_EPOCH + changed,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn files() -> Files {
-        Files::new(Arc::new(Cache::disabled()))
-    }
-
-    #[test]
-    fn an_edit_that_keeps_size_and_time_is_seen() {
-        let root = tempfile::tempdir().unwrap();
-        let (files, path) = (files(), root.path().join("a.h"));
-        fs::write(&path, "1").unwrap();
-        std::thread::sleep(Duration::from_millis(60));
-        let modified = fs::metadata(&path).unwrap().modified().unwrap();
-        let snapshot = files.snapshot([path.clone()], SystemTime::now()).unwrap();
-        assert!(files.unchanged(&snapshot));
-
-        fs::write(&path, "2").unwrap();
-        File::open(&path).unwrap().set_modified(modified).unwrap();
-        assert!(!files.unchanged(&snapshot));
-    }
-
-    #[test]
-    fn a_file_that_appears_is_seen() {
-        let root = tempfile::tempdir().unwrap();
-        let (files, path) = (files(), root.path().join("a.h"));
-        let snapshot = files.snapshot([path.clone()], SystemTime::now()).unwrap();
-        assert!(files.unchanged(&snapshot));
-        fs::write(&path, "").unwrap();
-        assert!(!files.unchanged(&snapshot));
-    }
-
-    #[test]
-    fn a_file_edited_while_a_tool_ran_gives_no_snapshot() {
-        let root = tempfile::tempdir().unwrap();
-        let path = root.path().join("a.h");
-        let started = SystemTime::now() - Duration::from_secs(5);
-        fs::write(&path, "").unwrap();
-        assert_eq!(files().snapshot([path], started), None);
     }
 }

@@ -3,14 +3,19 @@
 //! Cache trouble never fails a build: what cannot be read is a miss, and what cannot be written is
 //! forgotten. This crate never knows what it stores.
 
-mod budget;
+#![warn(missing_docs)]
+
+mod action;
+mod cache;
 mod digest;
+mod disk;
 mod files;
 mod memo;
-mod store;
+mod snapshot;
 
-pub use budget::Usage;
+pub use action::Action;
+pub use cache::{Cache, Store, Usage};
 pub use digest::{Digest, Key};
-pub use files::{Files, Snapshot};
+pub use files::Files;
 pub use memo::Memo;
-pub use store::Cache;
+pub use snapshot::{Snapshot, file_time_now};

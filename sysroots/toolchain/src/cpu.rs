@@ -37,16 +37,21 @@ pub(crate) fn flags(kind: DriverKind, target: &Target) -> Vec<String> {
 
 /// A named CPU takes the place of zig's baseline, and so of the features that the ABI needs.
 fn for_zig(cpu: Option<&str>, target: &Target) -> String {
-    let spell = |name: &str| name.replace(['-', '.'], "_");
     let features = match cpu {
         Some(_) => target.llvm_features(),
         None => target.features.join(","),
     };
-    let features = features.split_terminator(',').map(|f| f.split_at(1));
+    zig_flag(cpu.unwrap_or("baseline"), features.split_terminator(','))
+}
+
+/// zig's spelling of one of LLVM's CPUs, and of features with their signs.
+pub(crate) fn zig_flag<'a>(cpu: &str, features: impl Iterator<Item = &'a str>) -> String {
+    let spell = |name: &str| name.replace(['-', '.'], "_");
+    let features = features.map(|feature| feature.split_at(1));
     let features: String = features
-        .map(|(sign, f)| format!("{sign}{}", spell(f)))
+        .map(|(sign, name)| format!("{sign}{}", spell(name)))
         .collect();
-    format!("-mcpu={}{features}", spell(cpu.unwrap_or("baseline")))
+    format!("-mcpu={}{features}", spell(cpu))
 }
 
 fn cpu_flag(cpu: &str, target: &Target) -> String {

@@ -1,6 +1,7 @@
 //! A C driver, recognised by what it says of itself.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -57,6 +58,8 @@ pub struct Driver {
     pub(crate) is_self_contained: bool,
     /// Changes whenever the driver does. Without it, nothing that the driver makes is cached.
     pub(crate) identity: Option<Digest>,
+    /// The variables that it reads, where they are set.
+    pub(crate) environment: Vec<(&'static str, OsString)>,
 }
 
 impl Driver {
@@ -64,9 +67,14 @@ impl Driver {
         let words = locate(words, &context.root)?;
         let is_self_contained = is_zig_itself(Path::new(&words[0]));
         let named_files = words.iter().flat_map(|w| files_named_by(w, &context.root));
-        let variables: Vec<_> = VARIABLES.iter().map(env::var_os).collect();
-        let key = digests(context, named_files)
-            .map(|files| Key::new("driver", (context.identity, &words, files, variables)));
+        let environment = VARIABLES
+            .iter()
+            .filter_map(|&name| Some((name, env::var_os(name)?)));
+        let environment: Vec<_> = environment.collect();
+        let own_files = digests(context, named_files).map(|files| (context.identity, files));
+        let key = own_files
+            .as_ref()
+            .map(|files| Key::new("driver", (files, &words, &environment)));
 
         let stored = key.filter(|_| is_self_contained);
         let known = stored.and_then(|key| context.cache.get_value(key));
@@ -90,7 +98,7 @@ impl Driver {
             .as_ref()
             .map(|compiler| context.root.join(compiler));
         let programs = programs.and_then(|p| digests(context, [p].into_iter().chain(assembler)));
-        let identity = key.zip(programs).map(|known| Key::new("driver", known));
+        let identity = own_files.zip(programs).map(Digest::of_value);
         Ok(Driver {
             has_lld: kind == DriverKind::Clang && program("ld.lld").is_some(),
             version: match kind {
@@ -98,7 +106,8 @@ impl Driver {
                 _ => version,
             },
             own_target: own_target(&answer),
-            identity: identity.map(Key::digest),
+            identity,
+            environment,
             words,
             compiler,
             kind,
@@ -115,8 +124,14 @@ impl Driver {
     }
 
     pub fn command(&self) -> Command {
-        Command::from_words(&self.words)
+        in_english(Command::from_words(&self.words))
     }
+}
+
+/// GNU's tools translate their answers, which Trimaran reads. And gcc would take its folder's name
+/// from `PWD`, which may lead to the root by another path.
+pub(crate) fn in_english(command: Command) -> Command {
+    command.variables([("LANGUAGE", "C"), ("PWD", "")])
 }
 
 fn locate(words: &[String], root: &Path) -> Result<Vec<String>, Error> {
@@ -155,7 +170,9 @@ fn ask(context: &BuildContext, words: &[String]) -> Result<String, Error> {
     let scratch = context.scratch()?;
     let question = scratch.join("question.c");
     fs::write(&question, QUESTION)?;
-    let command = Command::from_words(words).args(["-E", "-v"]).arg(question);
+    let command = in_english(Command::from_words(words))
+        .args(["-E", "-v"])
+        .arg(question);
     match context.run_tool(command.timeout(std::time::Duration::from_secs(60))) {
         Ok(finished) => Ok(finished.said()),
         Err(failed @ Error::Failed { .. }) => Err(not_a_driver(words, &failed.to_string())),

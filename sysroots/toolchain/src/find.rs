@@ -77,7 +77,7 @@ impl Driver {
         let own = self.own_target.as_ref();
         let is_own = own.is_some_and(|own| own.base_name() == target.base_name());
         let debian = target.architecture.debian;
-        let lack = match (self.kind, target.platform) {
+        let lack = match (self.kind, target.system()) {
             (DriverKind::Zig, _) => return Ok(()),
             _ if target.glibc.is_some() => {
                 "only zig can build for an older glibc. Run `trimaran setup`".to_owned()
@@ -88,13 +88,13 @@ impl Driver {
                 own.map_or("another target".to_owned(), Target::to_string)
             ),
             (DriverKind::Clang, _) if has_libc(target, sysroot) => return Ok(()),
-            (DriverKind::Clang, Platform::Glibc) => format!(
+            (DriverKind::Clang, system) if system.needs_loader => format!(
                 "it has no sysroot. Run `apt-get install libc6-dev-{debian}-cross \
                  libgcc-12-dev-{debian}-cross`, or set `sysroot` in trimaran.toml"
             ),
-            (DriverKind::Clang, platform) => format!(
+            (DriverKind::Clang, system) => format!(
                 "it has no {} sysroot. Set `sysroot` in trimaran.toml, or use zig (`trimaran setup`)",
-                platform.label()
+                system.label
             ),
         };
         let message = format!("`{driver}` cannot build for {target}: {lack}");

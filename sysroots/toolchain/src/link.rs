@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use object::{Object, ObjectSection};
-use trimaran_cache::Digest;
+use trimaran_cache::{Action, Digest, Snapshot, file_time_now};
 use trimaran_process::Command;
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{ObjectFormat, Target};
 
+use crate::driver::in_english;
 use crate::linkage::Linkage;
 use crate::strip::strip;
 use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags, glibc_floor, mach_o};
@@ -31,7 +32,6 @@ pub struct Linking<'a> {
 
 impl Toolchain {
     pub fn link(&self, job: Linking) -> Result<Artifact, Error> {
-        let (cache, files) = (&self.context.cache, &self.context.files);
         let linkage = match self.linkage(job.flags) {
             // These flags may still suit the real objects. If not, the driver says why.
             Err(Error::Failed { .. }) => None,
@@ -39,30 +39,44 @@ impl Toolchain {
         };
         let linkage = linkage.as_deref();
         let inputs = linkage.and_then(|linkage| linkage.inputs.as_ref());
-        let digests: Option<Vec<Digest>> = job.objects.iter().map(ObjectFile::digest).collect();
-        let key = inputs
-            .zip(digests)
-            .and_then(|((_, how), objects)| self.key("executable", (how, objects, job.strip)));
-        if let Some((warnings, bytes)) = key.and_then(|key| cache.get_value(key)) {
+        let action = inputs.and_then(|(_, how)| self.link_action(job, *how));
+        if let Some((warnings, bytes)) = action.as_ref().and_then(|it| self.context.recall(it)) {
             return Ok(Artifact {
                 warnings,
                 ..Artifact::cached(bytes)
             });
         }
 
-        let scratch = self.context.scratch()?;
-        let bytes = self.link_in(&scratch, job, linkage);
-        let (bytes, said) = bytes.map_err(|error| scratch.hide_in(error))?;
+        let (scratch, started) = (self.context.scratch()?, file_time_now());
+        let linked = self.link_in(&scratch, job, linkage);
+        let (bytes, said) = linked.map_err(|error| scratch.hide_in(error))?;
         let warnings = crate::warnings_in(&scratch.hide(&said));
         let bytes = if job.strip { strip(bytes) } else { bytes };
-        if let Some((key, (inputs, _))) = key.zip(inputs)
-            && files.unchanged(inputs)
+        let files = &self.context.files;
+        if let Some((action, (libraries, _))) = action.zip(inputs)
+            && files.unchanged(libraries)
+            && files.untouched(libraries, started)
         {
-            cache.put_value(key, &warnings, &bytes);
+            self.context
+                .remember(&action, &Snapshot::default(), &warnings, &bytes);
         }
         Ok(Artifact {
             warnings,
             ..Artifact::fresh(bytes)
+        })
+    }
+
+    /// `how` is the digest of the linker's line and of the files that it reads.
+    fn link_action(&self, job: Linking, how: Digest) -> Option<Action> {
+        let kind = if job.strip {
+            "stripped executable"
+        } else {
+            "executable"
+        };
+        let objects = job.objects.iter().map(ObjectFile::digest);
+        Some(Action {
+            inputs: objects.chain([Some(how)]).collect::<Option<_>>()?,
+            ..self.action(kind, &self.library_flags(job.flags))?
         })
     }
 
@@ -93,7 +107,7 @@ impl Toolchain {
         {
             let short = linkage.short_line(&objects, &self.context);
             let recipe = short.as_ref().map_or(recipe, |short| &short.line);
-            let command = Command::from_words(&recipe.for_objects(&objects, folder));
+            let command = in_english(Command::from_words(&recipe.for_objects(&objects, folder)));
             let command = command.args((job.strip && !recipe.is_lld_link()).then_some("-s"));
             match self.produce(command.timeout(job.timeout), folder) {
                 // Only the driver's own word fails a case.
@@ -101,9 +115,9 @@ impl Toolchain {
                 linked => return linked,
             }
         }
-        let strip = match (self.target.platform, self.driver.kind) {
-            (Platform::Macos, DriverKind::Zig) => Some("-Wl,-x"),
-            (Platform::Macos, _) => Some("-Wl,-S,-x"),
+        let strip = match (self.target.system().object_format, self.driver.kind) {
+            (ObjectFormat::MachO, DriverKind::Zig) => Some("-Wl,-x"),
+            (ObjectFormat::MachO, _) => Some("-Wl,-S,-x"),
             // Asked to strip, zig would build its C library a second time.
             (_, DriverKind::Zig) => None,
             _ => Some("-s"),
@@ -129,7 +143,7 @@ impl Toolchain {
             DriverKind::Clang | DriverKind::Gcc => None,
         };
         // Debug information stays in the objects, and a macOS program would only hold their paths.
-        let is_macos = self.target.platform == Platform::Macos;
+        let is_macos = self.target.system().object_format == ObjectFormat::MachO;
         self.command()
             .args(own_flag)
             .args((is_macos && self.driver.kind == DriverKind::Zig).then_some("-s"))
@@ -140,7 +154,8 @@ impl Toolchain {
 
     pub(crate) fn library_flags(&self, flags: &LinkFlags) -> Vec<String> {
         let sysroot = self.sysroot.iter();
-        let sysroot = sysroot.flat_map(|sysroot| flags::sysroot_libraries(&self.driver, sysroot));
+        let sysroot =
+            sysroot.flat_map(|sysroot| flags::target::sysroot_libraries(&self.driver, sysroot));
         let flags = flags.0.iter().cloned();
         flags.chain(sysroot).chain(["-lm".into()]).collect()
     }
@@ -170,8 +185,8 @@ impl Toolchain {
 /// Checks what a run on this machine would not show: that a macOS program is sound and signed, and
 /// that a program keeps to its glibc floor.
 pub fn check_program(target: &Target, program: &[u8]) -> Result<(), String> {
-    match (target.platform, target.glibc) {
-        (Platform::Macos, _) => mach_o::check(target, program),
+    match (target.system().object_format, target.glibc) {
+        (ObjectFormat::MachO, _) => mach_o::check(target, program),
         (_, Some(floor)) => glibc_floor::check(floor, program),
         (_, None) => Ok(()),
     }
@@ -185,10 +200,19 @@ impl ObjectFile<'_> {
             ObjectFile::OnDisk(_, digest) => digest,
             ObjectFile::InMemory(bytes) => {
                 let asks = object::File::parse(bytes).is_ok_and(|file| asks_for_library(&file));
-                (!asks && !bytes.starts_with(b"!<thin>")).then(|| Digest::of(bytes))
+                // Bitcode is only assembled during the link, and its assembly may read files.
+                let points_elsewhere =
+                    bytes.starts_with(b"!<thin>") || bytes.starts_with(b"BC\xc0\xde");
+                (!asks && !points_elsewhere).then(|| Digest::of(bytes))
             }
         }
     }
+}
+
+/// Whether an object or an archive names a function of the unwinder.
+pub fn needs_unwinder(object: &[u8]) -> bool {
+    let names = |start: &&str| memchr::memmem::find(object, start.as_bytes()).is_some();
+    ["_Unwind_", "__gcc_personality_"].iter().any(names)
 }
 
 pub(crate) fn asks_for_library(file: &object::File) -> bool {

@@ -5,12 +5,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-/// Linker scripts and response files are small. Of anything else, the start is enough.
-const MOST_SCRIPT: u64 = 64 << 10;
+use crate::dependencies::{prerequisites, shadowing_paths};
 
 /// zig has these libraries built in. Any other that is not on the path is in the linker's own
 /// folders.
-const BUILT_IN: &[&str] = &["System", "c", "dl", "m", "pthread", "resolv", "rt", "util"];
+const BUILT_IN: &[&str] = &[
+    "System", "c", "c++", "dl", "m", "pthread", "resolv", "rt", "unwind", "util",
+];
 
 /// The files that `-lNAME` can mean, on any platform.
 const LIBRARY_FILES: &[&str] = &[
@@ -25,30 +26,71 @@ const LIBRARY_FILES: &[&str] = &[
 
 /// The existing files that one argument names, as in `lib.a`, `@file` or `-Wl,--script=file`.
 pub fn files_named_by(word: &str, root: &Path) -> Vec<PathBuf> {
-    let attached = ["-T", "-include"].map(|flag| word.strip_prefix(flag));
+    let attached = word.strip_prefix("-include");
     let pieces = word.split(['=', ',', '@']).chain([word]);
-    let pieces = pieces.chain(attached.into_iter().flatten());
-    let paths: BTreeSet<PathBuf> = pieces.map(|piece| root.join(piece)).collect();
-    paths.into_iter().filter(|path| path.is_file()).collect()
+    let pieces = pieces.chain(attached);
+    let paths: BTreeSet<PathBuf> = pieces.map(PathBuf::from).collect();
+    paths
+        .into_iter()
+        .filter(|path| root.join(path).is_file())
+        .collect()
+}
+
+/// The files in a linker's `--dependency-file`, each of which has an empty rule on a line of its
+/// own. lld escapes their names, and GNU ld does not.
+pub fn files_read(rules: &str, root: &Path) -> Option<Vec<PathBuf>> {
+    let names = rules
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.strip_suffix(':'));
+    let find = |name: &str| {
+        let mut spellings = prerequisites(&format!("rule: {name}"))
+            .into_iter()
+            .chain([name.into()]);
+        spellings.rfind(|path| root.join(path).is_file())
+    };
+    names.map(find).collect()
 }
 
 /// Every file that a link with these words reads, and every path where a new library would be
-/// found first. Gives nothing if that cannot be told.
-pub fn link_inputs(words: &[&str], root: &Path) -> Option<BTreeSet<PathBuf>> {
-    let mut search = Search {
-        root,
-        folders: values_of("-L", words).map(|f| root.join(f)).collect(),
-        sysroot: values_of("--sysroot=", words).last().map(|s| root.join(s)),
-        inputs: words.iter().flat_map(|w| files_named_by(w, root)).collect(),
-    };
+/// found first. `read` is what the linker itself listed. Gives nothing if that cannot be told.
+pub fn link_inputs(words: &[&str], mut read: Vec<PathBuf>, root: &Path) -> Option<Vec<PathBuf>> {
+    let mut folders: Vec<PathBuf> = values_of("-L", words).map(PathBuf::from).collect();
+    let mut watched = Vec::new();
     for name in values_of("-l", words) {
-        let paths = search.library_paths(name);
-        if !BUILT_IN.contains(&name) && !paths.iter().any(|path| path.is_file()) {
+        let files = match name.strip_prefix(':') {
+            Some(exact) => vec![exact.to_owned()],
+            None => LIBRARY_FILES
+                .iter()
+                .map(|f| f.replace("NAME", name))
+                .collect(),
+        };
+        let paths = folders
+            .iter()
+            .flat_map(|folder| files.iter().map(|file| folder.join(file)));
+        let paths: Vec<PathBuf> = paths.collect();
+        if !BUILT_IN.contains(&name) && !paths.iter().any(|path| root.join(path).is_file()) {
             return None;
         }
-        search.inputs.extend(paths);
+        watched.extend(paths);
     }
-    search.follow_scripts()
+    // A script's names are looked for in the root too, and its `-l` prefers a shared library.
+    folders.push(PathBuf::new());
+    for path in shadowing_paths(&read, &folders) {
+        if path.extension().is_some_and(|extension| extension == "a") {
+            watched.push(path.with_extension("so"));
+        }
+        watched.push(path);
+    }
+    read.extend(words.iter().flat_map(|word| files_named_by(word, root)));
+    watched.extend(read);
+    // A thin archive only points at its members, of which the probe takes none.
+    let is_thin = |path: &PathBuf| {
+        let mut magic = [0; 7];
+        let read = File::open(root.join(path)).and_then(|mut file| file.read_exact(&mut magic));
+        read.is_ok() && magic == *b"!<thin>"
+    };
+    (!watched.iter().any(is_thin)).then_some(watched)
 }
 
 /// The values of a flag, whether they are attached to it or follow it.
@@ -60,63 +102,6 @@ fn values_of<'a>(flag: &'a str, words: &'a [&'a str]) -> impl Iterator<Item = &'
             "" => words.get(index + 1).copied(),
             attached => Some(attached),
         })
-}
-
-struct Search<'a> {
-    root: &'a Path,
-    folders: Vec<PathBuf>,
-    sysroot: Option<PathBuf>,
-    inputs: BTreeSet<PathBuf>,
-}
-
-impl Search<'_> {
-    fn library_paths(&self, name: &str) -> Vec<PathBuf> {
-        let files = match name.strip_prefix(':') {
-            Some(exact) => vec![exact.to_owned()],
-            None => LIBRARY_FILES
-                .iter()
-                .map(|f| f.replace("NAME", name))
-                .collect(),
-        };
-        let in_folder = |folder: &PathBuf| files.iter().map(|f| folder.join(f)).collect::<Vec<_>>();
-        self.folders.iter().flat_map(in_folder).collect()
-    }
-
-    /// glibc's `libc.so` and gcc's `libgcc_s.so` are scripts that name the real libraries.
-    fn follow_scripts(mut self) -> Option<BTreeSet<PathBuf>> {
-        let mut seen = BTreeSet::new();
-        while let Some(file) = self.inputs.difference(&seen).next().cloned() {
-            let mut start = Vec::new();
-            if file.is_file() {
-                let mut opened = File::open(&file).ok()?.take(MOST_SCRIPT);
-                opened.read_to_end(&mut start).ok()?;
-            }
-            // A thin archive only points at its members.
-            if start.starts_with(b"!<thin>") {
-                return None;
-            }
-            if !start.contains(&0) && !start.starts_with(b"!<arch>") {
-                self.add_named_in(&String::from_utf8_lossy(&start), &file);
-            }
-            seen.insert(file);
-        }
-        Some(self.inputs)
-    }
-
-    fn add_named_in(&mut self, script: &str, file: &Path) {
-        let separates = |c: char| c.is_whitespace() || "(),\"".contains(c);
-        for word in script.split(separates) {
-            if let Some(name) = word.strip_prefix("-l") {
-                self.inputs.extend(self.library_paths(name));
-                continue;
-            }
-            let folders = self.folders.iter().map(PathBuf::as_path);
-            let folders = folders.chain([self.root]).chain(file.parent());
-            let below_sysroot = self.sysroot.iter().map(|s| s.join(word.trim_matches('/')));
-            let places = folders.map(|f| f.join(word)).chain(below_sysroot);
-            self.inputs.extend(places.filter(|path| path.is_file()));
-        }
-    }
 }
 
 #[cfg(test)]
@@ -135,18 +120,19 @@ mod tests {
     }
 
     #[test]
-    fn scripts_are_followed_and_earlier_folders_are_watched() {
+    fn what_a_script_led_to_and_earlier_folders_are_watched() {
         let root = project(&[("b/libx.so", "GROUP ( libx.so.1 )"), ("b/libx.so.1", "\0")]);
-        let inputs = link_inputs(&["-La", "-L", "b", "-lx"], root.path()).unwrap();
-        for name in ["a/libx.a", "b/libx.so", "b/libx.so.1"] {
-            assert!(inputs.contains(&root.path().join(name)), "{name}");
+        let read = files_read("out: \\\n b/libx.so.1\n\nb/libx.so.1:\n", root.path()).unwrap();
+        let inputs = link_inputs(&["-La", "-L", "b", "-lx"], read, root.path()).unwrap();
+        for name in ["a/libx.a", "b/libx.so", "a/libx.so.1", "b/libx.so.1"] {
+            assert!(inputs.contains(&name.into()), "{name}");
         }
     }
 
     #[test]
     fn what_cannot_be_followed_is_not_cached() {
         let root = project(&[("thin.a", "!<thin>\n")]);
-        assert_eq!(link_inputs(&["thin.a"], root.path()), None);
-        assert_eq!(link_inputs(&["-lnowhere"], root.path()), None);
+        assert_eq!(link_inputs(&["thin.a"], Vec::new(), root.path()), None);
+        assert_eq!(link_inputs(&["-lnowhere"], Vec::new(), root.path()), None);
     }
 }

@@ -6,14 +6,15 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use trimaran_cache::{Digest, Key, Snapshot};
+use trimaran_cache::{Action, Digest, Snapshot};
 use trimaran_files::folders;
 use trimaran_process::{Command, wait_for_lock};
-use trimaran_targets::Platform;
+use trimaran_targets::ObjectFormat;
 
 use crate::driver::find_program;
 use crate::excerpts::{Excerpts, ShortLine};
-use crate::link_inputs::link_inputs;
+use crate::flags::{are_understood, zig};
+use crate::link_inputs::{files_read, link_inputs};
 use crate::link_line::LinkLine;
 use crate::strip::{strip, without_stamps};
 use crate::{BuildContext, DriverKind, Error, LinkFlags, Toolchain};
@@ -54,31 +55,39 @@ impl Linkage {
 impl Toolchain {
     pub(crate) fn linkage(&self, flags: &LinkFlags) -> Result<Arc<Linkage>, Error> {
         self.linkages.get(flags.clone(), || {
-            let key = self.linkage_key(flags);
-            if let Some(linkage) = key.and_then(|key| self.stored_linkage(key)) {
-                return Ok(Arc::new(linkage));
+            let action = self.linkage_action(flags);
+            let stored = action
+                .as_ref()
+                .and_then(|action| self.context.recall::<Linkage>(action));
+            if let Some((linkage, probe)) = stored {
+                return Ok(Arc::new(Linkage { probe, ..linkage }));
             }
             let linkage = self.learn_linkage(flags)?;
-            if let Some(key) = key.filter(|_| linkage.inputs.is_some()) {
-                self.context.cache.put_value(key, &linkage, &linkage.probe);
+            if let Some((action, (files, _))) = action.zip(linkage.inputs.as_ref()) {
+                self.context
+                    .remember(&action, files, &linkage, &linkage.probe);
             }
             Ok(Arc::new(linkage))
         })
     }
 
-    fn linkage_key(&self, flags: &LinkFlags) -> Option<Key> {
-        let flags = (&self.compile_flags, self.library_flags(flags));
-        let key = self.key("linkage", (&self.context.root, flags, self.replays));
-        key.filter(|_| self.driver.is_self_contained)
-    }
-
-    fn stored_linkage(&self, key: Key) -> Option<Linkage> {
-        let (linkage, probe): (Linkage, _) = self.context.cache.get_value(key)?;
-        let holds = self.context.files.unchanged(&linkage.inputs.as_ref()?.0);
-        holds.then_some(Linkage { probe, ..linkage })
+    fn linkage_action(&self, flags: &LinkFlags) -> Option<Action> {
+        let kind = if self.replays {
+            "linkage"
+        } else {
+            "driver's linkage"
+        };
+        let action = self.action(
+            kind,
+            &[self.compile_flags.clone(), self.library_flags(flags)].concat(),
+        );
+        action.filter(|_| self.driver.is_self_contained)
     }
 
     fn learn_linkage(&self, flags: &LinkFlags) -> Result<Linkage, Error> {
+        if self.driver.kind == DriverKind::Zig {
+            zig::check_link(flags, None)?;
+        }
         let root = &self.context.root;
         let scratch = self.context.scratch()?;
         let objects = [scratch.join("probe.o")];
@@ -95,25 +104,44 @@ impl Toolchain {
 
         let line = LinkLine::find(&said, &objects[0], &scratch, root);
         let line = line.and_then(|line| self.with_real_linker(line, flags));
-        let inputs = line.as_ref().and_then(|line| {
-            self.driver.identity?;
-            let library_flags = self.library_flags(flags);
-            let words = library_flags.iter().map(String::as_str);
-            let words: Vec<&str> = line.fixed_words().chain(words).collect();
-            let files = link_inputs(&words, root)?;
-            let files = self.context.files.snapshot(files, linked)?;
-            let digest = Key::new("link", (line, &files, self.replays)).digest();
-            Some((files, digest))
-        });
+        let format = self.target.system().object_format;
+        if let Some(line) = &line
+            && self.driver.kind == DriverKind::Zig
+            && format == ObjectFormat::Elf
+        {
+            zig::check_link(flags, Some(&line.0))?;
+        }
+        let rules = scratch.join("probe.d");
         let comparable = |program: Vec<u8>| without_stamps(&program).unwrap_or(program);
         let gives_probe = |line: &LinkLine| {
-            let command = Command::from_words(&line.for_objects(&objects, &scratch));
+            let mut command = Command::from_words(&line.for_objects(&objects, &scratch));
+            if format == ObjectFormat::Elf {
+                command = command.arg("--dependency-file").arg(&rules);
+            }
             let replayed = self.produce(command, &scratch);
             replayed.is_ok_and(|(replayed, _)| comparable(replayed) == comparable(probe.clone()))
         };
         // zig's linker for macOS is no program that could be called.
-        let replays = self.replays && self.target.platform != Platform::Macos;
-        let recipe = line.filter(|line| replays && gives_probe(line));
+        let is_proven = format != ObjectFormat::MachO && line.as_ref().is_some_and(gives_probe);
+        let inputs = line.as_ref().and_then(|line| {
+            self.driver.identity.filter(|_| are_understood(&flags.0))?;
+            // Only ELF has linker scripts, which lead to files that the line does not name.
+            let mut read = Vec::new();
+            if format == ObjectFormat::Elf {
+                read = files_read(&fs::read_to_string(&rules).ok()?, root)?;
+                read.retain(|file| !file.starts_with(&*scratch));
+            }
+            let library_flags = self.library_flags(flags);
+            let words = library_flags.iter().map(String::as_str);
+            let words: Vec<&str> = line.fixed_words().chain(words).collect();
+            let files = self
+                .context
+                .files
+                .snapshot(link_inputs(&words, read, root)?, linked)?;
+            let digest = Digest::of_value((line, &files, self.replays));
+            Some((files, digest))
+        });
+        let recipe = line.filter(|_| self.replays && is_proven);
         let recipe = recipe.map(LinkLine::without_pdb);
         let excerpts = recipe.as_ref().and_then(|line| Excerpts::of(line, root));
         let short = excerpts.and_then(|it| it.line_for(&objects, &self.context));

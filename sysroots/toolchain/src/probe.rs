@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use object::{BinaryFormat, Object};
 use trimaran_process::shell_line;
-use trimaran_targets::{Platform, Profile, Target};
+use trimaran_targets::{ObjectFormat, Platform, Profile, Target};
 
 use crate::{Compilation, Error, LinkFlags, Source, Toolchain};
 
@@ -70,7 +70,7 @@ impl Toolchain {
 
     fn mismatch(&self, program: &[u8]) -> Option<String> {
         let platform = self.target.platform;
-        if platform == Platform::Wasi {
+        if self.target.system().object_format == ObjectFormat::Wasm {
             let is_wasm = program.starts_with(b"\0asm");
             return (!is_wasm).then(|| "it made no WebAssembly module".into());
         }
@@ -102,12 +102,16 @@ fn without_listing(said: &str) -> String {
 }
 
 /// What a binary is, if it is not for the target's machine.
-pub(crate) fn other_machine(file: &object::File, target: &Target) -> Option<String> {
+pub(crate) fn other_machine<'a>(
+    file: &object::File<'a, impl object::ReadRef<'a>>,
+    target: &Target,
+) -> Option<String> {
     let architecture = target.architecture;
-    let format = match target.platform {
-        Platform::Windows => BinaryFormat::Pe,
-        Platform::Macos => BinaryFormat::MachO,
-        _ => BinaryFormat::Elf,
+    let format = match target.system().object_format {
+        ObjectFormat::Coff => BinaryFormat::Pe,
+        ObjectFormat::MachO => BinaryFormat::MachO,
+        ObjectFormat::Elf => BinaryFormat::Elf,
+        ObjectFormat::Wasm => BinaryFormat::Wasm,
     };
     let machine = format!("{:?}", file.architecture()).to_lowercase();
     let same_machine =

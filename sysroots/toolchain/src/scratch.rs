@@ -3,19 +3,27 @@
 //! On ext4, making and deleting a folder costs a good part of what a small link does. So a folder
 //! that is done with is emptied, and handed out again under a new name.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::Error;
 
+const PREFIX: &str = "trimaran-";
+
+/// A file that holds the name of the folder that it is in, and so shows that Trimaran made it.
+const MARKER: &str = "scratch-folder";
+
 /// The private folder that holds all others. It is deleted after the last of them.
+///
+/// It is locked for as long as this process lives, so a later run can tell if it was left behind.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     path: PathBuf,
+    _lock: File,
     names_used: AtomicUsize,
     spare: Mutex<Vec<PathBuf>>,
 }
@@ -31,11 +39,22 @@ pub struct ScratchFolder {
 impl Scratch {
     pub fn new() -> io::Result<Arc<Scratch>> {
         let folder = tempfile::Builder::new()
-            .prefix("trimaran-")
+            .prefix(PREFIX)
             .permissions(fs::Permissions::from_mode(0o700))
             .tempdir()?;
+        let lock = File::open(&folder)?;
+        let path = path::absolute(folder.keep())?;
+        delete_abandoned(&path, lock.metadata()?.uid());
+        // Only a folder that has been locked gets its marker, so none is deleted while in use.
+        if lock.try_lock().is_ok() {
+            let _ = fs::write(
+                path.join(MARKER),
+                path.file_name().unwrap_or_default().as_encoded_bytes(),
+            );
+        }
         Ok(Arc::new(Scratch {
-            path: path::absolute(folder.keep())?,
+            path,
+            _lock: lock,
             names_used: AtomicUsize::new(0),
             spare: Mutex::default(),
         }))
@@ -76,6 +95,10 @@ impl ScratchFolder {
                 ending,
                 log: self.hide(&log),
             },
+            Error::Machine { cause, log } => Error::Machine {
+                cause,
+                log: self.hide(&log),
+            },
             other => other,
         }
     }
@@ -114,6 +137,29 @@ impl Drop for ScratchFolder {
 impl Drop for Scratch {
     fn drop(&mut self) {
         delete(&self.path);
+    }
+}
+
+/// Deletes the folders beside `own` that this user's killed runs left behind.
+fn delete_abandoned(own: &Path, user: u32) {
+    for entry in own
+        .parent()
+        .into_iter()
+        .flat_map(fs::read_dir)
+        .flatten()
+        .flatten()
+    {
+        let (name, folder) = (entry.file_name(), entry.path());
+        let name = name.as_encoded_bytes();
+        if name.starts_with(PREFIX.as_bytes())
+            && entry
+                .metadata()
+                .is_ok_and(|it| it.is_dir() && it.uid() == user)
+            && fs::read(folder.join(MARKER)).is_ok_and(|marker| marker == name)
+            && File::open(&folder).is_ok_and(|lock| lock.try_lock().is_ok())
+        {
+            delete(&folder);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
+use object::{ReadCache, ReadRef};
 use trimaran_targets::{Platform, Target};
 
 use crate::probe::other_machine;
@@ -61,8 +62,8 @@ impl Sysroot {
         holds("crt1.o").then_some(platform)
     }
 
-    /// Says why this is plainly no sysroot for `target`.
-    pub(crate) fn check(&self, target: &Target) -> Result<(), String> {
+    /// Says why this holds nothing that the target's machine could use.
+    pub fn check_contents(&self, target: &Target) -> Result<(), String> {
         if self.include_folders().is_empty() && self.libraries().next().is_none() {
             return Err(format!(
                 "it has nothing for {target} in include, lib, usr/include or usr/lib"
@@ -72,12 +73,15 @@ impl Sysroot {
             return Ok(());
         }
         let machine_of = |library: PathBuf| {
-            let bytes = fs::read(library).ok()?;
-            let code = match ArchiveFile::parse(&*bytes) {
-                Ok(archive) => archive.members().next()?.ok()?.data(&*bytes).ok()?,
-                Err(_) => &bytes,
+            let file = ReadCache::new(fs::File::open(library).ok()?);
+            let (start, size) = match ArchiveFile::parse(&file) {
+                Ok(archive) => archive.members().next()?.ok()?.file_range(),
+                Err(_) => (0, ReadRef::len(&file).ok()?),
             };
-            Some(other_machine(&object::File::parse(code).ok()?, target))
+            Some(other_machine(
+                &object::File::parse(file.range(start, size)).ok()?,
+                target,
+            ))
         };
         // One library for the target is enough: a root file system may serve several.
         let mut machines = self.libraries().filter_map(machine_of);
@@ -85,6 +89,15 @@ impl Sysroot {
             && machines.all(|other| other.is_some())
         {
             return Err(format!("its libraries are {other}, and not for {target}"));
+        }
+        Ok(())
+    }
+
+    /// Says why this is plainly no sysroot for `target`, whose C library counts too.
+    pub(crate) fn check(&self, target: &Target) -> Result<(), String> {
+        self.check_contents(target)?;
+        if !target.platform.is_linux() {
+            return Ok(());
         }
         // Debian's folder for the other C library is not among this target's own.
         let with_glibc = Target::new(target.architecture, Platform::Glibc);

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_cache::{Digest, Key, Memo};
+use trimaran_cache::{Action, Memo};
 use trimaran_process::Command;
 use trimaran_targets::Target;
 
 use crate::compile::Search;
-use crate::headers::Scanner;
 use crate::linkage::Linkage;
 use crate::{BuildContext, Driver, Error, LinkFlags, Sysroot, cpu, flags};
 
@@ -23,7 +22,6 @@ pub struct Toolchain {
     pub(crate) compile_flags: Vec<String>,
     pub(crate) searches: Memo<Vec<String>, Option<Arc<Search>>>,
     pub(crate) linkages: Memo<LinkFlags, Result<Arc<Linkage>, Error>>,
-    pub(crate) scanner: Scanner,
 }
 
 /// What a step of a build made.
@@ -68,10 +66,10 @@ impl Toolchain {
         compile_flags.extend(
             sysroot
                 .iter()
-                .flat_map(|s| flags::sysroot_headers(&driver, s)),
+                .flat_map(|s| flags::target::sysroot_headers(&driver, s)),
         );
         Toolchain {
-            target_flags: flags::target(&driver, &target, sysroot.as_ref()),
+            target_flags: flags::target::target(&driver, &target, sysroot.as_ref()),
             compile_flags,
             target,
             driver,
@@ -80,7 +78,6 @@ impl Toolchain {
             replays,
             searches: Memo::default(),
             linkages: Memo::default(),
-            scanner: Scanner::default(),
         }
     }
 
@@ -88,9 +85,18 @@ impl Toolchain {
         self.driver.command().args(&self.target_flags)
     }
 
-    /// A key for something that this toolchain makes from `inputs`, if it can be cached at all.
-    pub fn key(&self, kind: &str, inputs: impl std::hash::Hash) -> Option<Key> {
-        let driver: Digest = self.driver.identity?;
-        Some(Key::new(kind, (driver, &self.target_flags, inputs)))
+    /// A step in which the driver gets these arguments, if what it makes can be cached at all.
+    pub fn action(&self, kind: &'static str, arguments: &[String]) -> Option<Action> {
+        let words = &self.driver.words;
+        Some(Action {
+            kind,
+            tool: self
+                .driver
+                .identity
+                .filter(|_| flags::are_understood(&words[1..]))?,
+            arguments: [words, &self.target_flags, arguments].concat(),
+            environment: self.driver.environment.clone(),
+            inputs: Vec::new(),
+        })
     }
 }

@@ -1,24 +1,23 @@
-//! Keeps the store within its size, deleting nothing but its own entries.
+//! A store in a folder, with one file for each entry. It deletes nothing but those.
 
-use std::fs;
-use std::io;
-use std::path::PathBuf;
-use std::sync::atomic::Ordering;
-use std::time::{Duration, SystemTime};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::store::PARTIAL;
-use crate::{Cache, Key};
+use crate::{Key, Store, Usage};
 
-/// Runs that end at the same moment may each miss the other's share of the estimate, so it is
-/// replaced by a count this often.
-const RECOUNT_AFTER: Duration = Duration::from_secs(3600);
+/// Everything lives below this name, so that the cache folder can hold others' files too.
+const FOLDER: &str = "trimaran-store-1";
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub entries: usize,
-    pub bytes: u64,
+/// The start of the name of an entry that is still being written.
+const PARTIAL: &str = ".trimaran-partial-";
+
+pub(crate) struct DiskStore {
+    folder: PathBuf,
 }
 
 struct Entry {
@@ -27,13 +26,34 @@ struct Entry {
     last_used: SystemTime,
 }
 
-impl Cache {
-    pub fn usage(&self) -> Usage {
+impl Store for DiskStore {
+    fn get(&self, key: Key) -> Option<Vec<u8>> {
+        let mut file = File::open(self.path(key)).ok()?;
+        let mut entry = Vec::new();
+        file.read_to_end(&mut entry).ok()?;
+        // The time of the last use decides the order of eviction.
+        let _ = file.set_modified(SystemTime::now());
+        Some(entry)
+    }
+
+    fn put(&self, key: Key, entry: &[u8]) -> io::Result<()> {
+        let path = self.path(key);
+        let folder = path.parent().expect("an entry is in a folder");
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        file.write_all(entry)?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    fn usage(&self) -> Usage {
         usage_of(&self.entries())
     }
 
-    /// Deletes every entry, and says what that freed.
-    pub fn clean(&self) -> io::Result<Usage> {
+    fn clean(&self) -> io::Result<Usage> {
         let entries = self.entries();
         for entry in &entries {
             match fs::remove_file(&entry.path) {
@@ -44,25 +64,7 @@ impl Cache {
         Ok(usage_of(&entries))
     }
 
-    /// Evicts the least recently used entries until `budget` bytes hold the rest.
-    ///
-    /// A stored estimate of the size spares most runs a walk through the whole store.
-    pub fn keep_within(&self, budget: u64) {
-        let key = Key::new("size estimate", ());
-        let added = self.added.swap(0, Ordering::Relaxed);
-        let estimate = self.get_value::<(u64, SystemTime)>(key);
-        let estimate = estimate.map(|((bytes, counted), _)| (bytes + added, counted));
-        let recent = |counted: SystemTime| counted.elapsed().is_ok_and(|age| age < RECOUNT_AFTER);
-        match estimate {
-            Some((bytes, _)) if bytes <= budget && added == 0 => {}
-            Some((bytes, counted)) if bytes <= budget && recent(counted) => {
-                self.put_value(key, &(bytes, counted), &[]);
-            }
-            _ => self.put_value(key, &(self.evict(budget), SystemTime::now()), &[]),
-        }
-    }
-
-    /// Returns the bytes that remain.
+    /// The entries that were used longest ago go first.
     fn evict(&self, budget: u64) -> u64 {
         let mut entries = self.entries();
         let mut bytes = usage_of(&entries).bytes;
@@ -79,15 +81,28 @@ impl Cache {
         }
         bytes
     }
+}
+
+impl DiskStore {
+    pub fn at(folder: &Path) -> DiskStore {
+        let folder = folder.join(FOLDER);
+        DiskStore { folder }
+    }
+
+    pub fn path(&self, key: Key) -> PathBuf {
+        let name = key.to_string();
+        self.folder.join(&name[..1]).join(name)
+    }
 
     fn entries(&self) -> Vec<Entry> {
         let is_ours = |name: &str| {
             let is_digest = name.len() == 64 && name.bytes().all(|b| b.is_ascii_hexdigit());
             is_digest || name.starts_with(PARTIAL)
         };
-        let walk = |folder| WalkDir::new(folder).min_depth(2).max_depth(2);
-        let found = self.folder.iter().flat_map(walk).flatten();
+        let found = WalkDir::new(&self.folder).min_depth(2).max_depth(2);
         found
+            .into_iter()
+            .flatten()
             .filter(|file| file.file_type().is_file())
             .filter(|file| file.file_name().to_str().is_some_and(is_ours))
             .filter_map(|file| {
@@ -112,6 +127,7 @@ fn usage_of(entries: &[Entry]) -> Usage {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Cache;
 
     #[test]
     fn the_least_recently_used_go_first() {
@@ -145,7 +161,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let cache = Cache::at(root.path());
         cache.put(Key::new("test", 0), b"ours");
-        let store = cache.folder.clone().unwrap();
+        let store = root.path().join(FOLDER);
         let elsewhere = root.path().join("a");
         fs::create_dir(&elsewhere).unwrap();
         fs::create_dir(store.join("mine")).unwrap();

@@ -1,0 +1,131 @@
+//! One run of the driver on one source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use trimaran_cache::Digest;
+use trimaran_files::path_argument;
+
+use super::{Source, Tripwires};
+use crate::dependencies::prerequisites;
+use crate::{DriverKind, Error, Toolchain};
+
+#[derive(Clone, Copy)]
+pub struct Invocation<'a> {
+    pub toolchain: &'a Toolchain,
+    pub source: Source<'a>,
+    pub arguments: &'a [String],
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    Preprocessed,
+    Assembly,
+    Object,
+}
+
+pub struct Output {
+    pub bytes: Vec<u8>,
+    pub log: String,
+    /// The files that were read, as the compiler spelt them, but for those that Trimaran wrote.
+    pub read: Vec<PathBuf>,
+    /// Whether that list can be trusted to be whole.
+    pub lists_all: bool,
+}
+
+impl Invocation<'_> {
+    /// The digest of the preprocessed text.
+    pub fn preprocess(&self) -> Option<Digest> {
+        let text = self.run(Product::Preprocessed, Tripwires::None).ok()?;
+        Some(Digest::of(&text.bytes))
+    }
+
+    pub fn run(&self, product: Product, tripwires: Tripwires) -> Result<Output, Error> {
+        let (context, kind) = (&self.toolchain.context, self.toolchain.driver.kind);
+        let is_ir = matches!(self.source, Source::Ir { .. });
+        let scratch = context.scratch()?;
+        let source = self.place(&scratch)?;
+        let [output, rules, assembler_rules, header] =
+            ["output", "output.d", "assembler.d", "trimaran-tripwires.h"].map(|n| scratch.join(n));
+
+        let mut command = self.toolchain.command();
+        let tripwires = tripwires.header().filter(|_| !is_ir);
+        if let Some(text) = tripwires {
+            fs::write(&header, text)?;
+            command = command.arg("-include").arg(&header);
+        }
+        // Debug information names files from the root, so that checkouts can share objects.
+        command = match kind {
+            DriverKind::Gcc => command
+                .arg(format!("-fdebug-prefix-map={}=.", context.root.display()))
+                .args([
+                    "-fno-canonical-system-headers",
+                    "-Xassembler",
+                    "--MD",
+                    "-Xassembler",
+                ])
+                .arg(&assembler_rules),
+            DriverKind::Zig | DriverKind::Clang => command.arg("-fdebug-compilation-dir=."),
+        };
+        // zig has a cache of its own, which overlooks a shadowing header. It is not used with
+        // `-MF`, and never hit with this flag, which is new each time.
+        command = command.arg(format!("-ffile-prefix-map={}/=", scratch.display()));
+        if product != Product::Assembly {
+            command = command.args(["-MD", "-MF"]).arg(&rules);
+        }
+        let mode: &[&str] = match product {
+            Product::Preprocessed => &["-E", "-P", "-w"],
+            Product::Assembly => &["-S"],
+            Product::Object => &["-c"],
+        };
+        command = command
+            .args(self.arguments)
+            .args(mode)
+            .arg("-o")
+            .arg(&output);
+        // Drivers take `NAME.C` for C++.
+        if source.extension().is_some_and(|extension| extension == "C") {
+            command = command.args(["-x", "c"]);
+        }
+
+        let finished = context.run_tool(command.arg(&source).timeout(self.timeout));
+        let log = scratch.hide(&finished.map_err(|error| scratch.hide_in(error))?.said());
+        let no_output = |_| Error::Toolchain("the C driver succeeded but wrote nothing".into());
+        let bytes = fs::read(&output).map_err(no_output)?;
+
+        let listed = |rules| prerequisites(&fs::read_to_string(rules).unwrap_or_default());
+        let exists = |file: &PathBuf| context.root.join(file).is_file();
+        let mut read = listed(&rules);
+        let lists_all = is_ir || (!read.is_empty() && read.iter().all(exists));
+        // GNU as also lists its temporary input, and the source's name without its folder.
+        read.extend(listed(&assembler_rules).into_iter().filter(exists));
+        read.retain(|file| !context.root.join(file).starts_with(&*scratch));
+        Ok(Output {
+            bytes,
+            log,
+            read,
+            lists_all,
+        })
+    }
+
+    fn place(&self, scratch: &Path) -> Result<PathBuf, Error> {
+        let (name, bytes) = match self.source {
+            Source::File(path) => return Ok(path_argument(path)),
+            Source::Ir { bytes, .. } => ("module.ll", bytes),
+            Source::Text {
+                name,
+                bytes,
+                beside,
+            } => {
+                for (name, text) in beside {
+                    fs::write(scratch.join(name), text)?;
+                }
+                (name, bytes)
+            }
+        };
+        fs::write(scratch.join(name), bytes)?;
+        Ok(scratch.join(name))
+    }
+}

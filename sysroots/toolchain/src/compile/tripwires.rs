@@ -1,0 +1,84 @@
+//! Makes a compiler report the inputs that its dependency file leaves out.
+//!
+//! No compiler lists the clock, a file that `__has_include` did not find, or (gcc's assembler
+//! aside) a file that `.incbin` read. Searching sources for those words cannot be made right, since
+//! macros can spell them in any way. So a forced header redefines each as an error. A compilation
+//! that gets past the header has used none of them, and gives the code that it would without it.
+
+use std::sync::LazyLock;
+
+const PREPROCESSOR: &str = "trimaran_preprocessor_tripwire";
+const ASSEMBLER: &str = "trimaran_assembler_tripwire";
+
+/// `__has_include_next` is not here, because clang's own `stdint.h` uses it.
+const BUILT_IN_MACROS: [&str; 5] = [
+    "__DATE__",
+    "__TIME__",
+    "__TIMESTAMP__",
+    "__has_embed",
+    "__has_include",
+];
+
+/// Which tripwires a compilation has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tripwires {
+    /// The files that were read then decide the result.
+    All,
+    /// Those files and the preprocessed text decide the result.
+    Assembler,
+    /// The result cannot be cached.
+    None,
+}
+
+impl Tripwires {
+    /// The header to force on the compiler.
+    pub fn header(self) -> Option<&'static str> {
+        const SYSTEM: &str = "#pragma GCC system_header\n";
+        static SOME: LazyLock<String> = LazyLock::new(|| SYSTEM.to_owned() + &for_assembler());
+        static ALL: LazyLock<String> = LazyLock::new(|| SOME.clone() + &for_preprocessor());
+        match self {
+            Tripwires::All => Some(&ALL),
+            Tripwires::Assembler => Some(&SOME),
+            Tripwires::None => None,
+        }
+    }
+
+    /// The tripwires to try again with, if the compiler's messages show that one was tripped.
+    pub fn after(self, log: &str) -> Option<Tripwires> {
+        if self != Tripwires::None && log.contains(ASSEMBLER) {
+            Some(Tripwires::None)
+        } else if self == Tripwires::All && log.contains(PREPROCESSOR) {
+            Some(Tripwires::Assembler)
+        } else {
+            None
+        }
+    }
+}
+
+/// A call with too few arguments is an error wherever it is expanded: in `#if`, on the way into a
+/// string, in a system header, and under `-w`.
+fn for_preprocessor() -> String {
+    let redefine =
+        |name| format!("#ifdef {name}\n#undef {name}\n#define {name} {PREPROCESSOR}(1)\n#endif\n");
+    format!("#define {PREPROCESSOR}(one, two)\n") + &BUILT_IN_MACROS.map(redefine).concat()
+}
+
+/// LLVM's assembler looks for a macro before a directive. It ignores the letter case only of
+/// directives, so each spelling needs a macro.
+fn for_assembler() -> String {
+    let mut macros = String::new();
+    for directive in ["incbin", "include"] {
+        for upper in 0..1 << directive.len() {
+            let spell = |(at, letter): (usize, char)| match upper >> at & 1 {
+                0 => letter,
+                _ => letter.to_ascii_uppercase(),
+            };
+            let name: String = directive.char_indices().map(spell).collect();
+            macros += &format!(".macro .{name} rest:vararg\n.error \"{ASSEMBLER}\"\n.endm\n");
+        }
+    }
+    format!(
+        "#if defined __clang__ && defined __ASSEMBLER__\n{macros}\
+         #elif defined __clang__\n__asm__({macros:?});\n#endif\n"
+    )
+}

@@ -1,0 +1,56 @@
+//! The flags that tell a driver of the target and its sysroot.
+
+use std::path::PathBuf;
+
+use trimaran_targets::Target;
+
+use crate::{Driver, DriverKind, Sysroot};
+
+/// Flags that say what to build for, when compiling and when linking.
+pub(crate) fn target(driver: &Driver, target: &Target, sysroot: Option<&Sysroot>) -> Vec<String> {
+    let mut flags = match driver.kind {
+        DriverKind::Zig => vec!["-target".to_owned(), target.zig_triple()],
+        DriverKind::Clang => vec![format!("--target={}", target.gnu_triple())],
+        DriverKind::Gcc => Vec::new(),
+    };
+    if let Some(sysroot) = sysroot.filter(|sysroot| replaces_libc(driver, sysroot))
+        && sysroot.is_root_file_system()
+    {
+        flags.push(format!("--sysroot={}", sysroot.path.display()));
+    }
+    flags
+}
+
+/// zig always brings its own C library, so a sysroot only adds to what it has.
+fn replaces_libc(driver: &Driver, sysroot: &Sysroot) -> bool {
+    driver.kind != DriverKind::Zig && sysroot.libc().is_some()
+}
+
+/// Debian's cross gcc looks in its own C library before any `--sysroot`.
+pub(crate) fn sysroot_headers(driver: &Driver, sysroot: &Sysroot) -> Vec<String> {
+    let finds_them = driver.kind == DriverKind::Clang && sysroot.is_root_file_system();
+    match (replaces_libc(driver, sysroot), finds_them) {
+        (true, true) => Vec::new(),
+        (true, false) => with_each("-isystem", sysroot.include_folders()),
+        (false, _) => with_each("-idirafter", sysroot.include_folders()),
+    }
+}
+
+/// A prefix is not passed as `--sysroot`: the linker would put it in front of the absolute paths
+/// in its own `libc.so`.
+pub(crate) fn sysroot_libraries(driver: &Driver, sysroot: &Sysroot) -> Vec<String> {
+    let mut flags = with_each("-L", sysroot.library_folders());
+    if replaces_libc(driver, sysroot) {
+        flags.extend(with_each("-B", sysroot.library_folders()));
+        // clang would look for libgcc in the sysroot alone, and few have it.
+        if driver.kind == DriverKind::Clang && sysroot.is_root_file_system() && !sysroot.has_gcc() {
+            flags.push("--gcc-toolchain=/usr".into());
+        }
+    }
+    flags
+}
+
+fn with_each(flag: &str, folders: Vec<PathBuf>) -> Vec<String> {
+    let pair = |folder: PathBuf| [flag.to_owned(), folder.to_string_lossy().into_owned()];
+    folders.into_iter().flat_map(pair).collect()
+}
