@@ -96,11 +96,10 @@ pub fn check(finished: &Finished) -> Result<(), Error> {
 /// The error for a loader's complaint, with the mend on its second line if one is known.
 pub fn not_loaded(complaint: &str) -> Error {
     let fits = |(words, _): &&(&[&str], &str)| words.iter().any(|w| complaint.contains(w));
-    let mend = MENDS.iter().find(fits);
-    let note = mend.map_or(String::new(), |(_, mend)| format!("\nnote: {mend}"));
-    Error::Toolchain(format!(
-        "the program could not be loaded: {complaint}{note}"
-    ))
+    Error::NotLoaded {
+        complaint: complaint.to_owned(),
+        mend: MENDS.iter().find(fits).map(|(_, mend)| *mend),
+    }
 }
 
 #[cfg(test)]

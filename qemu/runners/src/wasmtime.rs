@@ -28,9 +28,10 @@ pub fn review(finished: &mut Finished, launch: Launch) -> Result<(), Error> {
         .lines()
         .find_map(|line| line.split_once("wasm trap: "));
     let Some((_, trap)) = trap else {
-        return Err(Error::Toolchain(format!(
-            "wasmtime itself failed\n{report}"
-        )));
+        return Err(Error::RunnerFailed {
+            runner: "wasmtime",
+            cause: report,
+        });
     };
     let known = TRAPS.iter().find(|(words, _)| trap.contains(words));
     let signal = Signal::named(known.map_or("SIGSEGV", |(_, signal)| signal));

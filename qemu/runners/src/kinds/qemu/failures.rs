@@ -90,7 +90,10 @@ fn is_own_assertion(line: &str, finished: &Finished) -> bool {
 }
 
 fn failed(cause: &str) -> Error {
-    Error::Toolchain(format!("the emulator itself failed: {cause}"))
+    Error::RunnerFailed {
+        runner: "the emulator",
+        cause: cause.to_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -30,11 +30,10 @@ impl Qemu {
     pub fn find(target: &Target, options: &RunnerOptions) -> Result<Qemu, Error> {
         let name = name(target);
         let found = which::which(&name).or_else(|_| which::which(format!("{name}-static")));
-        let program = found.map_err(|_| {
-            Error::Toolchain(format!(
-                "{target} needs the emulator `{name}`, which is not on the PATH: run \
-                 `apt-get install qemu-user`, or set `runner` in trimaran.toml"
-            ))
+        let program = found.map_err(|_| Error::MissingTool {
+            target: target.to_string(),
+            tool: format!("the emulator `{name}`"),
+            packages: "qemu-user",
         })?;
         Ok(Qemu {
             target: target.clone(),

@@ -42,10 +42,11 @@ impl Programs {
         let server = wine.as_deref().ok().and_then(server_of);
         match (wine, server) {
             (Ok(wine), Some(server)) => Ok(Programs { wine, server }),
-            _ => Err(Error::Toolchain(format!(
-                "{target} needs Wine (`wine` and `wineserver`), which is not on the PATH: run \
-                 `apt-get install wine wine64`, or set `runner` in trimaran.toml"
-            ))),
+            _ => Err(Error::MissingTool {
+                target: target.to_string(),
+                tool: "Wine (`wine` and `wineserver`)".into(),
+                packages: "wine wine64",
+            }),
         }
     }
 
