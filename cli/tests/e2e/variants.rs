@@ -197,7 +197,7 @@ fn qemus_own_crash_is_an_error_that_nothing_excuses() {
         .contains("version 7.")
     {
         ran.judges("plain.c", &["passed"])
-            .judges("signal.c", &["failed:exit"]);
+            .judges("signal.c", &["failed:signal"]);
         return;
     }
     ran.exits(2)

@@ -107,14 +107,14 @@ fn the_loaders_complaint_has_a_mend_that_works() {
         int seven(void); int main(void) { return seven(); }";
     let project = Project::new(&[("a.c", source)]);
     let library = |function: &str| {
-        let build = "gcc -shared -fPIC -Wl,-soname,libseven.so -xc - -o";
+        let build = "gcc -shared -fPIC -Wl,-soname,libseven.so.1 -xc - -o";
         format!(
-            "mkdir -p {function} && echo 'int {function}(void) {{ return 7; }}' | {build} {function}/libseven.so"
+            "mkdir -p {function} && echo 'int {function}(void) {{ return 7; }}' | {build} {function}/libseven.so.1"
         )
     };
     project
         .shell(&format!(
-            "{} && {} && mv seven lib",
+            "{} && {} && mkdir lib && cp seven/* lib/libseven.so",
             library("seven"),
             library("other")
         ))
@@ -129,6 +129,6 @@ fn the_loaders_complaint_has_a_mend_that_works() {
     matrix()
         .exits(2)
         .says("note: the library that was found is not the one");
-    project.write("a.c", looking_in("lib"));
+    project.write("a.c", looking_in("seven"));
     matrix().exits(0);
 }
