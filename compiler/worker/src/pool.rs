@@ -23,18 +23,18 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] Refusal),
     /// The job brought the worker down.
-    #[error("LLVM aborted on this IR: it {ending}\n{last_words}")]
+    #[error("the compiler's worker {ending}\n{stderr}")]
     Aborted {
         /// How the worker ended.
         ending: Ending,
         /// The end of what it wrote to stderr.
-        last_words: String,
+        stderr: String,
     },
     /// The worker was killed after this long.
-    #[error("LLVM did not finish within {} s", .0.as_secs_f64())]
+    #[error("the compiler's worker did not finish within {} s", .0.as_secs_f64())]
     TimedOut(Duration),
-    /// Nothing is known about the IR.
-    #[error("the LLVM worker is lost: {0}")]
+    /// Nothing is known about the job.
+    #[error("the compiler's worker is lost: {0}")]
     Lost(String),
     /// This process was asked to stop.
     #[error("interrupted")]
@@ -45,7 +45,7 @@ impl Error {
     /// The end of what a worker that crashed wrote to stderr. Other errors have none.
     pub fn stderr(&self) -> &str {
         match self {
-            Error::Aborted { last_words, .. } => last_words,
+            Error::Aborted { stderr, .. } => stderr,
             _ => "",
         }
     }
@@ -67,11 +67,6 @@ impl Workers {
     /// Has the idle workers end now, so that dropping the pool does not wait for them.
     pub fn dismiss(&self) {
         self.pool.dismiss();
-    }
-
-    /// The product for one target.
-    pub fn retarget(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Vec<u8>, Error> {
-        Ok(self.compile(ir, how, timeout)?.bytes)
     }
 
     /// The product for one target, with LLVM's warnings.
@@ -124,11 +119,11 @@ impl Workers {
             Err(_) if interrupted() => Err(Error::Interrupted),
             Err(NoReply::TimedOut) => Err(Error::TimedOut(timeout)),
             Err(_) => match worker.wait_with_stderr().map_err(lost)? {
-                // LLVM does not send these; somebody outside did, or memory ran out.
+                // A worker does not send these; somebody outside did, or memory ran out.
                 (ending @ Ending::Signalled(Signal(9 | 15)), _) => {
                     Err(Error::Lost(format!("it {ending}")))
                 }
-                (ending, last_words) => Err(Error::Aborted { ending, last_words }),
+                (ending, stderr) => Err(Error::Aborted { ending, stderr }),
             },
         }
     }

@@ -26,7 +26,7 @@ pub use channel::Channel;
 pub use command::{Command, Ending, Environment, Finished, shell_line};
 pub use executable::{rewrite_executable, write_executable};
 pub use helper::{Helper, Launcher, NoReply, Pool};
-pub use huge_pages::{cache_in_huge_pages, cache_in_huge_pages as cache_in_large_pages};
+pub use huge_pages::cache_in_huge_pages;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use lock::wait_for_lock;
 pub use service::Service;
