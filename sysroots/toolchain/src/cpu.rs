@@ -105,10 +105,10 @@ fn for_gcc(cpu: Option<&str>, target: &Target) -> Vec<String> {
 fn riscv_isa(features: &[(bool, &str)]) -> String {
     let mut extensions = vec!["m", "a", "f", "d", "c", "zicsr", "zifencei"];
     for &(wanted, name) in features {
-        match wanted {
-            true if !extensions.contains(&name) => extensions.push(name),
-            true => {}
-            false => extensions.retain(|known| *known != name),
+        if !wanted {
+            extensions.retain(|known| *known != name);
+        } else if !extensions.contains(&name) {
+            extensions.push(name);
         }
     }
     extensions.sort_by_key(|name| name.len() > 1);

@@ -16,12 +16,13 @@ pub fn check(floor: GlibcVersion, program: &[u8]) -> Result<(), String> {
     };
     let needed = needed.map_err(|error| format!("its symbol versions are damaged ({error})"))?;
     let too_new: Vec<String> = needed.into_iter().filter(|v| is_above(floor, v)).collect();
-    match too_new.is_empty() {
-        true => Ok(()),
-        false => Err(format!(
+    if too_new.is_empty() {
+        Ok(())
+    } else {
+        Err(format!(
             "it needs {}, which glibc {floor} lacks",
             too_new.join(", ")
-        )),
+        ))
     }
 }
 
@@ -68,12 +69,13 @@ impl Toolchain {
         let listing = listing?.said();
         let known = listing.split_once(".glibc = .{");
         let known = known.and_then(|(_, rest)| Some(rest.split_once('}')?.0));
-        match known.is_none_or(|known| known.contains(&format!("\"{floor}.0\""))) {
-            true => Ok(()),
-            false => Err(Error::Toolchain(format!(
+        if known.is_none_or(|known| known.contains(&format!("\"{floor}.0\""))) {
+            Ok(())
+        } else {
+            Err(Error::Toolchain(format!(
                 "cannot build for {target}: this zig knows no glibc {floor}. `zig targets` lists \
                  the versions that it has"
-            ))),
+            )))
         }
     }
 }

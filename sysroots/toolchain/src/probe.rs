@@ -1,12 +1,10 @@
 //! A small program that shows whether a toolchain really gives the target's machine and C library.
 
-use std::time::Duration;
-
-use object::{BinaryFormat, Object};
 use trimaran_process::shell_line;
-use trimaran_targets::{ObjectFormat, Platform, Profile, Target};
+use trimaran_sysroots::other_machine;
+use trimaran_targets::{ObjectFormat, Platform};
 
-use crate::{Compilation, Error, LinkFlags, Source, Toolchain};
+use crate::{Error, LinkFlags, Toolchain};
 
 /// What the probe prints, before its line end.
 pub const PROBE_OUTPUT: &str = "probe 1.50 t";
@@ -52,22 +50,6 @@ impl Toolchain {
         }
     }
 
-    pub(crate) fn probe_object(&self) -> Result<Vec<u8>, Error> {
-        let source = Source::Text {
-            name: "probe.c",
-            bytes: include_bytes!("probe.c"),
-            beside: &[],
-        };
-        let object = self.compile(Compilation {
-            source,
-            cflags: &[],
-            profile: Profile::Release,
-            assembly: false,
-            timeout: Duration::from_secs(300),
-        });
-        Ok(object?.bytes)
-    }
-
     fn mismatch(&self, program: &[u8]) -> Option<String> {
         let platform = self.target.platform;
         if self.target.system().object_format == ObjectFormat::Wasm {
@@ -81,9 +63,10 @@ impl Toolchain {
             return Some(format!("it made {other}"));
         }
         let holds = |text: &[u8]| program.windows(text.len()).any(|bytes| bytes == text);
-        let libc = match holds(GLIBC_MARK) || holds(b"GLIBC_2.") {
-            true => Platform::Glibc,
-            false => Platform::Musl,
+        let libc = if holds(GLIBC_MARK) || holds(b"GLIBC_2.") {
+            Platform::Glibc
+        } else {
+            Platform::Musl
         };
         (platform.is_linux() && libc != platform)
             .then(|| format!("it used {} and not {}", libc.label(), platform.label()))
@@ -99,26 +82,4 @@ fn without_listing(said: &str) -> String {
         .filter(|line| !is_listing(line))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-/// What a binary is, if it is not for the target's machine.
-pub(crate) fn other_machine<'a>(
-    file: &object::File<'a, impl object::ReadRef<'a>>,
-    target: &Target,
-) -> Option<String> {
-    let architecture = target.architecture;
-    let format = match target.system().object_format {
-        ObjectFormat::Coff => BinaryFormat::Pe,
-        ObjectFormat::MachO => BinaryFormat::MachO,
-        ObjectFormat::Elf => BinaryFormat::Elf,
-        ObjectFormat::Wasm => BinaryFormat::Wasm,
-    };
-    let machine = format!("{:?}", file.architecture()).to_lowercase();
-    let same_machine =
-        architecture.name.starts_with(&machine) || architecture.aliases.contains(&machine.as_str());
-    let fits = same_machine
-        && file.is_64() == (architecture.pointer_width == 64)
-        && file.is_little_endian() != architecture.big_endian
-        && file.format() == format;
-    (!fits).then(|| format!("{:?} for {machine}", file.format()))
 }

@@ -8,12 +8,16 @@ use trimaran_process::Command;
 use trimaran_targets::Target;
 
 use crate::compile::Search;
-use crate::linkage::Linkage;
+use crate::link::Linkage;
 use crate::{BuildContext, Driver, Error, LinkFlags, Sysroot, cpu, flags};
 
+/// What compiles and links for one target.
 pub struct Toolchain {
+    /// What it builds for.
     pub target: Target,
+    /// What it builds with.
     pub driver: Arc<Driver>,
+    /// The headers and libraries that it uses beside the driver's own.
     pub sysroot: Option<Sysroot>,
     pub(crate) context: Arc<BuildContext>,
     /// Whether the driver's linker may be called without the driver.
@@ -27,6 +31,7 @@ pub struct Toolchain {
 /// What a step of a build made.
 #[derive(Debug, Clone)]
 pub struct Artifact {
+    /// The object, the assembly or the executable.
     pub bytes: Vec<u8>,
     /// It came from the cache, and no tool ran for it.
     pub cached: bool,
@@ -37,6 +42,7 @@ pub struct Artifact {
 }
 
 impl Artifact {
+    /// Something that a tool has just made.
     pub fn fresh(bytes: Vec<u8>) -> Artifact {
         Artifact {
             bytes,
@@ -46,6 +52,7 @@ impl Artifact {
         }
     }
 
+    /// Something that no tool had to make.
     pub fn cached(bytes: Vec<u8>) -> Artifact {
         Artifact {
             cached: true,
@@ -55,6 +62,7 @@ impl Artifact {
 }
 
 impl Toolchain {
+    /// With `replays`, the driver's linker may be called without the driver.
     pub fn new(
         context: Arc<BuildContext>,
         target: Target,

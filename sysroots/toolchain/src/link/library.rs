@@ -93,7 +93,7 @@ impl Library {
 /// Gives nothing for a file that is no ELF object, or that brings libraries of its own.
 pub fn mentions(object: &[u8]) -> Option<Vec<Mention>> {
     let file = object::File::parse(object).ok()?;
-    if file.format() != BinaryFormat::Elf || crate::link::asks_for_library(&file) {
+    if file.format() != BinaryFormat::Elf || super::objects::asks_for_library(&file) {
         return None;
     }
     let mention = |symbol: object::Symbol| {

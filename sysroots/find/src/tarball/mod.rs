@@ -120,13 +120,13 @@ fn extract(
 /// A name without its `.` parts.
 fn inside(name: &Path) -> io::Result<PathBuf> {
     let parts = name.components().filter(|part| *part != Component::CurDir);
-    match parts
+    if parts
         .clone()
-        .all(|part| matches!(part, Component::Normal(_)))
+        .any(|part| !matches!(part, Component::Normal(_)))
     {
-        true => Ok(parts.collect()),
-        false => Err(escapes()),
+        return Err(escapes());
     }
+    Ok(parts.collect())
 }
 
 /// The one folder that holds everything, unless it is a part of a sysroot. Else an empty path.

@@ -6,11 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use trimaran_context::{BuildContext, Error};
 use trimaran_files::folders;
 use trimaran_process::Command;
 
-use crate::{BuildContext, Error};
-
+/// The version that [`install`] installs.
 pub const ZIG_VERSION: &str = "0.17.1";
 
 /// The SHA-256 of the wheel for each kind of Linux host.
@@ -29,6 +29,7 @@ const WHEELS: &[(&str, &str)] = &[
     ),
 ];
 
+/// Where that zig belongs, if the user has a data folder.
 pub fn zig_folder() -> Option<PathBuf> {
     Some(folders::data()?.join(format!("zig-{ZIG_VERSION}")))
 }

@@ -20,9 +20,10 @@ impl LinkLine {
         let line = said.lines().rfind(is_link)?;
         let line = line.replace(object, OBJECTS).replace(folder, FOLDER);
         // clang quotes its words. zig and gcc do not, so a space may be inside a path.
-        let words = match line.trim_start().starts_with('"') {
-            true => shlex::split(&line)?,
-            false => split_at_spaces_outside_paths(line.trim(), root),
+        let words = if line.trim_start().starts_with('"') {
+            shlex::split(&line)?
+        } else {
+            split_at_spaces_outside_paths(line.trim(), root)
         };
         // gcc's plugin only serves LTO, and its options name a new temporary file each time.
         let mut kept: Vec<String> = Vec::new();

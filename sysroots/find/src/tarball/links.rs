@@ -71,8 +71,9 @@ fn relative(link: &Path, destination: &Path) -> PathBuf {
     };
     let up = link.components().skip(1).map(|_| Component::ParentDir);
     let relative: PathBuf = up.chain(from_top.components()).collect();
-    match relative.as_os_str().is_empty() {
-        true => ".".into(),
-        false => relative,
+    if relative.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        relative
     }
 }

@@ -1,36 +1,44 @@
 //! Links objects: by calling the driver's linker directly where that is proven to give the same
 //! bytes, and otherwise through the driver.
 
+mod commands;
+mod excerpts;
+mod inputs;
+mod library;
+mod line;
+mod linkage;
+mod objects;
+mod strip;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use object::{Object, ObjectSection};
 use trimaran_cache::{Action, Digest, Snapshot, file_time_now};
 use trimaran_process::Command;
+use trimaran_sysroots::in_english;
 use trimaran_targets::{ObjectFormat, Target};
 
-use crate::driver::in_english;
-use crate::linkage::Linkage;
-use crate::strip::strip;
-use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, flags, glibc_floor, mach_o};
+use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, glibc_floor, mach_o};
+pub(crate) use linkage::Linkage;
+pub use objects::{ObjectFile, needs_unwinder};
+use strip::strip;
 
-#[derive(Debug, Clone, Copy)]
-pub enum ObjectFile<'a> {
-    InMemory(&'a [u8]),
-    /// An object or archive. With no digest, the link is not cached.
-    OnDisk(&'a Path, Option<Digest>),
-}
-
+/// What to link, and how.
 #[derive(Debug, Clone, Copy)]
 pub struct Linking<'a> {
+    /// In the order of the line.
     pub objects: &'a [ObjectFile<'a>],
+    /// What follows the objects.
     pub flags: &'a LinkFlags,
+    /// Leaves out symbols and debug information.
     pub strip: bool,
+    /// For each run of the linker.
     pub timeout: Duration,
 }
 
 impl Toolchain {
+    /// Gives the executable.
     pub fn link(&self, job: Linking) -> Result<Artifact, Error> {
         let linkage = match self.linkage(job.flags) {
             // These flags may still suit the real objects. If not, the driver says why.
@@ -126,60 +134,6 @@ impl Toolchain {
         let command = command.args(strip.filter(|_| job.strip));
         self.produce(command.timeout(job.timeout), folder)
     }
-
-    pub(crate) fn driver_link(
-        &self,
-        objects: &[PathBuf],
-        flags: &LinkFlags,
-        folder: &Path,
-    ) -> Command {
-        let names_linker = |word: &String| word.contains("-fuse-ld") || word.contains("--ld-path");
-        let own_flag = match self.driver.kind {
-            DriverKind::Zig => Some("-O2"),
-            // The host's linker only knows the host's machine.
-            DriverKind::Clang if self.driver.has_lld && !self.target.is_native() => {
-                (!self.driver.words.iter().any(names_linker)).then_some("-fuse-ld=lld")
-            }
-            DriverKind::Clang | DriverKind::Gcc => None,
-        };
-        // Debug information stays in the objects, and a macOS program would only hold their paths.
-        let is_macos = self.target.system().object_format == ObjectFormat::MachO;
-        self.command()
-            .args(own_flag)
-            .args((is_macos && self.driver.kind == DriverKind::Zig).then_some("-s"))
-            .args(objects)
-            .args(self.library_flags(flags))
-            .args([Path::new("-o"), &self.output_in(folder)])
-    }
-
-    pub(crate) fn library_flags(&self, flags: &LinkFlags) -> Vec<String> {
-        let sysroot = self.sysroot.iter();
-        let sysroot =
-            sysroot.flat_map(|sysroot| flags::target::sysroot_libraries(&self.driver, sysroot));
-        let flags = flags.0.iter().cloned();
-        flags.chain(sysroot).chain(["-lm".into()]).collect()
-    }
-
-    fn output_in(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("program{}", self.target.executable_suffix()))
-    }
-
-    pub(crate) fn produce(
-        &self,
-        command: Command,
-        folder: &Path,
-    ) -> Result<(Vec<u8>, String), Error> {
-        let said = self.context.run_tool(command)?.said();
-        Ok((self.take_output(folder)?, said))
-    }
-
-    pub(crate) fn take_output(&self, folder: &Path) -> Result<Vec<u8>, Error> {
-        let output = self.output_in(folder);
-        let no_output = |_| Error::Toolchain("the linker succeeded but wrote no program".into());
-        let bytes = fs::read(&output).map_err(no_output)?;
-        fs::remove_file(output)?;
-        Ok(bytes)
-    }
 }
 
 /// Checks what a run on this machine would not show: that a macOS program is sound and signed, and
@@ -190,33 +144,4 @@ pub fn check_program(target: &Target, program: &[u8]) -> Result<(), String> {
         (_, Some(floor)) => glibc_floor::check(floor, program),
         (_, None) => Ok(()),
     }
-}
-
-impl ObjectFile<'_> {
-    /// An object that asks for a library itself (`#pragma comment(lib, …)`) has none: the library
-    /// is not on the line, so a change to it would go unseen.
-    pub fn digest(&self) -> Option<Digest> {
-        match *self {
-            ObjectFile::OnDisk(_, digest) => digest,
-            ObjectFile::InMemory(bytes) => {
-                let asks = object::File::parse(bytes).is_ok_and(|file| asks_for_library(&file));
-                // Bitcode is only assembled during the link, and its assembly may read files.
-                let points_elsewhere =
-                    bytes.starts_with(b"!<thin>") || bytes.starts_with(b"BC\xc0\xde");
-                (!asks && !points_elsewhere).then(|| Digest::of(bytes))
-            }
-        }
-    }
-}
-
-/// Whether an object or an archive names a function of the unwinder.
-pub fn needs_unwinder(object: &[u8]) -> bool {
-    let names = |start: &&str| memchr::memmem::find(object, start.as_bytes()).is_some();
-    ["_Unwind_", "__gcc_personality_"].iter().any(names)
-}
-
-pub(crate) fn asks_for_library(file: &object::File) -> bool {
-    let directives = file.section_by_name(".drectve").and_then(|s| s.data().ok());
-    let directives = String::from_utf8_lossy(directives.unwrap_or_default());
-    file.section_by_name(".deplibs").is_some() || directives.to_lowercase().contains("defaultlib")
 }

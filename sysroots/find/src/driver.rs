@@ -1,5 +1,6 @@
 //! A C driver, recognised by what it says of itself.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -8,11 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use trimaran_cache::{Digest, Key};
+use trimaran_context::{BuildContext, Error};
 use trimaran_process::{Command, shell_line};
 use trimaran_targets::{Architecture, Platform, Target, TargetName};
-
-use crate::link_inputs::files_named_by;
-use crate::{BuildContext, Error};
 
 /// The variables that change what zig, clang, gcc or their linkers make.
 const VARIABLES: &[&str] = &[
@@ -34,35 +33,43 @@ const VARIABLES: &[&str] = &[
 const QUESTION: &str = "#if __has_include(<features.h>)\n#include <features.h>\n#endif\n\
                         #ifdef __GLIBC__\ntrimaran_sees_glibc\n#endif\n";
 
+/// The families of drivers, each with its own flags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DriverKind {
+    /// `zig cc`, which brings its own C libraries.
     Zig,
+    /// One clang for every target.
     Clang,
+    /// A gcc, which builds for one target.
     Gcc,
 }
 
+/// A command that compiles and links C.
 #[derive(Debug, Clone)]
 pub struct Driver {
     /// The command, with an absolute path for its program.
     pub words: Vec<String>,
+    /// Its family, even behind a wrapper.
     pub kind: DriverKind,
+    /// The line in which it names its version.
     pub version: String,
     /// What it builds for when it is not told.
     pub own_target: Option<Target>,
     /// The program that it starts to compile.
-    pub(crate) compiler: Option<String>,
+    pub compiler: Option<String>,
     /// The linker to ask clang for where the host's own cannot serve.
-    pub(crate) has_lld: bool,
+    pub has_lld: bool,
     /// Whether its files alone decide what it does, so that what it once answered still holds.
     /// A wrapper, or a compiler that reads configuration files, is asked again in every run.
-    pub(crate) is_self_contained: bool,
+    pub is_self_contained: bool,
     /// Changes whenever the driver does. Without it, nothing that the driver makes is cached.
-    pub(crate) identity: Option<Digest>,
+    pub identity: Option<Digest>,
     /// The variables that it reads, where they are set.
-    pub(crate) environment: Vec<(&'static str, OsString)>,
+    pub environment: Vec<(&'static str, OsString)>,
 }
 
 impl Driver {
+    /// Asks a command what it is.
     pub fn recognise(context: &BuildContext, words: &[String]) -> Result<Driver, Error> {
         let words = locate(words, &context.root)?;
         let is_self_contained = is_zig_itself(Path::new(&words[0]));
@@ -123,6 +130,12 @@ impl Driver {
         programs
     }
 
+    /// Where the driver finds one of the programs that it runs.
+    pub fn program(&self, context: &BuildContext, name: &str) -> Option<PathBuf> {
+        find_program(context, &self.words, name)
+    }
+
+    /// The driver, with no arguments but its own.
     pub fn command(&self) -> Command {
         in_english(Command::from_words(&self.words))
     }
@@ -130,8 +143,20 @@ impl Driver {
 
 /// GNU's tools translate their answers, which Trimaran reads. And gcc would take its folder's name
 /// from `PWD`, which may lead to the root by another path.
-pub(crate) fn in_english(command: Command) -> Command {
+pub fn in_english(command: Command) -> Command {
     command.variables([("LANGUAGE", "C"), ("PWD", "")])
+}
+
+/// The existing files that one argument names, as in `lib.a`, `@file` or `-Wl,--script=file`.
+pub fn files_named_by(word: &str, root: &Path) -> Vec<PathBuf> {
+    let attached = word.strip_prefix("-include");
+    let pieces = word.split(['=', ',', '@']).chain([word]);
+    let pieces = pieces.chain(attached);
+    let paths: BTreeSet<PathBuf> = pieces.map(PathBuf::from).collect();
+    paths
+        .into_iter()
+        .filter(|path| root.join(path).is_file())
+        .collect()
 }
 
 fn locate(words: &[String], root: &Path) -> Result<Vec<String>, Error> {
@@ -220,20 +245,16 @@ fn own_target(answer: &str) -> Option<Target> {
         return triple.parse::<TargetName>().ok()?.candidates().pop();
     }
     // A wrapper such as `musl-gcc` changes the library and not the triple.
-    let platform = match answer.contains("trimaran_sees_glibc") {
-        true => Platform::Glibc,
-        false => Platform::Musl,
+    let platform = if answer.contains("trimaran_sees_glibc") {
+        Platform::Glibc
+    } else {
+        Platform::Musl
     };
     let architecture = Architecture::named(triple.split('-').next()?)?;
     Some(Target::new(architecture, platform))
 }
 
-/// Where the driver finds one of the programs that it runs.
-pub(crate) fn find_program(
-    context: &BuildContext,
-    words: &[String],
-    name: &str,
-) -> Option<PathBuf> {
+fn find_program(context: &BuildContext, words: &[String], name: &str) -> Option<PathBuf> {
     let command = Command::from_words(words).arg(format!("-print-prog-name={name}"));
     let answer = String::from_utf8(context.run_tool(command).ok()?.stdout).ok()?;
     which::which(answer.trim()).ok()

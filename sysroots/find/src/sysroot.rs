@@ -7,18 +7,37 @@ use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef};
 use trimaran_targets::{Platform, Target};
 
-use crate::probe::other_machine;
+use crate::machine::other_machine;
 
 /// Either a root file system (`usr/include`, `usr/lib`) or a prefix (`include`, `lib`). It holds a
 /// C library, or only libraries that come on top of the driver's.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Sysroot {
+    /// The folder.
     pub path: PathBuf,
     /// The name of Debian's folders for the target, below `lib` and `include`.
     triple: String,
 }
 
+/// Why a folder is no sysroot for a target.
+#[derive(Debug, Clone, thiserror::Error)]
+#[allow(
+    missing_docs,
+    reason = "the messages say what the variants and their fields are"
+)]
+pub enum Unfit {
+    #[error("it has nothing for {target} in include, lib, usr/include or usr/lib")]
+    Empty { target: String },
+    #[error("its libraries are {machine}, and not for {target}")]
+    OtherMachine { machine: String, target: String },
+    #[error("it holds {}, which {target} does not use", libc.label())]
+    OtherLibc { libc: Platform, target: String },
+    #[error("its libraries are for glibc, which {target} does not use")]
+    BuiltForGlibc { target: String },
+}
+
 impl Sysroot {
+    /// Reads nothing yet.
     pub fn new(path: PathBuf, target: &Target) -> Sysroot {
         let triple = target.gnu_triple().replace("i686", "i386");
         Sysroot { path, triple }
@@ -30,22 +49,26 @@ impl Sysroot {
         sysroot.path.join("lib").is_dir().then_some(sysroot)
     }
 
+    /// The folders of headers that it has, in the order of search.
     pub fn include_folders(&self) -> Vec<PathBuf> {
         let multiarch = format!("usr/include/{}", self.triple);
         self.existing(&[&multiarch, "usr/include", "include"])
     }
 
+    /// The folders of libraries that it has, in the order of search.
     pub fn library_folders(&self) -> Vec<PathBuf> {
         let usr = format!("usr/lib/{}", self.triple);
         let multiarch = [usr.as_str(), &usr["usr/".len()..]];
         self.existing(&[&multiarch[..], &["usr/lib64", "lib64", "usr/lib", "lib"]].concat())
     }
 
+    /// Whether it is laid out as `/` is, and not as a prefix.
     pub fn is_root_file_system(&self) -> bool {
         self.path.join("usr/include").is_dir()
     }
 
-    pub(crate) fn has_gcc(&self) -> bool {
+    /// Whether it holds gcc's own libraries.
+    pub fn has_gcc(&self) -> bool {
         !self
             .existing(&["usr/lib/gcc", "usr/lib64/gcc", "lib/gcc"])
             .is_empty()
@@ -55,19 +78,20 @@ impl Sysroot {
     pub fn libc(&self) -> Option<Platform> {
         let folders = self.library_folders();
         let holds = |name| folders.iter().any(|folder| folder.join(name).exists());
-        let platform = match holds("libc.so.6") {
-            true => Platform::Glibc,
-            false => Platform::Musl,
+        let platform = if holds("libc.so.6") {
+            Platform::Glibc
+        } else {
+            Platform::Musl
         };
         holds("crt1.o").then_some(platform)
     }
 
     /// Says why this holds nothing that the target's machine could use.
-    pub fn check_contents(&self, target: &Target) -> Result<(), String> {
+    pub fn check_contents(&self, target: &Target) -> Result<(), Unfit> {
         if self.include_folders().is_empty() && self.libraries().next().is_none() {
-            return Err(format!(
-                "it has nothing for {target} in include, lib, usr/include or usr/lib"
-            ));
+            return Err(Unfit::Empty {
+                target: target.to_string(),
+            });
         }
         if !target.platform.is_linux() {
             return Ok(());
@@ -85,16 +109,19 @@ impl Sysroot {
         };
         // One library for the target is enough: a root file system may serve several.
         let mut machines = self.libraries().filter_map(machine_of);
-        if let Some(Some(other)) = machines.next()
+        if let Some(Some(machine)) = machines.next()
             && machines.all(|other| other.is_some())
         {
-            return Err(format!("its libraries are {other}, and not for {target}"));
+            return Err(Unfit::OtherMachine {
+                machine,
+                target: target.to_string(),
+            });
         }
         Ok(())
     }
 
     /// Says why this is plainly no sysroot for `target`, whose C library counts too.
-    pub(crate) fn check(&self, target: &Target) -> Result<(), String> {
+    pub(crate) fn check(&self, target: &Target) -> Result<(), Unfit> {
         self.check_contents(target)?;
         if !target.platform.is_linux() {
             return Ok(());
@@ -103,14 +130,14 @@ impl Sysroot {
         let with_glibc = Target::new(target.architecture, Platform::Glibc);
         let with_glibc = Sysroot::new(self.path.clone(), &with_glibc);
         match self.libc().or(with_glibc.libc()) {
-            Some(libc) if libc != target.platform => Err(format!(
-                "it holds {}, which {target} does not use",
-                libc.label()
-            )),
+            Some(libc) if libc != target.platform => Err(Unfit::OtherLibc {
+                libc,
+                target: target.to_string(),
+            }),
             _ if self.libraries().next().is_none() && with_glibc.libraries().next().is_some() => {
-                Err(format!(
-                    "its libraries are for glibc, which {target} does not use"
-                ))
+                Err(Unfit::BuiltForGlibc {
+                    target: target.to_string(),
+                })
             }
             _ => Ok(()),
         }

@@ -1,9 +1,10 @@
 //! The files that a linker's command line depends on.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+
+use trimaran_sysroots::files_named_by;
 
 use crate::dependencies::{prerequisites, shadowing_paths};
 
@@ -23,18 +24,6 @@ const LIBRARY_FILES: &[&str] = &[
     "NAME.dll",
     "NAME.lib",
 ];
-
-/// The existing files that one argument names, as in `lib.a`, `@file` or `-Wl,--script=file`.
-pub fn files_named_by(word: &str, root: &Path) -> Vec<PathBuf> {
-    let attached = word.strip_prefix("-include");
-    let pieces = word.split(['=', ',', '@']).chain([word]);
-    let pieces = pieces.chain(attached);
-    let paths: BTreeSet<PathBuf> = pieces.map(PathBuf::from).collect();
-    paths
-        .into_iter()
-        .filter(|path| root.join(path).is_file())
-        .collect()
-}
 
 /// The files in a linker's `--dependency-file`, each of which has an empty rule on a line of its
 /// own. lld escapes their names, and GNU ld does not.

@@ -11,15 +11,28 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use trimaran_files::folders;
 use trimaran_targets::{Target, TargetName};
 
-use crate::{Error, Sysroot, tarball};
+use crate::{Sysroot, Unfit, tarball};
 
+/// Why the registry could not be changed.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {verb} {}: {cause}", path.display())]
+pub struct RegistryError {
+    verb: &'static str,
+    path: PathBuf,
+    cause: io::Error,
+}
+
+/// The user's registered sysroots.
 pub struct Registry {
     folder: PathBuf,
 }
 
+/// One entry of the registry.
 #[derive(Debug, Clone)]
 pub struct Registered {
+    /// What it is for.
     pub target: Target,
+    /// Where its files are.
     pub sysroot: Sysroot,
     /// The files are Trimaran's own copy.
     pub is_unpacked: bool,
@@ -45,12 +58,12 @@ impl Registry {
 
     /// Registers a folder or unpacks a tarball, in place of what the target had. If that fails,
     /// nothing has changed.
-    pub fn add(&self, name: TargetName, path: &Path) -> Result<Registered, Error> {
-        self.try_add(name, path)
-            .map_err(|error| match trimaran_process::interrupted() {
-                true => Error::Interrupted,
-                false => Error::Toolchain(format!("cannot add {}: {error}", path.display())),
-            })
+    pub fn add(&self, name: TargetName, path: &Path) -> Result<Registered, RegistryError> {
+        self.try_add(name, path).map_err(|cause| RegistryError {
+            verb: "add",
+            path: path.into(),
+            cause,
+        })
     }
 
     fn try_add(&self, name: TargetName, path: &Path) -> io::Result<Registered> {
@@ -62,9 +75,10 @@ impl Registry {
         }
         let staging = tempfile::tempdir_in(&self.folder)?;
         let new = staging.path().join("new");
-        let new = match path.is_dir() {
-            true => symlink(&path, &new).map(|()| new)?,
-            false => tarball::unpack(&path, &new)?,
+        let new = if path.is_dir() {
+            symlink(&path, &new).map(|()| new)?
+        } else {
+            tarball::unpack(&path, &new)?
         };
         let target = target_for(name, &new).map_err(io::Error::other)?;
         let entry = self.folder.join(target.base_name());
@@ -77,20 +91,22 @@ impl Registry {
     }
 
     /// Deletes what Trimaran unpacked. Of a user's folder, only the link to it goes.
-    pub fn remove(&self, registered: &Registered) -> Result<(), Error> {
+    pub fn remove(&self, registered: &Registered) -> Result<(), RegistryError> {
         let entry = self.folder.join(registered.target.base_name());
         let removed = tempfile::tempdir_in(&self.folder).and_then(|staging| {
             fs::rename(&entry, staging.path().join("old"))?;
             staging.close()
         });
-        let failed =
-            |error| Error::Toolchain(format!("cannot remove {}: {error}", entry.display()));
-        removed.map_err(failed)
+        removed.map_err(|cause| RegistryError {
+            verb: "remove",
+            path: entry,
+            cause,
+        })
     }
 }
 
 /// A bare architecture means the target whose C library is there, or else the usual one.
-fn target_for(name: TargetName, root: &Path) -> Result<Target, String> {
+fn target_for(name: TargetName, root: &Path) -> Result<Target, Unfit> {
     let mut fitting = name.candidates().into_iter().map(|target| {
         let sysroot = Sysroot::new(root.to_owned(), &target);
         sysroot.check(&target).map(|()| target)

@@ -9,15 +9,14 @@ use serde::{Deserialize, Serialize};
 use trimaran_cache::{Action, Digest, Snapshot};
 use trimaran_files::folders;
 use trimaran_process::{Command, wait_for_lock};
-use trimaran_targets::ObjectFormat;
+use trimaran_targets::{ObjectFormat, Profile};
 
-use crate::driver::find_program;
-use crate::excerpts::{Excerpts, ShortLine};
+use super::excerpts::{Excerpts, ShortLine};
+use super::inputs::{files_read, link_inputs};
+use super::line::LinkLine;
+use super::strip::{strip, without_stamps};
 use crate::flags::{are_understood, zig};
-use crate::link_inputs::{files_read, link_inputs};
-use crate::link_line::LinkLine;
-use crate::strip::{strip, without_stamps};
-use crate::{BuildContext, DriverKind, Error, LinkFlags, Toolchain};
+use crate::{BuildContext, Compilation, DriverKind, Error, LinkFlags, Source, Toolchain};
 
 /// A first link may build a whole C library, on a slow and busy machine.
 const PREPARATION_TIME: Duration = Duration::from_secs(3600);
@@ -155,6 +154,22 @@ impl Toolchain {
         })
     }
 
+    fn probe_object(&self) -> Result<Vec<u8>, Error> {
+        let source = Source::Text {
+            name: "probe.c",
+            bytes: include_bytes!("../probe.c"),
+            beside: &[],
+        };
+        let object = self.compile(Compilation {
+            source,
+            cflags: &[],
+            profile: Profile::Release,
+            assembly: false,
+            timeout: Duration::from_secs(300),
+        });
+        Ok(object?.bytes)
+    }
+
     /// zig names the linker inside itself, and gcc names a wrapper of its linker.
     fn with_real_linker(&self, line: LinkLine, flags: &LinkFlags) -> Option<LinkLine> {
         let mut words = line.0;
@@ -167,7 +182,7 @@ impl Toolchain {
                 let name = named.map_or("ld".into(), |at| {
                     words.remove(at).replace("-fuse-ld=", "ld.")
                 });
-                let linker = find_program(&self.context, &self.driver.words, &name)?;
+                let linker = self.driver.program(&self.context, &name)?;
                 words[0] = linker.to_str()?.to_owned();
             }
             DriverKind::Clang => {}

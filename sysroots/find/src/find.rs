@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use trimaran_cache::Memo;
+use trimaran_context::{BuildContext, Error};
 use trimaran_process::{Command, shell_line};
 use trimaran_targets::{Platform, Target};
 
-use crate::{BuildContext, Driver, DriverKind, Error, Sysroot, install};
+use crate::{Driver, DriverKind, Sysroot, install};
 
 /// Finds drivers, and asks each only once what it is.
 pub struct Drivers {
@@ -22,6 +23,7 @@ pub struct Drivers {
 pub struct Missing(pub String);
 
 impl Drivers {
+    /// Looks for nothing yet.
     pub fn new(context: Arc<BuildContext>) -> Drivers {
         Drivers {
             context,
@@ -30,6 +32,7 @@ impl Drivers {
         }
     }
 
+    /// The driver that a command is.
     pub fn named(&self, words: &[String]) -> Result<Arc<Driver>, Error> {
         let recognise = || Driver::recognise(&self.context, words).map(Arc::new);
         self.recognised.get(words.to_vec(), recognise)
@@ -52,11 +55,9 @@ impl Drivers {
         let mut names = clang.chain([gcc]).chain(is_host.then(|| "gcc".into()));
         let found = names.find_map(|name| which::which(name).ok());
         let found = found.filter(|_| target.glibc.is_none());
-        found.map(|path| vec![word(&path)]).ok_or_else(|| {
-            Missing(format!(
-                "no C driver for {target}: run `trimaran setup` to install zig, or name one with --cc"
-            ))
-        })
+        found
+            .map(|path| vec![word(&path)])
+            .ok_or_else(|| { Missing(format!("no C driver for {target}: run `trimaran setup` to install zig, or name one with --cc")) })
     }
 
     fn find_zig(&self) -> Option<PathBuf> {
@@ -108,8 +109,9 @@ fn has_libc(target: &Target, sysroot: Option<&Sysroot>) -> bool {
 }
 
 fn host_libc() -> Platform {
-    match cfg!(target_env = "musl") {
-        true => Platform::Musl,
-        false => Platform::Glibc,
+    if cfg!(target_env = "musl") {
+        Platform::Musl
+    } else {
+        Platform::Glibc
     }
 }

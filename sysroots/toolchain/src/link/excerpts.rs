@@ -9,8 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use crate::library::{Library, Mention, mentions};
-use crate::link_line::LinkLine;
+use super::library::{Library, Mention, mentions};
+use super::line::LinkLine;
 use crate::{BuildContext, ScratchFolder};
 
 /// The starts of lld's flags that bring in no symbol and no file.
@@ -33,7 +33,7 @@ const INERT_FLAGS_WITH_VALUE: &[&str] = &["-m", "-mllvm", "-o", "-z"];
 pub struct Excerpts {
     line: LinkLine,
     /// Nothing once a library could not be read, as the excerpts may then lack members.
-    shelf: Mutex<Option<Shelf>>,
+    selection: Mutex<Option<Selection>>,
 }
 
 /// A line that names excerpts, which last as long as it does.
@@ -44,7 +44,7 @@ pub struct ShortLine {
 }
 
 #[derive(Default)]
-struct Shelf {
+struct Selection {
     /// Each with its place in the line.
     libraries: Vec<(usize, Library)>,
     latest: Option<Arc<ShortLine>>,
@@ -56,7 +56,8 @@ impl Excerpts {
     pub fn of(line: &LinkLine, root: &Path) -> Option<Excerpts> {
         let mut words = line.0.iter().enumerate().skip(1);
         words.next().filter(|(_, word)| *word == "ld.lld")?;
-        let (mut shelf, mut entry, mut mentioned) = (Shelf::default(), "_start", Vec::new());
+        let (mut selection, mut entry, mut mentioned) =
+            (Selection::default(), "_start", Vec::new());
         let start_file = line.0.iter().find(|word| word.ends_with("crt1.o"))?;
         let zigs_own = Path::new(start_file)
             .parent()?
@@ -70,7 +71,7 @@ impl Excerpts {
                 _ if LinkLine::stands_for_objects(word) => {}
                 _ if !Path::new(word).starts_with(zigs_own) => return None,
                 _ if word.ends_with(".o") => mentioned.extend(mentions_in(&root.join(word))?),
-                _ => shelf
+                _ => selection
                     .libraries
                     .push((place, Library::open(&root.join(word))?)),
             }
@@ -79,24 +80,24 @@ impl Excerpts {
             name: entry.into(),
             is_wanted: true,
         });
-        shelf.notice(mentioned)?;
+        selection.notice(mentioned)?;
         Some(Excerpts {
             line: line.clone(),
-            shelf: Mutex::new(Some(shelf)),
+            selection: Mutex::new(Some(selection)),
         })
     }
 
     pub fn line_for(&self, objects: &[PathBuf], context: &BuildContext) -> Option<Arc<ShortLine>> {
         let mentioned = objects.iter().map(|object| mentions_in(object));
         let mentioned: Vec<_> = mentioned.collect::<Option<_>>()?;
-        let mut slot = self.shelf.lock().unwrap();
-        let mut shelf = slot.take()?;
-        shelf.notice(mentioned.into_iter().flatten().collect())?;
-        slot.insert(shelf).short_line(&self.line, context)
+        let mut slot = self.selection.lock().unwrap();
+        let mut selection = slot.take()?;
+        selection.notice(mentioned.into_iter().flatten().collect())?;
+        slot.insert(selection).short_line(&self.line, context)
     }
 }
 
-impl Shelf {
+impl Selection {
     fn notice(&mut self, mut pending: Vec<Mention>) -> Option<()> {
         while let Some(mention) = pending.pop() {
             for (_, library) in &mut self.libraries {

@@ -1,0 +1,19 @@
+//! Finds and installs C drivers and sysroots.
+//!
+//! This crate never builds a program, and never knows about cases or Tri.
+
+#![warn(missing_docs)]
+
+mod driver;
+mod find;
+pub mod install;
+mod machine;
+mod registry;
+mod sysroot;
+mod tarball;
+
+pub use driver::{Driver, DriverKind, files_named_by, in_english};
+pub use find::{Drivers, Missing};
+pub use machine::other_machine;
+pub use registry::{Registered, Registry, RegistryError};
+pub use sysroot::{Sysroot, Unfit};
