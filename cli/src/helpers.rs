@@ -31,18 +31,18 @@ extern "C" fn supervise_if_asked() {
 
 pub fn serve_if_asked() -> Option<Outcome> {
     let served = match std::env::args_os().nth(1)?.to_str()? {
-        LLVM_WORKER => trimaran_worker::serve(BuiltIn(Llvm::new())),
+        LLVM_WORKER => trimaran_worker::serve_with(BuiltIn(Llvm::new()), crate::tri::serve),
         WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
         _ => return None,
     };
     Some(served.map(|()| OK).map_err(Problem::from))
 }
 
-pub fn supervisors(_program: &Path) -> Supervisors {
+pub fn supervisors() -> Supervisors {
     Supervisors::new(launcher(SUPERVISOR))
 }
 
-pub fn workers(_program: &Path) -> Workers {
+pub fn workers() -> Workers {
     Workers::new(launcher(LLVM_WORKER))
 }
 

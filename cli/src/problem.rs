@@ -30,10 +30,7 @@ impl Problem {
     }
 
     pub fn of_build(failure: Failure) -> Problem {
-        let mut message = format!("{}\n{}", failure.message, failure.log);
-        for note in &failure.notes {
-            message = format!("{}\nnote: {note}", message.trim_end());
-        }
+        let message = failure.story();
         let code = match failure.kind {
             FailureKind::Toolchain | FailureKind::Interrupted => UNTRUSTED,
             FailureKind::Rejected | FailureKind::Failed | FailureKind::TimedOut => FAILED,

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use trimaran_config::TargetChoice;
-use trimaran_engine::{Built, Job, Resolver, Setup, TargetTools};
+use trimaran_engine::{Built, PlannedCell, Purpose, Resolver, TargetTools};
 use trimaran_producers::{Case, Unit};
-use trimaran_targets::{Profile, Target};
+use trimaran_targets::Profile;
 
-use crate::output;
 use crate::problem::Problem;
 use crate::session::{BuildArgs, Session};
 
@@ -26,78 +25,51 @@ pub struct ProgramArgs {
     pub build: BuildArgs,
 }
 
-/// A program that its front end has translated.
-pub struct Program {
-    pub case: Case,
-    pub setup: Setup,
-    pub unit: Arc<Unit>,
-    profile: Profile,
-}
-
-/// Whether an executable keeps its symbols and debug information, which slow its link down.
-pub enum Symbols {
-    ByProfile,
-    Unused,
-}
-
 impl ProgramArgs {
     pub fn target(&self, session: &Session) -> Result<TargetChoice, Problem> {
-        let host = std::env::consts::ARCH;
-        Ok(session
-            .toolbox
-            .table
-            .choose(self.target.as_deref().unwrap_or(host))?)
+        let name = self.target.as_deref().unwrap_or(std::env::consts::ARCH);
+        Ok(session.engine.toolbox.table.choose(name)?)
     }
 
-    pub fn translate(&self, session: &Session, target: &Target) -> Result<Program, Problem> {
-        let profile = if self.release {
+    pub fn profile(&self) -> Profile {
+        if self.release {
             Profile::Release
         } else {
             Profile::Debug
-        };
-        let case = session.finder().program(&session.locate(&self.source)?)?;
-        let setup = Resolver::new(&session.config.root, None).for_build(&case, target, profile)?;
-        // The helpers start while the front end works.
-        session.builder.workers.warm_up();
-        session.builder.context.supervisors.warm_up();
-        let unit = session.produce(&case, &setup, target, profile);
-        Ok(Program {
-            unit: unit.map_err(Problem::of_build)?,
-            case,
-            setup,
-            profile,
-        })
+        }
+    }
+
+    pub fn case(&self, session: &Session) -> Result<Arc<Case>, Problem> {
+        // The helpers start while the case is looked for.
+        session.engine.workers.warm_up();
+        session.engine.context.supervisors.warm_up();
+        let source = session.locate(&self.source)?;
+        Ok(Arc::new(session.finder().program(&source)?))
+    }
+
+    pub fn plan<'t>(
+        &self,
+        session: &Session,
+        tools: &'t TargetTools,
+        purpose: Purpose,
+    ) -> Result<PlannedCell<'t>, Problem> {
+        let mut resolver = Resolver::new(session.engine.root(), None);
+        Ok(resolver.plan(&self.case(session)?, tools, self.profile(), purpose)?)
     }
 }
 
-impl Program {
-    pub fn job<'a>(&'a self, tools: &'a TargetTools) -> Job<'a> {
-        Job {
-            unit: &self.unit,
-            ingredients: &self.setup.ingredients,
-            toolchain: &tools.toolchain,
-            profile: self.profile,
-            timeout: self.setup.back_end_timeout(),
-        }
-    }
+/// The cell's code.
+pub fn unit(session: &Session, cell: &PlannedCell) -> Result<Arc<Unit>, Problem> {
+    let unit = session
+        .engine
+        .produce(&cell.case, &cell.setup, cell.target(), cell.profile);
+    unit.map_err(Problem::of_build)
+}
 
-    pub fn executable(
-        &self,
-        session: &Session,
-        tools: &TargetTools,
-        symbols: Symbols,
-    ) -> Result<Built, Problem> {
-        session.preparing(tools.target(), || tools.toolchain.probe())?;
-        let strip = matches!(symbols, Symbols::Unused) || self.profile == Profile::Release;
-        let built = session.builder.build_alone(self.job(tools), strip);
-        let built = built.map_err(Problem::of_build)?;
-        if session.shows_warnings {
-            built.warnings.iter().for_each(output::remark);
-        }
-        Ok(built)
-    }
-
-    pub fn name(&self, session: &Session) -> String {
-        self.case.program_name(&session.config.root)
-    }
+/// The cell's program. An error in its source is told before any target is prepared.
+pub fn executable(session: &Session, cell: &PlannedCell) -> Result<Built, Problem> {
+    let unit = unit(session, cell)?;
+    session.preparing(cell.target(), || cell.tools.toolchain.probe())?;
+    let built = session.engine.build_from(cell, Ok(unit));
+    built.program.map_err(Problem::of_build)
 }

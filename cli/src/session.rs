@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use trimaran_cache::Cache;
 use trimaran_config::{Config, parse_size};
-use trimaran_engine::{Builder, TargetTools, Toolbox};
+use trimaran_engine::{Engine, TargetTools, Toolbox};
 use trimaran_files::{folders, paths};
 use trimaran_model::{Event, TargetInfo};
 use trimaran_producers::{Finder, Language};
 use trimaran_reports::Console;
-use trimaran_schedule::engine::Engine;
 use trimaran_targets::Target;
 use trimaran_toolchain::BuildContext;
 
@@ -44,8 +43,6 @@ pub struct Session {
     pub forced_cc: Option<String>,
     /// What the search for cases has passed over.
     pub left_out: Mutex<Vec<String>>,
-    /// Whether the compilers' warnings about one program are printed.
-    pub shows_warnings: bool,
     languages: Vec<Language>,
     cache_budget: u64,
 }
@@ -69,7 +66,7 @@ impl Session {
             .map(|cc| driver_words(cc, &here))
             .transpose()?;
 
-        let mut supervisors = helpers::supervisors(&program);
+        let mut supervisors = helpers::supervisors();
         if args.verbose {
             let console = console.clone();
             supervisors = supervisors.observed_by(move |line| console.event(Event::Command(line)));
@@ -79,12 +76,10 @@ impl Session {
         let context = BuildContext::new(config.root.clone(), supervisors, cache, &program);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
         let context = Arc::new(context.map_err(no_scratch)?);
-        let builder = Builder::new(context.clone(), helpers::workers(&program));
-        let toolbox = Toolbox::new(context, table, helpers::wasi_engine(&program));
+        let toolbox = Toolbox::new(context.clone(), table, helpers::wasi_engine(&program));
         Ok(Session {
-            engine: Engine::new(config, builder, toolbox),
+            engine: Engine::new(config, context, helpers::workers(), toolbox),
             left_out: Mutex::default(),
-            shows_warnings: args.verbose,
             languages: vec![tri::language()],
             cache_budget: cache_budget()?,
             here,
@@ -95,18 +90,20 @@ impl Session {
     }
 
     pub fn finder(&self) -> Finder<'_> {
-        Finder::new(&self.config, &self.languages, &self.builder.workers)
+        Finder::new(&self.engine.config, &self.languages, &self.engine.workers)
     }
 
     /// A path that the user typed, as seen from the root.
     pub fn locate(&self, typed: &Path) -> Result<PathBuf, Problem> {
-        let path = paths::from_root(&self.config.root, &self.here, typed);
+        let path = paths::from_root(&self.engine.config.root, &self.here, typed);
         path.map_err(|error| Problem::new(format!("cannot read {}: {error}", typed.display())))
     }
 
     /// Probes the tools, which must all pass.
     pub fn prepare(&self, tools: &[TargetTools]) -> Result<Vec<TargetInfo>, Problem> {
-        Ok(self.prove(tools, &|event| self.console.event(event))?)
+        Ok(self
+            .engine
+            .prove(tools, &|event| self.console.event(event))?)
     }
 
     /// Does what may take long on a target's first use, and says so if it does.
@@ -122,22 +119,15 @@ impl Session {
         &self,
         tools: &[TargetTools],
     ) -> Vec<Result<TargetInfo, trimaran_toolchain::Error>> {
-        self.probe_each(tools, &|event| self.console.event(event))
-    }
-}
-
-impl std::ops::Deref for Session {
-    type Target = Engine;
-
-    fn deref(&self) -> &Engine {
-        &self.engine
+        self.engine
+            .probe_each(tools, &|event| self.console.event(event))
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         if !trimaran_process::interrupted() {
-            self.builder.context.cache.keep_within(self.cache_budget);
+            self.engine.context.cache.keep_within(self.cache_budget);
         }
     }
 }

@@ -1,63 +1,37 @@
-//! Tri as a front end of the build path.
+//! Tri as a producer, and its messages on the terminal.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use trimaran_cache::Memo;
-use trimaran_files::paths;
 use trimaran_producers::{
-    Code, Failure, FailureKind, FrontEnd, Language, Request, Runtime, Step, Unit,
+    BuiltIn, Compiled, Failure, FailureKind, Goal, Language, Order, Runtime, Step,
 };
 use trimaran_targets::Profile;
 use trimaran_tri::{Checked, CompileError, Diagnostics, Entry, IrOptions, Styling};
 
 use crate::problem::{FAILED, UNTRUSTED};
 
-pub const EXTENSION: &str = "tri";
-
 pub fn language() -> Language {
+    let files = trimaran_runtime::C_FILES;
     Language {
-        extension: EXTENSION,
-        front_end: Arc::new(Programs),
+        extension: "tri",
+        producer: Arc::new(BuiltIn::new(Runtime { files })),
         main_pattern: r"(?mR-u)^(?:pub\s+)?fn\s+main\s*\(",
     }
 }
 
-/// Builds programs that start at `main`.
-struct Programs;
-
-/// Builds one source's tests, as one program that all of them share.
-#[derive(Default)]
-pub struct Tests(Memo<Profile, Result<Arc<Unit>, Failure>>);
-
-impl FrontEnd for Programs {
-    fn translate(&self, request: Request) -> Result<Arc<Unit>, Failure> {
-        compile(request, Entry::Main)
-    }
-
-    fn varies_with_profile(&self) -> bool {
-        true
-    }
+/// Answers an order in a worker.
+pub fn serve(order: &[u8]) -> Vec<u8> {
+    BuiltIn::serve(order, compile)
 }
 
-impl FrontEnd for Tests {
-    fn translate(&self, request: Request) -> Result<Arc<Unit>, Failure> {
-        self.0
-            .get(request.profile, || compile(request, Entry::Tests))
-    }
-
-    fn varies_with_profile(&self) -> bool {
-        true
-    }
-}
-
-fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
+fn compile(order: &Order) -> Result<Compiled, Failure> {
     let failure =
         |kind, message: &str, log| Failure::new(Step::FrontEnd, kind, message).with_log(log);
     let rejection = |log| failure(FailureKind::Rejected, "the program does not compile", log);
-    let root = &request.context.root;
-    let checked = trimaran_tri::check(&root.join(request.source)).map_err(|diagnostics| {
+    let source = Path::new(&order.source);
+    let checked = trimaran_tri::check(source).map_err(|diagnostics| {
         let log = diagnostics.render(Styling::Plain);
         if diagnostics.is_compile_error() {
             rejection(log)
@@ -65,34 +39,41 @@ fn compile(request: Request, entry: Entry) -> Result<Arc<Unit>, Failure> {
             failure(FailureKind::Toolchain, "the program cannot be read", log)
         }
     })?;
-    let debug_info = request.profile == Profile::Debug;
-    let ir = checked
-        .to_ir(IrOptions { debug_info, entry })
-        .map_err(|error| match error {
-            CompileError::InvalidIr(_) => failure(
-                FailureKind::Toolchain,
-                "the Tri compiler has a bug",
-                error.to_string(),
-            ),
-            _ => rejection(format!("error: {}: {error}", request.source.display())),
-        })?;
-    let from_root = |files: &[PathBuf]| {
-        files
-            .iter()
-            .map(|file| paths::relative(root, file))
-            .collect()
+    let entry = match order.goal {
+        Goal::Main => Entry::Main,
+        Goal::Tests => Entry::Tests,
+        Goal::TestNames => {
+            let tests = checked
+                .tests()
+                .iter()
+                .map(|test| test.name.clone())
+                .collect();
+            return Ok(Compiled {
+                tests,
+                ..Compiled::default()
+            });
+        }
     };
-    Ok(Arc::new(Unit {
-        runtime: Some(Runtime {
-            files: trimaran_runtime::C_FILES,
-        }),
-        modules: from_root(checked.source_files()),
-        parts: from_root(checked.native_files()),
-        remarks: checked.render_warnings(Styling::Plain),
-        any_pointer_width: true,
-        shared: entry == Entry::Tests,
-        ..Unit::generated(request.source, "ll", Code::Ir(ir.into_bytes()))
-    }))
+    let debug_info = order.profile == Profile::Debug;
+    let ir = checked.to_ir(IrOptions { debug_info, entry });
+    let ir = ir.map_err(|error| match error {
+        CompileError::InvalidIr(_) => failure(
+            FailureKind::Toolchain,
+            "the Tri compiler has a bug",
+            error.to_string(),
+        ),
+        _ => {
+            let name = source.file_name().unwrap_or_default().display();
+            rejection(format!("error: {name}: {error}"))
+        }
+    })?;
+    Ok(Compiled {
+        ir,
+        tests: Vec::new(),
+        modules: checked.source_files().iter().map(Into::into).collect(),
+        parts: checked.native_files().iter().map(Into::into).collect(),
+        warnings: checked.render_warnings(Styling::Plain),
+    })
 }
 
 /// Prints the warnings of a program that has no error.

@@ -4,17 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use object::Object;
-use rayon::prelude::*;
-use trimaran_engine::{Job, Resolver, Setup, TargetTools};
-use trimaran_producers::{Request, Unit};
+use trimaran_engine::{BuiltCell, PlannedCell, Purpose, Resolver};
+use trimaran_producers::Unit;
 use trimaran_targets::{Profile, Target};
 
 use crate::{Error, Release};
 
 /// The program for one target.
 pub struct Binary<'a> {
-    pub tools: &'a TargetTools,
-    pub setup: Setup,
+    pub cell: PlannedCell<'a>,
     pub unit: Arc<Unit>,
     pub bytes: Arc<[u8]>,
     pub headers: Vec<PathBuf>,
@@ -24,57 +22,33 @@ impl<'a> Release<'a> {
     /// In the order of the targets.
     pub(crate) fn binaries(&self) -> Result<Vec<Binary<'a>>, Error> {
         let mut resolver = Resolver::new(self.root(), None);
-        let mut translated: Vec<(&TargetTools, Setup, Arc<Unit>)> = Vec::new();
-        let case = &self.package.case;
+        let case = Arc::new(self.package.case.clone());
+        let mut cells = Vec::new();
         for tools in self.tools {
-            let target = tools.target();
-            let setup = resolver.for_build(case, target, Profile::Release)?;
-            let unit = match translated.first() {
-                Some((_, _, unit)) if !case.front_end.varies_with_target() => unit.clone(),
-                _ => case.front_end.translate(Request {
-                    context: &self.builder.context,
-                    source: &case.source,
-                    target,
-                    profile: Profile::Release,
-                    timeout: setup.back_end_timeout(),
-                })?,
-            };
-            translated.push((tools, setup, unit));
+            let mut cell = resolver.plan(&case, tools, Profile::Release, Purpose::Shipping)?;
+            let flags = shipping_flags(self.root(), tools.target());
+            cell.setup.ingredients.cflags.splice(..0, flags);
+            cells.push(cell);
         }
-        let build = |(tools, setup, unit)| self.build(tools, setup, unit);
-        let built: Vec<_> = translated.into_par_iter().map(build).collect();
-        Error::gather(self.tools.iter().map(TargetTools::target).zip(built))
-    }
-
-    fn build(
-        &self,
-        tools: &'a TargetTools,
-        mut setup: Setup,
-        unit: Arc<Unit>,
-    ) -> Result<Binary<'a>, Error> {
-        let flags = shipping_flags(self.root(), tools.target());
-        setup.ingredients.cflags.splice(..0, flags);
-        let built = self.builder.build(Job {
-            unit: &unit,
-            ingredients: &setup.ingredients,
-            toolchain: &tools.toolchain,
-            profile: Profile::Release,
-            timeout: setup.back_end_timeout(),
-        })?;
-        check_linkage(tools.target(), &built.executable)?;
-        Ok(Binary {
-            tools,
-            setup,
-            unit,
-            bytes: built.executable.into(),
-            headers: built.headers,
-        })
+        let fit_to_ship = |(built, cell): (BuiltCell, &PlannedCell<'a>)| {
+            let program = built.program?;
+            check_linkage(cell.target(), &program.executable)?;
+            Ok(Binary {
+                cell: cell.clone(),
+                unit: built.unit.expect("a program was made from it"),
+                bytes: program.executable,
+                headers: program.headers,
+            })
+        };
+        let built = self.engine.build(&Vec::from_iter(&cells));
+        let binaries = built.into_iter().zip(&cells).map(fit_to_ship);
+        Error::gather(cells.iter().map(PlannedCell::target).zip(binaries))
     }
 }
 
 impl Binary<'_> {
     pub fn target(&self) -> &Target {
-        self.tools.target()
+        self.cell.target()
     }
 
     /// A front end or a flag can put it there, in ways that no setting of Trimaran's undoes.
@@ -88,7 +62,9 @@ impl Binary<'_> {
 fn shipping_flags(root: &Path, target: &Target) -> Vec<String> {
     // `__FILE__` is absolute in a header that was found through an absolute `-I`.
     let mut flags = vec![format!("-ffile-prefix-map={}/=", root.display())];
-    flags.extend(target.system().ships_static.then(|| "-static".into()));
+    if target.system().ships_static {
+        flags.push("-static".into());
+    }
     flags
 }
 

@@ -14,7 +14,7 @@ pub enum Error {
     #[error("{0}")]
     Failed(String),
     /// The program could not be built.
-    #[error("{}\n{}", .0.message, .0.log)]
+    #[error("{}", .0.story())]
     Build(Failure),
     /// The program could not be started.
     #[error(transparent)]

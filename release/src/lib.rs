@@ -1,6 +1,6 @@
 //! Cross-builds one program, smoke-tests the binaries, and packs them with checksums and a manifest.
 //!
-//! This crate never knows Tri, or how a program is compiled and linked: that is the builder's.
+//! This crate never knows Tri, or how a program is compiled and linked: that is the engine's.
 
 #![warn(missing_docs)]
 

@@ -51,6 +51,8 @@ impl Package {
             Some(table) => finder.released(&source, &table.suite)?,
             None => finder.program(&source)?,
         };
+        // A smoke test is not compared with a reference.
+        case.reference = None;
         let smoke = if choices.no_smoke {
             Smoke::Off
         } else {

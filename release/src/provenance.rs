@@ -21,7 +21,7 @@ pub struct Tools {
 impl Release<'_> {
     pub(crate) fn describe_tools(&self) -> Result<Tools, Error> {
         let own = [self.program.to_owned()];
-        let front_end = self.package.case.outside_front_end.as_ref();
+        let front_end = self.package.case.front_end.as_ref();
         let front_end_files = front_end.map(|f| f.files(self.root())).unwrap_or_default();
         let drivers = self.tools.iter().map(|tools| &tools.toolchain.driver);
         let drivers: Vec<_> = drivers.map(|d| (&d.version, d.programs())).collect();
@@ -60,10 +60,15 @@ impl Release<'_> {
             let known = roles.entry(path).or_insert(role);
             *known = role.min(*known);
         };
-        self.config_file.iter().for_each(|f| add(Role::Config, f));
+        self.engine
+            .config
+            .file
+            .as_deref()
+            .iter()
+            .for_each(|f| add(Role::Config, f));
         add(Role::Source, &self.package.case.source);
         for binary in binaries {
-            let (unit, ingredients) = (&binary.unit, &binary.setup.ingredients);
+            let (unit, ingredients) = (&binary.unit, &binary.cell.setup.ingredients);
             let sources = ingredients.sources.iter().chain(&unit.parts);
             sources.for_each(|file| add(Role::Source, file));
             unit.modules.iter().for_each(|file| add(Role::Module, file));

@@ -5,25 +5,23 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use rayon::prelude::*;
-use trimaran_engine::{Builder, TargetTools};
+use trimaran_engine::{Engine, TargetTools};
 use trimaran_process::interrupted;
 use trimaran_producers::Code;
 
-use crate::archive::{self, Entry};
+use crate::archive::Entry;
 use crate::binary::Binary;
 use crate::manifest::{Artifact, File, GENERATOR, Manifest, SCHEMA, Sha256, Status, Tool};
-use crate::{Epoch, Error, Package, dist};
+use crate::{Epoch, Error, Package, archive, dist};
 
 /// All that a release is made from.
 pub struct Release<'a> {
     /// What to release.
     pub package: &'a Package,
-    /// Compiles and links it.
-    pub builder: &'a Builder,
+    /// Builds and runs it.
+    pub engine: &'a Engine,
     /// Each target's tools, from [`Package::tools`]. The smoke test runs wherever there is a runner.
     pub tools: &'a [TargetTools],
-    /// The config's file, if the project has one.
-    pub config_file: Option<&'a Path>,
     /// The time that the archived files get.
     pub epoch: Epoch,
     /// The running binary.
@@ -51,7 +49,7 @@ impl Release<'_> {
         let statuses = Error::gather(smoke_tests)?;
 
         let tools = self.describe_tools()?;
-        let packed = self.builder.context.scratch();
+        let packed = self.engine.context.scratch();
         let packed = packed.map_err(Error::cannot("make a temporary folder"))?;
         let artifacts = (&binaries, statuses, tools.drivers).into_par_iter();
         let artifacts = artifacts.map(|(b, status, driver)| self.pack(b, status, driver, &packed));
@@ -142,6 +140,6 @@ impl Release<'_> {
     }
 
     pub(crate) fn root(&self) -> &Path {
-        &self.builder.context.root
+        self.engine.root()
     }
 }

@@ -1,15 +1,15 @@
 //! Runs a binary among the files that ship with it, as if its archive had been unpacked.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use trimaran_config::{Input, Smoke};
+use trimaran_config::Smoke;
+use trimaran_engine::{Oracles, Setup};
 use trimaran_files::paths;
+use trimaran_judge::first_fault;
 use trimaran_model::excerpt;
 use trimaran_process::{shell_line, write_executable};
-use trimaran_runners::Launch;
-use trimaran_schedule::run::judge_alone;
 
 use crate::archive::Entry;
 use crate::binary::Binary;
@@ -23,76 +23,54 @@ const NOT_CONFIGURED: &str = "help: with no `smoke` in `[release]`, the program 
 
 impl Release<'_> {
     pub(crate) fn smoke_test(&self, binary: &Binary) -> Result<Status, Error> {
-        let (package, setup) = (self.package, &binary.setup);
-        let Ok(Some(runner)) = &binary.tools.runner else {
+        let (package, cell) = (self.package, &binary.cell);
+        if cell.runner().is_none() {
             return Ok(Status::Built);
-        };
-        let expected = self.expected_stdout(binary)?;
+        }
+        let expectations = cell.expectations(&Oracles {
+            expected: self.expected_stdout(&cell.setup)?.map(Ok),
+            ..Oracles::default()
+        });
         let no_stage = || Error::cannot("set up the smoke test in the temporary folder");
-        let scratch = self.builder.context.scratch().map_err(no_stage())?;
+        let scratch = self.engine.context.scratch().map_err(no_stage())?;
         let folder = scratch.join(package.folder_name(binary.target()));
         unpack(&self.entries(binary), &folder).map_err(no_stage())?;
-        let stdin = setup
-            .stdin
-            .as_ref()
-            .map(|input| self.stdin(input, &scratch));
-        let stdin = stdin.transpose().map_err(no_stage())?;
 
-        let name = package.executable_name(binary.target());
-        let cwd = setup.cwd.as_ref().map(|cwd| self.root().join(cwd));
-        let launch = Launch {
-            executable: &folder.join(&name),
-            name: &format!("./{}", package.name),
-            args: &setup.args,
-            env: &setup.env,
-            dir: cwd.as_ref().unwrap_or(&folder),
-            stdin: stdin.as_deref(),
-            merge_stderr: setup.merge_stderr,
-            stack: setup.stack,
-            timeout: setup.timeout,
-        };
-        let run = runner.run(&self.builder.context.supervisors, &binary.bytes, launch)?;
+        let executable = folder.join(package.executable_name(binary.target()));
+        let name = format!("./{}", package.name);
+        let run = self
+            .engine
+            .launch(cell, &binary.bytes, &executable, &name, &folder)?;
         let stderr = excerpt(&run.stderr, STDERR_SHOWN);
-        let Err(fault) = judge_alone(&package.case, setup, binary.tools, run, expected) else {
+        let Some(fault) = first_fault(&cell.observation_of(run), &expectations.checks) else {
             return Ok(Status::Run);
         };
 
-        let command = shell_line([&package.name].into_iter().chain(&setup.args));
-        let mut story = vec![format!(
-            "the smoke test `{command}` failed: {}",
-            fault.message
-        )];
-        story.extend((!fault.diff.is_empty()).then_some(fault.diff));
-        story.extend((!stderr.is_empty()).then(|| format!("stderr:\n{stderr}")));
-        story.extend(matches!(package.smoke, Smoke::AsCase).then(|| NOT_CONFIGURED.into()));
-        let lines: Vec<&str> = story.iter().map(|part| part.trim_end()).collect();
-        Err(Error::Failed(lines.join("\n")))
+        let command = shell_line([&package.name].into_iter().chain(&cell.setup.args));
+        let mut story = format!(
+            "the smoke test `{command}` failed: {}\n{}",
+            fault.message, fault.diff
+        );
+        if !stderr.is_empty() {
+            story += &format!("stderr:\n{}\n", stderr.trim_end());
+        }
+        if matches!(package.smoke, Smoke::AsCase) {
+            story += NOT_CONFIGURED;
+        }
+        Err(Error::Failed(story))
     }
 
-    fn expected_stdout(&self, binary: &Binary) -> Result<Option<Arc<[u8]>>, Error> {
-        let file = &binary.setup.expected;
-        match &self.package.smoke {
-            Smoke::Configured {
-                stdout: Some(text), ..
-            } => Ok(Some(text.as_bytes().into())),
-            _ if !binary.setup.has_expected => Ok(None),
-            _ => fs::read(self.root().join(file))
-                .map(|bytes| Some(bytes.into()))
-                .map_err(Error::cannot(format!(
-                    "read the expected file {}",
-                    file.display()
-                ))),
+    fn expected_stdout(&self, setup: &Setup) -> Result<Option<Arc<[u8]>>, Error> {
+        if let Smoke::Configured {
+            stdout: Some(text), ..
+        } = &self.package.smoke
+        {
+            return Ok(Some(text.as_bytes().into()));
         }
-    }
-
-    fn stdin(&self, input: &Input<PathBuf>, scratch: &Path) -> io::Result<PathBuf> {
-        match input {
-            Input::File(file) => Ok(self.root().join(file)),
-            Input::Text(text) => {
-                let file = scratch.join("stdin");
-                fs::write(&file, text).map(|()| file)
-            }
-        }
+        let read = setup
+            .has_expected
+            .then(|| self.engine.read_expected(&setup.expected));
+        Ok(read.transpose().map_err(trimaran_config::Error::new)?)
     }
 }
 
@@ -100,9 +78,10 @@ fn unpack(entries: &[Entry], folder: &Path) -> io::Result<()> {
     for entry in entries {
         let path = folder.join(&entry.path);
         fs::create_dir_all(paths::folder_of(&path))?;
-        match entry.executable {
-            true => write_executable(&path, &entry.bytes)?,
-            false => fs::write(&path, &entry.bytes)?,
+        if entry.executable {
+            write_executable(&path, &entry.bytes)?;
+        } else {
+            fs::write(&path, &entry.bytes)?;
         }
     }
     Ok(())

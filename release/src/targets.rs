@@ -1,9 +1,8 @@
 //! Chooses a release's targets, and proves their tools.
 
 use trimaran_config::{Smoke, TargetChoice};
-use trimaran_engine::{Resolver, TargetTools};
+use trimaran_engine::{Engine, Resolver, TargetTools};
 use trimaran_model::Observer;
-use trimaran_schedule::engine::Engine;
 use trimaran_targets::{Platform, Profile};
 
 use crate::{Error, Package};

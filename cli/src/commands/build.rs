@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use trimaran_engine::{Purpose, Resolver};
 use trimaran_files::{Output, OutputKind, Proof, is_same_file};
+use trimaran_targets::Target;
 use trimaran_toolchain::warnings_in;
 
-use crate::output;
 use crate::problem::{OK, Outcome, Problem};
-use crate::program::{Program, ProgramArgs, Symbols};
+use crate::program::ProgramArgs;
 use crate::session::Session;
+use crate::{output, program};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,39 +36,45 @@ enum Emit {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut session = Session::open(&args.program.build)?;
-    session.shows_warnings = true;
-    let choice = args.program.target(&session)?;
+    let session = Session::open(&args.program.build)?;
+    let (engine, choice) = (&session.engine, args.program.target(&session)?);
     if args.emit == Emit::Ir {
-        // No driver is needed for this, so none is looked for.
-        let program = args.program.translate(&session, &choice.candidates()[0])?;
-        show_warnings(&warnings_in(&program.unit.remarks));
-        return args.deliver(&ir_text(&session, &program)?, None);
+        return args.deliver(
+            &ir_text(&session, &args.program, &choice.candidates()[0])?,
+            None,
+        );
     }
-    let tools = session.toolbox.find(&choice)?;
-    let program = args.program.translate(&session, tools.target())?;
-    let name = program.name(&session);
+    let tools = engine.toolbox.find(&choice)?;
+    let cell = args.program.plan(&session, &tools, Purpose::Keeping)?;
+    let name = cell.case.program_name(engine.root());
     if args.emit == Emit::Exe {
-        let built = program.executable(&session, &tools, Symbols::ByProfile)?;
+        let built = program::executable(&session, &cell)?;
+        show_warnings(&built.warnings);
         let name = name + tools.target().executable_suffix();
         return args.deliver(&built.executable, Some(name));
     }
-    let (builder, job) = (&session.builder, program.job(&tools));
+    let unit = program::unit(&session, &cell)?;
     let (artifact, name) = match args.emit {
-        Emit::Obj => (builder.object(job), Some(name + ".o")),
-        _ => (builder.assembly(job), None),
+        Emit::Obj => (engine.object(cell.job(&unit)), Some(name + ".o")),
+        _ => (engine.assembly(cell.job(&unit)), None),
     };
     let artifact = artifact.map_err(Problem::of_build)?;
     show_warnings(&artifact.warnings);
     args.deliver(&artifact.bytes, name)
 }
 
-fn ir_text(session: &Session, program: &Program) -> Result<Vec<u8>, Problem> {
+/// No driver is needed for this, so none is looked for.
+fn ir_text(session: &Session, program: &ProgramArgs, target: &Target) -> Result<Vec<u8>, Problem> {
+    let (engine, case, profile) = (&session.engine, program.case(session)?, program.profile());
+    let setup = Resolver::new(engine.root(), None).settings(&case, target, profile);
+    let unit = engine.produce(&case, &setup, target, profile);
+    let unit = unit.map_err(Problem::of_build)?;
+    show_warnings(&warnings_in(&unit.remarks));
     let no_ir =
         || Problem::new("this program is C, whose IR is made for one target; try `--emit asm`");
-    let ir = program.unit.ir().ok_or_else(no_ir)?;
+    let ir = unit.ir().ok_or_else(no_ir)?;
     if ir.is_bitcode() {
-        Ok(session.builder.workers.text(ir)?.into_bytes())
+        Ok(engine.workers.text(ir)?.into_bytes())
     } else {
         Ok(ir.bytes.to_vec())
     }

@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.build)?;
-    examine(&session, &session.wanted_targets(&args.targets)?)
+    examine(&session, &session.engine.wanted_targets(&args.targets)?)
 }
 
 pub fn examine(session: &Session, choices: &[TargetChoice]) -> Outcome {
@@ -32,7 +32,7 @@ pub fn examine(session: &Session, choices: &[TargetChoice]) -> Outcome {
     };
     let mut found = Vec::new();
     for choice in choices {
-        match session.toolbox.find(choice) {
+        match session.engine.toolbox.find(choice) {
             Ok(tools) => found.push(tools),
             Err(error) => fail(choice, error),
         }

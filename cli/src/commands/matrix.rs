@@ -142,7 +142,7 @@ fn execute(
     results: &mut Results,
 ) -> Result<(), Problem> {
     // A misspelt target is told before the search for cases, which may take a while.
-    session.wanted_targets(&args.targets)?;
+    session.engine.wanted_targets(&args.targets)?;
     let cases = find(session, &args.paths)?;
     results
         .left_out

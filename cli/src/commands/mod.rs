@@ -39,7 +39,7 @@ pub enum Command {
     New(new::Args),
     /// Look for miscompiles with generated programs, and shrink those that fail
     Fuzz(fuzz::Args),
-    /// Show what in LLVM IR is not portable
+    /// Show what is not portable in the LLVM IR of files, cases or whole suites
     Lint(lint::Args),
     /// Cross-build, smoke-test and pack a program into dist/
     Release(release::Args),

@@ -34,7 +34,7 @@ struct Row {
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.build)?;
     let known = Target::all().map(|target| TargetChoice::from(&target));
-    let choices = known.chain(session.toolbox.table.variants().cloned());
+    let choices = known.chain(session.engine.toolbox.table.variants().cloned());
     let rows: Vec<Row> = choices.map(|choice| row(&session, &choice)).collect();
     if args.json {
         output::emit(format!("{}\n", serde_json::to_string_pretty(&rows)?).as_bytes())?;
@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn row(session: &Session, choice: &TargetChoice) -> Row {
-    let tools = session.toolbox.find(choice);
+    let tools = session.engine.toolbox.find(choice);
     let found = tools.as_ref().ok();
     let target = found.map_or(choice.candidates().remove(0), |tools| {
         tools.target().clone()
@@ -57,7 +57,7 @@ fn row(session: &Session, choice: &TargetChoice) -> Row {
         .map_err(Clone::clone)
         .and_then(TargetTools::covered)
         .err();
-    let runner = session.toolbox.runner_for(&target);
+    let runner = session.engine.toolbox.runner_for(&target);
     let for_run = match &runner {
         Ok(Some(runner)) => runner.lacks().map(|lack| lack.to_string()),
         Ok(None) => Some("built only, unless trimaran.toml gives it a `runner`".to_owned()),

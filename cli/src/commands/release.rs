@@ -51,14 +51,13 @@ pub fn run(args: &Args) -> Outcome {
         no_smoke: args.no_smoke,
         out: args.out.as_ref().map(|typed| session.here.join(typed)),
     };
-    let package = Package::new(&session.config, &mut session.finder(), choices)?;
+    let package = Package::new(&session.engine.config, &mut session.finder(), choices)?;
     let release = Release {
         package: &package,
-        builder: &session.builder,
-        tools: &package.tools(&session, &args.targets, &|event| {
+        engine: &session.engine,
+        tools: &package.tools(&session.engine, &args.targets, &|event| {
             session.console.event(event)
         })?,
-        config_file: session.config.file.as_deref(),
         epoch,
         program: &session.program,
         version: &format!(

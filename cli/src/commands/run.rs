@@ -2,15 +2,16 @@
 
 use std::ffi::OsString;
 
+use trimaran_engine::Purpose;
 use trimaran_process::{
     Command, Ending, Environment, run_on_terminal, shell_line, write_executable,
 };
 use trimaran_runners::Launch;
 
-use crate::output;
 use crate::problem::{Outcome, Problem};
-use crate::program::{ProgramArgs, Symbols};
+use crate::program::ProgramArgs;
 use crate::session::Session;
+use crate::{output, program};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +27,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.program.build)?;
-    let tools = session.toolbox.find(&args.program.target(&session)?)?;
+    let tools = session
+        .engine
+        .toolbox
+        .find(&args.program.target(&session)?)?;
     let target = tools.target();
     let built_only = || {
         Problem::new(format!(
@@ -34,28 +38,29 @@ pub fn run(args: &Args) -> Outcome {
         ))
     };
     let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
-    let program = args.program.translate(&session, target)?;
-    // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
-    let symbols = if program.unit.runtime.is_some() && args.gdb.is_none() {
-        Symbols::Unused
-    } else {
-        Symbols::ByProfile
-    };
-    let bytes = program.executable(&session, &tools, symbols)?.executable;
+    let purpose = args.gdb.map_or(Purpose::Running, |_| Purpose::Keeping);
+    let cell = args.program.plan(&session, &tools, purpose)?;
+    let built = program::executable(&session, &cell)?;
+    if args.program.build.verbose {
+        built.warnings.iter().for_each(output::remark);
+    }
+    let bytes = built.executable;
 
-    let scratch = session.builder.context.scratch()?;
+    let scratch = session.engine.context.scratch()?;
     if let Some(port) = args.gdb {
         runner = runner.waiting_for_debugger(port, &scratch)?;
     }
-    let executable = scratch.join(program.name(&session) + target.executable_suffix());
+    let executable =
+        scratch.join(cell.case.program_name(session.engine.root()) + target.executable_suffix());
     write_executable(&executable, &bytes)?;
+    // The arguments and the streams are the caller's.
+    let name = executable.to_string_lossy();
     let launch = Launch {
-        name: &executable.to_string_lossy(),
-        env: &program.setup.env,
-        stack: program.setup.stack,
-        ..Launch::new(&executable, &session.here)
+        args: &[],
+        merge_stderr: false,
+        ..cell.launch(&executable, &name, &session.here, None)
     };
-    let supervisors = &session.builder.context.supervisors;
+    let supervisors = &session.engine.context.supervisors;
     let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
     let _server = session.preparing(target, || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
@@ -63,8 +68,8 @@ pub fn run(args: &Args) -> Outcome {
         let attach = format!("target remote 127.0.0.1:{port}");
         let mut gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
         // Debug information names the sources from the root.
-        if session.here != session.config.root {
-            gdb += &format!(" -d {}", shell_line([&session.config.root]));
+        if session.here != session.engine.config.root {
+            gdb += &format!(" -d {}", shell_line([&session.engine.config.root]));
         }
         output::remark(format!("waiting for a debugger: {gdb}"));
     }

@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.build)?;
-    let targets = session.wanted_targets(&args.targets)?;
+    let targets = session.engine.wanted_targets(&args.targets)?;
     match install::installed() {
         Some(zig) => {
             args.from.as_deref().map(install::verify).transpose()?;
@@ -41,11 +41,13 @@ pub fn run(args: &Args) -> Outcome {
                 "installing zig {ZIG_VERSION} into {}",
                 folder.display()
             ));
-            install::install(&session.builder.context, args.from.as_deref())?;
+            install::install(&session.engine.context, args.from.as_deref())?;
         }
     }
     if args.quiet {
-        session.prepare(&session.tools(&targets)?).map(|_| OK)
+        session
+            .prepare(&session.engine.tools(&targets)?)
+            .map(|_| OK)
     } else {
         doctor::examine(&session, &targets)
     }

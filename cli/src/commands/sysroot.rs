@@ -31,7 +31,7 @@ pub fn run(action: &Action) -> Outcome {
 
 fn list() -> Result<(), Problem> {
     let session = Session::open(&BuildArgs::default())?;
-    let table = &session.toolbox.table;
+    let table = &session.engine.toolbox.table;
     let variants = table
         .variants()
         .map(|variant| variant.candidates().remove(0));

@@ -15,11 +15,6 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
-/// Some text that may quote lines of a source, without the settings in them.
-pub fn without_settings(text: &str) -> String {
-    String::from_utf8_lossy(&SETTING.replace_all(text.as_bytes(), b"")).into_owned()
-}
-
 /// One layer for each setting in `source`, which need not be UTF-8 outside them.
 ///
 /// A setting that would be missed, for its spelling or for the file's encoding, is an error.

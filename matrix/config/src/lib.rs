@@ -26,7 +26,7 @@ use trimaran_targets::Profile;
 
 pub use choice::{TargetChoice, TargetOptions, TargetTable};
 pub use commands::{Compared, Emits, FrontEndCommand, Reference};
-pub use comments::{first_setting, layers_in, without_settings};
+pub use comments::{first_setting, layers_in};
 pub use error::{Error, ErrorKind, Place, Placed};
 pub use exclude::Exclude;
 pub use patterns::{TargetPatterns, name_patterns};

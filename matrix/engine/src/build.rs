@@ -5,31 +5,25 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use trimaran_cache::{Key, Memo};
 use trimaran_config::Codegen;
 use trimaran_producers::{Failure, FailureKind, Step, Unit};
 use trimaran_targets::Profile;
 use trimaran_toolchain::{
-    BuildContext, DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, check_program,
-    needs_unwinder,
+    DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
 };
-use trimaran_worker::Workers;
 
-use crate::objects::SharedObject;
-
-pub struct Builder {
-    pub context: Arc<BuildContext>,
-    pub workers: Workers,
-    pub(crate) shared: Memo<Key, Result<Arc<SharedObject>, Failure>>,
-}
+use crate::Engine;
 
 /// What goes into a program beside its own code.
 #[derive(Debug, Clone, Default)]
 pub struct Ingredients {
     /// C, assembly, IR, objects and archives, from the root.
     pub sources: Vec<PathBuf>,
+    /// Flags for the C driver.
     pub cflags: Vec<String>,
+    /// Names, paths and flags for the link.
     pub libs: Vec<String>,
+    /// What turns IR into an object.
     pub codegen: Codegen,
     /// The pointer widths that the code is right for, where the user says.
     pub pointer_widths: Option<Vec<u32>>,
@@ -37,19 +31,28 @@ pub struct Ingredients {
     pub stack: Option<u64>,
 }
 
+/// One program to compile and link.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
+    /// Its own code.
     pub unit: &'a Unit,
+    /// What else goes into it.
     pub ingredients: &'a Ingredients,
+    /// What compiles and links it.
     pub toolchain: &'a Toolchain,
+    /// Whether it is optimised.
     pub profile: Profile,
+    /// What the program is for.
+    pub purpose: Purpose,
     /// For each tool that runs.
     pub timeout: Duration,
 }
 
+/// A program.
 #[derive(Debug)]
 pub struct Built {
-    pub executable: Vec<u8>,
+    /// Its bytes.
+    pub executable: Arc<[u8]>,
     /// Nothing in it was compiled or linked in this run.
     pub cached: bool,
     /// The project's own files that the C compiler read, from the root.
@@ -57,50 +60,34 @@ pub struct Built {
     /// What the front end, the compilers and the linker warned of. Each entry is one warning, with
     /// the lines that it quotes.
     pub warnings: Vec<String>,
-    pub codegen_time: Duration,
+    /// How long its link took.
     pub link_time: Duration,
 }
 
-struct Finish {
-    strip: bool,
-    ships: bool,
+/// What a program is built for. In the release profile it is always stripped.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It is one of many in a run.
+    Cell,
+    /// It is for other machines, and looks for its shared libraries beside itself.
+    Shipping,
+    /// It is the one program of a command, and the user keeps it or debugs it.
+    Keeping,
+    /// It is the one program of a command, and runs once.
+    Running,
 }
 
-impl Builder {
-    pub fn new(context: Arc<BuildContext>, workers: Workers) -> Builder {
-        Builder {
-            context,
-            workers,
-            shared: Memo::default(),
+impl Engine {
+    pub(crate) fn compile_and_link(&self, job: Job) -> Result<Built, Failure> {
+        if matches!(job.purpose, Purpose::Cell | Purpose::Shipping) {
+            return self.executable(job);
         }
-    }
-
-    /// A program in the release profile is stripped, as it ships.
-    pub fn build(&self, job: Job) -> Result<Built, Failure> {
-        let strip = job.profile == Profile::Release;
-        self.build_with(
-            job,
-            Finish {
-                strip,
-                ships: false,
-            },
-        )
-    }
-
-    /// A program for other machines: it looks for its shared libraries beside itself.
-    pub fn build_to_ship(&self, job: Job) -> Result<Built, Failure> {
-        let strip = job.profile == Profile::Release;
-        self.build_with(job, Finish { strip, ships: true })
-    }
-
-    /// For the one program of a command: its runtime and its link are prepared on a second core,
-    /// and the helpers end afterwards.
-    pub fn build_alone(&self, job: Job, strip: bool) -> Result<Built, Failure> {
+        // With no other program to build, a second core prepares the runtime and the link.
         let prepare = || {
             if let Ok(shared) = self.shared_objects(job) {
                 let paths: Vec<_> = shared.iter().map(|object| object.path.clone()).collect();
                 job.toolchain
-                    .prepare_link(&paths, &link_flags(job, &self.context.root, false, false));
+                    .prepare_link(&paths, &link_flags(job, self.root(), false));
             }
         };
         let built = thread::scope(|scope| {
@@ -108,20 +95,17 @@ impl Builder {
             if job.ingredients.sources.is_empty() && job.unit.parts.is_empty() {
                 scope.spawn(prepare);
             }
-            self.build_with(
-                job,
-                Finish {
-                    strip,
-                    ships: false,
-                },
-            )
+            self.executable(job)
         });
         self.workers.dismiss();
         self.context.supervisors.dismiss();
         built
     }
 
-    fn build_with(&self, job: Job, Finish { strip, ships }: Finish) -> Result<Built, Failure> {
+    fn executable(&self, job: Job) -> Result<Built, Failure> {
+        // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
+        let has_no_use_for_symbols = job.purpose == Purpose::Running && job.unit.runtime.is_some();
+        let strip = job.profile == Profile::Release || has_no_use_for_symbols;
         let started = Instant::now();
         let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
         let others = self.shared_objects(job)?;
@@ -133,7 +117,7 @@ impl Builder {
             || others.iter().any(|other| other.unwinds);
         let linked = job.toolchain.link(Linking {
             objects: &objects,
-            flags: &link_flags(job, &self.context.root, unwinds, ships),
+            flags: &link_flags(job, self.root(), unwinds),
             strip,
             timeout: job.timeout,
         });
@@ -155,8 +139,7 @@ impl Builder {
             cached: linked.cached
                 && own.iter().all(|own| own.cached)
                 && others.iter().all(|other| other.cached),
-            executable: linked.bytes,
-            codegen_time,
+            executable: linked.bytes.into(),
             link_time: started.elapsed() - codegen_time,
         })
     }
@@ -184,7 +167,7 @@ impl Builder {
     }
 }
 
-fn link_flags(job: Job, root: &Path, unwinds: bool, ships: bool) -> LinkFlags {
+fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
     let Ingredients { cflags, stack, .. } = job.ingredients;
     let (target, is_zig) = (
         &job.toolchain.target,
@@ -200,7 +183,7 @@ fn link_flags(job: Job, root: &Path, unwinds: bool, ships: bool) -> LinkFlags {
         libs.push("unwind".into());
     }
     libs.extend(stack.and_then(|size| target.stack_flag(size)));
-    LinkFlags::new(cflags, &libs, root, ships)
+    LinkFlags::new(cflags, &libs, root, job.purpose == Purpose::Shipping)
 }
 
 /// The names in lld's and GNU ld's complaints.

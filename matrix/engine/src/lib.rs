@@ -1,14 +1,76 @@
-//! The one way from a case to a program. Every command that builds goes this way.
+//! The one engine that resolves, builds and launches for every command.
 //!
-//! This crate never knows Tri or verdicts.
+//! This crate never knows Tri, or what is done with a verdict.
+
+#![warn(missing_docs)]
 
 mod build;
+mod cell;
+mod expectations;
+mod launch;
+mod lint;
 mod objects;
+mod prepare;
+mod produce;
+mod reference;
 mod resolver;
 mod setup;
+mod stage;
 mod tools;
 
-pub use build::{Builder, Built, Ingredients, Job};
-pub use resolver::Resolver;
-pub use setup::Setup;
-pub use tools::{TargetTools, Toolbox};
+use std::path::Path;
+use std::sync::Arc;
+
+use trimaran_cache::{Key, Memo};
+use trimaran_config::Config;
+use trimaran_producers::Failure;
+use trimaran_toolchain::BuildContext;
+use trimaran_worker::Workers;
+
+pub use self::build::{Built, Ingredients, Job, Purpose};
+pub use self::cell::{BuiltCell, ObservedCell, PlannedCell};
+pub use self::expectations::Oracles;
+pub use self::lint::Module;
+use self::objects::SharedObject;
+pub use self::resolver::Resolver;
+pub use self::setup::Setup;
+use self::stage::Stages;
+pub use self::tools::{TargetTools, Toolbox};
+
+/// A project, and all that builds and runs its programs.
+pub struct Engine {
+    /// The project's config.
+    pub config: Config,
+    /// Runs tools, and has the cache and the scratch folders.
+    pub context: Arc<BuildContext>,
+    /// Run LLVM and the built-in compiler.
+    pub workers: Workers,
+    /// Finds each target's driver and runner.
+    pub toolbox: Toolbox,
+    shared: Memo<Key, Result<Arc<SharedObject>, Failure>>,
+    stages: Stages,
+}
+
+impl Engine {
+    /// Starts nothing.
+    pub fn new(
+        config: Config,
+        context: Arc<BuildContext>,
+        workers: Workers,
+        toolbox: Toolbox,
+    ) -> Engine {
+        Engine {
+            config,
+            context,
+            workers,
+            toolbox,
+            shared: Memo::default(),
+            stages: Stages::default(),
+        }
+    }
+
+    /// The folder that the project's paths start at.
+    pub fn root(&self) -> &Path {
+        &self.config.root
+    }
+}

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use trimaran_cache::{Action, Digest, Key, Snapshot};
 use trimaran_config::Codegen;
-use trimaran_files::{extension_of, path_argument, paths::folder_of};
+use trimaran_files::paths::folder_of;
+use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_toolchain::{
     Artifact, Compilation, DriverKind, IrFlags, ObjectFile, ScratchFolder, Source, needs_unwinder,
@@ -15,7 +16,7 @@ use trimaran_toolchain::{
 };
 use trimaran_worker::{Compiled, Ir, Product, Refusal, Retarget};
 
-use crate::{Builder, Ingredients, Job};
+use crate::{Engine, Ingredients, Job};
 
 /// An object that is made once in a run, however many programs link it.
 pub(crate) struct SharedObject {
@@ -34,7 +35,7 @@ impl SharedObject {
     }
 }
 
-impl Builder {
+impl Engine {
     /// The object of the program's own code.
     pub fn object(&self, job: Job) -> Result<Artifact, Failure> {
         self.check_flags(job)?;
@@ -102,9 +103,10 @@ impl Builder {
         });
         result.map_err(|mut failure| {
             failure.log.insert_str(0, &unit.remarks);
-            match unit.generated {
-                true => failure.not_a_rejection(),
-                false => failure,
+            if unit.generated {
+                failure.not_a_rejection()
+            } else {
+                failure
             }
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_config::{
@@ -12,7 +13,7 @@ use trimaran_files::extension_of;
 use trimaran_producers::{Case, Globs, matches_nothing};
 use trimaran_targets::{Profile, Target};
 
-use crate::{Ingredients, Setup};
+use crate::{Ingredients, PlannedCell, Purpose, Setup, TargetTools};
 
 /// Gives cells their settings, and remembers what it learnt of the files on the way.
 pub struct Resolver<'a> {
@@ -56,7 +57,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// For a program that is built whatever its settings say about testing it.
-    pub fn for_build(
+    fn for_build(
         &mut self,
         case: &Case,
         target: &Target,
@@ -65,6 +66,33 @@ impl<'a> Resolver<'a> {
         let (mut setup, globs) = self.flatten(case, target, &case.layers_for(target, profile));
         self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
         Ok(setup)
+    }
+
+    /// The settings alone, without the files of `sources`.
+    pub fn settings(&self, case: &Case, target: &Target, profile: Profile) -> Setup {
+        self.flatten(case, target, &case.layers_for(target, profile))
+            .0
+    }
+
+    /// Plans a cell. Only in a matrix is one that is skipped not built.
+    pub fn plan<'t>(
+        &mut self,
+        case: &Arc<Case>,
+        tools: &'t TargetTools,
+        profile: Profile,
+        purpose: Purpose,
+    ) -> Result<PlannedCell<'t>, Error> {
+        let setup = match purpose {
+            Purpose::Cell => self.for_cell(case, tools.target(), profile)?,
+            _ => self.for_build(case, tools.target(), profile)?,
+        };
+        Ok(PlannedCell {
+            case: case.clone(),
+            setup,
+            tools,
+            profile,
+            purpose,
+        })
     }
 
     /// The globs of `sources` are left for the caller, since a skipped cell needs no files.

@@ -70,7 +70,7 @@ impl Setup {
         if let Some(Input::File(stdin)) = &self.stdin {
             inputs.push(stdin.clone());
         }
-        let front_end = case.outside_front_end.iter().flat_map(|f| &f.command);
+        let front_end = case.front_end.iter().flat_map(|f| &f.command);
         let reference = case.reference.iter().flat_map(|r| &r.command);
         inputs.extend(
             front_end

@@ -14,7 +14,9 @@ use trimaran_toolchain::{
     BuildContext, Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain,
 };
 
+/// Finds each target's tools.
 pub struct Toolbox {
+    /// What the config and the flags say of the targets.
     pub table: TargetTable,
     context: Arc<BuildContext>,
     drivers: Drivers,
@@ -23,6 +25,7 @@ pub struct Toolbox {
 
 /// What builds for one target and runs its programs.
 pub struct TargetTools {
+    /// Its C driver and sysroot.
     pub toolchain: Toolchain,
     /// There is none for a target that is only ever built.
     pub runner: Result<Option<Runner>, Error>,
@@ -88,6 +91,7 @@ impl Toolbox {
         })
     }
 
+    /// What would run its programs, whether or not they can be built.
     pub fn runner_for(&self, target: &Target) -> Result<Option<Runner>, Error> {
         let options = self.table.options(target);
         let sysroot = sysroot_for(target, &options)?;
@@ -127,6 +131,7 @@ fn sysroot_for(target: &Target, options: &TargetOptions) -> Result<Option<Sysroo
 }
 
 impl TargetTools {
+    /// The target.
     pub fn target(&self) -> &Target {
         &self.toolchain.target
     }

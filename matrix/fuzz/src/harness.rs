@@ -5,11 +5,10 @@ use std::sync::RwLock;
 use std::time::Duration;
 
 use trimaran_config::Suite;
-use trimaran_engine::TargetTools;
+use trimaran_engine::{Engine, TargetTools};
 use trimaran_files::paths;
 use trimaran_model::{Cell, Oracle, Status};
 use trimaran_producers::{Finder, Language};
-use trimaran_schedule::engine::Engine;
 use trimaran_schedule::{Column, Matrix, Options, Plan, Run};
 use trimaran_targets::Profile;
 
@@ -44,7 +43,7 @@ impl Harness<'_> {
         only: Option<&CellName>,
     ) -> Result<Vec<Cell>, Error> {
         let engine = self.engine;
-        let folder = engine.builder.context.scratch()?;
+        let folder = engine.context.scratch()?;
         let source = folder.join(STEM).with_extension(&files.extension);
         fs::write(&source, files.source())?;
         if let Some(expected) = &files.expected {
@@ -52,7 +51,7 @@ impl Harness<'_> {
         }
         // A suite's commands may say `{root}/{file}`.
         let source = paths::relative(engine.root(), &source);
-        let mut finder = Finder::new(&engine.config, &self.languages, &engine.builder.workers);
+        let mut finder = Finder::new(&engine.config, &self.languages, &engine.workers);
         let targets: Vec<_> = self.tools.iter().map(|t| t.target().to_string()).collect();
         let mut columns = Column::product(&targets, &[Profile::Debug, Profile::Release]);
         columns.retain(|column| {
@@ -84,7 +83,7 @@ impl Harness<'_> {
         let cells = Run::new(matrix, Vec::new()).execute(&plan)?;
         if only.is_none() {
             // The runtime's objects are in the cache now. The programs would push out the user's.
-            engine.builder.context.cache.stop_adding();
+            engine.context.cache.stop_adding();
         }
         Ok(cells)
     }

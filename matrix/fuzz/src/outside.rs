@@ -67,7 +67,7 @@ impl<'a> OutsidePrograms<'a> {
     fn generate(&self, seed: u64) -> Result<Vec<u8>, Error> {
         let words = self.command.iter();
         let words: Vec<String> = words.map(|w| w.replace(SEED, &seed.to_string())).collect();
-        let context = &self.harness.engine.builder.context;
+        let context = &self.harness.engine.context;
         let folder = context.scratch()?;
         let command = Command::from_words(&words).dir(&folder);
         let problem = match context.supervisors.run(&command) {

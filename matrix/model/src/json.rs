@@ -6,9 +6,6 @@ use serde::Deserialize;
 
 use crate::{Results, SCHEMA};
 
-/// How every results file starts.
-pub const SIGNATURE: &str = "{\n  \"schema\": ";
-
 /// Why a file is not results that can be read. The message follows its name.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {

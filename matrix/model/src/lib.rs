@@ -2,6 +2,8 @@
 //!
 //! This crate never knows how results are got or shown.
 
+#![warn(missing_docs)]
+
 mod difference;
 mod event;
 pub mod json;

@@ -1,13 +1,17 @@
 //! Why a build gave no program.
 
+use serde::{Deserialize, Serialize};
 use trimaran_process::Ending;
 use trimaran_toolchain::{MachineFault, known_messages};
 use trimaran_worker::Refusal;
 
-#[derive(Debug, Clone, thiserror::Error)]
+/// A step of a build that gave nothing.
+#[derive(Debug, Clone, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
+    /// Which step it was.
     pub step: Step,
+    /// Who is to blame.
     pub kind: FailureKind,
     /// One line.
     pub message: String,
@@ -17,22 +21,29 @@ pub struct Failure {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The steps of a build.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
+    /// From the source to IR or C.
     FrontEnd,
+    /// From there to an object.
     Codegen,
+    /// From objects to a program.
     Link,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Who is to blame for a failure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FailureKind {
     /// The program's own compiler found an error in it, and said so in good order.
     Rejected,
     /// Anything else that the program, its compiler or its runtime is to blame for.
     Failed,
+    /// A tool did not end in time.
     TimedOut,
     /// Trimaran or its tools failed, so nothing is known about the program.
     Toolchain,
+    /// A signal stopped Trimaran.
     Interrupted,
 }
 
@@ -50,6 +61,7 @@ const CRASH_REPORTS: &[&str] = &[
 ];
 
 impl Failure {
+    /// A failure with no log.
     pub fn new(step: Step, kind: FailureKind, message: impl Into<String>) -> Failure {
         Failure {
             step,
@@ -60,6 +72,7 @@ impl Failure {
         }
     }
 
+    /// The same, with what the tool said.
     pub fn with_log(self, log: String) -> Failure {
         Failure { log, ..self }
     }
@@ -145,12 +158,22 @@ impl Failure {
         }
     }
 
+    /// A scratch file could not be made.
     pub fn of_scratch(step: Step, error: std::io::Error) -> Failure {
         Failure::of_tool(step, "", error.into())
     }
 
-    fn interrupted(step: Step) -> Failure {
+    pub(crate) fn interrupted(step: Step) -> Failure {
         Failure::new(step, FailureKind::Interrupted, "interrupted")
+    }
+
+    /// The message, the log and the notes, for a command that builds one program.
+    pub fn story(&self) -> String {
+        let mut story = format!("{}\n{}", self.message, self.log);
+        for note in &self.notes {
+            story = format!("{}\nnote: {note}", story.trim_end());
+        }
+        story
     }
 
     /// The same failure, of something other than the source that a user wrote.

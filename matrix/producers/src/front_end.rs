@@ -1,130 +1,78 @@
-//! The first step of a build: from a source to IR or C.
+//! Runs somebody else's compiler. Its inputs are unknown, so it runs every time, and all that
+//! follows is keyed on its output.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use trimaran_files::extension_of;
-use trimaran_targets::{Profile, Target};
-use trimaran_toolchain::BuildContext;
+use trimaran_config::{Emits, FrontEndCommand, Values};
+use trimaran_process::Command;
 
-use crate::{Failure, FailureKind, Step};
+use crate::{Code, Failure, FailureKind, Producer, Request, Step, Unit};
 
-pub trait FrontEnd: Send + Sync {
-    fn translate(&self, request: Request) -> Result<Arc<Unit>, Failure>;
+/// The most that a front end may print.
+const OUTPUT_LIMIT: usize = 1 << 30;
 
-    /// Whether each target needs a translation of its own.
-    fn varies_with_target(&self) -> bool {
-        false
+/// `command` makes the words of the command from the path of its output file, which it has only
+/// if `to_file` is set. Otherwise the output is its stdout.
+fn run_front_end(
+    request: Request,
+    emits: Emits,
+    to_file: bool,
+    command: impl FnOnce(Option<&Path>) -> Vec<String>,
+) -> Result<Unit, Failure> {
+    let scratch = to_file.then(|| request.context.scratch()).transpose();
+    let scratch = scratch.map_err(|error| Failure::of_scratch(Step::FrontEnd, error))?;
+    let file = format!("out.{}", emits.extension());
+    let file = scratch.as_ref().map(|folder| folder.join(file));
+    let command = Command {
+        output_limit: OUTPUT_LIMIT,
+        ..Command::from_words(&command(file.as_deref())).timeout(request.timeout)
+    };
+    let finished = request.context.run_tool(command).map_err(|error| {
+        let error = scratch.iter().fold(error, |e, folder| folder.hide_in(e));
+        Failure::of_tool(Step::FrontEnd, "the front end", error)
+    })?;
+
+    let written = file.map(|file| fs::read(file).unwrap_or_default());
+    let output = written.as_ref().unwrap_or(&finished.stdout);
+    if output.trim_ascii().is_empty() {
+        let place = if to_file { "{out}" } else { "stdout" };
+        let message = format!("the front end exited with 0, but wrote nothing to {place}");
+        let failure = Failure::new(Step::FrontEnd, FailureKind::Failed, message);
+        return Err(failure.with_log(finished.said()));
     }
-
-    fn varies_with_profile(&self) -> bool {
-        false
-    }
+    let remarks = match to_file {
+        true => finished.said(),
+        false => String::from_utf8_lossy(&finished.stderr).into_owned(),
+    };
+    let output = written.unwrap_or(finished.stdout);
+    let code = match emits {
+        Emits::Ir | Emits::Bitcode => Code::Ir(output),
+        Emits::C => Code::C(output),
+    };
+    Ok(Unit {
+        remarks,
+        ..Unit::generated(request.source, emits.extension(), code)
+    })
 }
 
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub context: &'a BuildContext,
-    /// A path from the root.
-    pub source: &'a Path,
-    pub target: &'a Target,
-    pub profile: Profile,
-    pub timeout: Duration,
-}
-
-/// What a front end gives.
-#[derive(Debug)]
-pub struct Unit {
-    /// The source, from the root.
-    pub source: PathBuf,
-    /// The file name that messages and kept artifacts give the code.
-    pub name: String,
-    pub code: Code,
-    /// A compiler wrote the code, so an error in it is that compiler's and not the source's.
-    pub generated: bool,
-    /// What that compiler said while it succeeded.
-    pub remarks: String,
-    pub runtime: Option<Runtime>,
-    /// The files that the front end read, if it can tell.
-    pub modules: Vec<PathBuf>,
-    /// More sources that belong to the program.
-    pub parts: Vec<PathBuf>,
-    /// The IR is right whatever the size of a pointer.
-    pub any_pointer_width: bool,
-    /// Many programs of this run are made from it, so its object is worth holding on to.
-    pub shared: bool,
-}
-
-#[derive(Debug)]
-pub enum Code {
-    /// Text or bitcode.
-    Ir(Vec<u8>),
-    C(Vec<u8>),
-    /// The source itself, which the C driver reads.
-    ForDriver,
-}
-
-/// C files that a front end brings along, as names and texts. The first is compiled, with no flag
-/// of the user's, and may include the others.
-#[derive(Debug, Clone, Copy)]
-pub struct Runtime {
-    pub files: &'static [(&'static str, &'static str)],
-}
-
-impl Unit {
-    pub fn new(source: &Path, code: Code) -> Unit {
-        Unit {
-            source: source.to_owned(),
-            name: source.display().to_string(),
-            code,
-            generated: false,
-            remarks: String::new(),
-            runtime: None,
-            modules: Vec::new(),
-            parts: Vec::new(),
-            any_pointer_width: false,
-            shared: false,
-        }
-    }
-
-    /// Code that a compiler made from `source`, to be known by the given extension.
-    pub fn generated(source: &Path, extension: &str, code: Code) -> Unit {
-        let stem = source.file_stem().unwrap_or_default().display();
-        Unit {
-            name: format!("{stem}.generated.{extension}"),
-            generated: true,
-            ..Unit::new(source, code)
-        }
-    }
-
-    /// A source that is IR or C already.
-    pub fn read(root: &Path, source: &Path) -> Result<Unit, Failure> {
-        if !matches!(extension_of(source).as_str(), "ll" | "bc") {
-            return Ok(Unit::new(source, Code::ForDriver));
-        }
-        let ir = fs::read(root.join(source)).map_err(|error| {
-            let message = format!("cannot read {}: {error}", source.display());
-            Failure::new(Step::FrontEnd, FailureKind::Toolchain, message)
+impl Producer for FrontEndCommand {
+    fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
+        let root = &request.context.root;
+        let unit = run_front_end(request, self.emits, self.uses("out"), |out| {
+            let values = Values {
+                root,
+                file: request.source,
+                target: &request.target.to_string(),
+                out,
+            };
+            self.expand(values)
         });
-        Ok(Unit::new(source, Code::Ir(ir?)))
+        unit.map(Arc::new)
     }
 
-    pub fn ir(&self) -> Option<trimaran_worker::Ir<'_>> {
-        let name = &self.name;
-        match &self.code {
-            Code::Ir(bytes) => Some(trimaran_worker::Ir { name, bytes }),
-            Code::C(_) | Code::ForDriver => None,
-        }
-    }
-}
-
-/// The front end of `.ll`, `.bc` and `.c` files, which need none.
-pub struct Direct;
-
-impl FrontEnd for Direct {
-    fn translate(&self, request: Request) -> Result<Arc<Unit>, Failure> {
-        Unit::read(&request.context.root, request.source).map(Arc::new)
+    fn varies_with_target(&self) -> bool {
+        self.uses("target")
     }
 }

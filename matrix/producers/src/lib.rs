@@ -2,11 +2,17 @@
 //!
 //! This crate never knows Tri, which is one front end among others, or how a program is run.
 
+#![warn(missing_docs)]
+
+mod built_in;
 mod cases;
 mod failure;
 mod front_end;
-mod outside;
+mod producer;
+mod unit;
 
+pub use built_in::{BuiltIn, Compiled, Goal, Order};
 pub use cases::{Case, Finder, Globs, Language, find_files, matches_nothing};
 pub use failure::{Failure, FailureKind, Step};
-pub use front_end::{Code, Direct, FrontEnd, Request, Runtime, Unit};
+pub use producer::{Direct, Producer, Request, Tests};
+pub use unit::{Code, Runtime, Unit};

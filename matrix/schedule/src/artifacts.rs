@@ -1,18 +1,17 @@
 //! Keeps a failed cell's files for a closer look.
 
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::sync::atomic::Ordering;
+use std::{fs, io};
 
 use trimaran_config::Input;
+use trimaran_engine::PlannedCell;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_producers::Code;
 use trimaran_runners::ENVIRONMENT;
 
 use crate::Run;
 use crate::case::JudgedCell;
-use crate::engine::PlannedCell;
 
 /// A run stops keeping artifacts after this many bytes. Running a case again keeps its own.
 const BUDGET: usize = 1 << 30;

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use trimaran_cache::Digest;
+use trimaran_engine::{ObservedCell, Oracles};
 use trimaran_files::overwrite;
 use trimaran_judge::{Fault, Observation, first_fault};
 use trimaran_model::{Event, Oracle, Phase};
 
 use crate::Run;
-use crate::engine::{ObservedCell, Oracles};
 
 pub(crate) struct Blessings {
     /// The usual targets and profiles that the run lacks. They may well print what a file holds now.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use trimaran_engine::{ObservedCell, PlannedCell};
 use trimaran_judge::{Verdict, judge_case};
 use trimaran_model::{Cell, Status};
 use trimaran_process::interrupted;
 
 use crate::Run;
-use crate::engine::{ObservedCell, PlannedCell};
 
 /// A cell and its final verdict.
 pub(crate) struct JudgedCell<'a> {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use trimaran_config::Input;
+use trimaran_engine::{BuiltCell, PlannedCell};
 use trimaran_files::Encoding;
 use trimaran_model::Status;
 use trimaran_process::Ending;
@@ -13,7 +14,6 @@ use trimaran_producers::Code;
 
 use crate::Run;
 use crate::case::JudgedCell;
-use crate::engine::{BuiltCell, PlannedCell};
 
 const MOST_FINDINGS: usize = 10;
 
@@ -85,9 +85,14 @@ impl Run<'_> {
     /// What the lint finds in the cell's IR that breaks the cell's target.
     fn findings(&self, cell: &BuiltCell) -> Vec<String> {
         let ir = cell.unit.as_ref().and_then(|unit| unit.ir());
-        let findings = ir.and_then(|ir| self.engine.builder.workers.lint(ir).ok());
+        let findings = ir.and_then(|ir| self.engine.workers.lint(ir).ok());
         let mut findings = findings.unwrap_or_default();
-        findings.retain(|finding| finding.breaks_target(cell.planned.target()));
+        let target = cell.planned.target();
+        if cell.planned.case.producer.varies_with_target() {
+            findings.retain(|finding| finding.breaks_own_target(target));
+        } else {
+            findings.retain(|finding| finding.breaks_target(target));
+        }
         let shown = findings.iter().take(MOST_FINDINGS);
         let mut notes: Vec<String> = shown.map(|finding| format!("lint: {finding}")).collect();
         if findings.len() > MOST_FINDINGS {

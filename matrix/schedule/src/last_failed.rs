@@ -15,12 +15,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use trimaran_cache::Key;
 use trimaran_config::Error;
+use trimaran_engine::{Engine, PlannedCell};
 use trimaran_files::overwrite;
 use trimaran_model::{Cell, Oracle};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
-use crate::engine::{Engine, PlannedCell};
 use crate::state::State;
 use crate::{Column, Options, Plan};
 
@@ -60,7 +60,7 @@ impl<'a> LastFailed<'a> {
     /// The failures among `cases`. It is an error if some failure could not be run again as it was.
     pub fn failures(&self, cases: &[Case]) -> Result<Failures, Error> {
         let stop = |message: String| Error::new(message).help("run once without --last-failed");
-        let cache = &self.engine.builder.context.cache;
+        let cache = &self.engine.context.cache;
         let cells = match self.read() {
             Ok(cells) => cells,
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
@@ -98,7 +98,7 @@ impl<'a> LastFailed<'a> {
 
     /// Adds the failures of a case that has just finished.
     pub fn add(&self, planned: &[PlannedCell], cells: &[Cell]) -> io::Result<()> {
-        let cache = &self.engine.builder.context.cache;
+        let cache = &self.engine.context.cache;
         cache.put_value(self.never_failed(), &false, &[]);
         let _lock = self.lock()?;
         let mut file = File::options().create(true).append(true).open(&self.file)?;
@@ -107,7 +107,7 @@ impl<'a> LastFailed<'a> {
 
     /// Takes out the failures that the run has settled. Cells that it did not get to keep theirs.
     pub fn settle(&self, plan: &Plan, cells: &[Vec<Cell>]) -> io::Result<()> {
-        let cache = &self.engine.builder.context.cache;
+        let cache = &self.engine.context.cache;
         let has_verdict = |cell: &Cell| !cell.detail.not_run;
         if !self.file.exists() && !cells.iter().flatten().any(|cell| cell.status.is_bad()) {
             let earlier = cache.get_value(self.never_failed()).map(|(never, _)| never);

@@ -5,12 +5,10 @@
 
 #![warn(missing_docs)]
 
-mod alone;
 mod artifacts;
 mod bless;
 mod case;
 mod char_sign;
-pub mod engine;
 mod explain;
 mod last_failed;
 mod matrix;
@@ -25,8 +23,3 @@ pub use matrix::{Matrix, Options};
 pub use plan::{Column, Plan};
 pub use queue::Run;
 pub use selector::Selector;
-
-/// The smoke test's way to the judge.
-pub mod run {
-    pub use crate::alone::judge_alone;
-}

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use trimaran_config::{Error, TargetChoice};
-use trimaran_engine::TargetTools;
+use trimaran_engine::{Engine, TargetTools};
 use trimaran_model::{Observer, Results};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
-use crate::engine::Engine;
 use crate::last_failed::{Failures, LastFailed};
 use crate::{Column, Plan, Run, Selector, sources};
 

@@ -5,11 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use trimaran_config::Error;
-use trimaran_engine::{Resolver, TargetTools};
+use trimaran_engine::{Engine, PlannedCell, Purpose, Resolver, TargetTools};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
-
-use crate::engine::{Engine, PlannedCell};
 
 /// A target and a profile: a column of the grid.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,12 +60,7 @@ impl<'a> Plan<'a> {
             let (case, mut cells) = (Arc::new(case), Vec::new());
             for (tools, name) in tools.iter().zip(&names) {
                 for &Column { profile, .. } in columns.iter().filter(|c| c.target == *name) {
-                    cells.push(PlannedCell {
-                        setup: resolver.for_cell(&case, tools.target(), profile)?,
-                        case: case.clone(),
-                        tools,
-                        profile,
-                    });
+                    cells.push(resolver.plan(&case, tools, profile, Purpose::Cell)?);
                 }
             }
             planned.push(cells);

@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use trimaran_cache::{Key, Memo};
 use trimaran_config::Error;
+use trimaran_engine::{Engine, PlannedCell};
 use trimaran_model::{Cell, Event, Observer};
 use trimaran_process::interrupted;
 
 use crate::bless::Blessings;
-use crate::engine::{Engine, PlannedCell};
 use crate::last_failed::LastFailed;
 use crate::state::State;
 use crate::{Matrix, Options, Plan};
@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
             cells: plan.cells().count(),
         });
 
-        let cache = &self.engine.builder.context.cache;
+        let cache = &self.engine.context.cache;
         let key = Key::new("durations", self.engine.root());
         let (mut durations, _): (Durations, _) = cache.get_value(key).unwrap_or_default();
         let id = |index: usize| {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
+use trimaran_engine::PlannedCell;
 use trimaran_files::{path_argument, paths};
 use trimaran_judge::Observation;
 use trimaran_model::{Cell, Detail, Reason, Status, excerpt};
@@ -10,7 +11,6 @@ use trimaran_process::{Ending, interrupted, shell_line};
 
 use crate::Run;
 use crate::case::JudgedCell;
-use crate::engine::PlannedCell;
 
 /// How much of each of its texts a failed cell keeps.
 const OF_FAILURE: usize = 16 << 10;

@@ -8,11 +8,11 @@ use std::path::Path;
 
 use trimaran_cache::Digest;
 use trimaran_config::Input;
+use trimaran_engine::Engine;
 use trimaran_files::{extension_of, paths};
 use trimaran_model::{Oracle, Sources};
 use trimaran_process::Command;
 
-use crate::engine::Engine;
 use crate::{Options, Plan};
 
 /// Enough of a digest to tell two versions of one file apart.
@@ -65,7 +65,7 @@ fn commit(engine: &Engine) -> Option<String> {
     let mut folders = engine.root().ancestors();
     folders.find(|folder| folder.join(".git").exists())?;
     let command = Command::from_words(&["git", "rev-parse", "--verify", "--quiet", "HEAD"]);
-    let supervisors = &engine.builder.context.supervisors;
+    let supervisors = &engine.context.supervisors;
     let answer = supervisors.run(&command.dir(engine.root())).ok()?;
     let commit = String::from_utf8_lossy(answer.stdout.trim_ascii()).into_owned();
     answer.succeeded().then_some(commit)

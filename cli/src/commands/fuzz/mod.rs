@@ -54,7 +54,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.build)?;
     let findings = Findings::in_folder(&args.out)?;
-    let tools = session.tools(&session.wanted_targets(&args.targets)?)?;
+    let tools = session
+        .engine
+        .tools(&session.engine.wanted_targets(&args.targets)?)?;
     let subject = args.subject(
         &session,
         Harness {

@@ -1,10 +1,10 @@
-//! The Tri compiler runs in this process. Here its panics become findings, not the campaign's end.
+//! Here a crash of Tri's compiler or interpreter is a finding, and not the campaign's end.
 
 use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
-use trimaran_producers::{Failure, FailureKind, FrontEnd, Request, Step, Unit};
+use trimaran_producers::{Failure, FailureKind, Producer, Request, Unit};
 
 /// Gives the message of a panic in `work`.
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
@@ -28,20 +28,19 @@ pub fn report_each_once() {
     }));
 }
 
-pub fn guarded(front_end: Arc<dyn FrontEnd>) -> Arc<dyn FrontEnd> {
+pub fn guarded(front_end: Arc<dyn Producer>) -> Arc<dyn Producer> {
     Arc::new(Guarded(front_end))
 }
 
-struct Guarded(Arc<dyn FrontEnd>);
+struct Guarded(Arc<dyn Producer>);
 
-impl FrontEnd for Guarded {
+impl Producer for Guarded {
     /// To the matrix a bug in the built-in compiler is a broken tool. Here it is what is sought.
-    fn translate(&self, request: Request) -> Result<Arc<Unit>, Failure> {
+    fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
         let kind = FailureKind::Failed;
-        let crash =
-            |said| Failure::new(Step::FrontEnd, kind, "the compiler crashed").with_log(said);
-        let translated = catch(|| self.0.translate(request)).map_err(crash)?;
-        translated.map_err(|failure| Failure { kind, ..failure })
+        self.0
+            .produce(request)
+            .map_err(|failure| Failure { kind, ..failure })
     }
 
     fn varies_with_target(&self) -> bool {

@@ -26,7 +26,7 @@ impl<'a> TriPrograms<'a> {
     pub fn new(mut harness: Harness<'a>) -> TriPrograms<'a> {
         crashes::report_each_once();
         for language in &mut harness.languages {
-            language.front_end = crashes::guarded(language.front_end.clone());
+            language.producer = crashes::guarded(language.producer.clone());
         }
         TriPrograms { harness }
     }

@@ -23,7 +23,7 @@ use trimaran_targets::{Profile, Target};
 use trimaran_worker::Workers;
 
 use self::listing::Listings;
-use crate::{Direct, FrontEnd};
+use crate::{Direct, Producer};
 
 pub use glob::{Globs, find_files, matches_nothing};
 
@@ -40,10 +40,10 @@ pub struct Case {
     pub parts: Vec<PathBuf>,
     /// The files beside the source whose comments give settings too: its parts and modules.
     pub settings_from: Vec<PathBuf>,
-    /// What turns its source into IR or C.
-    pub front_end: Arc<dyn FrontEnd>,
+    /// What gives it its code.
+    pub producer: Arc<dyn Producer>,
     /// The same, if it is a command of the user's.
-    pub outside_front_end: Option<Arc<FrontEndCommand>>,
+    pub front_end: Option<Arc<FrontEndCommand>>,
     /// The implementation that says what it must do.
     pub reference: Option<Arc<Reference>>,
     /// Its settings, in the order in which they apply.
@@ -64,7 +64,7 @@ pub struct Language {
     /// The extension of its sources, in lower case.
     pub extension: &'static str,
     /// Its compiler.
-    pub front_end: Arc<dyn FrontEnd>,
+    pub producer: Arc<dyn Producer>,
     /// A regular expression that finds the definition of `main`.
     pub main_pattern: &'static str,
 }
@@ -135,8 +135,8 @@ impl<'a> Finder<'a> {
 
     /// The one program at `path`, as `[release]` builds it.
     pub fn released(&mut self, path: &Path, release: &Suite) -> Result<Case, Error> {
-        if let Some(front_end) = &release.front_end {
-            front_end.check_installed(&self.config.root)?;
+        if let Some(producer) = &release.front_end {
+            producer.check_installed(&self.config.root)?;
         }
         self.lone_program(path, Some(release))
     }
@@ -164,11 +164,11 @@ impl<'a> Finder<'a> {
             layers.extend(self.comments(file, &self.read(file)?)?);
         }
         layers.extend(self.comments(source, &text)?);
-        let outside_front_end = suite.and_then(|suite| suite.front_end.clone());
-        let front_end: Arc<dyn FrontEnd> = match outside_front_end.clone() {
+        let front_end = suite.and_then(|suite| suite.front_end.clone());
+        let producer: Arc<dyn Producer> = match front_end.clone() {
             Some(command) => command,
             None => match self.language_of(source) {
-                Some(language) => language.front_end.clone(),
+                Some(language) => language.producer.clone(),
                 None if self.is_source(source) => Arc::new(Direct),
                 None => return Err(self.unknown_kind(source)),
             },
@@ -183,8 +183,8 @@ impl<'a> Finder<'a> {
                 .filter(|p| self.language_of(p).is_none())
                 .collect(),
             settings_from: settings_from.into_iter().collect(),
+            producer,
             front_end,
-            outside_front_end,
             reference: suite.and_then(|suite| suite.reference.clone()),
             layers,
             expected: found.expected,
@@ -273,7 +273,7 @@ impl Case {
     }
 
     /// One of the tests in this case's source, as a case of its own.
-    pub fn test(&self, name: &str, front_end: Arc<dyn FrontEnd>) -> Case {
+    pub fn test(&self, name: &str, producer: Arc<dyn Producer>) -> Case {
         let for_test = |layer: &Arc<Layer>| {
             let settings = layer.settings.without_expectations();
             Arc::new(Layer {
@@ -283,7 +283,7 @@ impl Case {
         };
         Case {
             name: format!("{}::{name}", self.name),
-            front_end,
+            producer,
             reference: None,
             layers: self.layers.iter().map(for_test).collect(),
             has_expected: false,

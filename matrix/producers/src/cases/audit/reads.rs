@@ -121,7 +121,7 @@ pub fn handed_over(case: &Case, root: &Path) -> Vec<PathBuf> {
                 .flatten()
                 .chain(s.env.iter().flatten().map(|(_, value)| value))
         })
-        .chain(case.outside_front_end.iter().flat_map(|f| &f.command))
+        .chain(case.front_end.iter().flat_map(|f| &f.command))
         .chain(case.reference.iter().flat_map(|r| &r.command));
     let mut files = Vec::new();
     for word in words.filter(|word| !word.uses("out")) {

@@ -3,11 +3,10 @@
 use std::thread;
 
 use trimaran_config::{Error, TargetChoice};
-use trimaran_engine::TargetTools;
 use trimaran_model::{Event, Observer, TargetInfo};
 use trimaran_process::Supervisors;
 
-use super::Engine;
+use crate::{Engine, TargetTools};
 
 impl Engine {
     /// The targets that were typed, or else the config's, or else the usual three.
@@ -55,7 +54,7 @@ impl Engine {
             observer(Event::Preparing { target });
             let probed = tools.probe();
             observer(Event::Prepared { target });
-            probed.map(|()| describe(tools, &self.builder.context.supervisors))
+            probed.map(|()| describe(tools, &self.context.supervisors))
         };
         thread::scope(|scope| {
             let threads: Vec<_> = tools.iter().map(|t| scope.spawn(|| probe(t))).collect();

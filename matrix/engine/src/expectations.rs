@@ -10,8 +10,8 @@ use trimaran_judge::{Check, Expectations, checks};
 use trimaran_model::Xfail;
 use trimaran_process::{Ending, Finished};
 
-use super::launch::refuse_pipe;
-use super::{BuiltCell, Engine, PlannedCell};
+use crate::launch::refuse_pipe;
+use crate::{BuiltCell, Engine, PlannedCell};
 
 /// What a cell's checks need from files and other programs. An error says why it was not to be had.
 #[derive(Clone, Default)]

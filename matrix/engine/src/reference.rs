@@ -3,12 +3,11 @@
 use std::env;
 
 use trimaran_config::Reference;
-use trimaran_engine::Setup;
 use trimaran_process::{Command, Environment, Finished};
 use trimaran_runners::{ENVIRONMENT, Error};
 
-use super::Engine;
-use super::launch::no_stage;
+use crate::launch::no_stage;
+use crate::{Engine, Setup};
 
 impl Engine {
     /// A reference runs the test, so it sees no more of the caller's environment than a runner.
@@ -19,7 +18,7 @@ impl Engine {
         setup: &Setup,
     ) -> Result<Finished, Error> {
         let stdin = self.stdin(setup).map_err(no_stage)?;
-        let empty = self.builder.context.scratch().map_err(no_stage)?;
+        let empty = self.context.scratch().map_err(no_stage)?;
         let named = reference.pass_env.iter().map(String::as_str);
         let passed = ["PATH", "HOME"].into_iter().chain(named);
         let passed = passed.filter_map(|name| Some((name.into(), env::var_os(name)?)));
@@ -40,6 +39,6 @@ impl Engine {
             may_leave_daemons: false,
             ..Command::from_words(words).args(&setup.args).dir(&dir)
         };
-        Ok(self.builder.context.supervisors.run(&command)?)
+        Ok(self.context.supervisors.run(&command)?)
     }
 }

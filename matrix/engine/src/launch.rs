@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use trimaran_config::Input;
-use trimaran_engine::Setup;
 use trimaran_judge::{Fault, NormalForm, Observation, Run};
 use trimaran_model::Phase;
 use trimaran_process::{Ending, Finished};
 use trimaran_runners::{Error, Launch};
 use trimaran_toolchain::ScratchFolder;
 
-use super::{BuiltCell, Engine, PlannedCell};
+use crate::{BuiltCell, Engine, PlannedCell, Setup};
 
 /// The program's name in every cell, so that one which prints `argv[0]` agrees with itself.
 const PROGRAM: &str = "program";
@@ -37,7 +36,7 @@ impl Engine {
         };
         let (planned, bytes) = (cell.planned, &program.executable);
         let name = format!("{PROGRAM}{}", planned.target().executable_suffix());
-        let stage = self.stages.take(&self.builder.context, &name, bytes);
+        let stage = self.stages.take(&self.context, &name, bytes);
         let finished = stage.map_err(no_stage).and_then(|stage| {
             let (executable, name) = (stage.executable(), format!("../{PROGRAM}"));
             let finished = self.launch(planned, bytes, &executable, &name, &stage.work());
@@ -68,7 +67,7 @@ impl Engine {
         let folder = &self.working_folder(&cell.setup, folder);
         let stdin = stdin.as_ref().map(|stdin| stdin.path.as_path());
         let launch = cell.launch(executable, name, folder, stdin);
-        let finished = runner.run(&self.builder.context.supervisors, program, launch)?;
+        let finished = runner.run(&self.context.supervisors, program, launch)?;
         if !finished.succeeded() && is_full(folder) {
             let message = format!("the disk is full, and the program {}", finished.ending);
             return Err(Error::Toolchain(message));
@@ -90,7 +89,7 @@ impl Engine {
                 (self.root().join(file), None)
             }
             Some(Input::Text(text)) => {
-                let folder = self.builder.context.scratch()?;
+                let folder = self.context.scratch()?;
                 fs::write(folder.join("stdin"), text)?;
                 (folder.join("stdin"), Some(folder))
             }

@@ -4,14 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use trimaran_config::Compared;
-use trimaran_engine::{Built, Job, Setup, TargetTools};
 use trimaran_judge::{Fault, Observation};
 use trimaran_model::{Oracle, Phase, Reason, Timings};
 use trimaran_producers::{Case, Failure, FailureKind, Step, Unit};
 use trimaran_runners::Runner;
 use trimaran_targets::{Profile, Target};
 
-use super::Oracles;
+use crate::{Built, Job, Oracles, Purpose, Setup, TargetTools};
 
 /// A case on one target in one profile, with its settings resolved.
 #[derive(Clone)]
@@ -24,6 +23,8 @@ pub struct PlannedCell<'a> {
     pub tools: &'a TargetTools,
     /// Its profile.
     pub profile: Profile,
+    /// What its program is for.
+    pub purpose: Purpose,
 }
 
 /// A cell whose build is over, well or not.
@@ -33,7 +34,7 @@ pub struct BuiltCell<'a> {
     /// What its producer gave.
     pub unit: Option<Arc<Unit>>,
     /// The program, or why there is none.
-    pub program: Result<Arc<Built>, Failure>,
+    pub program: Result<Built, Failure>,
     /// The time that it has taken so far.
     pub timings: Timings,
 }
@@ -88,6 +89,7 @@ impl PlannedCell<'_> {
             ingredients: &self.setup.ingredients,
             toolchain: &self.tools.toolchain,
             profile: self.profile,
+            purpose: self.purpose,
             timeout: self.setup.back_end_timeout(),
         }
     }

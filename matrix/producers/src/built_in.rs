@@ -1,0 +1,137 @@
+//! A compiler that is part of Trimaran. It runs in a worker, so that its panic or hang costs one cell.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use trimaran_cache::Memo;
+use trimaran_files::paths;
+use trimaran_targets::Profile;
+
+use crate::{Code, Failure, FailureKind, Producer, Request, Runtime, Step, Tests, Unit};
+
+/// What the compiler in a worker is asked.
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    /// The source, as an absolute path.
+    pub source: OsString,
+    /// What is wanted of it.
+    pub goal: Goal,
+    /// The profile that the IR is for.
+    pub profile: Profile,
+}
+
+/// What can be made of a source.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Goal {
+    /// The program that starts at `main`.
+    Main,
+    /// One program for all its tests, which runs the test that its argument names.
+    Tests,
+    /// Only the names of those tests.
+    TestNames,
+}
+
+/// What it answers for a source that has no error.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Compiled {
+    /// The IR, which is right for any target.
+    pub ir: String,
+    /// The names of the tests.
+    pub tests: Vec<String>,
+    /// The sources that it read, as absolute paths.
+    pub modules: Vec<OsString>,
+    /// The C files that belong to the program, as absolute paths.
+    pub parts: Vec<OsString>,
+    /// Its warnings.
+    pub warnings: String,
+}
+
+/// The producer of such a compiler's programs.
+pub struct BuiltIn {
+    runtime: Runtime,
+    /// The one program that the tests of a source share, if this produces tests.
+    tests: Option<Memo<Profile, Result<Arc<Unit>, Failure>>>,
+}
+
+impl BuiltIn {
+    /// Its programs are linked with `runtime`.
+    pub fn new(runtime: Runtime) -> BuiltIn {
+        let tests = None;
+        BuiltIn { runtime, tests }
+    }
+
+    /// The worker's side: answers an encoded order with what `compile` makes of it.
+    pub fn serve(order: &[u8], compile: fn(&Order) -> Result<Compiled, Failure>) -> Vec<u8> {
+        let order = postcard::from_bytes(order).expect("the parent is the same binary");
+        postcard::to_stdvec(&compile(&order)).expect("an answer can be encoded")
+    }
+
+    fn unit(&self, request: Request, goal: Goal) -> Result<Arc<Unit>, Failure> {
+        let compiled = ask(request, goal)?;
+        let from_root = |files: &[OsString]| -> Vec<PathBuf> {
+            let from_root = |file| paths::relative(&request.context.root, Path::new(file));
+            files.iter().map(from_root).collect()
+        };
+        Ok(Arc::new(Unit {
+            runtime: Some(self.runtime),
+            modules: from_root(&compiled.modules),
+            parts: from_root(&compiled.parts),
+            remarks: compiled.warnings,
+            any_pointer_width: true,
+            shared: goal == Goal::Tests,
+            ..Unit::generated(request.source, "ll", Code::Ir(compiled.ir.into_bytes()))
+        }))
+    }
+}
+
+impl Producer for BuiltIn {
+    fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
+        match &self.tests {
+            Some(shared) => shared.get(request.profile, || self.unit(request, Goal::Tests)),
+            None => self.unit(request, Goal::Main),
+        }
+    }
+
+    fn varies_with_profile(&self) -> bool {
+        true
+    }
+
+    fn tests(&self, request: Request) -> Result<Option<Tests>, Failure> {
+        Ok(Some(Tests {
+            names: ask(request, Goal::TestNames)?.tests,
+            producer: Arc::new(BuiltIn {
+                runtime: self.runtime,
+                tests: Some(Memo::default()),
+            }),
+        }))
+    }
+}
+
+fn ask(request: Request, goal: Goal) -> Result<Compiled, Failure> {
+    use trimaran_worker::Error;
+    let order = Order {
+        source: request.context.root.join(request.source).into(),
+        goal,
+        profile: request.profile,
+    };
+    let order = postcard::to_stdvec(&order).expect("an order can be encoded");
+    let failure = |kind, message: String| Failure::new(Step::FrontEnd, kind, message);
+    match request.workers.call(&order, request.timeout) {
+        Ok(answer) => postcard::from_bytes(&answer).expect("the worker is the same binary"),
+        Err(Error::Interrupted) => Err(Failure::interrupted(Step::FrontEnd)),
+        Err(Error::TimedOut(limit)) => {
+            let message = format!(
+                "the compiler did not finish within {} s",
+                limit.as_secs_f64()
+            );
+            Err(failure(FailureKind::TimedOut, message))
+        }
+        Err(error @ Error::Aborted { .. }) => {
+            let crash = failure(FailureKind::Toolchain, "the compiler crashed".into());
+            Err(crash.with_log(error.stderr().to_owned()))
+        }
+        Err(error) => Err(failure(FailureKind::Toolchain, error.to_string())),
+    }
+}
