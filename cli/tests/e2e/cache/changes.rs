@@ -62,6 +62,35 @@ fn a_cached_run_starts_no_tool_and_keeps_the_warnings() {
 }
 
 #[test]
+fn watching_a_compilation_changes_neither_its_output_nor_its_messages() {
+    for driver in ["", "--cc clang-22", "--cc gcc"] {
+        let main = "#if __has_include(\"none.h\")\n#endif\nint main(void) { return 0; }\n";
+        let project = Project::new(&[
+            ("plain.c", HELLO_C),
+            (
+                "strict.c",
+                &format!("//@ cflags = ['-Wsystem-headers', '-Werror']\n{main}"),
+            ),
+            ("asks.c", &format!("//@ sources = ['part.S']\n{main}")),
+            (
+                "part.S",
+                ".data\n.byte 1\n.section .note.GNU-stack,\"\",@progbits\n",
+            ),
+        ]);
+        for source in ["plain.c", "strict.c", "asks.c"] {
+            let build = |flag| {
+                let ran = project.run(&format!(
+                    "build {source} {NATIVE} {driver} --release {flag} -o out"
+                ));
+                ran.exits(0).never_says("tripwire");
+                std::fs::read(project.path("out")).unwrap()
+            };
+            assert!(build("") == build("--no-cache"), "{source} {driver}");
+        }
+    }
+}
+
+#[test]
 fn a_folder_that_is_swapped_during_a_compilation_is_not_remembered() {
     for swap in ["ln -sfn B inc", "mv A old; mv B A"] {
         let wrapper = format!(

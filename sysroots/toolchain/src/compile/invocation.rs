@@ -7,6 +7,7 @@ use std::time::Duration;
 use trimaran_cache::Digest;
 use trimaran_files::path_argument;
 
+use super::tripwires::HEADER;
 use super::{Source, Tripwires};
 use crate::dependencies::prerequisites;
 use crate::{DriverKind, Error, Toolchain};
@@ -48,7 +49,7 @@ impl Invocation<'_> {
         let scratch = context.scratch()?;
         let source = self.place(&scratch)?;
         let [output, rules, assembler_rules, header] =
-            ["output", "output.d", "assembler.d", "trimaran-tripwires.h"].map(|n| scratch.join(n));
+            ["output", "output.d", "assembler.d", HEADER].map(|n| scratch.join(n));
 
         let mut command = self.toolchain.command();
         let tripwires = tripwires.header().filter(|_| !is_ir);

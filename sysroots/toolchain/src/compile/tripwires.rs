@@ -7,6 +7,9 @@
 
 use std::sync::LazyLock;
 
+/// The name of the forced header.
+pub const HEADER: &str = "trimaran-tripwires.h";
+
 const PREPROCESSOR: &str = "trimaran_preprocessor_tripwire";
 const ASSEMBLER: &str = "trimaran_assembler_tripwire";
 
@@ -49,6 +52,9 @@ impl Tripwires {
             Some(Tripwires::None)
         } else if self == Tripwires::All && log.contains(PREPROCESSOR) {
             Some(Tripwires::Assembler)
+        } else if self != Tripwires::None && log.contains(HEADER) {
+            // A flag such as `-Wsystem-headers` has the compiler speak of the header itself.
+            Some(Tripwires::None)
         } else {
             None
         }
