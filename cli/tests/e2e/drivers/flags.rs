@@ -73,6 +73,16 @@ fn zig_optimises_at_the_level_that_is_asked_for() {
 }
 
 #[test]
+fn a_single_check_of_ubsan_gets_its_runtime_from_zig() {
+    let flags = "//@ cflags = ['-fsanitize=signed-integer-overflow']\n";
+    let source =
+        flags.to_owned() + &c_main("volatile int big = 2147483647; return big + argc > 0;");
+    let ran = Project::new(&[("a.c", &source)]).matrix(NATIVE).exits(1);
+    ran.judges("a.c", &["failed:signal"])
+        .says("signed integer overflow");
+}
+
+#[test]
 fn what_zig_cannot_do_is_an_error_that_nothing_excuses() {
     for (flag, remedy) in [
         ("-fsanitize=undefined,address", "a clang or a gcc"),

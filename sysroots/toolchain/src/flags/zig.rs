@@ -181,6 +181,17 @@ pub fn check_link(flags: &LinkFlags, line: Option<&[String]>) -> Result<(), Erro
     Ok(())
 }
 
+/// zig links UBSan's runtime only for `-fsanitize=undefined`, and not for its single checks.
+pub fn sanitizer_runtime(flags: &LinkFlags) -> Option<String> {
+    let lists = flags
+        .0
+        .iter()
+        .filter_map(|flag| flag.strip_prefix("-fsanitize="));
+    let mut names = lists.flat_map(|list| list.split(','));
+    let is_check = |name| !["fuzzer", "thread", "undefined"].contains(&name);
+    names.any(is_check).then(|| "-fsanitize=undefined".into())
+}
+
 fn refuse_if_no_runtime(flag: &str) -> Result<(), Error> {
     let mut sanitizers = flag
         .strip_prefix("-fsanitize=")

@@ -38,7 +38,9 @@ impl Toolchain {
         let sysroot = self.sysroot.iter();
         let sysroot =
             sysroot.flat_map(|sysroot| flags::target::sysroot_libraries(&self.driver, sysroot));
-        let flags = flags.0.iter().cloned();
+        let is_zig = self.driver.kind == DriverKind::Zig;
+        let runtime = flags::zig::sanitizer_runtime(flags).filter(|_| is_zig);
+        let flags = flags.0.iter().cloned().chain(runtime);
         flags.chain(sysroot).chain(["-lm".into()]).collect()
     }
 
