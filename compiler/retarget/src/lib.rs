@@ -1,4 +1,4 @@
-//! Turns anybody's LLVM IR into an object for a target, and lints it.
+//! Turns anybody's LLVM IR into an object for a target, and lints it. Also runs FileCheck.
 //!
 //! This crate never knows which compiler wrote the IR, and never repairs it: a repair would hide
 //! the bug that its author came to find. LLVM ends the process on IR that it cannot select, so
@@ -10,10 +10,12 @@ mod c_abi;
 mod code_model;
 mod constructors;
 mod diagnostics;
+mod file_check;
 mod foreign;
 mod lint;
 mod machine;
 mod parse;
+mod stderr;
 mod symbols;
 mod view;
 mod wasi;
@@ -24,7 +26,9 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{CodeModel, FileType};
 use trimaran_targets::{ObjectFormat, Profile, Target};
-use trimaran_worker::{Compiled, Finding, Ir, Product, Refusal, Retarget, Symbols};
+use trimaran_worker::{
+    Backend, Checked, Compiled, FileCheck, Finding, Ir, Product, Refusal, Retarget, Symbols,
+};
 
 use code_model::Model;
 use diagnostics::Diagnostics;
@@ -47,9 +51,11 @@ impl Llvm {
         let (major, minor, patch) = inkwell::support::get_llvm_version();
         format!("{major}.{minor}.{patch}")
     }
+}
 
+impl Backend for Llvm {
     /// The product depends on the bytes of `ir` and on `how`, and on nothing else.
-    pub fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
+    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
         let key = (how.target.clone(), how.profile);
         let mut machine = match self.machines.remove(&key) {
             Some(machine) => machine,
@@ -62,19 +68,21 @@ impl Llvm {
         product
     }
 
-    /// What in the module is not portable.
-    pub fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal> {
+    fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal> {
         inspect(ir, lint::findings)
     }
 
     /// What the module offers and needs, before any pass has run.
-    pub fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
+    fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
         inspect(ir, symbols::of)
     }
 
-    /// The module as text, for no target.
-    pub fn text(&mut self, ir: Ir) -> Result<String, Refusal> {
+    fn text(&mut self, ir: Ir) -> Result<String, Refusal> {
         inspect(ir, |module| module.print_to_string().to_string())
+    }
+
+    fn file_check(&mut self, check: &FileCheck, input: &[u8]) -> Result<Checked, Refusal> {
+        file_check::run(check, input)
     }
 }
 

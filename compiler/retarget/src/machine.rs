@@ -1,7 +1,5 @@
 //! LLVM's optimiser and code generator, set up for one target and profile.
 
-use std::io::{self, Read, Seek};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::sync::Mutex;
 
 use inkwell::OptimizationLevel;
@@ -16,8 +14,9 @@ use trimaran_targets::{Profile, Target};
 use trimaran_worker::Refusal;
 
 use crate::code_model::needs_fixed_addresses;
+use crate::stderr;
 
-/// LLVM's registry of back ends and the process's stderr are both global.
+/// LLVM's registry of back ends is global.
 static SETTING_UP: Mutex<()> = Mutex::new(());
 
 pub struct Machine {
@@ -40,7 +39,7 @@ impl Machine {
             create(target, profile, model)
         } else {
             // All that LLVM does about a name that it does not know is to print a warning.
-            let (inner, warnings) = capture_stderr(|| create(target, profile, model))
+            let (inner, warnings) = stderr::capture(|| create(target, profile, model))
                 .map_err(|error| refuse(&format!("cannot check its CPU and features: {error}")))?;
             if let Some(warning) = warnings.lines().find(|line| !line.is_empty()) {
                 let problem = warning.split(" (ignoring").next().unwrap_or(warning);
@@ -149,24 +148,4 @@ fn create(target: &Target, profile: Profile, model: CodeModel) -> Option<TargetM
     let triple = TargetTriple::create(&target.llvm_triple());
     let back_end = BackEnd::from_triple(&triple).ok()?;
     back_end.create_target_machine_from_options(&triple, options)
-}
-
-fn capture_stderr<T>(action: impl FnOnce() -> T) -> io::Result<(T, String)> {
-    let mut file = tempfile::tempfile()?;
-    let original = io::stderr().as_fd().try_clone_to_owned()?;
-    redirect_stderr(file.as_fd())?;
-    let result = action();
-    redirect_stderr(original.as_fd())?;
-    let mut printed = String::new();
-    file.rewind()?;
-    file.read_to_string(&mut printed)?;
-    Ok((result, printed))
-}
-
-fn redirect_stderr(to: BorrowedFd) -> io::Result<()> {
-    // SAFETY: both descriptors are open, and stderr stays open throughout.
-    match unsafe { libc::dup2(to.as_raw_fd(), libc::STDERR_FILENO) } {
-        -1 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
 }

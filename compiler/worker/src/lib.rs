@@ -4,10 +4,12 @@
 
 #![warn(missing_docs)]
 
+mod file_check;
 mod job;
 mod pool;
 mod serve;
 
+pub use file_check::{Checked, FileCheck};
 pub use job::{Compiled, Finding, Ir, Product, Refusal, Retarget, Symbols};
 pub use pool::{Error, Workers};
-pub use serve::{Backend, serve, serve_with};
+pub use serve::{Backend, serve_with};

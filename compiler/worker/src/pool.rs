@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use trimaran_process::{Ending, Launcher, NoReply, Pool, Signal, interrupted};
 
 use crate::serve::Job;
-use crate::{Compiled, Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Checked, Compiled, FileCheck, Finding, Ir, Refusal, Retarget, Symbols};
 
 /// Reading a module takes a fraction of what compiling it does.
 const READING_TIME: Duration = Duration::from_secs(120);
@@ -52,7 +52,7 @@ impl Error {
 }
 
 impl Workers {
-    /// The launcher's subcommand must call [`serve`](crate::serve).
+    /// The launcher's subcommand must call [`serve_with`](crate::serve_with).
     pub fn new(launcher: Launcher) -> Workers {
         Workers {
             pool: Pool::killable(launcher),
@@ -88,6 +88,20 @@ impl Workers {
     /// The module as text, for no target.
     pub fn text(&self, ir: Ir) -> Result<String, Error> {
         Ok(self.ask(Job::Text, ir, READING_TIME)?.0)
+    }
+
+    /// Whether `input` satisfies the directives, as LLVM's FileCheck judges it.
+    pub fn file_check(
+        &self,
+        check: &FileCheck,
+        input: &[u8],
+        timeout: Duration,
+    ) -> Result<Checked, Error> {
+        let body = Ir {
+            name: "",
+            bytes: input,
+        };
+        Ok(self.ask(Job::FileCheck(check.clone()), body, timeout)?.0)
     }
 
     /// Has the handler that the binary gave to [`serve_with`](crate::serve_with) answer `request`.

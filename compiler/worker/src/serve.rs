@@ -5,9 +5,9 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use trimaran_process::Channel;
 
-use crate::{Compiled, Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Checked, Compiled, FileCheck, Finding, Ir, Refusal, Retarget, Symbols};
 
-/// What a worker can do with IR.
+/// What a worker can ask of LLVM.
 pub trait Backend {
     /// The product for one target.
     fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal>;
@@ -17,6 +17,10 @@ pub trait Backend {
     fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal>;
     /// The module as text, for no target.
     fn text(&mut self, ir: Ir) -> Result<String, Refusal>;
+    /// Whether `input` satisfies the directives.
+    fn file_check(&mut self, _check: &FileCheck, _input: &[u8]) -> Result<Checked, Refusal> {
+        Err(Refusal::Unsupported("this worker has no FileCheck".into()))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -25,13 +29,10 @@ pub(crate) enum Job {
     Lint,
     Symbols,
     Text,
+    /// The body is the input.
+    FileCheck(FileCheck),
     /// The body is a request for the binary's handler.
     Call,
-}
-
-/// Like [`serve_with`], for a binary that makes no [`call`](crate::Workers::call).
-pub fn serve(backend: impl Backend) -> io::Result<()> {
-    serve_with(backend, |_| panic!("this worker has no handler"))
 }
 
 /// Serves jobs from the parent until it hangs up. `handler` answers the request of each
@@ -52,6 +53,7 @@ pub fn serve_with(
                 Err(refusal) => channel.send(&Err::<(), Refusal>(refusal), &[]),
             },
             Job::Call => channel.send(&Ok::<(), Refusal>(()), &handler(&bytes)),
+            Job::FileCheck(check) => channel.send(&backend.file_check(&check, &bytes), &[]),
             Job::Text => channel.send(&backend.text(ir), &[]),
             Job::Lint => channel.send(&backend.lint(ir), &[]),
             Job::Symbols => channel.send(&backend.symbols(ir), &[]),

@@ -2,6 +2,7 @@
 
 mod c_abi;
 mod codegen;
+mod file_check;
 mod flags;
 mod input;
 mod lint;
@@ -9,7 +10,7 @@ mod symbols;
 
 use trimaran_retarget::Llvm;
 use trimaran_targets::{Profile, Target, TargetName};
-use trimaran_worker::{Ir, Product, Refusal, Retarget};
+use trimaran_worker::{Backend, Ir, Product, Refusal, Retarget};
 
 const MAIN: &str = "define i32 @main() {\n  ret i32 0\n}\n";
 
