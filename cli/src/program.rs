@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use trimaran_config::TargetChoice;
 use trimaran_engine::{Built, PlannedCell, Purpose, Resolver, TargetTools};
-use trimaran_producers::{Case, Unit};
+use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
 use crate::problem::Problem;
@@ -44,7 +44,8 @@ impl ProgramArgs {
         session.engine.workers.warm_up();
         session.engine.context.supervisors.warm_up();
         let source = session.locate(&self.source)?;
-        Ok(Arc::new(session.finder().program(&source)?))
+        let columns = [(self.target(session)?, self.profile())];
+        Ok(Arc::new(session.finder(&columns).program(&source)?))
     }
 
     pub fn plan<'t>(
@@ -58,17 +59,12 @@ impl ProgramArgs {
     }
 }
 
-/// The cell's code.
-pub fn unit(session: &Session, cell: &PlannedCell) -> Result<Arc<Unit>, Problem> {
-    let unit = session
-        .engine
-        .produce(&cell.case, &cell.setup, cell.target(), cell.profile);
-    unit.map_err(Problem::of_build)
-}
-
 /// The cell's program. An error in its source is told before any target is prepared.
 pub fn executable(session: &Session, cell: &PlannedCell) -> Result<Built, Problem> {
-    let unit = unit(session, cell)?;
+    let unit = session
+        .engine
+        .produce(cell, false)
+        .map_err(Problem::of_build)?;
     session.preparing(cell.target(), || cell.tools.toolchain.probe())?;
     let built = session.engine.build_from(cell, Ok(unit));
     built.program.map_err(Problem::of_build)

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use trimaran_cache::Cache;
-use trimaran_config::{Config, parse_size};
+use trimaran_config::{Config, TargetChoice, parse_size};
+use trimaran_context::BuildContext;
 use trimaran_engine::{Engine, TargetTools, Toolbox};
 use trimaran_files::{folders, paths};
 use trimaran_model::{Event, TargetInfo};
 use trimaran_producers::{Finder, Language};
 use trimaran_reports::Console;
-use trimaran_targets::Target;
-use trimaran_toolchain::BuildContext;
+use trimaran_targets::{Profile, Target};
 
 use crate::problem::Problem;
 use crate::{helpers, tri};
@@ -89,8 +89,12 @@ impl Session {
         })
     }
 
-    pub fn finder(&self) -> Finder<'_> {
-        Finder::new(&self.engine.config, &self.languages, &self.engine.workers)
+    /// Suites are prepared for these targets and profiles before their cases are looked for.
+    pub fn finder<'a>(&'a self, columns: &'a [(TargetChoice, Profile)]) -> Finder<'a> {
+        let engine = &self.engine;
+        let mut finder = Finder::new(&engine.config, &self.languages, &engine.workers);
+        finder.prepare = Box::new(move |suite| engine.prepare_suite(suite, columns));
+        finder
     }
 
     /// A path that the user typed, as seen from the root.
@@ -115,10 +119,7 @@ impl Session {
         done
     }
 
-    pub fn probe(
-        &self,
-        tools: &[TargetTools],
-    ) -> Vec<Result<TargetInfo, trimaran_toolchain::Error>> {
+    pub fn probe(&self, tools: &[TargetTools]) -> Vec<Result<TargetInfo, trimaran_context::Error>> {
         self.engine
             .probe_each(tools, &|event| self.console.event(event))
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use object::Object;
+use trimaran_config::Smoke;
 use trimaran_engine::{BuiltCell, PlannedCell, Purpose, Resolver};
 use trimaran_producers::Unit;
 use trimaran_targets::{Profile, Target};
@@ -12,7 +13,7 @@ use crate::{Error, Release};
 
 /// The program for one target.
 pub struct Binary<'a> {
-    pub cell: PlannedCell<'a>,
+    pub built: BuiltCell<'a>,
     pub unit: Arc<Unit>,
     pub bytes: Arc<[u8]>,
     pub headers: Vec<PathBuf>,
@@ -20,35 +21,61 @@ pub struct Binary<'a> {
 
 impl<'a> Release<'a> {
     /// In the order of the targets.
-    pub(crate) fn binaries(&self) -> Result<Vec<Binary<'a>>, Error> {
+    pub(crate) fn plan(&self) -> Result<Vec<PlannedCell<'a>>, Error> {
         let mut resolver = Resolver::new(self.root(), None);
         let case = Arc::new(self.package.case.clone());
+        let config = &self.engine.config;
+        let mut suites = config
+            .release
+            .iter()
+            .map(|r| &r.suite)
+            .chain(&config.suites);
+        if let Some(suite) = suites.find(|suite| suite.name == case.suite) {
+            let columns = self
+                .tools
+                .iter()
+                .map(|t| (t.target().into(), Profile::Release));
+            self.engine.prepare_suite(suite, &Vec::from_iter(columns))?;
+        }
         let mut cells = Vec::new();
         for tools in self.tools {
             let mut cell = resolver.plan(&case, tools, Profile::Release, Purpose::Shipping)?;
             let flags = shipping_flags(self.root(), tools.target());
             cell.setup.ingredients.cflags.splice(..0, flags);
+            if let Smoke::Configured {
+                stdout: Some(text), ..
+            } = &self.package.smoke
+            {
+                cell.setup.expected_text = Some(text.as_bytes().into());
+            }
             cells.push(cell);
         }
-        let fit_to_ship = |(built, cell): (BuiltCell, &PlannedCell<'a>)| {
-            let program = built.program?;
-            check_linkage(cell.target(), &program.executable)?;
+        Ok(cells)
+    }
+
+    pub(crate) fn binaries<'c>(&self, cells: &'c [PlannedCell]) -> Result<Vec<Binary<'c>>, Error> {
+        let fit_to_ship = |built: BuiltCell<'c>| {
+            let program = built.program.clone()?;
+            check_linkage(built.planned.target(), &program.executable)?;
             Ok(Binary {
-                cell: cell.clone(),
-                unit: built.unit.expect("a program was made from it"),
+                unit: built.unit.clone().expect("a program was made from it"),
                 bytes: program.executable,
                 headers: program.headers,
+                built,
             })
         };
-        let built = self.engine.build(&Vec::from_iter(&cells));
-        let binaries = built.into_iter().zip(&cells).map(fit_to_ship);
+        let binaries = self
+            .engine
+            .build(&Vec::from_iter(cells))
+            .into_iter()
+            .map(fit_to_ship);
         Error::gather(cells.iter().map(PlannedCell::target).zip(binaries))
     }
 }
 
 impl Binary<'_> {
     pub fn target(&self) -> &Target {
-        self.cell.target()
+        self.built.planned.target()
     }
 
     /// A front end or a flag can put it there, in ways that no setting of Trimaran's undoes.

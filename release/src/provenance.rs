@@ -68,7 +68,7 @@ impl Release<'_> {
             .for_each(|f| add(Role::Config, f));
         add(Role::Source, &self.package.case.source);
         for binary in binaries {
-            let (unit, ingredients) = (&binary.unit, &binary.cell.setup.ingredients);
+            let (unit, ingredients) = (&binary.unit, &binary.built.planned.setup.ingredients);
             let sources = ingredients.sources.iter().chain(&unit.parts);
             sources.for_each(|file| add(Role::Source, file));
             unit.modules.iter().for_each(|file| add(Role::Module, file));

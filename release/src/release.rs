@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use trimaran_engine::{Engine, TargetTools};
 use trimaran_process::interrupted;
-use trimaran_producers::Code;
+use trimaran_producers::Unit;
 
 use crate::archive::Entry;
 use crate::binary::Binary;
@@ -43,7 +43,8 @@ pub struct Released {
 impl Release<'_> {
     /// Builds, tests, packs and publishes. After an error the output folder is as it was.
     pub fn make(&self) -> Result<Released, Error> {
-        let binaries = self.binaries()?;
+        let cells = self.plan()?;
+        let binaries = self.binaries(&cells)?;
         // One at a time, as the cells of a case are: a program may write to a fixed path.
         let smoke_tests = binaries.iter().map(|b| (b.target(), self.smoke_test(b)));
         let statuses = Error::gather(smoke_tests)?;
@@ -111,10 +112,10 @@ impl Release<'_> {
                 name: format!("{folder}/{}", self.package.executable_name(target)),
                 sha256: Sha256::of(&binary.bytes),
             },
-            ir_sha256: match &binary.unit.code {
-                Code::Ir(code) | Code::C(code) => Some(Sha256::of(code)),
-                Code::ForDriver => None,
-            },
+            ir_sha256: binary.unit.bytes().map(|_| {
+                let code = binary.unit.with_pieces().filter_map(Unit::bytes);
+                Sha256::of(&code.collect::<Vec<_>>().concat())
+            }),
             driver,
         })
     }

@@ -1,13 +1,11 @@
 //! Runs a binary among the files that ship with it, as if its archive had been unpacked.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::{fs, io};
 
 use trimaran_config::Smoke;
-use trimaran_engine::{Oracles, Setup};
 use trimaran_files::paths;
-use trimaran_judge::first_fault;
+use trimaran_judge::{Observation, first_fault};
 use trimaran_model::excerpt;
 use trimaran_process::{shell_line, write_executable};
 
@@ -23,14 +21,21 @@ const NOT_CONFIGURED: &str = "help: with no `smoke` in `[release]`, the program 
 
 impl Release<'_> {
     pub(crate) fn smoke_test(&self, binary: &Binary) -> Result<Status, Error> {
-        let (package, cell) = (self.package, &binary.cell);
+        let (package, cell) = (self.package, binary.built.planned);
         if cell.runner().is_none() {
             return Ok(Status::Built);
         }
-        let expectations = cell.expectations(&Oracles {
-            expected: self.expected_stdout(&cell.setup)?.map(Ok),
-            ..Oracles::default()
-        });
+        if let Some(why) = &cell.setup.unresolved {
+            return Err(Error::Failed(why.clone()));
+        }
+        let oracles = self
+            .engine
+            .oracles(std::slice::from_ref(&binary.built))
+            .remove(0);
+        if let Some(Err(unreadable)) = &oracles.expected {
+            return Err(trimaran_config::Error::new(unreadable).into());
+        }
+        let expectations = cell.expectations(&oracles);
         let no_stage = || Error::cannot("set up the smoke test in the temporary folder");
         let scratch = self.engine.context.scratch().map_err(no_stage())?;
         let folder = scratch.join(package.folder_name(binary.target()));
@@ -41,8 +46,8 @@ impl Release<'_> {
         let run = self
             .engine
             .launch(cell, &binary.bytes, &executable, &name, &folder)?;
-        let stderr = excerpt(&run.stderr, STDERR_SHOWN);
-        let Some(fault) = first_fault(&cell.observation_of(run), &expectations.checks) else {
+        let stderr = excerpt(run.stderr.as_deref().unwrap_or_default(), STDERR_SHOWN);
+        let Some(fault) = first_fault(&Observation::Ran(run), &expectations.checks) else {
             return Ok(Status::Run);
         };
 
@@ -58,19 +63,6 @@ impl Release<'_> {
             story += NOT_CONFIGURED;
         }
         Err(Error::Failed(story))
-    }
-
-    fn expected_stdout(&self, setup: &Setup) -> Result<Option<Arc<[u8]>>, Error> {
-        if let Smoke::Configured {
-            stdout: Some(text), ..
-        } = &self.package.smoke
-        {
-            return Ok(Some(text.as_bytes().into()));
-        }
-        let read = setup
-            .has_expected
-            .then(|| self.engine.read_expected(&setup.expected));
-        Ok(read.transpose().map_err(trimaran_config::Error::new)?)
     }
 }
 

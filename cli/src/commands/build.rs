@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use trimaran_context::warnings_in;
 use trimaran_engine::{Purpose, Resolver};
 use trimaran_files::{Output, OutputKind, Proof, is_same_file};
+use trimaran_producers::Unit;
 use trimaran_targets::Target;
-use trimaran_toolchain::warnings_in;
 
 use crate::problem::{OK, Outcome, Problem};
 use crate::program::ProgramArgs;
@@ -53,7 +54,8 @@ pub fn run(args: &Args) -> Outcome {
         let name = name + tools.target().executable_suffix();
         return args.deliver(&built.executable, Some(name));
     }
-    let unit = program::unit(&session, &cell)?;
+    let unit = engine.produce(&cell, true).map_err(Problem::of_build)?;
+    check_is_one_file(&unit)?;
     let (artifact, name) = match args.emit {
         Emit::Obj => (engine.object(cell.job(&unit)), Some(name + ".o")),
         _ => (engine.assembly(cell.job(&unit)), None),
@@ -67,8 +69,9 @@ pub fn run(args: &Args) -> Outcome {
 fn ir_text(session: &Session, program: &ProgramArgs, target: &Target) -> Result<Vec<u8>, Problem> {
     let (engine, case, profile) = (&session.engine, program.case(session)?, program.profile());
     let setup = Resolver::new(engine.root(), None).settings(&case, target, profile);
-    let unit = engine.produce(&case, &setup, target, profile);
+    let unit = engine.code(&case, &setup, target, profile);
     let unit = unit.map_err(Problem::of_build)?;
+    check_is_one_file(&unit)?;
     show_warnings(&warnings_in(&unit.remarks));
     let no_ir =
         || Problem::new("this program is C, whose IR is made for one target; try `--emit asm`");
@@ -78,6 +81,15 @@ fn ir_text(session: &Session, program: &ProgramArgs, target: &Target) -> Result<
     } else {
         Ok(ir.bytes.to_vec())
     }
+}
+
+fn check_is_one_file(unit: &Unit) -> Result<(), Problem> {
+    if unit.pieces.is_empty() {
+        return Ok(());
+    }
+    Err(Problem::new(
+        "the front end gives several files, so only `--emit exe` has one result",
+    ))
 }
 
 fn show_warnings(warnings: &[String]) {

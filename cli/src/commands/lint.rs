@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use trimaran_engine::Module;
 use trimaran_files::extension_of;
 use trimaran_producers::Case;
+use trimaran_targets::Profile;
 
-use super::matrix::find_cases;
+use super::matrix::{Search, find_cases};
 use crate::output;
 use crate::problem::{FAILED, INTERRUPTED, OK, Outcome, Problem, UNTRUSTED};
 use crate::session::{BuildArgs, Session};
@@ -57,6 +58,12 @@ pub fn run(args: &Args) -> Outcome {
 
 fn modules(session: &Session, args: &Args) -> Result<Vec<Module>, Problem> {
     let (folders, files): (Vec<_>, Vec<_>) = args.paths.iter().cloned().partition(|p| p.is_dir());
+    let choices = session.engine.wanted_targets(&args.targets)?;
+    let columns = &Vec::from_iter(
+        choices
+            .iter()
+            .map(|choice| (choice.clone(), Profile::Release)),
+    );
     let (mut modules, mut cases) = (Vec::new(), Vec::new());
     for file in files {
         match case_at(session, &file)? {
@@ -65,9 +72,15 @@ fn modules(session: &Session, args: &Args) -> Result<Vec<Module>, Problem> {
         }
     }
     if args.paths.is_empty() || !folders.is_empty() {
-        cases.extend(find_cases(session, &folders)?);
+        cases.extend(find_cases(
+            session,
+            Search {
+                paths: &folders,
+                columns,
+                ..Search::default()
+            },
+        )?);
     }
-    let choices = session.engine.wanted_targets(&args.targets)?;
     if !cases.is_empty() {
         // The driver decides what a bare architecture means, but the lint also works without one.
         let targets = choices
@@ -93,7 +106,7 @@ fn case_at(session: &Session, file: &Path) -> Result<Option<Case>, Problem> {
     if !is_built_in && (!has_front_end || !file.is_file()) {
         return Ok(None);
     }
-    match session.finder().program(&session.locate(file)?) {
+    match session.finder(&[]).program(&session.locate(file)?) {
         Ok(case) if is_built_in || case.front_end.is_some() => Ok(Some(case)),
         Err(error) if !Module::is_ir(file) => Err(error.into()),
         _ => Ok(None),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_config as config;
+use trimaran_config::TargetChoice;
 use trimaran_model::{Event, Results, SCHEMA, Shard};
 use trimaran_producers::Case;
 use trimaran_reports::{Console, ReportFiles};
@@ -66,17 +67,32 @@ pub struct Args {
     build: BuildArgs,
 }
 
+/// Where to look for cases, and what they are wanted for.
+#[derive(Clone, Copy, Default)]
+pub struct Search<'a> {
+    /// As they were typed.
+    pub paths: &'a [PathBuf],
+    pub suites: &'a [String],
+    pub columns: &'a [(TargetChoice, Profile)],
+}
+
 /// Gives the sorted cases at the paths that were typed.
-type FindCases = fn(&Session, &[PathBuf]) -> Result<Vec<Case>, Problem>;
+type FindCases = fn(&Session, Search) -> Result<Vec<Case>, Problem>;
 
 pub fn run(args: &Args) -> Outcome {
     run_cases(args, "matrix", find_cases)
 }
 
-pub fn find_cases(session: &Session, typed: &[PathBuf]) -> Result<Vec<Case>, Problem> {
-    let paths = typed.iter().map(|path| session.locate(path));
-    let mut finder = session.finder();
+pub fn find_cases(session: &Session, search: Search) -> Result<Vec<Case>, Problem> {
+    let paths = search.paths.iter().map(|path| session.locate(path));
+    let mut finder = session.finder(search.columns);
+    finder.wanted_suites = search.suites;
     let cases = finder.cases(&paths.collect::<Result<Vec<_>, _>>()?)?;
+    let unprepared = finder
+        .unprepared
+        .iter()
+        .map(|name| format!("the suite {name}"));
+    session.left_out.lock().unwrap().extend(unprepared);
     for folder in &finder.other_projects {
         let warning = format!(
             "{} is left out: it has its own trimaran.toml, so run it there",
@@ -128,7 +144,7 @@ fn list(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {
         options: &args.options(subcommand, &session),
         observer: &|_| {},
     };
-    for case in matrix.list(find(&session, &args.paths)?)? {
+    for case in matrix.list(args.find(&session, &matrix, find)?)? {
         output::say(&case.name);
     }
     Ok(OK)
@@ -141,21 +157,45 @@ fn execute(
     session: &Session,
     results: &mut Results,
 ) -> Result<(), Problem> {
-    // A misspelt target is told before the search for cases, which may take a while.
-    session.engine.wanted_targets(&args.targets)?;
-    let cases = find(session, &args.paths)?;
-    results
-        .left_out
-        .append(&mut session.left_out.lock().unwrap());
     let matrix = Matrix {
         engine: &session.engine,
         options: &args.options(subcommand, session),
         observer: &|event| session.console.event(event),
     };
+    let cases = args.find(session, &matrix, find)?;
+    results
+        .left_out
+        .append(&mut session.left_out.lock().unwrap());
     Ok(matrix.run(cases, results)?)
 }
 
 impl Args {
+    fn find(
+        &self,
+        session: &Session,
+        matrix: &Matrix,
+        find: FindCases,
+    ) -> Result<Vec<Case>, Problem> {
+        let mut columns = Vec::new();
+        for choice in session.engine.wanted_targets(&self.targets)? {
+            columns.extend(
+                matrix
+                    .usual_profiles()
+                    .into_iter()
+                    .map(|p| (choice.clone(), p)),
+            );
+        }
+        let (paths, suites, columns) = (&self.paths[..], &self.suites[..], &columns[..]);
+        find(
+            session,
+            Search {
+                paths,
+                suites,
+                columns,
+            },
+        )
+    }
+
     fn options(&self, subcommand: &'static str, session: &Session) -> Options {
         let on_path = which::which("trimaran").ok();
         let on_path = on_path.and_then(|path| path.canonicalize().ok());

@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Outcome {
         no_smoke: args.no_smoke,
         out: args.out.as_ref().map(|typed| session.here.join(typed)),
     };
-    let package = Package::new(&session.engine.config, &mut session.finder(), choices)?;
+    let package = Package::new(&session.engine.config, &mut session.finder(&[]), choices)?;
     let release = Release {
         package: &package,
         engine: &session.engine,

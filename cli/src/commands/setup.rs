@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use trimaran_toolchain::install;
-use trimaran_toolchain::install::ZIG_VERSION;
+use trimaran_sysroots::install;
+use trimaran_sysroots::install::ZIG_VERSION;
 
 use super::doctor;
 use crate::output;

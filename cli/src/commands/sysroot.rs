@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use trimaran_config::TargetChoice;
+use trimaran_sysroots::{Registry, Sysroot};
 use trimaran_targets::{Target, TargetName};
-use trimaran_toolchain::{Registry, Sysroot};
 
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};

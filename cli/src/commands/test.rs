@@ -4,7 +4,7 @@ use super::matrix::{self, Args};
 use crate::problem::Outcome;
 
 pub fn run(args: &Args) -> Outcome {
-    matrix::run_cases(args, "test", |session, paths| {
-        Ok(session.engine.tests(matrix::find_cases(session, paths)?)?)
+    matrix::run_cases(args, "test", |session, search| {
+        Ok(session.engine.tests(matrix::find_cases(session, search)?)?)
     })
 }

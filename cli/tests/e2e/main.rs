@@ -5,12 +5,14 @@
 mod project;
 
 mod cache;
+mod checks;
 mod corpus;
 mod debugger;
 mod drivers;
 mod examples;
 mod excerpts;
 mod faults;
+mod front_ends;
 mod fuzz;
 mod init;
 mod ir;

@@ -3,10 +3,13 @@
 //! Its front end has already fixed sizes, offsets and calling conventions, so it would build
 //! and then misbehave.
 
+use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
 use inkwell::targets::{ByteOrdering, TargetData, TargetMachine};
 use trimaran_targets::{Architecture, Target};
 use trimaran_worker::Refusal;
+
+const CPU_ATTRIBUTES: [&str; 3] = ["target-cpu", "target-features", "tune-cpu"];
 
 pub fn refuse(module: &Module, name: &str, target: &Target) -> Result<(), Refusal> {
     let (line, claim) = if !triple_fits(module, target) {
@@ -19,10 +22,25 @@ pub fn refuse(module: &Module, name: &str, target: &Target) -> Result<(), Refusa
     };
     Err(Refusal::OtherTarget(format!(
         "{name} is not for {target}: {claim}\n\
-         If the IR is portable, emit it with no `{line}` (`trimaran lint` shows what else ties it \
-         to a target). If it is not, put `{{target}}` in the front end's command, so that it runs \
-         once for each target, or `skip` the case on this one."
+         If the IR is portable, emit it with no `{line}` or set `ignore-triple = true` \
+         (`trimaran lint` shows what else ties it to a target). If it is not, put `{{target}}` in \
+         the front end's command, so that it runs once for each target, or `skip` the case on \
+         this one."
     )))
+}
+
+/// Leaves the choice of CPU and features to the target. A module whose triple names the target's
+/// architecture keeps its own, since its functions may need them.
+pub fn forget_cpu(module: &Module, target: &Target) {
+    let triple = own_triple(module);
+    if triple.split('-').next().and_then(architecture) == Some(target.architecture) {
+        return;
+    }
+    for function in module.get_functions() {
+        for key in CPU_ATTRIBUTES {
+            function.remove_string_attribute(AttributeLoc::Function, key);
+        }
+    }
 }
 
 pub fn own_triple(module: &Module) -> String {

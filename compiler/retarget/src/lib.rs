@@ -91,7 +91,11 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Compiled, Refu
     let context = Context::create();
     let diagnostics = Diagnostics::of(&context);
     let module = parse::module(&context, ir, machine.layout())?;
-    foreign::refuse(&module, ir.name, target)?;
+    if how.ignore_triple {
+        foreign::forget_cpu(&module, target);
+    } else {
+        foreign::refuse(&module, ir.name, target)?;
+    }
     machine.adopt(&module);
     parse::verify(&module, ir.name)?;
 

@@ -30,6 +30,8 @@ pub struct Retarget {
     pub profile: Profile,
     /// What is wanted.
     pub product: Product,
+    /// Builds the module although it names another triple, datalayout, CPU or features.
+    pub ignore_triple: bool,
 }
 
 /// What IR can be turned into.

@@ -1,14 +1,12 @@
-//! The user's own programs that a config names: a front end and a reference implementation.
+//! The user's own programs that a config names, and among them the reference implementation.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::template::OF_CASE;
+use super::template::{OF_CASE, OF_TARGET};
 use super::{Keys, Table, Template, Values};
-use crate::Error;
-use crate::settings::parse::{self, word};
-
-const FRONT_END: Keys = &[("command", r#"["./mycc", "{file}"]"#), ("emits", r#""ll""#)];
+use crate::settings::parse;
+use crate::{Error, Placed};
 
 const REFERENCE: Keys = &[
     ("command", r#"["./mycc", "--interpret", "{file}"]"#),
@@ -16,15 +14,6 @@ const REFERENCE: Keys = &[
     ("pass-env", r#"["MYCC_HOME"]"#),
     ("isolated", "true"),
 ];
-
-/// The user's compiler, which turns a case's source into IR or C.
-#[derive(Debug)]
-pub struct FrontEndCommand {
-    /// The program and its arguments.
-    pub command: Vec<Template>,
-    /// What it writes.
-    pub emits: Emits,
-}
 
 /// Another implementation, which says what a case must do.
 #[derive(Debug)]
@@ -48,76 +37,6 @@ pub enum Compared {
     Stderr,
     /// The exit code.
     Exit,
-}
-
-/// The kind of code that a front end writes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Emits {
-    /// LLVM IR as text.
-    Ir,
-    /// LLVM bitcode.
-    Bitcode,
-    /// C source.
-    C,
-}
-
-impl Emits {
-    /// Every kind.
-    pub const ALL: [Emits; 3] = [Emits::Ir, Emits::Bitcode, Emits::C];
-
-    /// The extension of such files, which is also the kind's name in a config.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Emits::Ir => "ll",
-            Emits::Bitcode => "bc",
-            Emits::C => "c",
-        }
-    }
-}
-
-impl FrontEndCommand {
-    /// Reads the `frontend` key of a table.
-    pub fn read(table: &Table) -> Result<Option<FrontEndCommand>, Error> {
-        let Some(table) = table.table("frontend", &[FRONT_END])? else {
-            return Ok(None);
-        };
-        let known = Emits::ALL.map(|emits| (emits.extension(), emits));
-        let emits = table.get("emits")?.map(|emits| word(&emits, &known));
-        Ok(Some(FrontEndCommand {
-            command: command(&table, &[OF_CASE, &["out"]].concat())?,
-            emits: emits.transpose()?.unwrap_or(Emits::Ir),
-        }))
-    }
-
-    /// Fails, with advice, if the program cannot be started from `root`.
-    pub fn check_installed(&self, root: &Path) -> Result<(), Error> {
-        check_installed("front end", &self.command[0], root)
-    }
-
-    /// The command as the config has it.
-    pub fn words(&self) -> Vec<String> {
-        self.command.iter().map(|word| word.text.clone()).collect()
-    }
-
-    /// The program, and the other files that the command names outright, such as a script.
-    pub fn files(&self, root: &Path) -> Vec<PathBuf> {
-        let words = self.command.iter().map(|word| word.expand_root(root));
-        let paths = anchored(words.collect(), root)
-            .into_iter()
-            .map(|word| root.join(word));
-        paths.filter(|path| path.is_file()).collect()
-    }
-
-    /// The command for one case, whose program has an absolute path.
-    pub fn expand(&self, values: Values) -> Vec<String> {
-        let words = self.command.iter().map(|word| word.expand(values));
-        anchored(words.collect(), values.root)
-    }
-
-    /// Whether any word of the command has this placeholder.
-    pub fn uses(&self, placeholder: &'static str) -> bool {
-        self.command.iter().any(|word| word.uses(placeholder))
-    }
 }
 
 impl Reference {
@@ -158,20 +77,23 @@ impl Reference {
     }
 }
 
-fn command(table: &Table, placeholders: &[&'static str]) -> Result<Vec<Template>, Error> {
+pub(crate) fn command(
+    table: &Table,
+    placeholders: &[&'static str],
+) -> Result<Vec<Template>, Error> {
     let words = table.filled_list("command")?;
     Template::parse_all(words.ok_or_else(|| table.missing("command"))?, placeholders)
 }
 
 /// Gives the program an absolute path, as seen from the root.
-fn anchored(mut words: Vec<String>, root: &Path) -> Vec<String> {
+pub fn anchored(mut words: Vec<String>, root: &Path) -> Vec<String> {
     if let Ok(program) = which::which_in(&words[0], env::var_os("PATH"), root) {
         words[0] = program.display().to_string();
     }
     words
 }
 
-fn check_installed(what: &str, program: &Template, root: &Path) -> Result<(), Error> {
+pub(crate) fn check_installed(what: &str, program: &Template, root: &Path) -> Result<(), Error> {
     let name = program.expand_root(root);
     if program.varies_by_case() || which::which_in(&name, env::var_os("PATH"), root).is_ok() {
         return Ok(());
@@ -185,4 +107,24 @@ fn check_installed(what: &str, program: &Template, root: &Path) -> Result<(), Er
     };
     let message = format!("the {what} `{name}` is missing or cannot be run");
     Err(program.place.error(message).help(help))
+}
+
+/// A list of commands that concern no one case.
+pub(crate) fn commands(table: &Table, key: &str) -> Result<Vec<Vec<Template>>, Error> {
+    let allowed = &[&["root", "profile"], OF_TARGET].concat();
+    let mut commands = Vec::new();
+    for Placed { value, place } in table.list::<Vec<String>>(key)?.unwrap_or_default() {
+        if value.is_empty() {
+            return Err(place.error("a command needs at least its program"));
+        }
+        let placed = |value| Placed {
+            value,
+            place: place.clone(),
+        };
+        commands.push(Template::parse_all(
+            value.into_iter().map(placed).collect(),
+            allowed,
+        )?);
+    }
+    Ok(commands)
 }

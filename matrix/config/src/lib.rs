@@ -9,6 +9,7 @@ mod commands;
 mod comments;
 mod error;
 mod exclude;
+mod front_end;
 mod near_miss;
 mod patterns;
 mod release;
@@ -25,19 +26,17 @@ use trimaran_files::{Encoding, paths};
 use trimaran_targets::Profile;
 
 pub use choice::{TargetChoice, TargetOptions, TargetTable};
-pub use commands::{Compared, Emits, FrontEndCommand, Reference};
+pub use commands::{Compared, Reference, anchored};
 pub use comments::{first_setting, layers_in};
 pub use error::{Error, ErrorKind, Place, Placed};
 pub use exclude::Exclude;
+pub use front_end::{Emits, FrontEndCommand};
 pub use patterns::{TargetPatterns, name_patterns};
 pub use release::{Release, Smoke, check_label};
-pub use settings::{
-    BuildSettings, Codegen, Declared, Input, Layer, Replacement, RunSettings, Settings, SourceGlob,
-    parse_size, seconds,
-};
+pub use settings::*;
 pub use suite::Suite;
 pub use table::{Document, Keys, Table};
-pub use template::{Template, Values};
+pub use template::{RESULTS, Template, Tools, Values};
 
 /// The name of a project's config.
 pub const FILE_NAME: &str = "trimaran.toml";

@@ -11,6 +11,7 @@ const RELEASE: Keys = &[
     ("version", r#""1.2.0""#),
     ("source", r#""main.tri""#),
     ("targets", r#"["x86_64", "aarch64-macos"]"#),
+    ("prepare", r#"[["make", "compiler"]]"#),
     ("include", r#"["README.md", "docs"]"#),
     (
         "smoke",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use globset::GlobSet;
 
 use super::{FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template};
+use crate::commands::commands;
 use crate::patterns::glob_set;
 use crate::settings::parse;
 use crate::{Error, Exclude, Placed, TargetTable};
@@ -13,6 +14,9 @@ use crate::{Error, Exclude, Placed, TargetTable};
 const SUITE: Keys = &[
     ("name", r#""exec""#),
     ("cases", r#"["tests/**/*.c"]"#),
+    ("program", r#""src/main.c""#),
+    ("prepare", r#"[["make", "compiler"]]"#),
+    ("comments", "false"),
     ("exclude", r#"["*/helpers/*"]"#),
     (
         "frontend",
@@ -38,6 +42,12 @@ pub struct Suite {
     pub name: String,
     /// Globs of the sources.
     pub cases: Vec<Template>,
+    /// The one source that is built, of which the cases are only inputs.
+    pub program: Option<Template>,
+    /// The commands that run before its globs are expanded.
+    pub prepare: Vec<Vec<Template>>,
+    /// Whether `//@` lines in its sources are settings, and not another tool's.
+    pub comments: bool,
     /// Files that are neither its cases nor their checks.
     pub exclude: Exclude,
     /// The compiler of its sources, unless Trimaran knows their kind.
@@ -78,10 +88,22 @@ impl Suite {
             .filled_list("cases")?
             .ok_or_else(|| table.missing("cases"))?;
         let keys = [OVERRIDE, Settings::RUN_KEYS, Settings::BUILD_KEYS];
-        Ok(Suite {
+        let program = table
+            .get("program")?
+            .map(|path| Template::parse(path, &["root"]));
+        let suite = Suite {
             cases: Template::parse_all(cases, &["root"])?,
+            program: program.transpose()?,
             ..Suite::without_cases(table, &keys, targets)?
-        })
+        };
+        let mut layers = [&suite.layer].into_iter().chain(&suite.overrides);
+        if suite.program.is_some() && !layers.any(|layer| layer.hands_over_the_case()) {
+            let error = table.wrong("program", "would do the same for every case");
+            return Err(
+                error.help(r#"hand it the case, as in `args = ["{file}"]` or `stdin = "{file}"`"#)
+            );
+        }
+        Ok(suite)
     }
 
     pub(super) fn without_cases(
@@ -112,6 +134,9 @@ impl Suite {
         Ok(Suite {
             name: table.value("name")?.unwrap_or(Suite::DEFAULT_NAME.into()),
             cases: Vec::new(),
+            program: None,
+            comments: table.value("comments")?.unwrap_or(true),
+            prepare: commands(table, "prepare")?,
             exclude: Exclude::read(table)?,
             front_end: FrontEndCommand::read(table)?.map(Arc::new),
             reference: Reference::read(table)?.map(Arc::new),

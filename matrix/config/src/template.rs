@@ -1,15 +1,32 @@
 //! Text with placeholders such as `{dir}`.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use trimaran_files::{path_argument, paths};
+use trimaran_targets::{Profile, Target};
 
 use crate::{Error, Place, Placed};
 
 /// What any setting of a case may use.
-pub const OF_CASE: &[&str] = &["root", "file", "dir", "stem", "target"];
+pub const OF_CASE: &[&str] = &[
+    "root", "file", "dir", "stem", "profile", "target", "arch", "triple", "sysroot", "cc", "cxx",
+    "ar",
+];
+
+/// Those that differ between targets.
+pub const OF_TARGET: &[&str] = OF_CASE.split_at(5).1;
+
+/// What `{results}` expands to until the program is launched. No setting can hold a NUL.
+pub const RESULTS: &str = "\0results\0";
+
+/// Knows the paths that `{sysroot}`, `{cc}`, `{cxx}` and `{ar}` stand for on one target.
+pub trait Tools: Sync {
+    /// The path for a placeholder's name, or why there is none.
+    fn path(&self, placeholder: &str) -> Result<PathBuf, String>;
+}
 
 /// Text from a config or a comment, whose placeholders are filled in for each cell.
 #[derive(Debug, Clone)]
@@ -27,18 +44,21 @@ enum Part {
     Placeholder(&'static str),
 }
 
-/// What the placeholders stand for.
-#[derive(Debug, Clone, Copy)]
+/// What the placeholders stand for. One that has no value here stays as it was written.
+#[derive(Clone, Copy)]
 pub struct Values<'a> {
     /// The root, as an absolute path.
     pub root: &'a Path,
     /// The case's source, from the root.
     pub file: &'a Path,
-    /// The target's name.
-    pub target: &'a str,
-    /// The file that a front end must write.
-    pub out: Option<&'a Path>,
+    /// The cell's target and profile.
+    pub cell: Option<(&'a Target, Profile)>,
+    /// The paths of a front end's own placeholders, by name.
+    pub paths: &'a [(&'a str, &'a Path)],
+    tools: Option<ToolPath<'a>>,
 }
+
+type ToolPath<'a> = &'a dyn Fn(&str) -> Option<PathBuf>;
 
 impl Template {
     /// Only a word in braces is a placeholder, so JSON and a shell's `${NAME}` stay as they are.
@@ -96,9 +116,17 @@ impl Template {
 
     /// Whether the text can differ between cases or targets.
     pub fn varies_by_case(&self) -> bool {
-        ["file", "dir", "stem", "target"]
-            .iter()
-            .any(|name| self.uses(name))
+        self.names_the_case() || self.varies_by_cell()
+    }
+
+    /// Whether the text depends on the case's source.
+    pub fn names_the_case(&self) -> bool {
+        ["file", "dir", "stem"].iter().any(|name| self.uses(name))
+    }
+
+    /// Whether the text can differ between the cells of a case.
+    pub fn varies_by_cell(&self) -> bool {
+        self.uses("profile") || OF_TARGET.iter().any(|name| self.uses(name))
     }
 
     /// For commands that start in the root: `{file}` and `{dir}` are relative.
@@ -108,14 +136,12 @@ impl Template {
 
     /// For a program that starts elsewhere: `{file}` and `{dir}` are absolute.
     pub fn expand_absolute(&self, values: Values) -> String {
-        let root = format!("{}/", values.root.display());
-        self.fill(|name, before| match name {
-            "file" | "dir" if !before.ends_with(&root) => {
-                let path = paths::tidy(&values.root.join(values.of(name)));
-                path.display().to_string()
-            }
-            _ => values.of(name),
-        })
+        self.fill(|name, before| values.absolute(name, before))
+    }
+
+    /// As [`Template::expand_glob`], for a glob that does not start in the root.
+    pub fn expand_absolute_glob(&self, values: Values) -> String {
+        self.fill(|name, before| globset::escape(&values.absolute(name, before)))
     }
 
     /// A file's name may hold characters that mean something in a glob.
@@ -144,29 +170,70 @@ impl Template {
 }
 
 impl<'a> Values<'a> {
-    /// The values for one case and target, with no `{out}`.
-    pub fn new(root: &'a Path, file: &'a Path, target: &'a str) -> Self {
+    /// The values for one case, before targets come into it.
+    pub fn new(root: &'a Path, file: &'a Path) -> Self {
         Values {
             root,
             file,
-            target,
-            out: None,
+            cell: None,
+            paths: &[],
+            tools: None,
         }
     }
 
+    /// The values for one of its cells.
+    pub fn on(self, target: &'a Target, profile: Profile) -> Self {
+        let cell = Some((target, profile));
+        Values { cell, ..self }
+    }
+
+    /// Has `expand` work with these values and the paths of `tools`. It is an error if it uses one
+    /// that the tools do not have.
+    pub fn with_tools<T>(
+        self,
+        tools: Option<&dyn Tools>,
+        expand: impl FnOnce(Values) -> T,
+    ) -> Result<T, String> {
+        let missing = OnceCell::new();
+        let path = |name: &str| tools?.path(name).map_err(|why| missing.set(why)).ok();
+        let expanded = expand(Values {
+            tools: Some(&path),
+            ..self
+        });
+        missing.into_inner().map_or(Ok(expanded), Err)
+    }
+
     fn of(&self, placeholder: &str) -> String {
-        let path = match placeholder {
-            "target" => return self.target.to_owned(),
-            "stem" => self.file.file_stem().unwrap_or_default().into(),
-            "root" => self.root.to_owned(),
-            "file" => path_argument(self.file),
-            "dir" if paths::folder_of(self.file) == Path::new("") => ".".into(),
-            "dir" => path_argument(paths::folder_of(self.file)),
-            _ => self
-                .out
-                .expect("`{out}` has a value wherever it is allowed")
-                .to_owned(),
+        let path = match (placeholder, self.cell) {
+            ("results", _) => return RESULTS.to_owned(),
+            ("target", Some((target, _))) => return target.to_string(),
+            ("arch", Some((target, _))) => return target.architecture.name.to_owned(),
+            ("triple", Some((target, _))) => return target.llvm_triple(),
+            ("profile", Some((_, profile))) => return profile.to_string(),
+            ("stem", _) => Some(self.file.file_stem().unwrap_or_default().into()),
+            ("root", _) => Some(self.root.to_owned()),
+            ("file", _) => Some(path_argument(self.file)),
+            ("dir", _) if paths::folder_of(self.file) == Path::new("") => Some(".".into()),
+            ("dir", _) => Some(path_argument(paths::folder_of(self.file))),
+            _ => match self.paths.iter().find(|(name, _)| *name == placeholder) {
+                Some((_, path)) => Some(path.to_path_buf()),
+                None => self.tools.and_then(|path| path(placeholder)),
+            },
         };
-        path.display().to_string()
+        path.map_or_else(
+            || format!("{{{placeholder}}}"),
+            |path| path.display().to_string(),
+        )
+    }
+
+    /// The value that follows the text `before`, with `{file}` and `{dir}` made absolute.
+    fn absolute(&self, placeholder: &str, before: &str) -> String {
+        let follows_root = before.ends_with(&format!("{}/", self.root.display()));
+        if follows_root || !matches!(placeholder, "file" | "dir") {
+            return self.of(placeholder);
+        }
+        paths::tidy(&self.root.join(self.of(placeholder)))
+            .display()
+            .to_string()
     }
 }

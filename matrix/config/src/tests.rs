@@ -27,7 +27,11 @@ fn every_key_is_read_however_the_file_is_saved() {
         let layers = config.suites[0].layers_for("tests/upper_case/main.my");
         assert_eq!(layers[0].settings.stack, Some(64 << 20));
         assert_eq!(
-            layers[1].settings.xfail.as_deref(),
+            layers[1]
+                .settings
+                .xfail
+                .as_ref()
+                .map(|xfail| xfail.why.as_str()),
             Some("towupper differs")
         );
         assert_eq!(config.suites[0].layers_for("tests/other/main.my").len(), 2);
@@ -146,12 +150,7 @@ fn only_a_word_in_braces_is_a_placeholder() {
         cases = ["*.c"]
         args = ["{dir}/{stem}.in", "{root}/{file}", "${HOME} {\"a\": 1} {{dir}} *.{c,h}"]"#;
     let config = parse(text).unwrap();
-    let values = Values {
-        root: Path::new("/r"),
-        file: Path::new("-t/a.c"),
-        target: "",
-        out: None,
-    };
+    let values = Values::new(Path::new("/r"), Path::new("-t/a.c"));
     let args = config.suites[0].layer.settings.args.as_ref().unwrap();
     assert_eq!(args[0].expand(values), "./-t/a.in");
     assert_eq!(args[0].expand_absolute(values), "/r/-t/a.in");
@@ -186,7 +185,7 @@ fn every_settings_example_is_valid() {
 fn a_later_layer_replaces_values_and_appends_to_lists() {
     let source = "//@ args = ['a']\n//@ stderr = 'a'\n//@ args = ['{stem}']\n//@ stderr = 'b'";
     let layers = layers_in("x.c", source.as_bytes(), &TargetTable::default()).unwrap();
-    let values = Values::new(Path::new("/"), Path::new("x.c"), "");
+    let values = Values::new(Path::new("/"), Path::new("x.c"));
     let cell = RunSettings::resolve(&layers.iter().collect::<Vec<_>>(), values);
     assert_eq!(cell.args, ["x"]);
     assert_eq!(cell.stderr, ["a", "b"]);

@@ -1,26 +1,35 @@
 //! From what a front end gave to an executable.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use trimaran_config::Codegen;
-use trimaran_producers::{Failure, FailureKind, Step, Unit};
-use trimaran_targets::Profile;
+use trimaran_context::warnings_in;
+use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
+use trimaran_sysroots::{DriverKind, other_machine};
+use trimaran_targets::{ObjectFormat, Profile};
 use trimaran_toolchain::{
-    DriverKind, LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
+    LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
 };
 
 use crate::Engine;
 
 /// What goes into a program beside its own code.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Ingredients {
     /// C, assembly, IR, objects and archives, from the root.
     pub sources: Vec<PathBuf>,
     /// Flags for the C driver.
     pub cflags: Vec<String>,
+    /// The same for C++.
+    pub cxxflags: Vec<String>,
+    /// More flags for some of the `sources`.
+    pub source_flags: BTreeMap<PathBuf, Vec<String>>,
+    /// IR is built although it names another target.
+    pub ignore_triple: bool,
     /// Names, paths and flags for the link.
     pub libs: Vec<String>,
     /// What turns IR into an object.
@@ -44,12 +53,14 @@ pub struct Job<'a> {
     pub profile: Profile,
     /// What the program is for.
     pub purpose: Purpose,
+    /// Other cells wait for this very program.
+    pub is_awaited: bool,
     /// For each tool that runs.
     pub timeout: Duration,
 }
 
 /// A program.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Built {
     /// Its bytes.
     pub executable: Arc<[u8]>,
@@ -79,6 +90,9 @@ pub enum Purpose {
 
 impl Engine {
     pub(crate) fn compile_and_link(&self, job: Job) -> Result<Built, Failure> {
+        if let Code::Executable(program) = &job.unit.code {
+            return ready_made(job, program);
+        }
         if matches!(job.purpose, Purpose::Cell | Purpose::Shipping) {
             return self.executable(job);
         }
@@ -107,7 +121,7 @@ impl Engine {
         let has_no_use_for_symbols = job.purpose == Purpose::Running && job.unit.runtime.is_some();
         let strip = job.profile == Profile::Release || has_no_use_for_symbols;
         let started = Instant::now();
-        let own = (!job.unit.shared).then(|| self.object(job)).transpose()?;
+        let own = self.own_objects(job)?;
         let others = self.shared_objects(job)?;
         let codegen_time = started.elapsed();
 
@@ -165,6 +179,47 @@ impl Engine {
         failure.message = format!("undefined symbol {}", described.join("; "));
         failure
     }
+}
+
+/// The program of a front end that links by itself.
+fn ready_made(job: Job, program: &[u8]) -> Result<Built, Failure> {
+    let Ingredients {
+        sources,
+        cflags,
+        cxxflags,
+        libs,
+        ..
+    } = job.ingredients;
+    if !(sources.is_empty() && cflags.is_empty() && cxxflags.is_empty() && libs.is_empty()) {
+        let message = "`sources`, `cflags` and `libs` have no effect on a front end that links by \
+                       itself: hand them to it in its command or in `frontend-args`";
+        return Err(Failure::new(Step::Link, FailureKind::Toolchain, message));
+    }
+    let target = &job.toolchain.target;
+    let problem = match object::File::parse(program) {
+        Ok(file) => other_machine(&file, target).map(|machine| format!("it is for {machine}")),
+        Err(_)
+            if program.starts_with(b"\0asm")
+                && target.system().object_format == ObjectFormat::Wasm =>
+        {
+            None
+        }
+        Err(_) => Some("it is no executable".to_owned()),
+    };
+    if let Some(problem) = problem.or_else(|| check_program(target, program).err()) {
+        let message = format!("the front end's program is not fit for {target}: {problem}");
+        return Err(Failure {
+            notes: vec!["have it link with `{cc}`, which builds for the cell's target".to_owned()],
+            ..Failure::new(Step::Link, FailureKind::Toolchain, message)
+        });
+    }
+    Ok(Built {
+        executable: program.into(),
+        cached: false,
+        headers: Vec::new(),
+        warnings: warnings_in(&job.unit.remarks),
+        link_time: Duration::ZERO,
+    })
 }
 
 fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {

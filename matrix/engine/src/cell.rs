@@ -57,6 +57,11 @@ impl PlannedCell<'_> {
         self.tools.target()
     }
 
+    /// Whether it gets as far as a build.
+    pub fn is_built(&self) -> bool {
+        self.setup.skip.is_none() && self.setup.unresolved.is_none()
+    }
+
     /// What runs its program, unless that is not meant to run.
     pub fn runner(&self) -> Option<&Runner> {
         let runner = self.tools.runner.as_ref().ok()?.as_ref();
@@ -71,12 +76,15 @@ impl PlannedCell<'_> {
 
     /// What its stdout is held against.
     pub fn oracle(&self) -> Oracle {
-        if self.runner().is_none() || self.case.test.is_some() {
+        let setup = &self.setup;
+        if self.runner().is_none() || self.case.test.is_some() || setup.ignores_stdout {
             Oracle::NotNeeded
-        } else if self.setup.has_expected {
+        } else if setup.has_expected || setup.expected_text.is_some() {
             Oracle::Expected
         } else if self.has_reference_output() {
             Oracle::Reference
+        } else if setup.check.is_some() || setup.results.is_some() {
+            Oracle::NotNeeded
         } else {
             Oracle::Nothing
         }
@@ -90,6 +98,7 @@ impl PlannedCell<'_> {
             toolchain: &self.tools.toolchain,
             profile: self.profile,
             purpose: self.purpose,
+            is_awaited: self.case.program.is_some(),
             timeout: self.setup.back_end_timeout(),
         }
     }

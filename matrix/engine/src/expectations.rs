@@ -5,10 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use trimaran_config::{Compared, Declared, Values};
-use trimaran_judge::{Check, Expectations, checks};
-use trimaran_model::Xfail;
+use trimaran_config::{Compared, Declared, Values, XfailSetting};
+use trimaran_judge::checks::Matcher;
+use trimaran_judge::{Check, Expectations, Fault, checks};
+use trimaran_model::{Phase, Xfail};
 use trimaran_process::{Ending, Finished};
+use trimaran_producers::Failure;
 
 use crate::launch::refuse_pipe;
 use crate::{BuiltCell, Engine, PlannedCell};
@@ -22,6 +24,10 @@ pub struct Oracles {
     pub reference: Option<Result<Arc<Finished>, String>>,
     /// The text of a source that is meant not to compile, which its compiler may quote.
     pub source: String,
+    /// The directives of `check`.
+    pub check: Option<Matcher>,
+    /// The program's assembly, and the directives of `check-asm`.
+    pub check_asm: Option<checks::AssemblyMatches>,
 }
 
 impl Engine {
@@ -33,21 +39,37 @@ impl Engine {
         for cell in cells {
             let PlannedCell { case, setup, .. } = cell.planned;
             let mut oracles = Oracles::default();
-            if !setup.compile_error.is_empty() {
+            let reads_source = !setup.compile_error.is_empty()
+                || setup.check.is_some()
+                || setup.check_asm.is_some();
+            if reads_source {
                 let source = fs::read(self.root().join(&case.source)).unwrap_or_default();
+                let matcher = |prefix, what| self.matcher(cell.planned, &source, prefix, what);
                 oracles.source = String::from_utf8_lossy(&source).into_owned();
+                oracles.check = setup.check.as_ref().map(|prefix| matcher(prefix, "stdout"));
+                if let (Some(prefix), Ok(_)) = (&setup.check_asm, &cell.program) {
+                    oracles.check_asm = Some(checks::AssemblyMatches {
+                        assembly: self.assembly_of(cell),
+                        matcher: matcher(prefix, "the assembly"),
+                    });
+                }
             }
-            if cell.runs() && setup.has_expected {
+            if let Some(text) = &setup.expected_text {
+                oracles.expected = Some(Ok(text.clone()));
+            } else if cell.runs() && setup.has_expected && !setup.ignores_stdout {
                 let read = || self.read_expected(&setup.expected);
                 oracles.expected = Some(files.entry(&setup.expected).or_insert_with(read).clone());
             }
             if let Some(reference) = case.reference.as_ref().filter(|_| cell.runs()) {
-                let target = cell.planned.target().to_string();
-                let words = reference.words(Values::new(self.root(), &case.source, &target));
-                let inputs = (&setup.args, &setup.env, &setup.stdin);
+                let planned = cell.planned;
+                let values =
+                    Values::new(self.root(), &case.source).on(planned.target(), planned.profile);
+                let words =
+                    values.with_tools(Some(planned.tools), |values| reference.words(values));
+                let inputs = (&setup.args, &setup.env, &setup.stdin, &setup.copies);
                 let how = (words.clone(), inputs, &setup.cwd, setup.merge_stderr);
                 let ask = || {
-                    let answer = self.run_reference(reference, &words, setup);
+                    let answer = self.run_reference(reference, &words?, setup);
                     answer.map(Arc::new).map_err(|error| error.to_string())
                 };
                 oracles.reference = Some(answers.entry(how).or_insert_with(ask).clone());
@@ -55,6 +77,17 @@ impl Engine {
             all.push(oracles);
         }
         all
+    }
+
+    fn assembly_of(&self, cell: &BuiltCell) -> Result<Arc<[u8]>, Box<Fault>> {
+        let mut text = Vec::new();
+        for unit in cell.unit.iter().flat_map(|unit| unit.with_pieces()) {
+            let assembly = self.assembly(cell.planned.job(unit));
+            let none =
+                |failure: Failure| Box::new(Fault::toolchain(Phase::Codegen, &failure.story()));
+            text.extend(assembly.map_err(none)?.bytes);
+        }
+        Ok(text.into())
     }
 
     /// An expected file's bytes, or why they cannot be read.
@@ -79,8 +112,11 @@ impl PlannedCell<'_> {
         } else {
             let of_run = [
                 self.runner_worked(oracles).map(boxed),
+                setup.results.map(|_| boxed(checks::TestsPass)),
                 self.ends_as().map(boxed),
+                setup.results.map(|_| boxed(checks::ReportIsWhole)),
                 self.matches_reference(oracles).map(boxed),
+                oracles.check.clone().map(checks::StdoutMatches).map(boxed),
                 Some(boxed(checks::StderrContains(setup.stderr.clone()))),
                 oracles
                     .expected
@@ -90,19 +126,26 @@ impl PlannedCell<'_> {
             ];
             let of_run = of_run.into_iter().flatten();
             let of_run = of_run.filter(|_| self.runner().is_some());
-            [boxed(checks::Builds)].into_iter().chain(of_run).collect()
+            let of_build = [
+                Some(boxed(checks::Builds)),
+                oracles.check_asm.clone().map(boxed),
+            ];
+            of_build.into_iter().flatten().chain(of_run).collect()
         };
         Expectations {
             checks,
             oracle: self.oracle(),
             xfail: self.xfail(),
+            skip_exit: setup.skip_exit.map(i32::from),
         }
     }
 
     /// The failure that its settings foresee.
     pub fn xfail(&self) -> Option<Xfail> {
+        let XfailSetting { why, tests } = self.setup.xfail.clone()?;
         Some(Xfail {
-            why: self.setup.xfail.clone()?,
+            why,
+            tests,
             on: self.setup.xfail_on.clone(),
         })
     }
@@ -112,6 +155,7 @@ impl PlannedCell<'_> {
         let reference = oracles.reference.iter().flatten().next();
         let is_meant = |code| {
             self.setup.declares_exit(code)
+                || self.setup.skip_exit.map(i32::from) == Some(code)
                 || reference.is_some_and(|answer| answer.ending == Ending::Exited(code))
         };
 
@@ -132,9 +176,11 @@ impl PlannedCell<'_> {
     }
 
     fn matches_reference(&self, oracles: &Oracles) -> Option<checks::MatchesReference> {
+        let mut compare = self.case.reference.as_ref()?.compare.clone();
+        compare.retain(|&what| what != Compared::Stdout || !self.setup.ignores_stdout);
         Some(checks::MatchesReference {
             answer: oracles.reference.clone()?,
-            compare: self.case.reference.as_ref()?.compare.clone(),
+            compare,
             declared: self.setup.ending.clone(),
             source_name: self.case.source.file_name()?.display().to_string(),
         })

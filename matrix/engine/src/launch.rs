@@ -4,17 +4,21 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use trimaran_config::Input;
-use trimaran_judge::{Fault, NormalForm, Observation, Run};
+use trimaran_config::{Input, ResultsFormat};
+use trimaran_context::ScratchFolder;
+use trimaran_judge::{Fault, NormalForm, Observation, Run, TestReport};
 use trimaran_model::Phase;
 use trimaran_process::{Ending, Finished};
 use trimaran_runners::{Error, Launch};
-use trimaran_toolchain::ScratchFolder;
+use trimaran_targets::Kernel;
 
-use crate::{BuiltCell, Engine, PlannedCell, Setup};
+use crate::{BuiltCell, Engine, PlannedCell, Setup, files};
 
 /// The program's name in every cell, so that one which prints `argv[0]` agrees with itself.
 const PROGRAM: &str = "program";
+
+/// The name of the file that `{results}` stands for.
+pub(crate) const REPORT: &str = "trimaran-results.xml";
 
 /// Of a flood, this much is kept to show what it was.
 const KEPT_OF_FLOOD: usize = 64 << 10;
@@ -37,16 +41,16 @@ impl Engine {
         let (planned, bytes) = (cell.planned, &program.executable);
         let name = format!("{PROGRAM}{}", planned.target().executable_suffix());
         let stage = self.stages.take(&self.context, &name, bytes);
-        let finished = stage.map_err(no_stage).and_then(|stage| {
+        let run = stage.map_err(no_stage).and_then(|stage| {
             let (executable, name) = (stage.executable(), format!("../{PROGRAM}"));
-            let finished = self.launch(planned, bytes, &executable, &name, &stage.work());
+            let run = self.launch(planned, bytes, &executable, &name, &stage.work());
             self.stages.give_back(stage);
-            finished
+            run
         });
-        match finished {
-            Ok(finished) => {
-                cell.timings.run += finished.elapsed.as_secs_f64();
-                planned.observation_of(finished)
+        match run {
+            Ok(run) => {
+                cell.timings.run += run.elapsed.as_secs_f64();
+                Observation::Ran(run)
             }
             Err(error) => Observation::Failed(Fault::toolchain(Phase::Run, &error.to_string())),
         }
@@ -61,18 +65,35 @@ impl Engine {
         executable: &Path,
         name: &str,
         folder: &Path,
-    ) -> Result<Finished, Error> {
-        let runner = cell.runner().expect("the cell is meant to run");
-        let stdin = self.stdin(&cell.setup).map_err(no_stage)?;
-        let folder = &self.working_folder(&cell.setup, folder);
+    ) -> Result<Run, Error> {
+        let (runner, setup) = (
+            cell.runner().expect("the cell is meant to run"),
+            &cell.setup,
+        );
+        let stdin = self.stdin(setup).map_err(no_stage)?;
+        files::copy(&setup.copies, self.root(), folder).map_err(no_stage)?;
+        // WASI's programs see nothing but their working folder.
+        let report = folder.join(REPORT);
+        let is_confined = cell.target().system().kernel == Kernel::Wasi;
+        let report_name = if is_confined {
+            REPORT.into()
+        } else {
+            report.to_string_lossy()
+        };
+        let (args, env) = &setup.reporting_to(&report_name);
+        let dir = &self.working_folder(setup, folder);
         let stdin = stdin.as_ref().map(|stdin| stdin.path.as_path());
-        let launch = cell.launch(executable, name, folder, stdin);
+        let launch = Launch {
+            args,
+            env,
+            ..cell.launch(executable, name, dir, stdin)
+        };
         let finished = runner.run(&self.context.supervisors, program, launch)?;
-        if !finished.succeeded() && is_full(folder) {
+        if !finished.succeeded() && is_full(dir) {
             let message = format!("the disk is full, and the program {}", finished.ending);
             return Err(Error::Toolchain(message));
         }
-        Ok(finished)
+        Ok(cell.run_of(finished, &report))
     }
 
     /// The folder that `cwd` names, or else `usual`.
@@ -121,12 +142,25 @@ impl PlannedCell<'_> {
     }
 
     /// A run of the cell's program, as the judge takes it.
-    pub fn observation_of(&self, mut finished: Finished) -> Observation {
+    pub(crate) fn run_of(&self, mut finished: Finished, report: &Path) -> Run {
+        let report = match self.setup.results {
+            Some(format @ ResultsFormat::Junit) => {
+                let file = Some(report).filter(|file| file.is_file());
+                TestReport::parse(
+                    format,
+                    &file.and_then(|f| fs::read(f).ok()).unwrap_or_default(),
+                )
+            }
+            Some(format) => TestReport::parse(format, &finished.stdout),
+            None => TestReport::default(),
+        };
         if let Ending::OutputLimit(_) | Ending::TimedOut(_) = finished.ending {
             keep_ends(&mut finished.stdout);
             keep_ends(&mut finished.stderr);
         }
-        Observation::Ran(Run {
+        Run {
+            report,
+            elapsed: finished.elapsed,
             ending: finished.ending,
             stdout: finished.stdout,
             stderr: Some(finished.stderr).filter(|_| !self.setup.merge_stderr),
@@ -134,7 +168,7 @@ impl PlannedCell<'_> {
                 crlf_is_lf: self.target().system().writes_crlf,
                 replacements: self.setup.normalize.clone(),
             },
-        })
+        }
     }
 }
 

@@ -6,35 +6,42 @@
 
 mod build;
 mod cell;
+mod directives;
 mod expectations;
+mod files;
 mod launch;
 mod lint;
 mod objects;
+mod pieces;
 mod prepare;
 mod produce;
 mod reference;
 mod resolver;
 mod setup;
 mod stage;
+mod targets;
 mod tools;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use trimaran_cache::{Key, Memo};
-use trimaran_config::Config;
+use trimaran_config::{Config, Error};
+use trimaran_context::BuildContext;
 use trimaran_producers::Failure;
-use trimaran_toolchain::BuildContext;
 use trimaran_worker::Workers;
+
+use self::objects::SharedObject;
+use self::stage::Stages;
 
 pub use self::build::{Built, Ingredients, Job, Purpose};
 pub use self::cell::{BuiltCell, ObservedCell, PlannedCell};
 pub use self::expectations::Oracles;
+pub use self::files::Copied;
 pub use self::lint::Module;
-use self::objects::SharedObject;
+use self::produce::Programs;
 pub use self::resolver::Resolver;
 pub use self::setup::Setup;
-use self::stage::Stages;
 pub use self::tools::{TargetTools, Toolbox};
 
 /// A project, and all that builds and runs its programs.
@@ -44,10 +51,13 @@ pub struct Engine {
     /// Runs tools, and has the cache and the scratch folders.
     pub context: Arc<BuildContext>,
     /// Run LLVM and the built-in compiler.
-    pub workers: Workers,
+    pub workers: Arc<Workers>,
     /// Finds each target's driver and runner.
     pub toolbox: Toolbox,
     shared: Memo<Key, Result<Arc<SharedObject>, Failure>>,
+    /// The commands of `prepare` that have run, each with the number of its twins before it.
+    prepared: Memo<(Vec<String>, usize), Result<(), Error>>,
+    programs: Programs,
     stages: Stages,
 }
 
@@ -62,9 +72,11 @@ impl Engine {
         Engine {
             config,
             context,
-            workers,
+            workers: Arc::new(workers),
             toolbox,
             shared: Memo::default(),
+            prepared: Memo::default(),
+            programs: Programs::default(),
             stages: Stages::default(),
         }
     }

@@ -1,12 +1,12 @@
 //! Finds the IR of some cases, and has the lint read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use trimaran_config::Error;
 use trimaran_files::extension_of;
-use trimaran_producers::Case;
+use trimaran_producers::{Case, Unit};
 use trimaran_targets::{Profile, Target};
 use trimaran_worker::{Finding, Ir};
 
@@ -35,7 +35,9 @@ impl Module {
         let mut resolver = Resolver::new(root, None);
         let mut modules = Vec::new();
         let mut users = BTreeMap::<PathBuf, Vec<bool>>::new();
-        for case in cases {
+        let mut programs = HashSet::new();
+        let is_new = |case: &&Case| case.program.is_none() || programs.insert(case.suite.clone());
+        for case in cases.iter().filter(is_new) {
             let varies = case.producer.varies_with_target();
             let first = modules.len();
             for (index, target) in targets.iter().enumerate() {
@@ -55,7 +57,7 @@ impl Module {
                 }
                 if varies || modules.len() == first {
                     modules.push(Module {
-                        name: case.name.clone(),
+                        name: case.built_from().display().to_string(),
                         origin: Origin::FrontEnd(Box::new((case.clone(), setup, target.clone()))),
                         own_target: varies.then(|| target.clone()),
                     });
@@ -100,10 +102,19 @@ impl Module {
             }
             Origin::FrontEnd(cell) => {
                 let (case, setup, target) = &**cell;
-                let unit = engine.produce(case, setup, target, PROFILE);
+                let unit = engine.code(case, setup, target, PROFILE);
                 let unit = unit.map_err(|failure| format!("{name}: {}", failure.story()))?;
-                let Some(ir) = unit.ir() else { return Ok(None) };
-                lint(ir)?
+                let modules: Vec<Ir> = unit.with_pieces().filter_map(Unit::ir).collect();
+                if modules.is_empty() {
+                    return Ok(None);
+                }
+                let findings: Result<Vec<_>, _> = modules.into_iter().map(lint).collect();
+                let mut findings = findings?.concat();
+                if setup.ingredients.ignore_triple {
+                    let ignored = ["triple", "datalayout", "cpu-attribute"];
+                    findings.retain(|finding| !ignored.contains(&finding.rule.as_str()));
+                }
+                findings
             }
         };
         if let Some(target) = &self.own_target {

@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use trimaran_cache::{Action, Digest, Key, Snapshot};
 use trimaran_config::Codegen;
+use trimaran_context::{ScratchFolder, warnings_in};
 use trimaran_files::paths::folder_of;
 use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
-use trimaran_toolchain::{
-    Artifact, Compilation, DriverKind, IrFlags, ObjectFile, ScratchFolder, Source, needs_unwinder,
-    warnings_in,
-};
+use trimaran_sysroots::DriverKind;
+use trimaran_toolchain::{Artifact, Compilation, IrFlags, ObjectFile, Source, needs_unwinder};
 use trimaran_worker::{Compiled, Ir, Product, Refusal, Retarget};
 
 use crate::{Engine, Ingredients, Job};
@@ -77,14 +76,21 @@ impl Engine {
         let mut cflags = job.ingredients.cflags.clone();
         let result = match (&unit.code, job.ingredients.codegen) {
             (Code::ForDriver, _) => compile(job, Source::File(&unit.source), &cflags, assembly),
-            (Code::C(bytes), _) => {
+            (Code::Object(bytes), _) if !assembly => Ok(Artifact::cached(bytes.clone())),
+            (Code::Object(_) | Code::Executable(_), _) => {
+                let message = "the front end gives machine code, which is not compiled again";
+                Err(Failure::new(Step::Codegen, FailureKind::Toolchain, message))
+            }
+            (Code::Text(bytes), _) => {
+                let headers = unit.headers.iter();
+                let headers: Vec<_> = headers.map(|(name, text)| (&**name, &**text)).collect();
                 // Its own headers are looked for where they would be if it lay beside its source.
                 let beside = path_argument(folder_of(&unit.source));
                 cflags.extend(["-iquote".into(), beside.display().to_string()]);
                 let source = Source::Text {
                     name: &unit.name,
                     bytes,
-                    beside: &[],
+                    beside: &headers,
                 };
                 compile(job, source, &cflags, assembly)
             }
@@ -132,6 +138,7 @@ impl Engine {
             target: target.clone(),
             profile,
             product,
+            ignore_triple: job.ingredients.ignore_triple,
         };
         let action = context.identity.map(|tool| Action {
             kind: "retarget",

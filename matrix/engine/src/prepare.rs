@@ -1,105 +1,87 @@
-//! Finds each target's tools, and proves them before any case and outside every timeout.
+//! `prepare`: the commands that make what a suite needs.
 
-use std::thread;
+use std::time::Duration;
 
-use trimaran_config::{Error, TargetChoice};
-use trimaran_model::{Event, Observer, TargetInfo};
-use trimaran_process::Supervisors;
+use trimaran_config::{Error, Suite, TargetChoice, Template, Values, anchored};
+use trimaran_model::excerpt;
+use trimaran_process::{Command, shell_line};
+use trimaran_targets::Profile;
 
-use crate::{Engine, TargetTools};
+use crate::Engine;
+
+/// Such a command may well build a whole compiler.
+const TIMEOUT: Duration = Duration::from_secs(3600);
+
+const OUTPUT_SHOWN: usize = 8 << 10;
 
 impl Engine {
-    /// The targets that were typed, or else the config's, or else the usual three.
-    pub fn wanted_targets(&self, typed: &[String]) -> Result<Vec<TargetChoice>, Error> {
-        if typed.is_empty() {
-            let configured = self.config.targets.clone();
-            return Ok(configured.unwrap_or_else(TargetChoice::defaults));
-        }
-        all_or_every_error(typed.iter().map(|name| self.toolbox.table.choose(name)))
-    }
-
-    /// The tools of each distinct target.
-    pub fn tools(&self, choices: &[TargetChoice]) -> Result<Vec<TargetTools>, Error> {
-        let mut distinct: Vec<TargetTools> = Vec::new();
-        for tools in all_or_every_error(choices.iter().map(|c| self.toolbox.find(c)))? {
-            if distinct
-                .iter()
-                .all(|known| known.target() != tools.target())
-            {
-                distinct.push(tools);
+    /// Runs the suite's commands in their order. One that names the target or the profile runs for
+    /// each of these `columns`. No command runs twice.
+    pub fn prepare_suite(
+        &self,
+        suite: &Suite,
+        columns: &[(TargetChoice, Profile)],
+    ) -> Result<(), Error> {
+        for command in &suite.prepare {
+            let expand = |values: Values| command.iter().map(|word| word.expand(values)).collect();
+            let values = Values::new(self.root(), "".as_ref());
+            if !command.iter().any(Template::varies_by_cell) {
+                self.run_once(suite, command, expand(values))?;
+                continue;
+            }
+            for (choice, profile) in columns {
+                let tools = self
+                    .toolbox
+                    .find(choice)
+                    .map_err(|e| Error::new(e.to_string()))?;
+                let values = values.on(tools.target(), *profile);
+                let words = values.with_tools(Some(&tools), expand);
+                self.run_once(
+                    suite,
+                    command,
+                    words.map_err(|e| command[0].place.error(e))?,
+                )?;
             }
         }
-        Ok(distinct)
+        Ok(())
     }
 
-    /// Probes the tools, which must all pass.
-    pub fn prove(
+    fn run_once(
         &self,
-        tools: &[TargetTools],
-        observer: Observer,
-    ) -> Result<Vec<TargetInfo>, Error> {
-        // What is plainly missing is reported before zig spends minutes on the other targets.
-        all_or_every_error(tools.iter().map(|tools| tools.runner.clone()))?;
-        all_or_every_error(self.probe_each(tools, observer))
-    }
-
-    /// Probes the targets side by side, and gives each one's result.
-    pub fn probe_each(
-        &self,
-        tools: &[TargetTools],
-        observer: Observer,
-    ) -> Vec<Result<TargetInfo, trimaran_toolchain::Error>> {
-        let probe = |tools: &TargetTools| {
-            let target = &tools.target().to_string();
-            observer(Event::Preparing { target });
-            let probed = tools.probe();
-            observer(Event::Prepared { target });
-            probed.map(|()| describe(tools, &self.context.supervisors))
-        };
-        thread::scope(|scope| {
-            let threads: Vec<_> = tools.iter().map(|t| scope.spawn(|| probe(t))).collect();
-            let results = threads.into_iter().map(|thread| thread.join());
-            results
-                .map(|r| r.expect("a probe does not panic"))
-                .collect()
+        suite: &Suite,
+        written: &[Template],
+        words: Vec<String>,
+    ) -> Result<(), Error> {
+        // Two suites may need the same compiler, but one suite may need `make` twice.
+        let same = suite
+            .prepare
+            .iter()
+            .take_while(|other| !std::ptr::eq(&other[..], written));
+        let texts = |words: &[Template]| words.iter().map(|w| w.text.clone()).collect::<Vec<_>>();
+        let repeat = same.filter(|other| texts(other) == texts(written)).count();
+        self.prepared.get((words.clone(), repeat), || {
+            let line = shell_line(&words);
+            let timeout = suite
+                .layer
+                .settings
+                .build_timeout
+                .unwrap_or_default()
+                .max(TIMEOUT);
+            let command = Command {
+                merge_stderr: true,
+                ..Command::from_words(&anchored(words, self.root()))
+            };
+            let ran = self
+                .context
+                .supervisors
+                .run(&command.dir(self.root()).timeout(timeout));
+            let problem = match ran {
+                Ok(ran) if ran.succeeded() => return Ok(()),
+                Ok(ran) => format!("{}\n{}", ran.ending, excerpt(&ran.stdout, OUTPUT_SHOWN)),
+                Err(error) => format!("did not run: {error}"),
+            };
+            let message = format!("`{line}` of `prepare` {}", problem.trim_end());
+            Err(written[0].place.error(message))
         })
-    }
-}
-
-/// One run should tell a newcomer everything that is missing.
-fn all_or_every_error<T, E: ToString>(
-    results: impl IntoIterator<Item = Result<T, E>>,
-) -> Result<Vec<T>, Error> {
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
-    for result in results {
-        match result.map_err(|error| error.to_string()) {
-            Ok(value) => values.push(value),
-            Err(error) if errors.contains(&error) => {}
-            Err(error) => errors.push(error),
-        }
-    }
-    if errors.is_empty() {
-        Ok(values)
-    } else {
-        Err(Error::new(errors.join("\n")))
-    }
-}
-
-fn describe(tools: &TargetTools, supervisors: &Supervisors) -> TargetInfo {
-    let (target, driver) = (tools.target(), &tools.toolchain.driver);
-    let runner = tools.runner.iter().flatten().next();
-    TargetInfo {
-        target: target.to_string(),
-        architecture: target.architecture.name.to_owned(),
-        platform: target.platform.label().to_owned(),
-        pointer_width: target.architecture.pointer_width,
-        big_endian: target.architecture.big_endian,
-        unsigned_char: target.has_unsigned_char(),
-        driver: driver.words.clone(),
-        driver_version: driver.version.clone(),
-        runner: runner.map(|runner| runner.words()).unwrap_or_default(),
-        runner_version: runner
-            .and_then(|r| r.version(supervisors))
-            .unwrap_or_default(),
     }
 }

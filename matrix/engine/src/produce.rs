@@ -5,12 +5,26 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use trimaran_config::{Error, TargetChoice};
+use trimaran_cache::Memo;
+use trimaran_config::{Error, TargetChoice, Template, Values};
 use trimaran_model::Timings;
 use trimaran_producers::{Case, Failure, Request, Tests, Unit};
 use trimaran_targets::{Profile, Target};
 
-use crate::{BuiltCell, Engine, PlannedCell, Resolver, Setup};
+use crate::{Built, BuiltCell, Engine, Ingredients, PlannedCell, Resolver, Setup};
+
+/// What decides which code a case's producer gives, beside the case.
+type Variant = (Option<Target>, Option<Profile>, Vec<String>);
+
+/// What decides which executable a suite's `program` is.
+type Recipe = (String, Variant, Target, Profile, Ingredients);
+
+/// The code and the executables of the suites' `program`s, by suite.
+#[derive(Default)]
+pub(crate) struct Programs {
+    units: Memo<(String, Variant), Result<Arc<Unit>, Failure>>,
+    built: Memo<Recipe, Result<Built, Failure>>,
+}
 
 impl Engine {
     /// Builds cells of one case, side by side. Its producer runs as seldom as it can: mostly, once.
@@ -18,14 +32,15 @@ impl Engine {
         let mut units = HashMap::new();
         let mut produced = Vec::new();
         for &cell in cells {
-            let producer = &cell.case.producer;
-            let variant = (
-                producer.varies_with_target().then(|| cell.target()),
-                producer.varies_with_profile().then_some(cell.profile),
-            );
-            let started = Instant::now();
-            let produce = || self.produce(&cell.case, &cell.setup, cell.target(), cell.profile);
-            let unit = units.entry(variant).or_insert_with(produce).clone();
+            let (started, variant) = (Instant::now(), self.variant(cell));
+            let produce = || self.produce(cell, false);
+            let unit = if cell.case.program.is_some() {
+                self.programs
+                    .units
+                    .get((cell.case.suite.clone(), variant), produce)
+            } else {
+                units.entry(variant).or_insert_with(produce).clone()
+            };
             produced.push((cell, unit, started.elapsed()));
         }
         let build = |(cell, unit, front_end): (_, _, Duration)| {
@@ -36,8 +51,30 @@ impl Engine {
         produced.into_par_iter().map(build).collect()
     }
 
-    /// Runs a case's producer, which needs no C driver.
-    pub fn produce(
+    fn variant(&self, cell: &PlannedCell) -> Variant {
+        let producer = &cell.case.producer;
+        let values =
+            Values::new(self.root(), cell.case.built_from()).on(cell.target(), cell.profile);
+        let args = &cell.setup.frontend_args;
+        let by_target = producer.varies_with_target() || args.iter().any(Template::varies_by_cell);
+        (
+            by_target.then(|| cell.target().clone()),
+            producer.varies_with_profile().then_some(cell.profile),
+            args.iter().map(|word| word.expand(values)).collect(),
+        )
+    }
+
+    /// Runs a cell's producer. Code that somebody will read is wanted as `one_module`.
+    pub fn produce(&self, cell: &PlannedCell, one_module: bool) -> Result<Arc<Unit>, Failure> {
+        cell.case.producer.produce(Request {
+            tools: Some(cell.tools),
+            one_module: one_module || cell.setup.check_asm.is_some(),
+            ..self.request(&cell.case, &cell.setup, cell.target(), cell.profile)
+        })
+    }
+
+    /// Runs a case's producer for the code alone, which needs no C driver.
+    pub fn code(
         &self,
         case: &Case,
         setup: &Setup,
@@ -53,6 +90,9 @@ impl Engine {
         // No producer lists other tests for another target.
         let target = &TargetChoice::defaults()[0].candidates()[0];
         let list = |program: Case| {
+            if program.program.is_some() {
+                return Vec::new();
+            }
             let setup = Resolver::new(self.root(), None).settings(&program, target, Profile::Debug);
             let request = self.request(&program, &setup, target, Profile::Debug);
             match program.producer.tests(request) {
@@ -78,14 +118,17 @@ impl Engine {
     fn request<'r>(
         &'r self,
         case: &'r Case,
-        setup: &Setup,
+        setup: &'r Setup,
         target: &'r Target,
         profile: Profile,
     ) -> Request<'r> {
         Request {
             context: &self.context,
             workers: &self.workers,
-            source: &case.source,
+            source: case.built_from(),
+            tools: None,
+            args: &setup.frontend_args,
+            one_module: true,
             target,
             profile,
             timeout: setup.tool_timeout(),
@@ -99,7 +142,32 @@ impl Engine {
         unit: Result<Arc<Unit>, Failure>,
     ) -> BuiltCell<'a> {
         let started = Instant::now();
-        let build = |unit: Arc<Unit>| self.compile_and_link(planned.job(&unit));
+        let build = |unit: Arc<Unit>| {
+            let build = || self.compile_and_link(planned.job(&unit));
+            if planned.case.program.is_none() {
+                return build();
+            }
+            let (suite, ingredients) = (
+                planned.case.suite.clone(),
+                planned.setup.ingredients.clone(),
+            );
+            let key = (
+                suite,
+                self.variant(planned),
+                planned.target().clone(),
+                planned.profile,
+                ingredients,
+            );
+            let mut is_first = false;
+            let built = self.programs.built.get(key, || {
+                is_first = true;
+                build()
+            });
+            built.map(|built| Built {
+                link_time: built.link_time * u32::from(is_first),
+                ..built
+            })
+        };
         let program = unit.clone().and_then(build);
         let link = program.as_ref().map_or(0.0, |p| p.link_time.as_secs_f64());
         BuiltCell {

@@ -6,8 +6,8 @@ use trimaran_config::Reference;
 use trimaran_process::{Command, Environment, Finished};
 use trimaran_runners::{ENVIRONMENT, Error};
 
-use crate::launch::no_stage;
-use crate::{Engine, Setup};
+use crate::launch::{REPORT, no_stage};
+use crate::{Engine, Setup, files};
 
 impl Engine {
     /// A reference runs the test, so it sees no more of the caller's environment than a runner.
@@ -25,8 +25,10 @@ impl Engine {
         let fixed = ENVIRONMENT
             .iter()
             .map(|(n, value)| (n.into(), value.into()));
-        let own = setup.env.iter().map(|(n, value)| (n.into(), value.into()));
+        let (args, own) = setup.reporting_to(&empty.join(REPORT).display().to_string());
+        let own = own.into_iter().map(|(n, value)| (n.into(), value.into()));
         let dir = if reference.isolated {
+            files::copy(&setup.copies, self.root(), &empty).map_err(no_stage)?;
             self.working_folder(setup, &empty)
         } else {
             self.root().to_owned()
@@ -37,7 +39,7 @@ impl Engine {
             merge_stderr: setup.merge_stderr,
             timeout: setup.tool_timeout(),
             may_leave_daemons: false,
-            ..Command::from_words(words).args(&setup.args).dir(&dir)
+            ..Command::from_words(words).args(args).dir(&dir)
         };
         Ok(self.context.supervisors.run(&command)?)
     }

@@ -1,19 +1,20 @@
 //! Flattens a case's layers into the settings of one cell.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_config::{
-    BuildSettings, Error, Input, Layer, SourceGlob, Template, Values, first_setting,
+    BuildSettings, Error, Input, Layer, RESULTS, ResultsFormat, SourceGlob, Template, Tools,
+    Values, first_setting,
 };
 use trimaran_files::extension_of;
 use trimaran_producers::{Case, Globs, matches_nothing};
 use trimaran_targets::{Profile, Target};
 
-use crate::{Ingredients, PlannedCell, Purpose, Setup, TargetTools};
+use crate::{Ingredients, PlannedCell, Purpose, Setup, TargetTools, files};
 
 /// Gives cells their settings, and remembers what it learnt of the files on the way.
 pub struct Resolver<'a> {
@@ -38,43 +39,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A cell that is skipped, or never runs, does not need the files that it would use.
-    pub fn for_cell(
-        &mut self,
-        case: &Case,
-        target: &Target,
-        profile: Profile,
-    ) -> Result<Setup, Error> {
-        let layers = case.layers_for(target, profile);
-        let (mut setup, globs) = self.flatten(case, target, &layers);
-        if setup.skip.is_none() {
-            self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
-        }
-        if setup.runs() {
-            self.check_run_paths(&layers, &setup)?;
-        }
-        Ok(setup)
-    }
-
-    /// For a program that is built whatever its settings say about testing it.
-    fn for_build(
-        &mut self,
-        case: &Case,
-        target: &Target,
-        profile: Profile,
-    ) -> Result<Setup, Error> {
-        let (mut setup, globs) = self.flatten(case, target, &case.layers_for(target, profile));
-        self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
-        Ok(setup)
-    }
-
-    /// The settings alone, without the files of `sources`.
-    pub fn settings(&self, case: &Case, target: &Target, profile: Profile) -> Setup {
-        self.flatten(case, target, &case.layers_for(target, profile))
-            .0
-    }
-
-    /// Plans a cell. Only in a matrix is one that is skipped not built.
+    /// Plans a cell.
     pub fn plan<'t>(
         &mut self,
         case: &Arc<Case>,
@@ -82,30 +47,85 @@ impl<'a> Resolver<'a> {
         profile: Profile,
         purpose: Purpose,
     ) -> Result<PlannedCell<'t>, Error> {
-        let setup = match purpose {
-            Purpose::Cell => self.for_cell(case, tools.target(), profile)?,
-            _ => self.for_build(case, tools.target(), profile)?,
-        };
         Ok(PlannedCell {
+            setup: self.resolve(case, tools.target(), profile, Some(tools), purpose)?,
             case: case.clone(),
-            setup,
             tools,
             profile,
             purpose,
         })
     }
 
+    /// The settings of a cell, whatever tools it would have.
+    pub fn for_cell(
+        &mut self,
+        case: &Case,
+        target: &Target,
+        profile: Profile,
+    ) -> Result<Setup, Error> {
+        self.resolve(case, target, profile, None, Purpose::Cell)
+    }
+
+    /// The settings alone, without the files that they name.
+    pub fn settings(&self, case: &Case, target: &Target, profile: Profile) -> Setup {
+        let values = Values::new(self.root, &case.source).on(target, profile);
+        self.flatten(case, values, &case.layers_for(target, profile))
+            .0
+    }
+
+    /// In a matrix, a cell that is skipped, or never runs, does not need the files that it would
+    /// use. Elsewhere a program is built whatever its settings say about testing it.
+    fn resolve(
+        &mut self,
+        case: &Case,
+        target: &Target,
+        profile: Profile,
+        tools: Option<&dyn Tools>,
+        purpose: Purpose,
+    ) -> Result<Setup, Error> {
+        let layers = case.layers_for(target, profile);
+        let values = Values::new(self.root, &case.source).on(target, profile);
+        let flattened = values.with_tools(tools, |values| self.flatten(case, values, &layers));
+        let in_case = |why| Error::new(format!("{}: {why}", case.name));
+        let (mut setup, globs) = flattened.map_err(in_case)?;
+        if setup.skip.is_none() || purpose != Purpose::Cell {
+            self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
+        }
+        if !setup.frontend_args.is_empty() && case.front_end.is_none() {
+            let place = &setup.frontend_args[0].place;
+            return Err(place.error("`frontend-args` has no effect without a `frontend`"));
+        }
+        if setup.runs() && matches!(purpose, Purpose::Cell | Purpose::Shipping) {
+            self.check_run_paths(&layers, &setup)?;
+            for glob in setup.files.clone() {
+                if setup.cwd.is_some() {
+                    let message =
+                        "`files` are only copied into a new folder, and `cwd` names one of yours";
+                    return Err(glob.template.place.error(message));
+                }
+                setup
+                    .copies
+                    .extend(files::find(&mut self.globs, self.root, &glob, case)?);
+            }
+            check_own_tests(&setup).map_err(|why| in_case(why.to_owned()))?;
+        }
+        Ok(setup)
+    }
+
     /// The globs of `sources` are left for the caller, since a skipped cell needs no files.
-    fn flatten(&self, case: &Case, target: &Target, layers: &[&Layer]) -> (Setup, Vec<SourceGlob>) {
-        let target = target.to_string();
-        let values = Values::new(self.root, &case.source, &target);
-        let build = BuildSettings::resolve(layers, values);
+    fn flatten(&self, case: &Case, values: Values, layers: &[&Layer]) -> (Setup, Vec<SourceGlob>) {
+        let mut of_program = values;
+        of_program.file = case.built_from();
+        let build = BuildSettings::resolve(layers, of_program);
         let mut run = case.run_settings(layers, values);
         run.timeout = self.timeout.unwrap_or(run.timeout);
         let setup = Setup {
             ingredients: Ingredients {
                 sources: case.parts.clone(),
                 cflags: build.cflags,
+                cxxflags: build.cxxflags,
+                source_flags: BTreeMap::new(),
+                ignore_triple: build.ignore_triple,
                 libs: build.libs,
                 codegen: build.codegen,
                 pointer_widths: build.pointer_widths,
@@ -113,6 +133,11 @@ impl<'a> Resolver<'a> {
             },
             expected: run.expected_file.as_ref().unwrap_or(&case.expected).clone(),
             has_expected: run.expected_file.is_some(),
+            expected_text: None,
+            ignores_stdout: false,
+            unresolved: None,
+            copies: Vec::new(),
+            frontend_args: build.frontend_args,
             build_timeout: build.build_timeout,
             run,
         };
@@ -138,7 +163,7 @@ impl<'a> Resolver<'a> {
     /// A file of `sources` is shared between cases, so none of them takes settings from it.
     fn refuse_settings_in(&mut self, source: &Path, case: &Case) -> Result<(), Error> {
         let is_text = ["c", "s", "ll"].contains(&extension_of(source).as_str());
-        if !is_text || self.without_settings.contains(source) {
+        if !is_text || !case.reads_comments || self.without_settings.contains(source) {
             return Ok(());
         }
         // If the file cannot be read, its compiler will say so. A pipe might never end.
@@ -169,7 +194,7 @@ impl<'a> Resolver<'a> {
         if found.is_empty() && !glob.may_match_nothing {
             return Err(matches_nothing(pattern));
         }
-        found.retain(|file| *file != case.source);
+        found.retain(|file| file != case.built_from());
         let is_linkable = |file: &PathBuf| {
             ["c", "s", "ll", "bc", "o", "a"].contains(&extension_of(file).as_str())
         };
@@ -212,4 +237,20 @@ impl<'a> Resolver<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// `{results}` and an `xfail` of single tests only mean something with `results`.
+fn check_own_tests(setup: &Setup) -> Result<(), &'static str> {
+    let mut words = setup
+        .args
+        .iter()
+        .chain(setup.env.iter().map(|(_, value)| value));
+    let names_report = words.any(|word| word.contains(RESULTS));
+    if names_report != (setup.results == Some(ResultsFormat::Junit)) {
+        return Err("`results = \"junit\"` and a `{results}` in `args` or `env` need each other");
+    }
+    if setup.results.is_none() && setup.xfail.as_ref().is_some_and(|x| !x.tests.is_empty()) {
+        return Err("`xfail` names a test, but without `results` the program reports none");
+    }
+    Ok(())
 }

@@ -2,12 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use trimaran_config::{Declared, FILE_NAME, Input, RunSettings};
+use trimaran_config::{Declared, FILE_NAME, Input, RESULTS, RunSettings, Template};
 use trimaran_producers::Case;
 
-use crate::Ingredients;
+use crate::{Copied, Ingredients};
 
 /// A short `timeout` is meant for the program, so its compiler still gets this long.
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(10);
@@ -26,6 +27,16 @@ pub struct Setup {
     pub expected: PathBuf,
     /// The expected file was found or configured, so it has to be there.
     pub has_expected: bool,
+    /// The expected output itself, where a lookup gave it. It takes the place of the file.
+    pub expected_text: Option<Arc<[u8]>>,
+    /// Stdout is neither judged nor compared between cells.
+    pub ignores_stdout: bool,
+    /// Why the cell fails before it is built: a setting of its case could not be looked up.
+    pub unresolved: Option<String>,
+    /// The files that are copied into its working folder.
+    pub copies: Vec<Copied>,
+    /// More arguments for its front end.
+    pub frontend_args: Vec<Template>,
     pub(crate) build_timeout: Option<Duration>,
     pub(crate) run: RunSettings,
 }
@@ -57,6 +68,16 @@ impl Setup {
             .unwrap_or(self.tool_timeout() * BACK_END_FACTOR)
     }
 
+    /// The program's arguments and variables, with `file` for `{results}`.
+    pub fn reporting_to(&self, file: &str) -> (Vec<String>, Vec<(String, String)>) {
+        let fill = |word: &String| word.replace(RESULTS, file);
+        let variables = self
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), fill(value)));
+        (self.args.iter().map(fill).collect(), variables.collect())
+    }
+
     /// Whether the settings name this very exit code.
     pub fn declares_exit(&self, code: i32) -> bool {
         matches!(self.ending, Some(Declared::Exit(declared)) if i32::from(declared) == code)
@@ -64,7 +85,11 @@ impl Setup {
 
     /// The user's files that a cell reads, apart from its expected file. They are from the root.
     pub fn inputs(&self, case: &Case, root: &Path) -> Vec<PathBuf> {
-        let mut inputs = vec![case.source.clone(), FILE_NAME.into()];
+        let mut inputs = vec![
+            case.source.clone(),
+            case.built_from().to_owned(),
+            FILE_NAME.into(),
+        ];
         inputs.extend_from_slice(&self.ingredients.sources);
         inputs.extend(self.ingredients.libs.iter().map(PathBuf::from));
         if let Some(Input::File(stdin)) = &self.stdin {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, io};
 
+use trimaran_context::{BuildContext, ScratchFolder};
 use trimaran_process::{rewrite_executable, write_executable};
-use trimaran_toolchain::{BuildContext, ScratchFolder};
 
 const WORK: &str = "work";
 

@@ -1,18 +1,18 @@
 //! Finds the driver and the runner for a target, and proves them on a probe.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_cache::{Digest, Key};
-use trimaran_config::{Place, TargetChoice, TargetOptions, TargetTable};
+use trimaran_config::{Place, TargetChoice, TargetOptions, TargetTable, Tools};
+use trimaran_context::{BuildContext, Error};
 use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_runners::{Launch, Runner, RunnerOptions};
+use trimaran_sysroots::{Drivers, Registry, Sysroot};
 use trimaran_targets::Target;
-use trimaran_toolchain::{
-    BuildContext, Drivers, Error, PROBE_OUTPUT, Registry, Sysroot, Toolchain,
-};
+use trimaran_toolchain::{PROBE_OUTPUT, Toolchain};
 
 /// Finds each target's tools.
 pub struct Toolbox {
@@ -127,6 +127,23 @@ fn sysroot_for(target: &Target, options: &TargetOptions) -> Result<Option<Sysroo
             gone.target
         ))),
         registered => Ok(registered.map(|registered| registered.sysroot)),
+    }
+}
+
+impl Tools for TargetTools {
+    fn path(&self, placeholder: &str) -> Result<PathBuf, String> {
+        let target = self.target();
+        let sysroot = self
+            .toolchain
+            .sysroot
+            .clone()
+            .or_else(|| Sysroot::of_distribution(target));
+        match (placeholder, sysroot) {
+            ("sysroot", Some(sysroot)) => Ok(sysroot.path),
+            _ => Err(format!(
+                "{target} has nothing that `{{{placeholder}}}` could stand for"
+            )),
+        }
     }
 }
 

@@ -39,6 +39,7 @@ impl<'a> OutsidePrograms<'a> {
             return Err(Error::Generator(message));
         }
         let suite = suite_named(&harness.engine.config.suites, suite)?;
+        harness.engine.prepare_suite(suite, &[])?;
         let root = &harness.engine.config.root;
         suite
             .front_end

@@ -1,11 +1,12 @@
 //! What was seen of a cell.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
-use trimaran_model::{Difference, Phase};
+use trimaran_model::{Difference, Phase, Status, excerpt};
 use trimaran_process::Ending;
 
-use crate::{Fault, NormalForm};
+use crate::{Fault, NormalForm, TestReport};
 
 /// How far a cell got, and what it did there.
 #[derive(Debug, Clone)]
@@ -29,6 +30,10 @@ pub struct Run {
     pub stdout: Vec<u8>,
     /// Its stderr, unless the streams are merged.
     pub stderr: Option<Vec<u8>>,
+    /// What it said of its own tests, if it is meant to.
+    pub report: TestReport,
+    /// How long it took.
+    pub elapsed: Duration,
     /// The form in which its streams are compared.
     pub normal_form: NormalForm,
 }
@@ -53,6 +58,30 @@ impl Run {
     /// The stream that holds what it wrote to stderr.
     pub fn messages(&self) -> &[u8] {
         self.stderr.as_ref().unwrap_or(&self.stdout)
+    }
+
+    /// Why the program says that it tested nothing, if it does. A test that failed outweighs that.
+    pub(crate) fn skips(&self, skip_exit: Option<i32>) -> Option<String> {
+        let tests = &self.report.tests;
+        if tests.iter().any(|test| test.status == Status::Failed) {
+            return None;
+        }
+        if skip_exit.is_some_and(|code| self.ending == Ending::Exited(code)) {
+            let streams = [self.messages(), &self.stdout].map(String::from_utf8_lossy);
+            let said = streams
+                .iter()
+                .find_map(|text| text.trim_end().lines().last());
+            let said = said.map(|line| format!(": {}", excerpt(line.as_bytes(), 200)));
+            return Some(format!("it {}{}", self.ending, said.unwrap_or_default()));
+        }
+        let is_whole = self.report.flaw.is_none() && self.ending == Ending::Exited(0);
+        let all_skipped = tests.iter().all(|test| test.status == Status::Skipped);
+        let first = tests.first().filter(|_| is_whole && all_skipped)?;
+        Some(
+            format!("all its tests are skipped: {}", first.message)
+                .trim_end_matches([':', ' '])
+                .to_owned(),
+        )
     }
 
     /// Compares one of its streams with what is wanted. Each side is a name and its bytes.

@@ -23,6 +23,8 @@ fn run(ending: Ending, stdout: &str, stderr: &str) -> Run {
         stdout: stdout.into(),
         stderr: Some(stderr.into()),
         normal_form: NormalForm::default(),
+        report: TestReport::default(),
+        elapsed: Duration::ZERO,
     }
 }
 
@@ -48,6 +50,7 @@ fn xfail(on: &[Reason]) -> Option<Xfail> {
     Some(Xfail {
         why: "known".into(),
         on: on.to_vec(),
+        tests: Vec::new(),
     })
 }
 
@@ -336,5 +339,55 @@ proptest! {
         };
         let log = format!("error: another\n{gutter}{line}\n");
         prop_assert_eq!(judge(&rejected(&log), check, None), "failed:compile");
+    }
+}
+
+#[test]
+fn a_program_s_own_tests_decide_and_xfail_can_name_them() {
+    let (both_pass, b_fails) = ("1..2\nok a\nok b\n", "1..2\nok a\nnot ok b\n");
+    for (tap, ending, named, wanted) in [
+        (both_pass, Exited(0), None, "passed"),
+        (both_pass, Exited(1), None, "failed:exit"),
+        (b_fails, Exited(0), None, "failed:output"),
+        (b_fails, Exited(77), None, "failed:output"),
+        ("1..2\nok a\n", Exited(0), None, "failed:output"),
+        ("1..2\nok a\n", SIGABRT, None, "failed:signal"),
+        ("", Exited(0), None, "failed:output"),
+        ("", Exited(77), None, "skipped"),
+        ("1..0 # SKIP\n", Exited(0), None, "skipped"),
+        (b_fails, Exited(1), Some("b"), "xfailed:output"),
+        (b_fails, Exited(1), Some("a"), "failed:output"),
+        (b_fails, SIGABRT, Some("b"), "failed:signal"),
+        (
+            "1..3\nok a\nnot ok b\n",
+            Exited(1),
+            Some("b"),
+            "failed:output",
+        ),
+        (b_fails, Exited(1), Some("*"), "failed:unexpected-pass"),
+        (both_pass, Exited(0), Some("b"), "failed:unexpected-pass"),
+        (both_pass, Exited(0), Some("c"), "failed:unexpected-pass"),
+    ] {
+        let observation = Observation::Ran(Run {
+            report: TestReport::parse(trimaran_config::ResultsFormat::Tap, tap.as_bytes()),
+            ..run(ending, tap, "")
+        });
+        let expectations = Expectations {
+            checks: vec![
+                Box::new(TestsPass),
+                Box::new(ends(Declared::Exit(0))),
+                Box::new(ReportIsWhole),
+            ],
+            xfail: named.map(|name| Xfail {
+                tests: vec![name.into()],
+                ..xfail(&[]).unwrap()
+            }),
+            skip_exit: Some(77),
+            ..Expectations::default()
+        };
+        let verdict = &judge_case(&[("cell", &observation, &expectations)])[0];
+        assert_eq!(word(verdict), wanted, "{tap:?}, {ending}, {named:?}");
+        let has_failed_test = verdict.tests.iter().any(|t| t.status == Status::Failed);
+        assert!(!has_failed_test || verdict.status == Status::Failed);
     }
 }

@@ -1,6 +1,6 @@
 //! From a cell's fault and its `xfail` to its status.
 
-use trimaran_model::{Cell, Oracle, Phase, Reason, Status, Xfail, excerpt};
+use trimaran_model::{Cell, Oracle, Phase, Reason, Status, TestResult, Xfail, excerpt};
 
 use crate::Fault;
 
@@ -15,6 +15,10 @@ pub struct Verdict {
     pub oracle: Oracle,
     /// The digest of its stdout, if that has to agree with other cells'.
     pub output_digest: Option<String>,
+    /// Why the program skipped its work, if it did.
+    pub skip: Option<String>,
+    /// The tests that the program reported.
+    pub tests: Vec<TestResult>,
 }
 
 impl Verdict {
@@ -39,6 +43,17 @@ impl Verdict {
             fault,
             oracle: Oracle::NotNeeded,
             output_digest: None,
+            skip: None,
+            tests: Vec::new(),
+        }
+    }
+
+    /// The verdict on a program that ran only to say that it cannot be tested.
+    pub fn skipped(why: String) -> Verdict {
+        Verdict {
+            status: Status::Skipped,
+            skip: Some(why),
+            ..Verdict::of(None, None, true)
         }
     }
 
@@ -58,7 +73,13 @@ impl Verdict {
         cell.status = self.status;
         cell.reason = fault.map(|fault| fault.reason);
         detail.phase = fault.map(|fault| fault.phase);
-        detail.message = fault.map(|f| f.message.clone()).unwrap_or_default();
+        let message = fault.map(|f| &f.message).or(self.skip.as_ref());
+        detail.message = message.cloned().unwrap_or_default();
+        let shortened = |test: &TestResult| TestResult {
+            message: excerpt(test.message.as_bytes(), limit),
+            ..test.clone()
+        };
+        detail.tests = self.tests.iter().map(shortened).collect();
         detail.log = excerpt(fault.map_or("", |f| &f.log).as_bytes(), limit);
         detail.diff = excerpt(fault.map_or("", |f| &f.diff).as_bytes(), 2 * limit);
         detail.notes = fault.map(|f| f.notes.clone()).unwrap_or_default();

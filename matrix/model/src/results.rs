@@ -68,6 +68,9 @@ pub struct Xfail {
     pub why: String,
     /// The kinds of fault that it covers.
     pub on: Vec<Reason>,
+    /// If there are any, it covers only the failure of these of the program's own tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
 }
 
 /// Which cases the run chose, before it took its shard of them.

@@ -1,8 +1,9 @@
 //! Why a build gave no program.
 
 use serde::{Deserialize, Serialize};
+use trimaran_context::MachineFault;
 use trimaran_process::Ending;
-use trimaran_toolchain::{MachineFault, known_messages};
+use trimaran_toolchain::known_messages;
 use trimaran_worker::Refusal;
 
 /// A step of a build that gave nothing.
@@ -78,8 +79,8 @@ impl Failure {
     }
 
     /// `tool` is the subject of the message, such as "the linker".
-    pub fn of_tool(step: Step, tool: &str, error: trimaran_toolchain::Error) -> Failure {
-        use trimaran_toolchain::Error;
+    pub fn of_tool(step: Step, tool: &str, error: trimaran_context::Error) -> Failure {
+        use trimaran_context::Error;
         let toolchain = |message| Failure::new(step, FailureKind::Toolchain, message);
         match error {
             Error::Interrupted => Failure::interrupted(step),

@@ -2,77 +2,146 @@
 //! follows is keyed on its output.
 
 use std::fs;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use trimaran_config::{Emits, FrontEndCommand, Values};
-use trimaran_process::Command;
+use trimaran_config::{Emits, FrontEndCommand, Template, Values};
+use trimaran_process::{Command, Environment, Finished};
 
-use crate::{Code, Failure, FailureKind, Producer, Request, Step, Unit};
+use crate::outputs::Outputs;
+use crate::{Failure, FailureKind, Producer, Request, Step, Unit};
 
 /// The most that a front end may print.
 const OUTPUT_LIMIT: usize = 1 << 30;
 
-/// `command` makes the words of the command from the path of its output file, which it has only
-/// if `to_file` is set. Otherwise the output is its stdout.
-fn run_front_end(
-    request: Request,
-    emits: Emits,
-    to_file: bool,
-    command: impl FnOnce(Option<&Path>) -> Vec<String>,
-) -> Result<Unit, Failure> {
-    let scratch = to_file.then(|| request.context.scratch()).transpose();
-    let scratch = scratch.map_err(|error| Failure::of_scratch(Step::FrontEnd, error))?;
-    let file = format!("out.{}", emits.extension());
-    let file = scratch.as_ref().map(|folder| folder.join(file));
-    let command = Command {
-        output_limit: OUTPUT_LIMIT,
-        ..Command::from_words(&command(file.as_deref())).timeout(request.timeout)
-    };
-    let finished = request.context.run_tool(command).map_err(|error| {
-        let error = scratch.iter().fold(error, |e, folder| folder.hide_in(e));
-        Failure::of_tool(Step::FrontEnd, "the front end", error)
-    })?;
+/// The length that the last two steps of `{outdir}` have together.
+const OUTDIR_LENGTH: usize = 16;
 
-    let written = file.map(|file| fs::read(file).unwrap_or_default());
-    let output = written.as_ref().unwrap_or(&finished.stdout);
-    if output.trim_ascii().is_empty() {
-        let place = if to_file { "{out}" } else { "stdout" };
-        let message = format!("the front end exited with 0, but wrote nothing to {place}");
-        let failure = Failure::new(Step::FrontEnd, FailureKind::Failed, message);
-        return Err(failure.with_log(finished.said()));
-    }
-    let remarks = match to_file {
-        true => finished.said(),
-        false => String::from_utf8_lossy(&finished.stderr).into_owned(),
-    };
-    let output = written.unwrap_or(finished.stdout);
-    let code = match emits {
-        Emits::Ir | Emits::Bitcode => Code::Ir(output),
-        Emits::C => Code::C(output),
-    };
-    Ok(Unit {
-        remarks,
-        ..Unit::generated(request.source, emits.extension(), code)
-    })
-}
+/// Held by a front end that writes every case to the same place, until its files have been read.
+static SHARED_PLACE: Mutex<()> = Mutex::new(());
 
 impl Producer for FrontEndCommand {
     fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
-        let root = &request.context.root;
-        let unit = run_front_end(request, self.emits, self.uses("out"), |out| {
-            let values = Values {
-                root,
-                file: request.source,
-                target: &request.target.to_string(),
-                out,
-            };
-            self.expand(values)
-        });
-        unit.map(Arc::new)
+        let no_scratch = |error| Failure::of_scratch(Step::FrontEnd, error);
+        let needs_folder = self.writes_files() || self.uses("outdir");
+        let scratch = needs_folder.then(|| request.context.scratch()).transpose();
+        let scratch = scratch.map_err(no_scratch)?;
+        let outdir = scratch.as_deref().map(make_outdir).transpose();
+        let outdir = &outdir.map_err(no_scratch)?.unwrap_or_default();
+        let out = match self.emits {
+            Emits::Code(extension) => outdir.join(format!("out.{extension}")),
+            Emits::Executable => outdir.join(format!("out{}", request.target.executable_suffix())),
+        };
+        let paths = [("out", &*out), ("outdir", outdir)];
+        let (command, globs) = request.with_values(&paths, |values| {
+            let globs = self.outputs.iter().map(|glob| match self.cwd {
+                Some(_) => glob.expand_absolute_glob(values),
+                None => glob.expand_glob(values),
+            });
+            let args = request.args.iter().map(|word| self.fill(word, values));
+            (
+                command_of(self, values).args(args),
+                globs.collect::<Vec<_>>(),
+            )
+        })?;
+        let command = command.timeout(request.timeout);
+        let folder = PathBuf::from(command.dir.clone().unwrap_or_default());
+
+        let _turn = shares_a_place(self).then(|| SHARED_PLACE.lock());
+        let outputs = Outputs {
+            request,
+            emits: self.emits,
+            outdir,
+        };
+        let globs = || self.outputs.iter().zip(globs.iter().map(String::as_str));
+        let earlier = outputs.earlier_files(globs(), &folder);
+        let finished = run(request, command, outdir)?;
+        let to_file = self.writes_files();
+        let remarks = if to_file {
+            finished.said()
+        } else {
+            String::from_utf8_lossy(&finished.stderr).into_owned()
+        };
+        let unit = if !self.outputs.is_empty() {
+            outputs.of_globs(globs(), &folder, &earlier)
+        } else if to_file {
+            outputs.single(fs::read(&out).unwrap_or_default(), "{out}")
+        } else {
+            outputs.single(finished.stdout, "stdout")
+        };
+        let remarks = hide(&remarks, outdir);
+        let failed = |message| Failure::new(Step::FrontEnd, FailureKind::Failed, message);
+        match unit {
+            Ok(unit) => Ok(Arc::new(Unit { remarks, ..unit })),
+            Err(message) => Err(failed(message).with_log(remarks)),
+        }
     }
 
     fn varies_with_target(&self) -> bool {
-        self.uses("target")
+        FrontEndCommand::varies_with_target(self)
     }
+
+    fn varies_with_profile(&self) -> bool {
+        self.uses("profile")
+    }
+}
+
+fn command_of(front_end: &FrontEndCommand, values: Values) -> Command {
+    let path = |template: &Template| values.root.join(template.expand(values));
+    let command = Command {
+        output_limit: OUTPUT_LIMIT,
+        stdin: front_end.stdin.as_ref().map(|file| path(file).into()),
+        ..Command::from_words(&front_end.expand(values))
+    };
+    let command = command.dir(&front_end.cwd.as_ref().map_or(values.root.to_owned(), path));
+    if front_end.env.is_empty() {
+        return command;
+    }
+    let variables = front_end.env.iter();
+    let variables = variables.map(|(name, value)| (name.clone(), front_end.fill(value, values)));
+    let environment = Environment::Only(std::env::vars_os().collect());
+    Command {
+        environment,
+        ..command
+    }
+    .variables(variables)
+}
+
+/// Whether the files of two runs of it could have the same path.
+fn shares_a_place(front_end: &FrontEndCommand) -> bool {
+    let is_own = |place: &Template| place.uses("outdir") || place.uses("out");
+    let is_anchored =
+        |glob: &Template| glob.text.starts_with(['/', '{']) && !glob.text.starts_with("{stem}");
+    let starts_in_own_folder = front_end.cwd.as_ref().is_some_and(is_own);
+    let mut outputs = front_end.outputs.iter();
+    !outputs.all(|glob| is_own(glob) || starts_in_own_folder && !is_anchored(glob))
+}
+
+/// Generated code may name the folder that it was written to, as Nim's does in a comment. The
+/// folder's path always has the same length, so that it can be replaced without changing any size.
+fn make_outdir(scratch: &Path) -> std::io::Result<PathBuf> {
+    let width = OUTDIR_LENGTH.saturating_sub(scratch.file_name().unwrap_or_default().len());
+    let outdir = scratch.join(format!("{:_<width$}", "out"));
+    fs::create_dir(&outdir)?;
+    Ok(outdir)
+}
+
+fn run(request: Request, command: Command, outdir: &Path) -> Result<Finished, Failure> {
+    let finished = request.context.supervisors.run(&command);
+    let finished = finished
+        .map_err(Into::into)
+        .and_then(trimaran_context::Error::unless_succeeded);
+    finished.map_err(|error| {
+        let mut failure = Failure::of_tool(Step::FrontEnd, "the front end", error);
+        failure.log = hide(&failure.log, outdir);
+        failure
+    })
+}
+
+/// Takes the folder's name, which differs from run to run, out of a message.
+fn hide(message: &str, outdir: &Path) -> String {
+    if outdir.as_os_str().is_empty() {
+        return message.to_owned();
+    }
+    message.replace(&format!("{}/", outdir.display()), "")
 }

@@ -8,6 +8,7 @@ mod built_in;
 mod cases;
 mod failure;
 mod front_end;
+mod outputs;
 mod producer;
 mod unit;
 

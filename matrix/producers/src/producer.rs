@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use trimaran_config::{Template, Tools, Values};
+use trimaran_context::BuildContext;
 use trimaran_targets::{Profile, Target};
-use trimaran_toolchain::BuildContext;
 use trimaran_worker::Workers;
 
-use crate::{Failure, Unit};
+use crate::{Failure, FailureKind, Step, Unit};
 
 /// Whatever gives a case its code.
 pub trait Producer: Send + Sync {
@@ -44,8 +45,28 @@ pub struct Request<'a> {
     pub target: &'a Target,
     /// The cell's profile.
     pub profile: Profile,
+    /// The target's tools, if they were looked for.
+    pub tools: Option<&'a dyn Tools>,
+    /// The case's `frontend-args`.
+    pub args: &'a [Template],
+    /// Somebody will read the code, so it must not be split into pieces only for speed.
+    pub one_module: bool,
     /// How long it may take.
     pub timeout: Duration,
+}
+
+impl Request<'_> {
+    /// Has `expand` fill in placeholders, among which are these `paths`.
+    pub(crate) fn with_values<T>(
+        &self,
+        paths: &[(&str, &Path)],
+        expand: impl FnOnce(Values) -> T,
+    ) -> Result<T, Failure> {
+        let mut values = Values::new(&self.context.root, self.source).on(self.target, self.profile);
+        values.paths = paths;
+        let lacking = |why| Failure::new(Step::FrontEnd, FailureKind::Toolchain, why);
+        values.with_tools(self.tools, expand).map_err(lacking)
+    }
 }
 
 /// The tests in one source.

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use trimaran_files::extension_of;
 
@@ -16,6 +17,10 @@ pub struct Unit {
     pub name: String,
     /// The code.
     pub code: Code,
+    /// More code of the same program, each piece of which is built by itself.
+    pub pieces: Vec<Unit>,
+    /// The names and texts of the generated files that the code may include.
+    pub headers: Arc<[(String, String)]>,
     /// A compiler wrote the code, so an error in it is that compiler's and not the source's.
     pub generated: bool,
     /// What that compiler said while it succeeded.
@@ -37,8 +42,12 @@ pub struct Unit {
 pub enum Code {
     /// Text or bitcode.
     Ir(Vec<u8>),
-    /// C source.
-    C(Vec<u8>),
+    /// C, C++ or assembly, as the extension of the unit's name says.
+    Text(Vec<u8>),
+    /// An object or an archive.
+    Object(Vec<u8>),
+    /// A whole program.
+    Executable(Vec<u8>),
     /// The source itself, which the C driver reads.
     ForDriver,
 }
@@ -58,6 +67,8 @@ impl Unit {
             source: source.to_owned(),
             name: source.display().to_string(),
             code,
+            pieces: Vec::new(),
+            headers: Arc::default(),
             generated: false,
             remarks: String::new(),
             runtime: None,
@@ -90,12 +101,27 @@ impl Unit {
         Ok(Unit::new(source, Code::Ir(ir?)))
     }
 
+    /// The unit itself, and then its pieces.
+    pub fn with_pieces(&self) -> impl Iterator<Item = &Unit> {
+        [self].into_iter().chain(&self.pieces)
+    }
+
+    /// The code, unless it is only in its source file.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match &self.code {
+            Code::Ir(bytes) | Code::Text(bytes) | Code::Object(bytes) | Code::Executable(bytes) => {
+                Some(bytes)
+            }
+            Code::ForDriver => None,
+        }
+    }
+
     /// The code, if it is IR.
     pub fn ir(&self) -> Option<trimaran_worker::Ir<'_>> {
         let name = &self.name;
         match &self.code {
             Code::Ir(bytes) => Some(trimaran_worker::Ir { name, bytes }),
-            Code::C(_) | Code::ForDriver => None,
+            _ => None,
         }
     }
 }

@@ -6,12 +6,14 @@ use std::{fs, io};
 
 use trimaran_config::Input;
 use trimaran_engine::PlannedCell;
+use trimaran_files::paths;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_producers::Code;
-use trimaran_runners::ENVIRONMENT;
+use trimaran_runners::{ENVIRONMENT, Launch};
 
 use crate::Run;
 use crate::case::JudgedCell;
+use crate::state::portable_name;
 
 /// A run stops keeping artifacts after this many bytes. Running a case again keeps its own.
 const BUDGET: usize = 1 << 30;
@@ -21,10 +23,16 @@ impl Run<'_> {
     pub(crate) fn keep_artifacts(&self, folder: &Path, cell: &JudgedCell) -> Option<String> {
         let (built, planned) = (&cell.observed.built, cell.observed.planned());
         let mut files: Vec<(&str, &[u8])> = Vec::new();
-        if let Some(unit) = built.unit.as_ref().filter(|unit| unit.generated)
-            && let Code::Ir(code) | Code::C(code) = &unit.code
-        {
-            files.push((&unit.name, code));
+        if let Some(unit) = built.unit.as_ref().filter(|unit| unit.generated) {
+            let code = unit
+                .with_pieces()
+                .filter(|u| matches!(u.code, Code::Ir(_) | Code::Text(_)));
+            files.extend(code.filter_map(|unit| Some((&*unit.name, unit.bytes()?))));
+            files.extend(
+                unit.headers
+                    .iter()
+                    .map(|(name, text)| (&**name, text.as_bytes())),
+            );
         }
         if let Ok(run) = cell.observed.observation.run() {
             files.push(("stdout", &run.stdout));
@@ -48,7 +56,7 @@ impl Run<'_> {
         }
         self.state.create(folder).ok()?;
         for (name, bytes) in files {
-            fs::write(folder.join(crate::state::portable_name(name)), bytes).ok()?;
+            fs::write(folder.join(portable_name(&name.replace('/', "_"))), bytes).ok()?;
         }
         if let Some(program) = program {
             self.keep_program(folder, planned, program).ok()?;
@@ -64,8 +72,26 @@ impl Run<'_> {
             Input::File(file) => self.engine.root().join(file),
             Input::Text(_) => folder.join("stdin"),
         });
-        let dir = self.engine.working_folder(&cell.setup, folder);
-        let launch = cell.launch(&executable, "./program", &dir, stdin.as_deref());
+        let mut dir = self.engine.working_folder(&cell.setup, folder);
+        // The script makes the copies of `files`, so they cost no room until somebody runs it.
+        let mut copying = String::new();
+        if !cell.setup.copies.is_empty() {
+            dir = folder.join("work");
+            for copy in &cell.setup.copies {
+                let (from, to) = (self.engine.root().join(&copy.from), dir.join(&copy.to));
+                let (parent, both) = (
+                    shell_line([paths::folder_of(&to)]),
+                    shell_line([&from, &to]),
+                );
+                copying += &format!("mkdir -p {parent} && cp -RLTf {both} || exit\n");
+            }
+        }
+        let (args, env) = &cell.setup.reporting_to("results.xml");
+        let launch = Launch {
+            args,
+            env,
+            ..cell.launch(&executable, "./program", &dir, stdin.as_deref())
+        };
         let Some(runner) = cell.runner() else {
             return Ok(());
         };
@@ -78,15 +104,10 @@ impl Run<'_> {
             words.push("-i".to_owned());
             words.extend(ENVIRONMENT.map(|(name, value)| format!("{name}={value}")));
         }
-        let variables = cell
-            .setup
-            .env
-            .iter()
-            .cloned()
-            .chain(runner.variables(program));
+        let variables = env.iter().cloned().chain(runner.variables(program));
         words.extend(variables.map(|(name, value)| format!("{name}={value}")));
         let (dir, env) = (shell_line([&dir]), shell_line(words));
-        let script = format!("#!/bin/sh\ncd {dir} && exec {env} {command}\n");
+        let script = format!("#!/bin/sh\n{copying}cd {dir} && exec {env} {command}\n");
         write_executable(&folder.join("run.sh"), script.as_bytes())
     }
 }

@@ -10,6 +10,7 @@ use trimaran_engine::{ObservedCell, Oracles};
 use trimaran_files::overwrite;
 use trimaran_judge::{Fault, Observation, first_fault};
 use trimaran_model::{Event, Oracle, Phase};
+use trimaran_process::Ending;
 
 use crate::Run;
 
@@ -39,12 +40,25 @@ impl Run<'_> {
 
     /// Afterwards the cells are judged as ever, against whatever their expected file now holds.
     pub(crate) fn bless(&self, cells: &mut [ObservedCell]) {
-        let needs_file = |cell: &&ObservedCell| {
-            matches!(cell.planned().oracle(), Oracle::Expected | Oracle::Nothing)
-        };
         let Some(first) = cells.iter().find(needs_file) else {
             return;
         };
+        if cells
+            .iter()
+            .any(|cell| cell.planned().setup.expected_text.is_some())
+        {
+            let is_stale = |cell: &ObservedCell| {
+                let checks = cell.planned().expectations(&cell.oracles).checks;
+                first_fault(&cell.observation, &checks).is_some()
+            };
+            if cells.iter().any(is_stale) {
+                let name = &first.planned().case.name;
+                let why =
+                    "its expected output is looked up in a file, and only whole files are written";
+                (self.observer)(Event::Warning(&format!("{name} is not blessed: {why}")));
+            }
+            return;
+        }
         let outputs = match self.agreed_outputs(cells) {
             Ok(outputs) => outputs,
             Err(why) => {
@@ -55,7 +69,10 @@ impl Run<'_> {
         for (file, output) in outputs {
             let written = self.claim(&file, &output);
             for cell in cells.iter_mut() {
-                if cell.attempts == 0 || cell.planned().setup.expected != file {
+                if cell.attempts == 0
+                    || !needs_file(&&*cell)
+                    || cell.planned().setup.expected != file
+                {
                     continue;
                 }
                 match &written {
@@ -75,6 +92,17 @@ impl Run<'_> {
         let mut outputs = BTreeMap::new();
         for cell in cells.iter().filter(|c| c.planned().setup.xfail.is_none()) {
             let planned = cell.planned();
+            let skip_exit = planned
+                .setup
+                .skip_exit
+                .map(|code| Ending::Exited(code.into()));
+            if cell
+                .observation
+                .run()
+                .is_ok_and(|run| Some(run.ending) == skip_exit)
+            {
+                continue;
+            }
             let but_for_the_file = planned.expectations(&Oracles {
                 expected: None,
                 ..cell.oracles.clone()
@@ -82,7 +110,7 @@ impl Run<'_> {
             if first_fault(&cell.observation, &but_for_the_file.checks).is_some() {
                 return Err("not all of its cells were built and ended as declared".into());
             }
-            let Ok(run) = cell.observation.run() else {
+            let Some(run) = cell.observation.run().ok().filter(|_| needs_file(&cell)) else {
                 continue;
             };
             self.check_expected_file(cell)?;
@@ -151,4 +179,8 @@ impl Run<'_> {
         claimed.insert(file.to_owned(), (Digest::of(output), is_new));
         Ok(output.into())
     }
+}
+
+fn needs_file(cell: &&ObservedCell) -> bool {
+    matches!(cell.planned().oracle(), Oracle::Expected | Oracle::Nothing)
 }

@@ -18,7 +18,7 @@ pub(crate) struct JudgedCell<'a> {
 
 impl Run<'_> {
     pub(crate) fn run_case(&self, planned: &[PlannedCell]) -> Vec<Cell> {
-        let wanted: Vec<_> = planned.iter().filter(|c| c.setup.skip.is_none()).collect();
+        let wanted: Vec<_> = planned.iter().filter(|cell| cell.is_built()).collect();
         let built = self.engine.build(&wanted);
 
         // Tests write to fixed paths, so a case's programs and its reference take turns.

@@ -7,6 +7,7 @@
 use trimaran_files::extension_of;
 use trimaran_judge::first_fault;
 use trimaran_model::{Oracle, Status};
+use trimaran_producers::{Code, Unit};
 
 use crate::Run;
 use crate::case::JudgedCell;
@@ -37,7 +38,9 @@ impl Run<'_> {
         };
         let mut planned = odd.observed.planned().clone();
         let mut sources = planned.setup.ingredients.sources.iter().chain(&unit.parts);
-        let has_c = unit.ir().is_none() || sources.any(|source| extension_of(source) == "c");
+        let is_c = |unit: &Unit| matches!(unit.code, Code::Text(_) | Code::ForDriver);
+        let has_c =
+            unit.with_pieces().any(is_c) || sources.any(|source| extension_of(source) == "c");
         if !has_c || !peers.clone().all(follows_sign) {
             return false;
         }
@@ -48,6 +51,7 @@ impl Run<'_> {
             "-funsigned-char"
         };
         planned.setup.ingredients.cflags.push(flag.to_owned());
+        planned.setup.ingredients.cxxflags.push(flag.to_owned());
         let mut built = self.engine.build_from(&planned, Ok(unit.clone()));
         let oracles = self.engine.oracles(std::slice::from_ref(&built));
         let observation = self.engine.observe(&mut built);

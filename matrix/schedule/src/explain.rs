@@ -10,7 +10,6 @@ use trimaran_engine::{BuiltCell, PlannedCell};
 use trimaran_files::Encoding;
 use trimaran_model::Status;
 use trimaran_process::Ending;
-use trimaran_producers::Code;
 
 use crate::Run;
 use crate::case::JudgedCell;
@@ -75,9 +74,9 @@ impl Run<'_> {
     }
 
     fn calls_exec(&self, cell: &BuiltCell) -> bool {
-        match cell.unit.as_ref().map(|unit| &unit.code) {
-            Some(Code::Ir(code) | Code::C(code)) => EXEC.is_match(code),
-            _ => fs::read(self.engine.root().join(&cell.planned.case.source))
+        match cell.unit.as_ref().and_then(|unit| unit.bytes()) {
+            Some(code) => EXEC.is_match(code),
+            None => fs::read(self.engine.root().join(cell.planned.case.built_from()))
                 .is_ok_and(|code| EXEC.is_match(&code)),
         }
     }

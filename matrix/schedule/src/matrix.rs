@@ -153,7 +153,8 @@ impl Matrix<'_> {
         Ok((tools, columns))
     }
 
-    fn usual_profiles(&self) -> Vec<Profile> {
+    /// The profiles that were typed, or else the config's, or else `release`.
+    pub fn usual_profiles(&self) -> Vec<Profile> {
         let typed = Some(self.options.profiles.clone()).filter(|typed| !typed.is_empty());
         let chosen = typed.or(self.engine.config.profiles.clone());
         let mut profiles = chosen.unwrap_or(vec![Profile::Release]);

@@ -1,5 +1,6 @@
 //! The cells of a run, with their settings.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,6 +56,26 @@ impl<'a> Plan<'a> {
     ) -> Result<Plan<'a>, Error> {
         let mut resolver = Resolver::new(engine.root(), timeout);
         let names: Vec<String> = tools.iter().map(|t| t.target().to_string()).collect();
+        let cases: Vec<(Case, Vec<Column>)> = cases.into_iter().collect();
+        for suite in engine
+            .config
+            .suites
+            .iter()
+            .filter(|s| !s.prepare.is_empty())
+        {
+            let of_suite = cases.iter().filter(|(case, _)| case.suite == suite.name);
+            let columns: BTreeSet<&Column> = of_suite.flat_map(|(_, columns)| columns).collect();
+            let choice = |column: &Column| {
+                let at = names.iter().position(|name| *name == column.target)?;
+                Some((tools[at].target().into(), column.profile))
+            };
+            if !columns.is_empty() {
+                engine.prepare_suite(
+                    suite,
+                    &Vec::from_iter(columns.into_iter().filter_map(choice)),
+                )?;
+            }
+        }
         let mut planned = Vec::new();
         for (case, columns) in cases {
             let (case, mut cells) = (Arc::new(case), Vec::new());

@@ -1,7 +1,7 @@
 //! Takes the cases of a plan in parallel, the slow ones first.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -79,6 +79,17 @@ impl<'a> Run<'a> {
         queue.sort_by_cached_key(|&at| Reverse(durations.get(&id(at)).map_or(u64::MAX, |t| *t)));
         let is_serial = |&at: &usize| plan.cases[at].iter().any(|cell| cell.setup.serial);
         let (alone, together): (Vec<_>, Vec<_>) = queue.into_iter().partition(is_serial);
+
+        // All of a suite's cases wait for its `program`, so every job helps to build that first.
+        let mut suites = HashSet::new();
+        let cells = plan
+            .cases
+            .iter()
+            .filter(|cells| cells[0].case.program.is_some());
+        let cells = cells.filter(|cells| cells.iter().all(PlannedCell::is_built));
+        for cells in cells.filter(|cells| suites.insert(&cells[0].case.suite)) {
+            pool.install(|| self.engine.build(&Vec::from_iter(cells)));
+        }
 
         // Threads that find the queue empty go on to help with the builds of the last cases.
         let next = AtomicUsize::new(0);

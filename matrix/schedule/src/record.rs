@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 
 use trimaran_engine::PlannedCell;
 use trimaran_files::{path_argument, paths};
-use trimaran_judge::Observation;
-use trimaran_model::{Cell, Detail, Reason, Status, excerpt};
+use trimaran_judge::{Fault, Observation, Verdict};
+use trimaran_model::{Cell, Detail, Phase, Reason, Status, excerpt};
 use trimaran_process::{Ending, interrupted, shell_line};
 
 use crate::Run;
@@ -30,17 +30,14 @@ impl Run<'_> {
         let mut unrecorded = judged.iter();
         let mut cells = Vec::new();
         for planned in planned {
-            let this = match &planned.setup.skip {
-                Some(_) => None,
-                None => unrecorded.next(),
-            };
+            let this = planned.is_built().then(|| unrecorded.next()).flatten();
             let mut cell = match this {
                 // An interrupt looks like a tool's failure to the cells that it cuts short.
                 Some(this) if this.verdict.status == Status::Error && interrupted() => {
                     self.not_run(planned, "interrupted")
                 }
                 Some(this) => self.judged_cell(this),
-                None => self.skipped(planned, planned.setup.skip.clone().unwrap_or_default()),
+                None => self.unbuilt(planned),
             };
             if explains {
                 let folder = self.state.artifact_folder(&cell);
@@ -65,6 +62,16 @@ impl Run<'_> {
     pub(crate) fn not_run(&self, planned: &PlannedCell, why: &str) -> Cell {
         let mut cell = self.skipped(planned, format!("not run: {why}"));
         cell.detail.not_run = true;
+        cell
+    }
+
+    fn unbuilt(&self, planned: &PlannedCell) -> Cell {
+        let setup = &planned.setup;
+        let mut cell = self.skipped(planned, setup.skip.clone().unwrap_or_default());
+        if let Some(why) = setup.unresolved.as_ref().filter(|_| setup.skip.is_none()) {
+            let fault = Fault::new(Reason::Output, Phase::Compare, why);
+            Verdict::of(Some(fault), None, false).record(&mut cell, OF_FAILURE);
+        }
         cell
     }
 

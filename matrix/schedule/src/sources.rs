@@ -26,7 +26,7 @@ pub(crate) fn digests(engine: &Engine, plan: &Plan, options: &Options) -> Source
     for (place, cells) in plan.cases.iter().enumerate() {
         for cell in cells {
             let setup = &cell.setup;
-            files.insert(&cell.case.source);
+            files.extend([&cell.case.source, cell.case.built_from()]);
             let sources = setup.ingredients.sources.iter().map(AsRef::as_ref);
             files.extend(sources.filter(|s| !matches!(extension_of(s).as_str(), "o" | "a")));
             if let Some(Input::File(stdin)) = &setup.stdin {

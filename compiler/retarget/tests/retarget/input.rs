@@ -158,3 +158,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_ignored_triple_gives_the_object_of_a_module_that_names_no_target() {
+    let attributes = r#"() "target-cpu"="znver3" "target-features"="+avx2" "tune-cpu"="znver3""#;
+    let named = format!(
+        "target triple = \"x86_64-pc-linux-gnu\"\ntarget datalayout = \"e-m:e-i64:64-S128\"\n{}",
+        MAIN.replace("()", attributes)
+    );
+    let ignoring = |target: &Target| {
+        let how = Retarget {
+            ignore_triple: true,
+            ..how(target, Profile::Release, Product::Object)
+        };
+        Llvm::new().retarget(ir(&named), &how).unwrap().bytes
+    };
+    for target in ["aarch64", "riscv64", "s390x", "i686"].map(target) {
+        let refused = object(&named, &target);
+        assert!(matches!(refused, Err(Refusal::OtherTarget(_))), "{target}");
+        assert_eq!(
+            ignoring(&target),
+            object(MAIN, &target).unwrap(),
+            "{target}"
+        );
+    }
+    let own = target("x86_64");
+    assert_eq!(ignoring(&own), object(&named, &own).unwrap());
+}

@@ -30,6 +30,7 @@ fn how(target: &Target, profile: Profile, product: Product) -> Retarget {
         target: target.clone(),
         profile,
         product,
+        ignore_triple: false,
     }
 }
 

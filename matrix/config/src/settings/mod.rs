@@ -25,7 +25,9 @@ use crate::{Error, Keys, Table, Template, Values};
 
 pub use expand::SourceGlob;
 pub use layer::Layer;
-pub use parse::{Codegen, Declared, Input, Replacement, parse_size, seconds};
+pub use parse::{
+    Codegen, Declared, Input, Replacement, ResultsFormat, XfailSetting, parse_size, seconds,
+};
 
 settings! {
     /// The settings that shape a cell's program.
@@ -33,6 +35,15 @@ settings! {
         /// Flags for the C driver.
         cflags: Vec<Template> => Vec<String>,
             ["cflags" = r#"["-Iruntime"]"#], parse::templates, expand::flags, append;
+        /// The same for C++.
+        cxxflags: Vec<Template> => Vec<String>,
+            ["cxxflags" = r#"["-std=c++20"]"#], parse::templates, expand::flags, append;
+        /// More arguments for the front end, after its command.
+        frontend_args: Vec<Template> => Vec<Template>,
+            ["frontend-args" = r#"["--gc=none"]"#], parse::templates, expand::as_is, append;
+        /// Whether IR is built for every target although it names one.
+        ignore_triple: bool => bool,
+            ["ignore-triple" = "true"], Table::value, expand::as_is, replace;
         /// Names, paths or flags for the link.
         libs: Vec<Template> => Vec<String>,
             ["libs" = r#"["pthread"]"#], parse::templates, expand::flags, append;
@@ -64,12 +75,27 @@ settings! {
         /// Texts that the compiler must print as it fails.
         compile_error: Vec<String> => Vec<String>,
             ["compile-error" = r#""unknown name""#], parse::texts, expand::as_is, append, main_only;
+        /// The prefix of the FileCheck directives in the source that stdout must match.
+        check: String => Option<String>,
+            ["check" = r#""CHECK""#], parse::check_prefix, expand::as_is, replace, main_only;
+        /// The same for the target's assembly.
+        check_asm: String => Option<String>,
+            ["check-asm" = r#""ASM""#], parse::check_prefix, expand::as_is, replace, main_only;
+        /// The format in which the program reports tests of its own.
+        results: ResultsFormat => Option<ResultsFormat>,
+            ["results" = r#""tap""#], parse::results_format, expand::as_is, replace, main_only;
+        /// The exit code by which the program says that it cannot be tested here.
+        skip_exit: u8 => Option<u8>,
+            ["skip-exit" = "77"], parse::skip_exit, expand::as_is, replace;
+        /// Globs of the files that are copied into the working folder.
+        files: Vec<Template> => Vec<SourceGlob>,
+            ["files" = r#"["data/**"]"#], parse::templates, expand::globs, append;
         /// Whether stdout and stderr are compared as one stream.
         merge_stderr: bool => bool,
             ["merge-stderr" = "true"], Table::value, expand::as_is, replace;
         /// The program's arguments.
         args: Vec<Template> => Vec<String>,
-            ["args" = r#"["--fast", "{dir}/data.txt"]"#], parse::templates, expand::arguments, replace, main_only;
+            ["args" = r#"["--fast", "{dir}/data.txt"]"#], parse::arguments, expand::arguments, replace, main_only;
         /// The program's variables. A later one beats an earlier one of its name.
         env: Vec<(String, Template)> => Vec<(String, String)>,
             ["env" = r#"{ MODE = "fast" }"#], parse::variables, expand::variables, append;
@@ -89,8 +115,8 @@ settings! {
         skip: String => Option<String>,
             ["skip" = r#""needs a network""#], Table::value, expand::as_is, replace;
         /// Why the cell is expected to fail.
-        xfail: String => Option<String>,
-            ["xfail" = r#""the reason""#], Table::value, expand::as_is, replace, main_only;
+        xfail: XfailSetting => Option<XfailSetting>,
+            ["xfail" = r#""the reason""#], parse::xfail, expand::as_is, replace, main_only;
         /// The failures that `xfail` covers.
         xfail_on: Vec<Reason> => Vec<Reason> = vec![Reason::Output, Reason::Exit, Reason::Signal],
             ["xfail-on" = r#"["timeout", "compile"]"#], parse::reasons, expand::as_is, replace;

@@ -10,7 +10,7 @@ use trimaran_process::Signal;
 use trimaran_targets::Profile;
 
 use crate::template::OF_CASE;
-use crate::{Error, Placed, Table, Template};
+use crate::{Error, Keys, Placed, Table, Template};
 
 type Parsed<T> = Result<Option<T>, Error>;
 
@@ -46,6 +46,30 @@ pub struct Replacement {
     pub pattern: regex::bytes::Regex,
     /// What takes the place of each match.
     pub replace: String,
+}
+
+/// The format in which a program reports its own tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ResultsFormat {
+    /// The Test Anything Protocol, on stdout.
+    Tap,
+    /// JUnit XML, in the file `{results}`.
+    Junit,
+    /// The Unity framework's, on stdout.
+    Unity,
+    /// That of Rust's test harness, on stdout.
+    Libtest,
+    /// That of Go's `-test.v`, on stdout.
+    Go,
+}
+
+/// The value of `xfail`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct XfailSetting {
+    /// Why the cell fails.
+    pub why: String,
+    /// Patterns for the program's own tests that fail. With none, it is about the whole cell.
+    pub tests: Vec<String>,
 }
 
 /// What turns IR into an object.
@@ -141,7 +165,24 @@ pub fn filled_texts(table: &Table, key: &str) -> Parsed<Vec<String>> {
     Ok(texts)
 }
 
+/// The program's arguments, which may tell it where to write its report.
+pub fn arguments(table: &Table, key: &str) -> Parsed<Vec<Template>> {
+    let allowed = &[OF_CASE, &["results"]].concat();
+    table
+        .list(key)?
+        .map(|list| Template::parse_all(list, allowed))
+        .transpose()
+}
+
 pub fn variables(table: &Table, key: &str) -> Parsed<Vec<(String, Template)>> {
+    variables_with(table, key, &[OF_CASE, &["results"]].concat())
+}
+
+pub fn variables_with(
+    table: &Table,
+    key: &str,
+    allowed: &[&'static str],
+) -> Parsed<Vec<(String, Template)>> {
     let Some(Placed { value, place }) = table.get::<BTreeMap<String, String>>(key)? else {
         return Ok(None);
     };
@@ -152,7 +193,7 @@ pub fn variables(table: &Table, key: &str) -> Parsed<Vec<(String, Template)>> {
         let place = place.clone();
         Ok(Some((
             name,
-            Template::parse(Placed { value, place }, OF_CASE)?,
+            Template::parse(Placed { value, place }, allowed)?,
         )))
     };
     value.into_iter().map(variable).collect()
@@ -296,4 +337,59 @@ pub fn replacements(table: &Table, key: &str) -> Parsed<Vec<Replacement>> {
     let list = table.list(key)?;
     list.map(|list| list.into_iter().map(compile).collect())
         .transpose()
+}
+
+/// A reason, or `{ test = …, reason = … }` for some of a program's own tests.
+pub fn xfail(table: &Table, key: &str) -> Parsed<XfailSetting> {
+    const KEYS: Keys = &[
+        ("test", r#"["parses_nan", "overflow_*"]"#),
+        ("reason", r#""the reason""#),
+    ];
+    if let Ok(why) = table.value(key) {
+        let tests = Vec::new();
+        return Ok(why.map(|why| XfailSetting { why, tests }));
+    }
+    let Some(table) = table.table(key, &[KEYS])? else {
+        return Ok(None);
+    };
+    Ok(Some(XfailSetting {
+        tests: texts(&table, "test")?.ok_or_else(|| table.missing("test"))?,
+        why: table.require("reason")?.value,
+    }))
+}
+
+pub fn results_format(table: &Table, key: &str) -> Parsed<ResultsFormat> {
+    let known = [
+        ("tap", ResultsFormat::Tap),
+        ("junit", ResultsFormat::Junit),
+        ("unity", ResultsFormat::Unity),
+        ("libtest", ResultsFormat::Libtest),
+        ("go", ResultsFormat::Go),
+    ];
+    table.get(key)?.map(|name| word(&name, &known)).transpose()
+}
+
+/// A program that ends well cannot be saying that it skipped its work.
+pub fn skip_exit(table: &Table, key: &str) -> Parsed<u8> {
+    match table.value::<i64>(key)?.map(u8::try_from) {
+        Some(Ok(0) | Err(_)) => Err(table.wrong(key, "is a number from 1 to 255")),
+        code => Ok(code.and_then(Result::ok)),
+    }
+}
+
+/// What FileCheck's directives start with.
+pub fn check_prefix(table: &Table, key: &str) -> Parsed<String> {
+    let is_prefix = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    match table.value::<String>(key)? {
+        Some(prefix) if !is_prefix(&prefix) => Err(table.wrong(
+            key,
+            "is a prefix of letters, digits, `-` and `_`, without its colon",
+        )),
+        prefix => Ok(prefix),
+    }
 }

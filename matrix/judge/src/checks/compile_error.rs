@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use trimaran_model::{Phase, Reason};
 
-use crate::{Check, Fault, Observation};
+use crate::{COLOUR, Check, Fault, Observation};
 
 /// The compiler rejects the program, and says each of some texts.
 pub struct FailsToCompile {
@@ -23,9 +23,6 @@ pub struct FailsToCompile {
     /// The source's text.
     pub source: String,
 }
-
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
 
 /// `12 | code`, as clang, gcc, rustc and Tri quote a line of any file.
 static NUMBERED: LazyLock<Regex> =

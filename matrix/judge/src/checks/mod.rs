@@ -2,7 +2,9 @@
 
 mod builds;
 mod compile_error;
+mod directives;
 mod ending;
+mod own_tests;
 mod reference;
 mod runner_exit;
 mod stderr;
@@ -10,7 +12,9 @@ mod stdout;
 
 pub use builds::Builds;
 pub use compile_error::FailsToCompile;
+pub use directives::{AssemblyMatches, Matcher, StdoutMatches};
 pub use ending::EndsAs;
+pub use own_tests::{ReportIsWhole, TestsPass};
 pub use reference::MatchesReference;
 pub use runner_exit::RunnerWorked;
 pub use stderr::StderrContains;

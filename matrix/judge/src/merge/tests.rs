@@ -182,6 +182,7 @@ fn an_xfail_cell_that_ran_alone_is_judged_as_in_a_whole_run() {
                     cell.detail.xfail = Some(Xfail {
                         why: "char".into(),
                         on: vec![Reason::Output],
+                        tests: Vec::new(),
                     });
                 }
             })

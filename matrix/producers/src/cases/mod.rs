@@ -4,22 +4,21 @@ mod audit;
 mod companions;
 mod discover;
 mod glob;
+mod kinds;
 mod listing;
 mod modules;
 mod parts;
+mod settings;
 mod substrings;
 mod suites;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_config::{
-    Config, Error, FrontEndCommand, Input, Layer, Reference, RunSettings, Suite, Values, layers_in,
-};
+use trimaran_config::{Config, Error, FrontEndCommand, Layer, Reference, Suite, layers_in};
 use trimaran_files::{extension_of, paths};
-use trimaran_targets::{Profile, Target};
 use trimaran_worker::Workers;
 
 use self::listing::Listings;
@@ -36,10 +35,14 @@ pub struct Case {
     pub name: String,
     /// This and the other paths are from the root.
     pub source: PathBuf,
+    /// The source of its suite's one `program`, to which it is only an input.
+    pub program: Option<PathBuf>,
     /// The other sources of a folder case.
     pub parts: Vec<PathBuf>,
     /// The files beside the source whose comments give settings too: its parts and modules.
     pub settings_from: Vec<PathBuf>,
+    /// Whether `//@` lines in its sources are settings.
+    pub reads_comments: bool,
     /// What gives it its code.
     pub producer: Arc<dyn Producer>,
     /// The same, if it is a command of the user's.
@@ -69,16 +72,26 @@ pub struct Language {
     pub main_pattern: &'static str,
 }
 
+type Prepare<'a> = dyn Fn(&Suite) -> Result<(), Error> + 'a;
+
 /// Finds cases and programs, and reads each folder only once.
 pub struct Finder<'a> {
     config: &'a Config,
     languages: &'a [Language],
     workers: &'a Workers,
     listings: Listings<'a>,
+    /// The settings in the comments of each suite's `program`.
+    program_layers: HashMap<PathBuf, Vec<Arc<Layer>>>,
     /// The files that are no sources, in the folders where every source is a case or a part.
     passed_over: BTreeSet<PathBuf>,
     /// Folders that were passed over because they have a config of their own.
     pub other_projects: Vec<PathBuf>,
+    /// Runs a suite's `prepare`, before its globs are expanded.
+    pub prepare: Box<Prepare<'a>>,
+    /// If it names any suite, the others are not worth preparing.
+    pub wanted_suites: &'a [String],
+    /// The suites that were passed over for that reason.
+    pub unprepared: Vec<String>,
 }
 
 impl<'a> Finder<'a> {
@@ -89,8 +102,12 @@ impl<'a> Finder<'a> {
             languages,
             workers,
             listings: Listings::new(&config.root),
+            program_layers: HashMap::new(),
             passed_over: BTreeSet::new(),
             other_projects: Vec::new(),
+            prepare: Box::new(|_| Ok(())),
+            wanted_suites: &[],
+            unprepared: Vec::new(),
         }
     }
 
@@ -135,8 +152,9 @@ impl<'a> Finder<'a> {
 
     /// The one program at `path`, as `[release]` builds it.
     pub fn released(&mut self, path: &Path, release: &Suite) -> Result<Case, Error> {
-        if let Some(producer) = &release.front_end {
-            producer.check_installed(&self.config.root)?;
+        (self.prepare)(release)?;
+        if let Some(front_end) = &release.front_end {
+            front_end.check_installed(&self.config.root)?;
         }
         self.lone_program(path, Some(release))
     }
@@ -155,22 +173,36 @@ impl<'a> Finder<'a> {
         let name = name_of(source)?;
         let mut layers = suite.map(|s| s.layers_for(name)).unwrap_or_default();
         let text = self.read(source)?;
+        let program = suite.and_then(|suite| suite.program.as_ref());
+        let program = program
+            .map(|path| self.program_source(path, suite))
+            .transpose()?;
+        let built = program.as_deref().unwrap_or(source);
         let mut settings_from: BTreeSet<PathBuf> = parts.iter().cloned().collect();
-        if suite.is_none_or(|suite| suite.front_end.is_none()) && self.language_of(source).is_some()
+        if suite.is_none_or(|suite| suite.front_end.is_none())
+            && program.is_none()
+            && self.language_of(source).is_some()
         {
             settings_from.extend(self.modules_of(source, &text)?);
         }
         for file in &settings_from {
-            layers.extend(self.comments(file, &self.read(file)?)?);
+            layers.extend(self.comments(file, &self.read(file)?, suite)?);
         }
-        layers.extend(self.comments(source, &text)?);
+        if let Some(program) = program.as_ref().filter(|program| *program != source) {
+            if !self.program_layers.contains_key(program) {
+                let found = self.comments(program, &self.read(program)?, suite)?;
+                self.program_layers.insert(program.clone(), found);
+            }
+            layers.extend_from_slice(&self.program_layers[program]);
+        }
+        layers.extend(self.comments(source, &text, suite)?);
         let front_end = suite.and_then(|suite| suite.front_end.clone());
         let producer: Arc<dyn Producer> = match front_end.clone() {
             Some(command) => command,
-            None => match self.language_of(source) {
+            None => match self.language_of(built) {
                 Some(language) => language.producer.clone(),
-                None if self.is_source(source) => Arc::new(Direct),
-                None => return Err(self.unknown_kind(source)),
+                None if self.is_source(built) => Arc::new(Direct),
+                None => return Err(self.unknown_kind(built)),
             },
         };
         let found = companions::of(source, self.listings.of(paths::folder_of(source))?);
@@ -178,6 +210,8 @@ impl<'a> Finder<'a> {
             suite: suite.map_or(Suite::DEFAULT_NAME, |s| &s.name).to_owned(),
             name: name.to_owned(),
             source: source.to_owned(),
+            program,
+            reads_comments: suite.is_none_or(|suite| suite.comments),
             parts: parts
                 .into_iter()
                 .filter(|p| self.language_of(p).is_none())
@@ -194,8 +228,13 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn comments(&self, file: &Path, text: &[u8]) -> Result<Vec<Arc<Layer>>, Error> {
-        if extension_of(file) == "bc" {
+    fn comments(
+        &self,
+        file: &Path,
+        text: &[u8],
+        suite: Option<&Suite>,
+    ) -> Result<Vec<Arc<Layer>>, Error> {
+        if extension_of(file) == "bc" || suite.is_some_and(|suite| !suite.comments) {
             return Ok(Vec::new());
         }
         let layers = layers_in(name_of(file)?, text, &self.config.table)?;
@@ -215,33 +254,6 @@ impl<'a> Finder<'a> {
         }
         fs::read(path).map_err(|error| Error::unreadable(file, error))
     }
-
-    fn language_of(&self, file: &Path) -> Option<&'a Language> {
-        let extension = extension_of(file);
-        self.languages.iter().find(|l| l.extension == extension)
-    }
-
-    fn extensions(&self) -> impl Iterator<Item = &'static str> {
-        let built_in = self.languages.iter().map(|language| language.extension);
-        built_in.chain(["ll", "bc", "c"])
-    }
-
-    fn is_source(&self, file: &Path) -> bool {
-        let extension = extension_of(file);
-        self.extensions().any(|known| known == extension)
-    }
-
-    fn kinds(&self) -> String {
-        format!(".{}", self.extensions().collect::<Vec<_>>().join(", ."))
-    }
-
-    fn unknown_kind(&self, file: &Path) -> Error {
-        let error = Error::new(format!("{} is not a known kind of source", shown(file)));
-        error.help(format!(
-            "Trimaran builds {} files. For others, give a suite in trimaran.toml a `frontend`",
-            self.kinds()
-        ))
-    }
 }
 
 impl Case {
@@ -250,26 +262,9 @@ impl Case {
         (&self.suite, &self.name)
     }
 
-    /// The layers that apply to one of its cells.
-    pub fn layers_for(&self, target: &Target, profile: Profile) -> Vec<&Layer> {
-        let layers = self.layers.iter().map(AsRef::as_ref);
-        layers
-            .filter(|layer| layer.applies(target, profile))
-            .collect()
-    }
-
-    /// What a cell's `layers` say about its run. The files beside the source fill the gaps.
-    pub fn run_settings(&self, layers: &[&Layer], values: Values) -> RunSettings {
-        let mut run = RunSettings::resolve(layers, values);
-        if self.has_expected {
-            run.expected_file
-                .get_or_insert_with(|| self.expected.clone());
-        }
-        run.stdin = run.stdin.or(self.stdin.clone().map(Input::File));
-        if layers.iter().all(|layer| layer.settings.args.is_none()) {
-            run.args.extend(self.test.clone());
-        }
-        run
+    /// The source that its program is built from.
+    pub fn built_from(&self) -> &Path {
+        self.program.as_ref().unwrap_or(&self.source)
     }
 
     /// One of the tests in this case's source, as a case of its own.

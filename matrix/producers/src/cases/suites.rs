@@ -1,11 +1,12 @@
 //! Finds the cases that the suites' globs name.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use trimaran_config::{Error, Suite};
+use trimaran_config::{Error, Suite, Template};
 use trimaran_files::{extension_of, paths};
 
+use super::listing::Listings;
 use super::{Case, Finder, companions, find_files, matches_nothing, name_of};
 
 impl Finder<'_> {
@@ -17,6 +18,17 @@ impl Finder<'_> {
         let root = &self.config.root;
         let mut cases = Vec::new();
         for suite in &self.config.suites {
+            if !suite.prepare.is_empty() {
+                if !self.wanted_suites.is_empty() && !self.wanted_suites.contains(&suite.name) {
+                    self.unprepared.push(suite.name.clone());
+                    continue;
+                }
+                if !paths.is_empty() && !paths.iter().any(|path| may_cover(suite, root, path)) {
+                    continue;
+                }
+                (self.prepare)(suite)?;
+                self.listings = Listings::new(root);
+            }
             let sources = self.sources_of(suite)?;
             let names: Result<Vec<&str>, _> = sources.iter().map(|s| name_of(s)).collect();
             suite.check_overrides(&names?)?;
@@ -36,6 +48,26 @@ impl Finder<'_> {
             }
         }
         Ok(cases)
+    }
+
+    /// The source that a suite's `program` names.
+    pub(super) fn program_source(
+        &mut self,
+        written: &Template,
+        suite: Option<&Suite>,
+    ) -> Result<PathBuf, Error> {
+        let root = &self.config.root;
+        let path = paths::relative(root, &root.join(written.expand_root(root)));
+        let found = if root.join(&path).is_dir() {
+            self.main_in(&path, suite.is_some_and(|suite| suite.front_end.is_some()))?
+        } else {
+            Some(path).filter(|path| root.join(path).is_file())
+        };
+        let missing = format!(
+            "`{}` is neither a source nor a folder with a main",
+            written.text
+        );
+        found.ok_or_else(|| written.place.error(missing))
     }
 
     pub(super) fn sources_of(&mut self, suite: &Suite) -> Result<BTreeSet<PathBuf>, Error> {
@@ -58,7 +90,10 @@ impl Finder<'_> {
         }
         // A built-in front end finds the modules of a project by itself.
         let mut modules = BTreeSet::new();
-        for source in sources.iter().filter(|_| suite.front_end.is_none()) {
+        for source in sources
+            .iter()
+            .filter(|_| suite.front_end.is_none() && suite.program.is_none())
+        {
             let main = paths::folder_of(source)
                 .join("main")
                 .with_extension(extension_of(source));
@@ -71,4 +106,19 @@ impl Finder<'_> {
             .retain(|source| !modules.contains(source) && !self.is_excluded(source, Some(suite)));
         Ok(sources)
     }
+}
+
+/// Whether a case of the suite could lie at or below `path`, whatever its `prepare` makes.
+fn may_cover(suite: &Suite, root: &Path, path: &Path) -> bool {
+    suite.cases.iter().any(|pattern| {
+        let glob = paths::relative(root, &root.join(pattern.expand_root(root)));
+        let is_plain = |step: &Component| {
+            !step
+                .as_os_str()
+                .to_string_lossy()
+                .contains(['*', '?', '[', '{'])
+        };
+        let start: PathBuf = glob.components().take_while(is_plain).collect();
+        start.starts_with(path) || path.starts_with(start)
+    })
 }

@@ -226,7 +226,7 @@ impl Finder<'_> {
             files.insert(case.source.clone());
         }
         if let Some(Smoke::Configured { layer, .. }) = config.release.as_ref().map(|r| &r.smoke) {
-            let values = Values::new(&config.root, Path::new(""), "");
+            let values = Values::new(&config.root, Path::new(""));
             let smoke = RunSettings::resolve(&[layer], values);
             files.extend(smoke.expected_file);
             if let Some(Input::File(file)) = smoke.stdin {

@@ -35,19 +35,29 @@ impl Reads {
         let layers: Vec<&Layer> = layers.filter(|layer| bears_on_files(layer)).collect();
         let mut reads = Reads::default();
         if !layers.iter().any(|layer| varies_by_cell(layer)) {
-            reads.add_cell(case, &layers, Values::new(root, &case.source, ""));
+            reads.add_cell(case, &layers, Values::new(root, &case.source));
             return reads;
         }
         let patterns = layers.iter().flat_map(|layer| &layer.targets);
         let named: Vec<Target> = patterns.flat_map(|patterns| patterns.named()).collect();
-        let by_profile = layers.iter().any(|layer| layer.profiles.is_some());
+        let by_profile = layers.iter().any(|layer| {
+            layer.profiles.is_some()
+                || layer
+                    .settings
+                    .expected_file
+                    .as_ref()
+                    .is_some_and(|f| f.uses("profile"))
+        });
         let profiles = &[Profile::Release, Profile::Debug][..if by_profile { 2 } else { 1 }];
         for target in targets.iter().chain(&named) {
-            let name = target.to_string();
             for &profile in profiles {
                 let mut layers = layers.clone();
                 layers.retain(|layer| layer.applies(target, profile));
-                reads.add_cell(case, &layers, Values::new(root, &case.source, &name));
+                reads.add_cell(
+                    case,
+                    &layers,
+                    Values::new(root, &case.source).on(target, profile),
+                );
             }
         }
         reads
@@ -101,8 +111,8 @@ fn varies_by_cell(layer: &Layer) -> bool {
         || settings
             .expected_file
             .as_ref()
-            .is_some_and(|file| file.uses("target"))
-        || matches!(&settings.stdin, Some(Input::File(file)) if file.uses("target"))
+            .is_some_and(|file| file.varies_by_cell())
+        || matches!(&settings.stdin, Some(Input::File(file)) if file.varies_by_cell())
 }
 
 /// Whether a reference says what the case must print.
@@ -121,11 +131,16 @@ pub fn handed_over(case: &Case, root: &Path) -> Vec<PathBuf> {
                 .flatten()
                 .chain(s.env.iter().flatten().map(|(_, value)| value))
         })
+        .chain(
+            case.layers
+                .iter()
+                .flat_map(|l| l.settings.frontend_args.iter().flatten()),
+        )
         .chain(case.front_end.iter().flat_map(|f| &f.command))
         .chain(case.reference.iter().flat_map(|r| &r.command));
     let mut files = Vec::new();
     for word in words.filter(|word| !word.uses("out")) {
-        let word = word.expand(Values::new(root, &case.source, ""));
+        let word = word.expand(Values::new(root, &case.source));
         let path = word.split_once('=').map_or(&*word, |(_, value)| value);
         for folder in [Path::new(""), paths::folder_of(&case.source)] {
             files.push(paths::relative(root, &root.join(folder).join(path)));

@@ -1,0 +1,134 @@
+//! `frontend`: the user's compiler.
+
+use std::path::{Path, PathBuf};
+
+use crate::commands::{anchored, check_installed, command};
+use crate::settings::parse::{self, word};
+use crate::template::{OF_CASE, OF_TARGET};
+use crate::{Error, Keys, Table, Template, Values};
+
+const KEYS: Keys = &[
+    ("command", r#"["./mycc", "{file}"]"#),
+    ("emits", r#""ll""#),
+    ("outputs", r#"["{outdir}/*.c"]"#),
+    ("cwd", r#""{outdir}""#),
+    ("stdin", r#""{file}""#),
+    ("env", r#"{ CC = "{cc}" }"#),
+];
+
+/// The user's compiler, which turns a case's source into code or into a program.
+#[derive(Debug)]
+pub struct FrontEndCommand {
+    /// The program and its arguments.
+    pub command: Vec<Template>,
+    /// What it writes to stdout or `{out}`.
+    pub emits: Emits,
+    /// Globs of the files that it writes, if it names them itself.
+    pub outputs: Vec<Template>,
+    /// The folder that it starts in, if not the root.
+    pub cwd: Option<Template>,
+    /// The file that it reads as its stdin.
+    pub stdin: Option<Template>,
+    /// Variables that it gets on top of the caller's.
+    pub env: Vec<(String, Template)>,
+}
+
+/// The kind of thing that a front end writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Emits {
+    /// Code, of the kind that files with this extension hold.
+    Code(&'static str),
+    /// A program that it has linked by itself.
+    Executable,
+}
+
+const EMITS: [(&str, Emits); 6] = [
+    ("ll", Emits::Code("ll")),
+    ("bc", Emits::Code("bc")),
+    ("c", Emits::Code("c")),
+    ("c++", Emits::Code("cpp")),
+    ("asm", Emits::Code("s")),
+    ("exe", Emits::Executable),
+];
+
+impl FrontEndCommand {
+    /// Reads the `frontend` key of a table.
+    pub fn read(table: &Table) -> Result<Option<FrontEndCommand>, Error> {
+        let Some(table) = &table.table("frontend", &[KEYS])? else {
+            return Ok(None);
+        };
+        let allowed = &[OF_CASE, &["out", "outdir"]].concat();
+        let template = |key| {
+            table
+                .get(key)?
+                .map(|t| Template::parse(t, allowed))
+                .transpose()
+        };
+        let emits = table.get("emits")?.map(|emits| word(&emits, &EMITS));
+        let outputs = table.filled_list("outputs")?.unwrap_or_default();
+        let front_end = FrontEndCommand {
+            command: command(table, allowed)?,
+            emits: emits.transpose()?.unwrap_or(Emits::Code("ll")),
+            outputs: Template::parse_all(outputs, allowed)?,
+            cwd: template("cwd")?,
+            stdin: template("stdin")?,
+            env: parse::variables_with(table, "env", allowed)?.unwrap_or_default(),
+        };
+        if front_end.emits == Emits::Executable && !front_end.writes_files() {
+            let why =
+                "is \"exe\", so the command must write `{out}`, or `outputs` name the program";
+            return Err(table.wrong("emits", why));
+        }
+        Ok(Some(front_end))
+    }
+
+    /// Fails, with advice, if the program cannot be started from `root`.
+    pub fn check_installed(&self, root: &Path) -> Result<(), Error> {
+        check_installed("front end", &self.command[0], root)
+    }
+
+    /// The command as the config has it.
+    pub fn words(&self) -> Vec<String> {
+        self.command.iter().map(|word| word.text.clone()).collect()
+    }
+
+    /// The program, and the other files that the command names outright, such as a script.
+    pub fn files(&self, root: &Path) -> Vec<PathBuf> {
+        let words = self.command.iter().map(|word| word.expand_root(root));
+        let words = anchored(words.collect(), root).into_iter();
+        let paths = words.map(|word| root.join(word));
+        paths.filter(|path| path.is_file()).collect()
+    }
+
+    /// The command for one case, whose program has an absolute path.
+    pub fn expand(&self, values: Values) -> Vec<String> {
+        let words = self.command.iter().map(|word| self.fill(word, values));
+        anchored(words.collect(), values.root)
+    }
+
+    /// One of its words. Paths are absolute if it does not start in the root.
+    pub fn fill(&self, word: &Template, values: Values) -> String {
+        match self.cwd {
+            Some(_) => word.expand_absolute(values),
+            None => word.expand(values),
+        }
+    }
+
+    /// Whether its code is in files, and not on stdout.
+    pub fn writes_files(&self) -> bool {
+        !self.outputs.is_empty() || self.uses("out")
+    }
+
+    /// Whether it has to run for each target.
+    pub fn varies_with_target(&self) -> bool {
+        self.emits == Emits::Executable || OF_TARGET.iter().any(|name| self.uses(name))
+    }
+
+    /// Whether any of its words has this placeholder.
+    pub fn uses(&self, placeholder: &'static str) -> bool {
+        let places = self.outputs.iter().chain(&self.cwd).chain(&self.stdin);
+        let variables = self.env.iter().map(|(_, value)| value);
+        let mut words = self.command.iter().chain(places).chain(variables);
+        words.any(|word| word.uses(placeholder))
+    }
+}
