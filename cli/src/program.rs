@@ -17,10 +17,10 @@ pub struct ProgramArgs {
     pub source: PathBuf,
     /// [default: this machine's architecture]
     #[arg(long, value_name = "T")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// Optimise and strip
     #[arg(long)]
-    release: bool,
+    pub release: bool,
     #[command(flatten)]
     pub build: BuildArgs,
 }

@@ -94,3 +94,8 @@ fn every_link_leads_to_a_page_and_its_heading() {
     }
     assert_eq!(broken, [""; 0]);
 }
+
+#[test]
+fn the_page_on_checks_shows_what_really_happens() {
+    assert_eq!(follow(&page("docs/checks.md")), 2);
+}

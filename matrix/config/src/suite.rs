@@ -96,8 +96,12 @@ impl Suite {
             program: program.transpose()?,
             ..Suite::without_cases(table, &keys, targets)?
         };
-        let mut layers = [&suite.layer].into_iter().chain(&suite.overrides);
-        if suite.program.is_some() && !layers.any(|layer| layer.hands_over_the_case()) {
+        let is_handed_over = suite.layer.hands_over_the_case()
+            || suite
+                .overrides
+                .iter()
+                .any(|layer| layer.hands_over_the_case());
+        if suite.program.is_some() && !is_handed_over {
             let error = table.wrong("program", "would do the same for every case");
             return Err(
                 error.help(r#"hand it the case, as in `args = ["{file}"]` or `stdin = "{file}"`"#)
