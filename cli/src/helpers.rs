@@ -12,13 +12,15 @@ const SUPERVISOR: &str = "__supervisor";
 const WASI_ENGINE: &str = "__wasi";
 const LLVM_WORKER: &str = "__llvm-worker";
 
-/// LLVM's static constructors are most of this binary's start, and a supervisor needs none. They
-/// have no priority, so this runs before them, and after the one that gives Rust its arguments.
+/// LLVM's static constructors are most of this binary's start, and neither a supervisor nor the
+/// way to QEMU needs them. They have no priority, so this runs before them, and after the one that
+/// gives Rust its arguments.
 #[used]
 #[unsafe(link_section = ".init_array.00101")]
-static BEFORE_LLVM: extern "C" fn() = supervise_if_asked;
+static BEFORE_LLVM: extern "C" fn() = serve_early_if_asked;
 
-extern "C" fn supervise_if_asked() {
+extern "C" fn serve_early_if_asked() {
+    trimaran_runners::emulate_if_asked();
     if std::env::args_os()
         .nth(1)
         .is_some_and(|it| it == SUPERVISOR)

@@ -17,6 +17,8 @@ pub struct Architecture {
     pub gnu: &'static str,
     /// Debian's name for it.
     pub debian: &'static str,
+    /// `e_machine` in an ELF header, or 0 if it has no ELF programs.
+    pub elf_machine: u16,
     /// The emulator is `qemu-` and this.
     pub qemu: &'static str,
     /// CPUs by LLVM's name, each with the nearest that QEMU models. The baseline is one of them.
@@ -71,6 +73,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "x86_64",
         gnu: "x86_64-linux-gnu",
         debian: "amd64",
+        elf_machine: 62,
         qemu: "x86_64",
         qemu_cpus: &[("x86-64", "qemu64")],
         qemu_fullest_cpu: "max",
@@ -93,6 +96,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "aarch64",
         gnu: "aarch64-linux-gnu",
         debian: "arm64",
+        elf_machine: 183,
         qemu: "aarch64",
         qemu_cpus: &[
             ("generic", "cortex-a53"),
@@ -121,6 +125,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "riscv64",
         gnu: "riscv64-linux-gnu",
         debian: "riscv64",
+        elf_machine: 243,
         qemu: "riscv64",
         qemu_cpus: &[
             ("generic-rv64", "sifive-u54"),
@@ -148,6 +153,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "s390x",
         gnu: "s390x-linux-gnu",
         debian: "s390x",
+        elf_machine: 22,
         qemu: "s390x",
         // zig builds its C library for z13.
         qemu_cpus: &[("z196", "qemu")],
@@ -172,6 +178,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "powerpc64le",
         gnu: "powerpc64le-linux-gnu",
         debian: "ppc64el",
+        elf_machine: 21,
         qemu: "ppc64le",
         qemu_cpus: &[
             ("ppc64le", "power8"),
@@ -198,6 +205,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "arm",
         gnu: "arm-linux-gnueabihf",
         debian: "armhf",
+        elf_machine: 40,
         qemu: "arm",
         qemu_cpus: &[
             ("generic", "cortex-a9"),
@@ -225,6 +233,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "x86",
         gnu: "i686-linux-gnu",
         debian: "i386",
+        elf_machine: 3,
         qemu: "i386",
         qemu_cpus: &[("pentium4", "qemu32")],
         qemu_fullest_cpu: "max",
@@ -248,6 +257,7 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "wasm32",
         gnu: "wasm32-wasi",
         debian: "wasm32",
+        elf_machine: 0,
         qemu: "",
         qemu_cpus: &[],
         qemu_fullest_cpu: "",

@@ -2,6 +2,7 @@
 
 use trimaran_config::TargetChoice;
 use trimaran_process::shell_line;
+use trimaran_runners::Runner;
 
 use crate::output;
 use crate::problem::{INTERRUPTED, OK, Outcome, UNTRUSTED};
@@ -54,6 +55,12 @@ pub fn examine(session: &Session, choices: &[TargetChoice]) -> Outcome {
                     "ok      {}: {}; {ran}",
                     info.target, info.driver_version
                 ));
+                // Most tests start nothing, so this is no failure.
+                let runners = tools.runner.iter().flatten();
+                let mut emulators = runners.filter(|it| it.capabilities().exec_needs_binfmt);
+                if let Some(reason) = emulators.find_map(Runner::why_no_exec) {
+                    output::say(format!("note    {reason}"));
+                }
             }
         }
     }

@@ -46,6 +46,34 @@ pub enum Error {
     Toolchain(String),
 }
 
+/// Why no program here can start one of a target's. It displays as sentences with the remedy.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum NoExec {
+    /// The machine allows no private binfmt_misc.
+    #[error(
+        "no program can start one for {target}, because {cause}. Or have the whole machine know \
+         QEMU (`apt-get install qemu-user-binfmt`), which then runs without the target's CPU and \
+         sysroot"
+    )]
+    NoNamespace {
+        /// The target's name.
+        target: String,
+        /// What the machine refused.
+        cause: trimaran_process::NoNamespace,
+    },
+    /// The target's programs run under something other than QEMU.
+    #[error(
+        "this machine's programs cannot start one for {target}, because it runs under `{runner}`. \
+         Put that command before the program"
+    )]
+    OtherRunner {
+        /// The target's name.
+        target: String,
+        /// The runner's command.
+        runner: String,
+    },
+}
+
 impl From<trimaran_process::Error> for Error {
     fn from(error: trimaran_process::Error) -> Error {
         match error {

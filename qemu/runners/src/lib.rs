@@ -15,7 +15,7 @@ mod messages;
 mod runner;
 mod wasmtime;
 
-pub use error::Error;
-pub use kinds::{Capabilities, Session, wasi};
+pub use error::{Error, NoExec};
+pub use kinds::{Capabilities, Session, emulate_if_asked, wasi};
 pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
 pub use runner::{Runner, RunnerOptions};

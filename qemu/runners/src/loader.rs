@@ -7,6 +7,9 @@ use trimaran_targets::Target;
 
 use crate::{Error, elf, messages};
 
+/// Starts the last line of a program that another one started, and that QEMU never got to run.
+pub const CHILD_NOT_STARTED: &str = "trimaran: cannot start a foreign program: ";
+
 /// Which of `roots`, or else `/`, holds the loader that the program asks for. Looking first
 /// matters: QEMU's own complaint is an exit code like any other.
 pub fn root<'a>(
@@ -14,13 +17,29 @@ pub fn root<'a>(
     program: &[u8],
     roots: &'a [PathBuf],
 ) -> Result<Option<&'a Path>, Error> {
-    let Some(loader) = elf::interpreter(program) else {
-        return Ok(None);
-    };
+    let loader = elf::interpreter(program);
+    loader
+        .map(|loader| root_of(target, &loader, roots))
+        .transpose()
+}
+
+/// Which of `roots`, or else `/`, holds `loader`.
+pub fn root_of<'a>(target: &Target, loader: &str, roots: &'a [PathBuf]) -> Result<&'a Path, Error> {
     let mut roots = roots.iter().map(PathBuf::as_path).chain([Path::new("/")]);
     let root = roots.find(|root| root.join(loader.trim_start_matches('/')).is_file());
-    root.map(Some)
-        .ok_or_else(|| missing(target, &format!("dynamic loader {loader}")))
+    root.ok_or_else(|| missing(target, &format!("dynamic loader {loader}")))
+}
+
+/// The first of `roots` with any loader, for programs that are yet to be built.
+pub fn any_root(roots: &[PathBuf]) -> Option<&PathBuf> {
+    let is_loader = |name: &str| name.starts_with("ld") && name.contains(".so.");
+    let has_loader = |folder: PathBuf| {
+        let mut entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.any(|entry| is_loader(&entry.file_name().to_string_lossy()))
+    };
+    roots
+        .iter()
+        .find(|root| has_loader(root.join("lib")) || has_loader(root.join("lib64")))
 }
 
 pub fn missing(target: &Target, what: &str) -> Error {
@@ -79,6 +98,7 @@ pub fn check(finished: &Finished) -> Result<(), Error> {
                 || line.starts_with("Inconsistency detected by ld.so: ")
                 || line.starts_with("Error loading shared library ")
                 || line.starts_with("Error relocating ")
+                || line.starts_with(CHILD_NOT_STARTED)
         }
         Ending::Exited(1) => {
             line.contains(": version `") && line.contains("' not found (required by ")

@@ -4,11 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_process::{Command, Finished, Supervisors, shell_line};
+use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
 use trimaran_targets::Target;
 
 use crate::kinds::{FINDERS, Kind, Qemu};
-use crate::{Capabilities, Error, Launch, Session, debugger, elf, loader};
+use crate::{Capabilities, Error, Launch, NoExec, Session, debugger, elf, loader};
 
 /// What a config says about running a target, and where this machine keeps what that needs.
 #[derive(Debug, Clone, Default)]
@@ -74,6 +74,36 @@ impl Runner {
             ..launch
         };
         self.kind.command(program, launch)
+    }
+
+    /// Lets a command of this machine's, and all below it, exec the target's programs. It changes
+    /// nothing for a native target, or where [`Runner::why_no_exec`] has a reason.
+    pub fn host_command(&self, command: Command) -> Command {
+        Command {
+            binfmt: self.kind.binfmt(),
+            ..command
+        }
+    }
+
+    /// Why a command cannot exec the target's programs here, if it cannot. The first call in a
+    /// process makes a namespace to find out.
+    pub fn why_no_exec(&self) -> Option<NoExec> {
+        let target = self.target.to_string();
+        if self.capabilities().exec_needs_binfmt {
+            let cause = Binfmt::check().err()?;
+            return Some(NoExec::NoNamespace { target, cause });
+        }
+        if self.target.is_native() {
+            return None;
+        }
+        let runner = shell_line(self.words());
+        Some(NoExec::OtherRunner { target, runner })
+    }
+
+    /// The words that a build system puts before a program to run it. They are empty for native
+    /// runs, and there are none for Wine.
+    pub fn prefix(&self) -> Option<Vec<String>> {
+        self.kind.prefix()
     }
 
     /// Gives a command that the caller is about to run a server that ends with the result, if it

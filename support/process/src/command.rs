@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Signal;
+use crate::{Binfmt, Signal};
 
 /// A program to start, with all that it gets and its limits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Command {
     pub stack: Option<u64>,
     /// Descendants that leave the process group may live on, as a compiler's cache server does.
     pub may_leave_daemons: bool,
+    /// More programs that it can exec, where [`Binfmt::check`] passes.
+    pub binfmt: Option<Binfmt>,
 }
 
 /// The variables that a command gets.
@@ -101,6 +103,7 @@ impl Command {
             output_limit: 64 << 20,
             stack: None,
             may_leave_daemons: true,
+            binfmt: None,
         }
     }
 

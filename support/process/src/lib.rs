@@ -8,20 +8,24 @@
 
 #![warn(missing_docs)]
 
+mod binfmt;
 mod channel;
 mod command;
 mod executable;
 mod family;
 mod helper;
 mod huge_pages;
+mod identity;
 mod interrupt;
 mod lock;
+mod namespace;
 mod service;
 mod signals;
 mod supervisor;
 mod supervisors;
 mod terminal;
 
+pub use binfmt::{Binfmt, Exec};
 pub use channel::Channel;
 pub use command::{Command, Ending, Environment, Finished, shell_line};
 pub use executable::{rewrite_executable, write_executable};
@@ -29,6 +33,7 @@ pub use helper::{Helper, Launcher, NoReply, Pool};
 pub use huge_pages::cache_in_huge_pages;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use lock::wait_for_lock;
+pub use namespace::NoNamespace;
 pub use service::Service;
 pub use signals::Signal;
 pub use supervisor::supervise;

@@ -10,6 +10,7 @@ use rustix::process::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::binfmt::Residence;
 use crate::family::{Tether, descendants, kill_orphans, start_in_own_group};
 use crate::interrupt::poll_readable;
 use crate::{Channel, Command, Ending, Environment};
@@ -32,7 +33,11 @@ pub fn supervise() -> io::Result<()> {
     let channel = Channel::to_parent()?;
     start_from_a_clean_slate()?;
     let mut buffer = vec![0; PIECE];
+    let mut residence = Residence::default();
     while let Ok((command, _)) = channel.receive::<Command>() {
+        if let Some(binfmt) = &command.binfmt {
+            residence.provide(binfmt)?;
+        }
         let mut output = Output::new(&channel, &mut buffer);
         let end = run(&command, &mut output).map_err(|error| error.to_string());
         output.report(Some(end))?;

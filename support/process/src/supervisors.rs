@@ -8,6 +8,9 @@ type Observer = Box<dyn Fn(&str) + Send + Sync>;
 /// Runs commands, each below a supervisor that cleans up after it.
 pub struct Supervisors {
     pool: Pool,
+    /// For commands with a `binfmt`. These supervisors move into a namespace and cannot leave it,
+    /// and other commands are not to feel its limits.
+    namespaced: Pool,
     observer: Option<Observer>,
 }
 
@@ -31,7 +34,8 @@ impl Supervisors {
     /// The launcher's subcommand must call [`supervise`](crate::supervise).
     pub fn new(launcher: Launcher) -> Supervisors {
         Supervisors {
-            pool: Pool::self_ending(launcher),
+            pool: Pool::self_ending(launcher.clone()),
+            namespaced: Pool::self_ending(launcher),
             observer: None,
         }
     }
@@ -57,6 +61,7 @@ impl Supervisors {
     /// Has the idle supervisors end now, so that dropping this does not wait for them.
     pub fn dismiss(&self) {
         self.pool.dismiss();
+        self.namespaced.dismiss();
     }
 
     /// Runs a command to its end, or until it passes one of its limits.
@@ -69,11 +74,15 @@ impl Supervisors {
             program: command.program.to_string_lossy().into_owned(),
             cause,
         };
-        let helper = self.pool.take();
+        let pool = match command.binfmt {
+            Some(_) => &self.namespaced,
+            None => &self.pool,
+        };
+        let helper = pool.take();
         let helper = helper.map_err(|error| cannot_run(format!("no supervisor: {error}")))?;
         match converse(&helper, command) {
             Ok(result) => {
-                self.pool.give_back(helper);
+                pool.give_back(helper);
                 result.map_err(cannot_run)
             }
             Err(_) if interrupted() => Err(Error::Interrupted),

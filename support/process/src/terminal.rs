@@ -1,11 +1,14 @@
 //! Runs a command on the caller's own terminal.
 
+use std::ffi::CString;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::CommandExt;
+use std::sync::Arc;
 
 use rustix::process::{
-    Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, kill_process, pidfd_open,
+    Pid, PidfdFlags, Resource, Rlimit, Signal, chdir, getrlimit, kill_process, pidfd_open,
     set_parent_process_death_signal, setrlimit,
 };
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -36,8 +39,19 @@ pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
             "the program's `stack` is over the hard limit (`ulimit -Hs`)",
         ));
     }
+    let namespace = command.binfmt.as_ref();
+    let namespace = Arc::new(namespace.and_then(|binfmt| binfmt.in_new_namespace().ok()));
+    // Entering a namespace changes the folder, so the child goes to its own afterwards.
+    let dir = command.dir.as_ref().map(std::path::absolute).transpose()?;
+    let dir = dir.map(|dir| CString::new(dir.into_os_string().into_vec()));
+    let dir = dir.transpose()?;
     let expression = command.expression().before_spawn(move |command| {
+        let (namespace, dir) = (namespace.clone(), dir.clone());
         let prepare = move || {
+            if let Some(namespace) = &*namespace {
+                namespace.enter()?;
+                dir.as_deref().map(chdir).transpose()?;
+            }
             setrlimit(Resource::Core, core)?;
             setrlimit(Resource::Stack, stack)?;
             Ok(set_parent_process_death_signal(Some(Signal::KILL))?)

@@ -47,6 +47,13 @@ impl Kind for Custom {
         Ok(command.variables(passed).variables(own))
     }
 
+    fn prefix(&self) -> Option<Vec<String>> {
+        if self.words.iter().any(|word| word.contains("{exe}")) {
+            return Some(super::prefix_around(&self.words));
+        }
+        Some(self.words())
+    }
+
     fn remedy(&self) -> String {
         "Check `runner` in trimaran.toml".into()
     }

@@ -9,12 +9,12 @@ mod wine;
 use std::any::Any;
 use std::sync::Arc;
 
-use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
 use trimaran_targets::Target;
 
 use crate::{Error, Launch, RunnerOptions};
 
-pub use qemu::Qemu;
+pub use qemu::{Qemu, emulate_if_asked};
 
 /// Nothing if the target and its options are not for this kind, and an error if they are but a
 /// tool is missing.
@@ -39,6 +39,16 @@ pub trait Kind: Send + Sync {
 
     /// The command that runs `program`, whose bytes are at `launch.executable`.
     fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error>;
+
+    /// The words that run a program which is named after them, with its arguments, if any do.
+    fn prefix(&self) -> Option<Vec<String>> {
+        Some(self.words())
+    }
+
+    /// What lets other programs exec the target's, if this kind has it.
+    fn binfmt(&self) -> Option<Binfmt> {
+        None
+    }
 
     /// What to try when not even a probe runs.
     fn remedy(&self) -> String;
@@ -74,6 +84,16 @@ pub trait Kind: Send + Sync {
     fn lacks(&self) -> Option<Error> {
         None
     }
+}
+
+/// A prefix for a command that does not end in the program. Each `{exe}` in `words` stands for it.
+fn prefix_around(words: &[String]) -> Vec<String> {
+    let quote = |word: &String| {
+        let pieces: Vec<String> = word.split("{exe}").map(|it| shell_line([it])).collect();
+        pieces.join("\"$0\"")
+    };
+    let line = words.iter().map(quote).collect::<Vec<_>>().join(" ");
+    vec!["/bin/sh".into(), "-c".into(), format!("exec {line} \"$@\"")]
 }
 
 /// What a runner can do. Callers ask this, and never which runner they have.

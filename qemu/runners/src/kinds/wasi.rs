@@ -10,7 +10,7 @@ use trimaran_process::{Command, Ending, Finished, Supervisors};
 use trimaran_targets::{Kernel, Target};
 
 use super::{Found, Kind};
-use crate::{Error, Launch, RunnerOptions, messages};
+use crate::{DEFAULT_STACK, Error, Launch, RunnerOptions, messages};
 
 /// Starts the engine's last line after a trap.
 pub const TRAPPED: &str = "trimaran: the module trapped: ";
@@ -38,6 +38,11 @@ impl Kind for Engine {
     fn command(&self, _: &[u8], launch: Launch) -> Result<Command, Error> {
         let engine = Command::from_words(&self.0).arg(launch.stack.to_string());
         Ok(launch.complete(engine.arg(launch.executable).arg(launch.name)))
+    }
+
+    fn prefix(&self) -> Option<Vec<String>> {
+        let rest = [DEFAULT_STACK.to_string(), "{exe}".into(), "{exe}".into()];
+        Some(super::prefix_around(&[&self.0[..], &rest].concat()))
     }
 
     fn remedy(&self) -> String {

@@ -1,22 +1,30 @@
 //! qemu-user, which runs Linux programs of another architecture.
 
+mod children;
 pub mod failures;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs};
 
-use trimaran_process::{Command, Finished, Supervisors};
+use serde::{Deserialize, Serialize};
+use trimaran_process::{Binfmt, Command, Finished, Supervisors};
 use trimaran_targets::Target;
 
 use super::{Capabilities, Found, Kind};
 use crate::{Error, Launch, RunnerOptions, elf, loader};
 
+pub use children::emulate_if_asked;
+
+#[derive(Serialize, Deserialize)]
 pub struct Qemu {
     target: Target,
     program: PathBuf,
     args: Vec<String>,
     loader_roots: Vec<PathBuf>,
+    library_path: Vec<PathBuf>,
+    /// The socket on which the first program waits for a debugger. Those that it starts do not.
+    debugger: Option<PathBuf>,
 }
 
 pub fn find(target: &Target, options: &RunnerOptions) -> Found {
@@ -29,8 +37,7 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
 impl Qemu {
     pub fn find(target: &Target, options: &RunnerOptions) -> Result<Qemu, Error> {
         let name = name(target);
-        let found = which::which(&name).or_else(|_| which::which(format!("{name}-static")));
-        let program = found.map_err(|_| Error::MissingTool {
+        let program = on_path(&name).ok_or_else(|| Error::MissingTool {
             target: target.to_string(),
             tool: format!("the emulator `{name}`"),
             packages: "qemu-user",
@@ -40,27 +47,27 @@ impl Qemu {
             program,
             args: with_cpu(target, &options.qemu_args),
             loader_roots: options.loader_roots.clone(),
+            library_path: options.library_path.clone(),
+            debugger: None,
         })
     }
 
     pub fn serving_debugger(mut self, socket: &Path) -> Qemu {
-        self.args
-            .extend(["-g".into(), socket.display().to_string()]);
+        self.debugger = Some(socket.to_owned());
         self
     }
 
     /// Whether a variable has to go by `-E`. The guest inherits QEMU's environment, but there QEMU
     /// and its loader would act on their own variables. `-E` splits at commas, with no escape.
     fn needs_flag(&self, name: &str, value: &str) -> Result<bool, Error> {
-        let is_for_loader = name.starts_with("LD_");
-        if !is_for_loader && !name.starts_with("QEMU_") {
+        if !acts_on_qemu(name) {
             return Ok(false);
         }
         if !name.contains(',') && !value.contains(',') {
             return Ok(true);
         }
         let is_static = || fs::read(&self.program).is_ok_and(|qemu| elf::is_static(&qemu));
-        if is_for_loader && is_static() {
+        if name.starts_with("LD_") && is_static() {
             return Ok(false);
         }
         Err(Error::Toolchain(format!(
@@ -81,6 +88,7 @@ impl Kind for Qemu {
         // stack, and the limit that a guest sees is QEMU's.
         let mut command = Command {
             stack: Some(launch.stack),
+            binfmt: self.format(),
             ..Command::new(&self.program)
         };
         let mut env = Vec::new();
@@ -95,6 +103,9 @@ impl Kind for Qemu {
         if let Some(root) = loader::root(&self.target, program, &self.loader_roots)? {
             command = command.arg("-L").arg(root);
         }
+        if let Some(socket) = &self.debugger {
+            command = command.arg("-g").arg(socket);
+        }
         let command = command
             .args(["-0", launch.name, "-s", &launch.stack.to_string()])
             .args(&self.args)
@@ -104,6 +115,22 @@ impl Kind for Qemu {
             ..launch
         }
         .complete(command))
+    }
+
+    fn prefix(&self) -> Option<Vec<String>> {
+        let mut words = self.words();
+        if let Some(root) = loader::any_root(&self.loader_roots) {
+            words.splice(1..1, ["-L".into(), root.display().to_string()]);
+        }
+        let path = env::join_paths(&self.library_path).unwrap_or_default();
+        if !path.is_empty() {
+            words.extend(["-E".into(), format!("LD_LIBRARY_PATH={}", path.display())]);
+        }
+        Some(words)
+    }
+
+    fn binfmt(&self) -> Option<Binfmt> {
+        self.format()
     }
 
     fn remedy(&self) -> String {
@@ -116,7 +143,7 @@ impl Kind for Qemu {
 
     fn capabilities(&self) -> Capabilities {
         Capabilities {
-            exec_needs_binfmt: true,
+            exec_needs_binfmt: !self.target.is_native(),
             can_debug: true,
             ..Capabilities::EMULATOR
         }
@@ -143,6 +170,23 @@ impl Kind for Qemu {
 
 fn name(target: &Target) -> String {
     format!("qemu-{}", target.architecture.qemu)
+}
+
+/// The emulator in the first folder of the `PATH` that has one. Where a folder has both builds, the
+/// static one is taken, because it starts sooner.
+fn on_path(name: &str) -> Option<PathBuf> {
+    let names = [format!("{name}-static"), name.to_owned()];
+    env::split_paths(&env::var_os("PATH")?).find_map(|folder| {
+        let folder = std::path::absolute(folder).ok()?;
+        names
+            .iter()
+            .find_map(|name| which::which(folder.join(name)).ok())
+    })
+}
+
+/// Whether QEMU or its loader would act on a variable that is meant for the guest.
+fn acts_on_qemu(name: &str) -> bool {
+    name.starts_with("LD_") || name.starts_with("QEMU_")
 }
 
 /// QEMU's own default has extensions that the target lacks, so a CPU is named. Where QEMU stands in

@@ -97,6 +97,11 @@ impl Kind for Wine {
         Ok(launch.complete(command).variables(self.own_variables()))
     }
 
+    /// Each program needs a copy of Wine's prefix and a server, which no words can give it.
+    fn prefix(&self) -> Option<Vec<String>> {
+        None
+    }
+
     fn remedy(&self) -> String {
         format!(
             "Delete {} to have Wine's prefix made anew, or reinstall Wine \
