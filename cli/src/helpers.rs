@@ -4,7 +4,7 @@ use std::path::Path;
 
 use trimaran_process::{Launcher, Supervisors};
 use trimaran_retarget::Llvm;
-use trimaran_worker::{Backend, Compiled, Finding, Ir, Refusal, Retarget, Symbols, Workers};
+use trimaran_worker::Workers;
 
 use crate::problem::{OK, Outcome, Problem};
 
@@ -33,7 +33,7 @@ extern "C" fn serve_early_if_asked() {
 
 pub fn serve_if_asked() -> Option<Outcome> {
     let served = match std::env::args_os().nth(1)?.to_str()? {
-        LLVM_WORKER => trimaran_worker::serve_with(BuiltIn(Llvm::new()), crate::tri::serve),
+        LLVM_WORKER => trimaran_worker::serve_with(Llvm::new(), crate::tri::serve),
         WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
         _ => return None,
     };
@@ -57,25 +57,5 @@ fn launcher(subcommand: &'static str) -> Launcher {
     Launcher {
         program: trimaran_toolchain::OWN_BINARY.into(),
         subcommand,
-    }
-}
-
-struct BuiltIn(Llvm);
-
-impl Backend for BuiltIn {
-    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
-        self.0.retarget(ir, how)
-    }
-
-    fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal> {
-        self.0.lint(ir)
-    }
-
-    fn symbols(&mut self, ir: Ir) -> Result<Symbols, Refusal> {
-        self.0.symbols(ir)
-    }
-
-    fn text(&mut self, ir: Ir) -> Result<String, Refusal> {
-        self.0.text(ir)
     }
 }
