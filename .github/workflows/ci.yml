@@ -27,9 +27,14 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm
-      # Something must reap the orphans that the tests make on purpose.
-      options: --init
+      # Something must reap the orphans that the tests make on purpose, and they make user
+      # namespaces, which Docker forbids by default.
+      options: --init --privileged
     steps:
+      - name: Let ordinary users make namespaces, which Ubuntu forbids
+        run: |
+          switch=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+          [[ ! -e $switch ]] || echo 0 > "$switch"
       - uses: actions/checkout@v6
       - uses: actions/cache@v5
         with:
@@ -85,7 +90,7 @@ jobs:
         run: |
           chmod +x /usr/local/bin/trimaran
           apt-get update
-          apt-get install --yes --no-install-recommends python3-pip qemu-user
+          apt-get install --yes --no-install-recommends python3-pip qemu-user-static
           trimaran setup
       - name: Run the shard
         run: |

@@ -74,7 +74,7 @@ jobs:
           chmod +x /usr/local/bin/trimaran
           apt-get update
           apt-get install --yes --no-install-recommends \
-            python3-pip qemu-user libc6-dev-arm64-cross libc6-dev-riscv64-cross
+            python3-pip qemu-user-static libc6-dev-arm64-cross libc6-dev-riscv64-cross
       - uses: actions/cache/restore@v5
         id: cache
         with:

@@ -56,7 +56,7 @@ trimaran-shard:
     # pip fetches zig, and the C libraries let QEMU run glibc targets.
     - >-
       apt-get install --yes --no-install-recommends
-      python3-pip qemu-user libc6-dev-arm64-cross libc6-dev-riscv64-cross
+      python3-pip qemu-user-static libc6-dev-arm64-cross libc6-dev-riscv64-cross
     - cd "$PROJECT_FOLDER"
     # Build your own compiler here, if trimaran.toml names one.
     - trimaran setup
