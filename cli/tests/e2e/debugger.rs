@@ -72,6 +72,15 @@ fn gdb_stops_on_a_line_natively() {
 
 #[test]
 fn gdb_stops_on_a_line_under_qemu() {
+    check_under_qemu("shapes.tri --target aarch64");
+}
+
+#[test]
+fn gdb_stops_in_a_ready_made_program() {
+    check_under_qemu("shapes");
+}
+
+fn check_under_qemu(program: &str) {
     let project = Project::new(&[("shapes.tri", PROGRAM)]);
     project
         .run("build shapes.tri --target aarch64 -o shapes")
@@ -81,7 +90,7 @@ fn gdb_stops_on_a_line_under_qemu() {
         .local_addr()
         .unwrap()
         .port();
-    let mut run = project.trimaran(&format!("run shapes.tri --target aarch64 --gdb {port}"));
+    let mut run = project.trimaran(&format!("run {program} --gdb {port}"));
     let waiting = run
         .stdout(Stdio::piped())
         .stderr(Stdio::null())

@@ -184,14 +184,3 @@ fn many_jobs_that_write_and_execute_at_once_never_find_a_file_busy() {
         project.matrix(&format!("{NATIVE} --jobs 16")).exits(0);
     }
 }
-
-#[test]
-fn a_guest_that_cannot_exec_gets_an_explanation() {
-    let body = "if (argc == 1) execl(argv[0], argv[0], \"again\", (char *)0); return 1;";
-    let project = Project::new(&[("a.c", &c_main(body))]);
-    project
-        .matrix("--target aarch64")
-        .exits(1)
-        .says("binfmt_misc");
-    project.matrix(NATIVE).exits(1).never_says("binfmt_misc");
-}

@@ -1,5 +1,7 @@
 //! The targets beyond the usual three, and what holds for all of them.
 
+mod children;
+mod ready_made;
 mod running;
 
 use std::fs;

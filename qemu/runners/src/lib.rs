@@ -8,6 +8,7 @@
 mod debugger;
 mod elf;
 mod error;
+mod identify;
 mod kinds;
 mod launch;
 mod loader;
@@ -16,6 +17,7 @@ mod runner;
 mod wasmtime;
 
 pub use error::{Error, NoExec};
+pub use identify::{NoProgram, looks_like_program, targets_of};
 pub use kinds::{Capabilities, Session, emulate_if_asked, wasi};
 pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
 pub use runner::{Runner, RunnerOptions};

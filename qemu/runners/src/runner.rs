@@ -134,6 +134,11 @@ impl Runner {
         })
     }
 
+    /// The target whose programs it runs.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
     /// What it can do.
     pub fn capabilities(&self) -> Capabilities {
         self.kind.capabilities()

@@ -132,3 +132,15 @@ fn the_loaders_complaint_has_a_mend_that_works() {
     project.write("a.c", looking_in("seven"));
     matrix().exits(0);
 }
+
+#[test]
+fn the_static_qemu_is_preferred_only_to_the_one_beside_it() {
+    let project = Project::new(&[
+        ("both/qemu-aarch64", "#!/bin/sh"),
+        ("both/qemu-aarch64-static", "#!/bin/sh"),
+        ("own/qemu-aarch64", "#!/bin/sh"),
+    ]);
+    let list = |path| project.shell(&format!("PATH={path}:$PATH trimaran print-targets --json"));
+    list("both:own").says("both/qemu-aarch64-static");
+    list("own:both").says("own/qemu-aarch64");
+}

@@ -1,17 +1,21 @@
 //! `trimaran run`.
 
+mod ready_made;
+
 use std::ffi::OsString;
 
 use trimaran_engine::Purpose;
 use trimaran_process::{
     Command, Ending, Environment, run_on_terminal, shell_line, write_executable,
 };
-use trimaran_runners::Launch;
+use trimaran_runners::{Launch, Runner};
+use trimaran_targets::Target;
 
 use crate::problem::{Outcome, Problem};
 use crate::program::ProgramArgs;
 use crate::session::Session;
 use crate::{output, program};
+use ready_made::ReadyMade;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,32 +31,37 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let session = Session::open(&args.program.build)?;
+    let Some(ready) = ReadyMade::find(&session, &args.program)? else {
+        return build_and_run(&session, args);
+    };
+    let runner = session.engine.toolbox.runner_for(&ready.target)?;
+    let runner = runner.ok_or_else(|| built_only(&ready.target))?;
+    let name = args.program.source.to_string_lossy();
+    let launch = Launch {
+        name: &name,
+        ..Launch::new(&ready.path, &session.here)
+    };
+    start(&session, args, runner, &ready.bytes, launch)
+}
+
+fn build_and_run(session: &Session, args: &Args) -> Outcome {
     let tools = session
         .engine
         .toolbox
-        .find(&args.program.target(&session)?)?;
+        .find(&args.program.target(session)?)?;
     let target = tools.target();
-    let built_only = || {
-        Problem::new(format!(
-            "{target} can only be built here, unless trimaran.toml gives it a `runner`"
-        ))
-    };
-    let mut runner = tools.runner.clone()?.ok_or_else(built_only)?;
+    let runner = tools.runner.clone()?.ok_or_else(|| built_only(target))?;
     let purpose = args.gdb.map_or(Purpose::Running, |_| Purpose::Keeping);
-    let cell = args.program.plan(&session, &tools, purpose)?;
-    let built = program::executable(&session, &cell)?;
+    let cell = args.program.plan(session, &tools, purpose)?;
+    let built = program::executable(session, &cell)?;
     if args.program.build.verbose {
         built.warnings.iter().for_each(output::remark);
     }
-    let bytes = built.executable;
 
     let scratch = session.engine.context.scratch()?;
-    if let Some(port) = args.gdb {
-        runner = runner.waiting_for_debugger(port, &scratch)?;
-    }
     let executable =
         scratch.join(cell.case.program_name(session.engine.root()) + target.executable_suffix());
-    write_executable(&executable, &bytes)?;
+    write_executable(&executable, &built.executable)?;
     // The arguments and the streams are the caller's.
     let name = executable.to_string_lossy();
     let launch = Launch {
@@ -60,9 +69,34 @@ pub fn run(args: &Args) -> Outcome {
         merge_stderr: false,
         ..cell.launch(&executable, &name, &session.here, None)
     };
+    start(session, args, runner, &built.executable, launch)
+}
+
+fn built_only(target: &Target) -> Problem {
+    Problem::new(format!(
+        "{target} can only be built here, unless trimaran.toml gives it a `runner`"
+    ))
+}
+
+/// Runs a program on the caller's terminal, and ends as it does.
+fn start(
+    session: &Session,
+    args: &Args,
+    mut runner: Runner,
+    bytes: &[u8],
+    launch: Launch,
+) -> Outcome {
+    let sockets = args
+        .gdb
+        .map(|_| session.engine.context.scratch())
+        .transpose()?;
+    if let Some((port, folder)) = args.gdb.zip(sockets.as_ref()) {
+        runner = runner.waiting_for_debugger(port, folder)?;
+    }
     let supervisors = &session.engine.context.supervisors;
-    let mut command = with_callers_environment(runner.command(&bytes, launch)?.args(&args.args));
-    let _server = session.preparing(target, || runner.attach(supervisors, &mut command))?;
+    let mut command = with_callers_environment(runner.command(bytes, launch)?.args(&args.args));
+    let _server =
+        session.preparing(runner.target(), || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
         let attach = format!("target remote 127.0.0.1:{port}");
