@@ -18,9 +18,7 @@ pub trait Backend {
     /// The module as text, for no target.
     fn text(&mut self, ir: Ir) -> Result<String, Refusal>;
     /// Whether `input` satisfies the directives.
-    fn file_check(&mut self, _check: &FileCheck, _input: &[u8]) -> Result<Checked, Refusal> {
-        Err(Refusal::Unsupported("this worker has no FileCheck".into()))
-    }
+    fn file_check(&mut self, check: &FileCheck, input: &[u8]) -> Result<Checked, Refusal>;
 }
 
 #[derive(Serialize, Deserialize)]

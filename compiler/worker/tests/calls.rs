@@ -4,7 +4,9 @@ use std::time::Duration;
 use std::{env, thread};
 
 use trimaran_process::Launcher;
-use trimaran_worker::{Backend, Compiled, Error, Finding, Ir, Refusal, Retarget, Symbols, Workers};
+use trimaran_worker::{
+    Backend, Checked, Compiled, Error, FileCheck, Finding, Ir, Refusal, Retarget, Symbols, Workers,
+};
 
 const WORKER: &str = "__worker";
 
@@ -54,6 +56,9 @@ impl Backend for NoLlvm {
         unreachable!()
     }
     fn text(&mut self, _: Ir) -> Result<String, Refusal> {
+        unreachable!()
+    }
+    fn file_check(&mut self, _: &FileCheck, _: &[u8]) -> Result<Checked, Refusal> {
         unreachable!()
     }
 }
