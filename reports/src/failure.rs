@@ -1,13 +1,15 @@
 //! Gathers the cells that failed in the same way, so that a report tells each failure once.
 
 use indexmap::{IndexMap, IndexSet};
-use trimaran_model::{Cell, Phase, Reason, Status};
+use trimaran_model::text::{clip, excerpt, one_line};
+use trimaran_model::{Cell, Phase, Reason, Status, TestResult};
 
 use crate::grid::{Grid, Mark, Row};
 use crate::label::{divergence, label};
 
 /// Up to this many cases that fail alike are still told one by one.
 const TOLD_APART: usize = 3;
+const TEST_NAME_BYTES: usize = 300;
 
 /// The cells of one case that went wrong in the same way.
 pub(crate) struct Failure<'a> {
@@ -90,6 +92,28 @@ impl<'a> Failure<'a> {
     }
 }
 
+/// Those of the program's own tests that went wrong.
+pub(crate) fn failed_tests(cell: &Cell) -> impl Iterator<Item = &TestResult> {
+    cell.detail.tests.iter().filter(|test| test.status.is_bad())
+}
+
+/// The first `most` of them, each name above at most `message_bytes` of its message.
+pub(crate) fn tell_failed_tests(cell: &Cell, most: usize, message_bytes: usize) -> String {
+    let mut tests = failed_tests(cell);
+    let mut lines = Vec::new();
+    for test in tests.by_ref().take(most) {
+        let name = clip(&one_line(&test.name), TEST_NAME_BYTES);
+        lines.push(format!("{} {name}", Mark::of_status(test.status).word()));
+        let message = excerpt(test.message.trim_end().as_bytes(), message_bytes);
+        lines.extend(message.lines().map(|line| format!("  {line}")));
+    }
+    let untold = tests.count();
+    if untold > 0 {
+        lines.push(format!("and {untold} more"));
+    }
+    lines.join("\n")
+}
+
 fn agreeing_groups<'a>(cells: &[&'a Cell]) -> Vec<Vec<&'a Cell>> {
     let mut groups: IndexMap<_, Vec<&Cell>> = IndexMap::new();
     for &cell in cells.iter().filter(|cell| cell.diverged()) {
@@ -128,6 +152,7 @@ struct Symptom {
     reason: Option<Reason>,
     phase: Option<Phase>,
     texts: [String; 3],
+    failed_tests: Vec<(String, String)>,
 }
 
 impl Symptom {
@@ -157,6 +182,9 @@ impl Symptom {
                 general(log),
                 general(&detail.stderr),
             ],
+            failed_tests: failed_tests(cell)
+                .map(|test| (test.name.clone(), general(&test.message)))
+                .collect(),
         }
     }
 }

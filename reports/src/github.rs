@@ -10,7 +10,7 @@ use trimaran_model::wording::{count, list};
 use trimaran_model::{Results, Status, Verdict, terminal_text};
 
 use crate::console::plain_table;
-use crate::failure::{Failure, failures};
+use crate::failure::{Failure, failures, tell_failed_tests};
 use crate::grid::Grid;
 
 /// GitHub shows no more than this many of one level for a step.
@@ -20,6 +20,8 @@ const SUMMARY_BYTES: usize = 1_000_000;
 /// The runner cuts an annotation at this many characters, and no character is shorter than a byte.
 const ANNOTATION_BYTES: usize = 4096;
 const TEXT_BYTES: usize = 4000;
+/// Of one cell's failed tests, this many are told.
+const TESTS: usize = 10;
 
 /// Does nothing outside GitHub Actions. The user did not ask for these reports, so an error in
 /// writing them changes no verdict.
@@ -118,6 +120,7 @@ fn evidence(grid: &Grid, failure: &Failure, limit: usize) -> String {
     if failure.groups.is_empty() {
         lines.push(format!("on: {}", grid.places(&failure.cells)));
     }
+    lines.push(tell_failed_tests(cell, TESTS, limit / TESTS));
     lines
         .extend([&detail.diff, &detail.stderr, &detail.log].map(|text| text.trim_end().to_owned()));
     lines.extend(failure.notes().iter().map(|note| format!("note: {note}")));
@@ -146,6 +149,9 @@ pub(crate) fn summary(results: &Results, room: usize) -> String {
         verdict.word(),
         results.headline()
     );
+    if let Some(tests) = results.test_headline() {
+        page.push_str(&format!("{tests}\n\n"));
+    }
     let remarks = results.remarks().join("\n");
     if !remarks.is_empty() {
         page.push_str(&code_block(&remarks));

@@ -1,6 +1,7 @@
 //! The cells of a run, laid out by case, target and profile.
 
 use indexmap::{IndexMap, IndexSet};
+use trimaran_model::text::one_line;
 use trimaran_model::{Cell, Results, Status, TargetInfo};
 
 /// A run's cells, with a row for each case and a column for each target and profile.
@@ -15,8 +16,38 @@ pub(crate) struct Grid<'a> {
 pub(crate) struct Row<'a> {
     /// The case, with its suite where two suites have a case of that name.
     pub name: String,
+    pub folder: Folder<'a>,
+    /// The case without its folder.
+    pub short_name: &'a str,
     /// In the order of the grid's columns.
     pub cells: Vec<&'a Cell>,
+}
+
+/// What the grids group cases by.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Folder<'a> {
+    /// Only a run of several suites names them.
+    pub suite: Option<&'a str>,
+    /// It is empty, or ends with a slash.
+    pub path: &'a str,
+}
+
+impl Folder<'_> {
+    /// "exec: tests/loops/". It is empty for the top folder of the only suite.
+    pub fn heading(&self) -> String {
+        one_line(&match (self.suite, self.path) {
+            (None, path) => path.to_owned(),
+            (Some(suite), "") => format!("{suite}:"),
+            (Some(suite), path) => format!("{suite}: {path}"),
+        })
+    }
+}
+
+/// A case's folder and the rest of its name. A slash in the name of a test, after `::`, is text.
+fn split_folder(case: &str) -> (&str, &str) {
+    let path = case.split_once("::").map_or(case, |(path, _)| path);
+    let slash = path.trim_end_matches('/').rfind('/');
+    case.split_at(slash.map_or(0, |index| index + 1))
 }
 
 impl<'a> Grid<'a> {
@@ -37,6 +68,8 @@ impl<'a> Grid<'a> {
         }
         cases.sort_keys();
         profiles.sort();
+        let mut neighbours = results.cells.windows(2);
+        let has_suites = neighbours.any(|pair| pair[0].suite != pair[1].suite);
         let mut rows = Vec::new();
         for (case, suites) in cases {
             let ambiguous = suites.len() > 1;
@@ -47,7 +80,17 @@ impl<'a> Grid<'a> {
                 } else {
                     case.to_owned()
                 };
-                rows.push(Row { name, cells });
+                let (path, short_name) = split_folder(case);
+                let folder = Folder {
+                    suite: has_suites.then_some(suite),
+                    path,
+                };
+                rows.push(Row {
+                    name,
+                    folder,
+                    short_name,
+                    cells,
+                });
             }
         }
         Grid {
@@ -107,15 +150,19 @@ pub(crate) enum Mark {
 
 impl Mark {
     pub fn of(cell: Option<&Cell>) -> Mark {
-        let Some(cell) = cell else {
-            return Mark::Absent;
-        };
-        match cell.status {
+        match cell {
+            None => Mark::Absent,
+            Some(cell) if cell.status == Status::Passed && cell.detail.build_only => Mark::Built,
+            Some(cell) => Mark::of_status(cell.status),
+        }
+    }
+
+    pub fn of_status(status: Status) -> Mark {
+        match status {
             Status::Error => Mark::Error,
             Status::Failed => Mark::Failed,
             Status::Flaky => Mark::Flaky,
             Status::Xfailed => Mark::Xfailed,
-            Status::Passed if cell.detail.build_only => Mark::Built,
             Status::Passed => Mark::Passed,
             Status::Skipped => Mark::Skipped,
         }
@@ -126,6 +173,11 @@ impl Mark {
             .map(|cell| Mark::of(Some(cell)))
             .min()
             .unwrap_or(Mark::Absent)
+    }
+
+    /// Whether there is nothing to look into. A flaky cell is worth a look.
+    pub fn is_green(self) -> bool {
+        self > Mark::Flaky
     }
 
     pub fn word(self) -> &'static str {

@@ -11,6 +11,7 @@ class List {
     this.page = Number(section.dataset.page);
     this.limit = this.page;
     this.items = [...section.querySelectorAll(".item")];
+    this.groups = [...section.querySelectorAll(".scrolls tbody")];
     this.texts = this.items.map(searchedText);
     this.more = section.querySelector(".more");
     this.more.addEventListener("click", () => this.showMore());
@@ -26,6 +27,8 @@ class List {
     );
     const shown = new Set(this.matching.slice(0, this.limit));
     for (const item of this.items) item.toggleAttribute("hidden", !shown.has(item));
+    const groups = new Set([...shown].map((item) => item.parentElement));
+    for (const group of this.groups) group.toggleAttribute("hidden", !groups.has(group));
     this.more.hidden = shown.size === this.matching.length;
     const all = this.items.length;
     const matches = this.matching.length === all ? `${all}` : `${this.matching.length} of ${all}`;
@@ -39,11 +42,15 @@ class List {
   }
 }
 
-/** An item's own words and, for a row of the grid, those of the failures that it links to. */
+/** An item's own words and, for a row of a grid, the heading above it. */
 function searchedText(item) {
-  const cards = [...item.querySelectorAll("td a")].map((link) => cardAt(link.hash));
+  const first = item.parentElement.firstElementChild;
+  const heading = first.matches(".group") ? first.textContent : "";
+  // A case is also found by its failures' words. A test is not, as those name other tests too.
+  const links = item.closest("#grid") ? [...item.querySelectorAll("td a")] : [];
+  const cards = links.map((link) => cardAt(link.hash));
   const keys = [item, ...new Set(cards)].flatMap((part) => [...part.querySelectorAll(".key")]);
-  return keys.map((key) => key.textContent).join(" ").toLowerCase();
+  return (heading + keys.map((key) => key.textContent).join(" ")).toLowerCase();
 }
 
 function cardAt(hash) {

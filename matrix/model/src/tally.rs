@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use crate::text::one_line;
 use crate::wording::count;
-use crate::{Cell, Oracle, Results, Status};
+use crate::{Cell, Oracle, Results, Status, TestResult};
 
 const STATUSES: [Status; 6] = [
     Status::Passed,
@@ -16,6 +16,17 @@ const STATUSES: [Status; 6] = [
     Status::Xfailed,
     Status::Skipped,
 ];
+
+impl Cell {
+    /// The program's own tests, each with the status that reports give it. A test that failed in a
+    /// green cell, such as a flaky one, has the cell's status, so that it turns no report red.
+    pub fn tests(&self) -> impl Iterator<Item = (&TestResult, Status)> {
+        self.detail.tests.iter().map(|test| {
+            let is_excused = test.status.is_bad() && !self.status.is_bad();
+            (test, if is_excused { self.status } else { test.status })
+        })
+    }
+}
 
 impl Results {
     /// The statuses that occur, each with its number of cells.
@@ -41,17 +52,23 @@ impl Results {
             shard.unwrap_or_default(),
             self.seconds
         );
-        let statuses = self
-            .status_counts()
-            .into_iter()
-            .map(|(status, cells)| match status {
-                Status::Error => count(cells, "error"),
-                _ => format!("{cells} {status}"),
-            });
-        match statuses.collect::<Vec<_>>().join(", ") {
-            statuses if statuses.is_empty() => size,
-            statuses => format!("{size}: {statuses}"),
+        with_statuses(size, self.status_counts())
+    }
+
+    /// "60 tests in 6 cells: 59 passed, 1 failed", if any program reported tests of its own.
+    pub fn test_headline(&self) -> Option<String> {
+        let cells = self.cells_where(|cell| !cell.detail.tests.is_empty());
+        if cells == 0 {
+            return None;
         }
+        let tests = || self.cells.iter().flat_map(Cell::tests);
+        let size = format!(
+            "{} in {}",
+            count(tests().count(), "test"),
+            count(cells, "cell")
+        );
+        let counts = STATUSES.map(|status| (status, tests().filter(|it| it.1 == status).count()));
+        Some(with_statuses(size, counts))
     }
 
     /// The distinct warnings of the compilers and linkers, each with the first cell that has it.
@@ -124,5 +141,18 @@ impl Results {
             .map(|cell| (&cell.suite, &cell.case))
             .collect::<HashSet<_>>()
             .len()
+    }
+}
+
+/// "`size`: 5 passed, 1 failed", without the statuses that do not occur.
+fn with_statuses(size: String, counts: impl IntoIterator<Item = (Status, usize)>) -> String {
+    let occurring = counts.into_iter().filter(|&(_, number)| number > 0);
+    let statuses = occurring.map(|(status, number)| match status {
+        Status::Error => count(number, "error"),
+        _ => format!("{number} {status}"),
+    });
+    match statuses.collect::<Vec<_>>().join(", ") {
+        statuses if statuses.is_empty() => size,
+        statuses => format!("{size}: {statuses}"),
     }
 }

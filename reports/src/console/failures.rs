@@ -2,10 +2,10 @@
 
 use trimaran_model::text::{clip, one_line};
 use trimaran_model::wording::{count, list};
-use trimaran_model::{Cell, Reason};
+use trimaran_model::{Cell, Phase, Reason};
 
 use super::page::{CYAN, FAINT, GREEN, PLAIN, Page, RED, STRONG, WARNING, style_of};
-use crate::failure::{Failure, failures};
+use crate::failure::{Failure, failed_tests, failures, tell_failed_tests};
 use crate::grid::{Grid, Mark};
 
 /// How much is told, unless the user asks for everything.
@@ -14,19 +14,23 @@ struct Limits {
     failures: usize,
     /// Lines of one text.
     lines: usize,
-    /// Names of cases that fail alike.
+    /// Cases that fail alike, and failed tests of one cell.
     names: usize,
+    /// Bytes of one test's message.
+    message: usize,
 }
 
 const BRIEF: Limits = Limits {
     failures: 40,
     lines: 40,
     names: 10,
+    message: 800,
 };
 const EVERYTHING: Limits = Limits {
     failures: usize::MAX,
     lines: usize::MAX,
     names: usize::MAX,
+    message: usize::MAX,
 };
 const LINE_BYTES: usize = 1000;
 
@@ -80,6 +84,8 @@ fn body(page: &mut Page, grid: &Grid, failure: &Failure, limits: &Limits) {
     page.line(2, &[(STRONG, &one_line(&example.problem()))]);
     if failure.groups.is_empty() {
         field(page, "on:", &grid.places(&failure.cells));
+        let tests = tell_failed_tests(example, limits.names, limits.message);
+        quote(page, "tests:", &tests, &EVERYTHING);
         output(page, example, limits);
     }
     for group in &failure.groups {
@@ -120,7 +126,10 @@ fn field(page: &mut Page, name: &str, value: &str) {
 /// The diff, or else what the program printed.
 fn output(page: &mut Page, cell: &Cell, limits: &Limits) {
     let detail = &cell.detail;
-    if detail.diff.is_empty() && cell.reason != Some(Reason::UnexpectedPass) {
+    if detail.diff.is_empty()
+        && cell.reason != Some(Reason::UnexpectedPass)
+        && !is_told_by_tests(cell)
+    {
         quote(page, "stdout:", &detail.stdout, limits);
     }
     for line in shortened(&detail.diff, limits.lines.saturating_mul(2)) {
@@ -145,6 +154,14 @@ fn output(page: &mut Page, cell: &Cell, limits: &Limits) {
             )],
         );
     }
+}
+
+/// Whether the failed tests' messages say it all, so that stdout would only list the other tests.
+fn is_told_by_tests(cell: &Cell) -> bool {
+    let mut tests = failed_tests(cell).peekable();
+    cell.detail.phase == Some(Phase::Compare)
+        && tests.peek().is_some()
+        && tests.all(|test| !test.message.is_empty())
 }
 
 fn quote(page: &mut Page, name: &str, text: &str, limits: &Limits) {

@@ -1,6 +1,7 @@
 //! What a person sees: progress on stderr while the run lasts, then its results on stdout.
 
 mod failures;
+mod lines;
 mod page;
 mod progress;
 mod table;
@@ -89,6 +90,9 @@ pub(crate) fn render(results: &Results, verbose: bool) -> String {
         page.line(0, &[(WARNING, "blessed"), (PLAIN, file)]);
     }
     page.line(0, &[(PLAIN, &results.headline())]);
+    if let Some(tests) = results.test_headline() {
+        page.line(0, &[(PLAIN, &tests)]);
+    }
     for remark in results.remarks() {
         page.line(2, &[(FAINT, &remark)]);
     }

@@ -2,25 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
 use trimaran_model::text::one_line;
 use trimaran_model::wording::count;
 
-use super::page::{FAINT, PLAIN, Page, style_of};
+use super::lines::lines;
+use super::page::{FAINT, PLAIN, Page, STRONG, style_of};
 use crate::grid::{Grid, Mark};
 
-/// With more cases than this, those that ended alike share a line.
-const ROWS: usize = 60;
-/// Cases that ended alike, and are not green, keep their own lines if they are no more than this.
-const NAMED: usize = 20;
 const PAGE_WIDTH: usize = 120;
-const NAME_WIDTH: usize = 60;
 const WORD_WIDTH: usize = 5;
-
-struct Line {
-    name: String,
-    marks: Vec<Mark>,
-}
 
 pub fn write(page: &mut Page, grid: &Grid) {
     if grid.rows.is_empty() {
@@ -58,6 +48,9 @@ pub fn write(page: &mut Page, grid: &Grid) {
         }
     }
     for line in &lines {
+        if let Some(heading) = &line.heading {
+            page.line(0, &[(STRONG, heading)]);
+        }
         let mut spans = vec![(PLAIN, format!("{:name_width$} ", line.name))];
         for (marks, width) in line.marks.chunks(profiles).zip(&widths) {
             for (index, &mark) in marks.iter().enumerate() {
@@ -101,46 +94,6 @@ pub fn write(page: &mut Page, grid: &Grid) {
             .iter()
             .map(|mark| format!("{} {}", mark.letter(), mark.word()));
         page.line(0, &[(FAINT, &legend.collect::<Vec<_>>().join("   "))]);
-    }
-}
-
-/// The lines to show, and the number of cases that none of them stands for.
-fn lines(grid: &Grid) -> (Vec<Line>, usize) {
-    let all = grid.rows.iter().map(|row| Line {
-        name: tail(&one_line(&row.name)),
-        marks: grid.slots(row).into_iter().map(Mark::of).collect(),
-    });
-    if grid.rows.len() <= ROWS {
-        return (all.collect(), 0);
-    }
-    let mut patterns: IndexMap<Vec<Mark>, Vec<Line>> = IndexMap::new();
-    for line in all {
-        patterns.entry(line.marks.clone()).or_default().push(line);
-    }
-    patterns.sort_by_key(|marks, _| marks.iter().copied().min());
-    let (mut lines, mut left_out) = (Vec::new(), 0);
-    for (marks, mut alike) in patterns {
-        let is_green = marks.iter().all(|&mark| mark > Mark::Flaky);
-        let all_passed = marks.iter().all(|&mark| mark == Mark::Passed);
-        if lines.len() >= ROWS && !all_passed {
-            left_out += alike.len();
-        } else if alike.len() == 1 || !is_green && alike.len() <= NAMED {
-            lines.append(&mut alike);
-        } else {
-            lines.push(Line {
-                name: count(alike.len(), "case"),
-                marks,
-            });
-        }
-    }
-    (lines, left_out)
-}
-
-/// The end of a long path, which is the part that tells cases apart.
-fn tail(name: &str) -> String {
-    match name.chars().count().checked_sub(NAME_WIDTH) {
-        None | Some(0) => name.to_owned(),
-        Some(excess) => "…".chars().chain(name.chars().skip(excess + 1)).collect(),
     }
 }
 

@@ -9,12 +9,15 @@ use trimaran_model::wording::count;
 use super::diff::SideBySide;
 use super::spans;
 use super::spans::Span;
-use crate::failure::{Failure, failures};
+use crate::failure::{Failure, failures, tell_failed_tests};
 use crate::grid::{Grid, Mark};
 
 /// All cards share this many rows of diffs and bytes of each kind of text.
 const DIFF_ROWS: usize = 20_000;
 const TEXT_BYTES: usize = 4_000_000;
+/// Of a cell's failed tests, a card tells this many, each with so much of its message.
+const TESTS: usize = 100;
+const MESSAGE_BYTES: usize = 2000;
 
 /// The page's failures, and which of them tells each cell's.
 pub struct Cards<'a> {
@@ -30,6 +33,8 @@ pub struct Card {
     pub problem: String,
     /// "3 more cases", if so many fail alike.
     pub alike: Option<String>,
+    /// Some of the program's own tests, with their messages.
+    pub failed_tests: Vec<Span>,
     pub outcomes: Vec<Outcome>,
     pub texts: Vec<(&'static str, Vec<Span>)>,
     pub notes: Vec<String>,
@@ -108,6 +113,7 @@ fn card(grid: &Grid, failure: &Failure, sharing_cards: usize) -> Card {
         label: one_line(&failure.label),
         problem: clip(&one_line(&example.problem()), 1000),
         alike: (!failure.alike.is_empty()).then(|| count(failure.alike.len(), "more case")),
+        failed_tests: text(&tell_failed_tests(example, TESTS, MESSAGE_BYTES)),
         outcomes: match &failure.groups[..] {
             [] => vec![outcome(&failure.cells)],
             groups => groups.iter().map(outcome).collect(),

@@ -4,16 +4,18 @@ mod chart;
 mod diff;
 mod failures;
 mod spans;
+mod table;
 
 use std::io::{self, Write};
 
 use askama::Template;
 use chart::Chart;
 use failures::Cards;
+use table::Table;
 use trimaran_model::text::{clip, one_line, visible};
 use trimaran_model::{Cell, Results, Verdict};
 
-use crate::grid::{Grid, Mark};
+use crate::grid::Grid;
 
 /// How every page starts.
 pub(crate) const SIGNATURE: &str = "<!doctype html>\n<!-- A Trimaran report -->";
@@ -35,24 +37,12 @@ struct Page<'a> {
     grid: &'a Grid<'a>,
     narrow: bool,
     cards: Cards<'a>,
-    rows: Vec<GridRow>,
+    /// The cases, and the programs' own tests.
+    tables: [Table; 2],
     charts: [Chart; 2],
     /// The first of them, each after the name of a case that has it.
     warnings: Vec<(String, String)>,
     more_warnings: usize,
-}
-
-struct GridRow {
-    name: String,
-    is_green: bool,
-    squares: Vec<Square>,
-}
-
-struct Square {
-    mark: Mark,
-    /// The number of the card that tells this cell's failure.
-    card: Option<usize>,
-    hint: String,
 }
 
 pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
@@ -70,45 +60,14 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
         verdict,
         grid: &grid,
         narrow: grid.targets.len() * grid.profiles.len() <= NARROW_COLUMNS,
-        rows: rows(&grid, &cards),
+        tables: [
+            Table::of_cases(&grid, &cards),
+            Table::of_tests(&grid, &cards),
+        ],
         cards,
         charts: [Chart::by_target(&grid), Chart::slowest_cases(&grid)],
     };
     page.write_into(sink)
-}
-
-/// Failures first.
-fn rows(grid: &Grid, cards: &Cards) -> Vec<GridRow> {
-    let square = |cell: Option<&Cell>| Square {
-        mark: Mark::of(cell),
-        card: cell.and_then(|cell| cards.number_of(cell)),
-        hint: cell.map_or("did not run".to_owned(), hint),
-    };
-    let mut rows: Vec<_> = grid
-        .rows
-        .iter()
-        .map(|row| (Mark::worst(row.cells.iter().copied()), row))
-        .collect();
-    rows.sort_by_key(|&(worst, _)| worst);
-    let rows = rows.into_iter().map(|(worst, row)| GridRow {
-        name: one_line(&row.name),
-        is_green: worst > Mark::Flaky,
-        squares: grid.slots(row).into_iter().map(square).collect(),
-    });
-    rows.collect()
-}
-
-fn hint(cell: &Cell) -> String {
-    if cell.detail.message.is_empty() {
-        let cached = if cell.build_cached {
-            ", build cached"
-        } else {
-            ""
-        };
-        chart::duration(cell.detail.timings.total()) + cached
-    } else {
-        clip(&one_line(&cell.problem()), 200)
-    }
 }
 
 /// A target's name on two lines, which keeps its column narrow.

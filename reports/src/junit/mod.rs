@@ -1,6 +1,8 @@
 //! JUnit XML, in the plain form that GitLab, Jenkins and GitHub's reporters all accept.
 
-use std::collections::HashSet;
+mod own_tests;
+
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use indexmap::IndexMap;
@@ -8,8 +10,9 @@ use junit_report::{Duration, Report, TestCase, TestResult, TestSuite};
 use trimaran_model::text::{clip, excerpt, one_line, visible};
 use trimaran_model::{Cell, Results, Status};
 
-use crate::failure::failures_of;
+use crate::failure::{failures_of, tell_failed_tests};
 use crate::grid::Grid;
+use own_tests::OwnTests;
 
 /// How every JUnit report starts.
 pub(crate) const SIGNATURE: &str = r#"<?xml version="1.0" encoding="utf-8"?><testsuites"#;
@@ -21,12 +24,15 @@ const FILE_BYTES: usize = 25_000_000;
 /// The tags and attribute names of one test case, and the mark of one that was only built.
 const MARKUP_BYTES: usize = 200;
 const MESSAGE_BYTES: usize = 400;
+/// A cell's own test case names this many of its failed tests.
+const NAMED_TESTS: usize = 20;
 
 pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
     let grid = Grid::of(results);
-    let room = room_per_cell(&results.cells);
+    let (room, room_for_tests) = share_room(&results.cells);
+    let mut own_tests = OwnTests::of(&results.cells, room_for_tests);
     let mut suites: IndexMap<String, TestSuite> = IndexMap::new();
-    let mut names = HashSet::new();
+    let mut names = Names::default();
     for row in &grid.rows {
         let failures = failures_of(&grid, row);
         for &cell in &row.cells {
@@ -34,16 +40,16 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
                 .iter()
                 .find(|failure| failure.cells.contains(&cell));
             let mut case = test_case(cell, failure.map(|failure| &*failure.label), room);
-            let class = one_line(&format!("{}.{}.{}", cell.suite, cell.target, cell.profile));
-            // Escaping can make two names equal, and GitLab keeps only one of them.
-            while !names.insert((class.clone(), case.name.clone())) {
-                case.name.push('\'');
+            let tests = own_tests.take(cell, &mut case);
+            let class = class_name(cell);
+            let suite = suites
+                .entry(class.clone())
+                .or_insert_with_key(|class| suite(class));
+            for mut case in [case].into_iter().chain(tests) {
+                case.name = names.unique(&class, case.name);
+                case.set_classname(&class);
+                suite.add_testcase(case);
             }
-            case.set_classname(&class);
-            suites
-                .entry(class)
-                .or_insert_with_key(|class| suite(class))
-                .add_testcase(case);
         }
     }
 
@@ -80,6 +86,33 @@ pub(crate) fn write(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
     writeln!(sink)
 }
 
+/// The names that are taken in each class, with how often each was asked for.
+#[derive(Default)]
+struct Names(HashMap<(String, String), usize>);
+
+impl Names {
+    /// A program may give two tests one name, and escaping can make two names equal. GitLab would
+    /// keep only one of them, so the later ones get a number.
+    fn unique(&mut self, class: &str, mut name: String) -> String {
+        loop {
+            let uses = self.0.entry((class.to_owned(), name.clone())).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                return name;
+            }
+            name = format!("{name} ({uses})");
+        }
+    }
+}
+
+fn class_name(cell: &Cell) -> String {
+    one_line(&format!("{}.{}.{}", cell.suite, cell.target, cell.profile))
+}
+
+fn duration(seconds: f64) -> Duration {
+    Duration::milliseconds(((seconds * 1000.0).round() as u32).into())
+}
+
 fn suite(name: &str) -> TestSuite {
     let mut suite = TestSuite::new(name);
     suite.timestamp = suite.timestamp.truncate_to_second();
@@ -107,11 +140,7 @@ fn with_short_time(mut suite: TestSuite) -> TestSuite {
 
 fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
     let detail = &cell.detail;
-    let milliseconds = (detail.timings.total() * 1000.0).round() as u32;
-    let mut case = TestCase::success(
-        &one_line(&cell.case),
-        Duration::milliseconds(milliseconds.into()),
-    );
+    let mut case = TestCase::success(&one_line(&cell.case), duration(detail.timings.total()));
     let problem = match label {
         Some(label) => format!("{} [{label}]", cell.problem()),
         None => cell.problem(),
@@ -174,7 +203,12 @@ fn skipped(kind: &str, message: &str) -> TestResult {
 /// What a reader needs, with the lines that must survive shortening at its head and tail.
 fn details(cell: &Cell, problem: &str) -> String {
     let detail = &cell.detail;
-    let mut parts = vec![problem.to_owned(), detail.diff.clone(), detail.log.clone()];
+    let mut parts = vec![
+        problem.to_owned(),
+        tell_failed_tests(cell, NAMED_TESTS, MESSAGE_BYTES),
+        detail.diff.clone(),
+        detail.log.clone(),
+    ];
     parts.extend(detail.warnings.iter().cloned());
     parts.extend(detail.notes.iter().map(|note| format!("note: {note}")));
     parts.extend(
@@ -208,7 +242,8 @@ fn attribute_length(text: &str) -> usize {
 }
 
 /// Shares what is left of the file, after the names, among the cells that have something to say.
-fn room_per_cell(cells: &[Cell]) -> usize {
+/// Gives the room for each of them, and that for all the programs' own tests.
+fn share_room(cells: &[Cell]) -> (usize, usize) {
     let fixed = |cell: &Cell| {
         let names = cell.identity();
         MARKUP_BYTES + names.map(attribute_length).iter().sum::<usize>()
@@ -218,5 +253,8 @@ fn room_per_cell(cells: &[Cell]) -> usize {
         .iter()
         .filter(|cell| cell.status != Status::Passed)
         .count();
-    CASE_BYTES.min(left / with_text.max(1))
+    let has_tests = cells.iter().any(|cell| !cell.detail.tests.is_empty());
+    let for_cells = if has_tests { left / 4 } else { left };
+    let room = CASE_BYTES.min(for_cells / with_text.max(1));
+    (room, left - room * with_text)
 }

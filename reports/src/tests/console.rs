@@ -1,7 +1,7 @@
 use super::*;
 use crate::console::render;
 
-fn plain(results: &Results) -> String {
+pub fn plain(results: &Results) -> String {
     anstream::adapter::strip_str(&render(results, false)).to_string()
 }
 
@@ -46,6 +46,54 @@ fn hundreds_of_different_failures_are_cut_short_unless_verbose() {
     assert_eq!(brief.matches("reproduce:").count(), 40);
     assert!(brief.contains("460 failures not told in full"));
     assert_eq!(render(&results, true).matches("reproduce:").count(), 500);
+}
+
+#[test]
+fn the_grid_groups_cases_by_suite_and_folder() {
+    let cases = [
+        ("exec", "tests/a/z.c"),
+        ("exec", "top.c"),
+        ("exec", "tests/a/b/deep.c"),
+        ("exec", "tests/a/a.tri::x/y"),
+        ("unit", "tests/a/z.c"),
+    ];
+    let results = run(5, &[X86], &["release"], |number, cell| {
+        (cell.suite, cell.case) = (cases[number].0.into(), cases[number].1.into());
+    });
+    let wanted = "
+              x86_64-linux-musl
+exec:
+  top.c       ok
+exec: tests/a/
+  a.tri::x/y  ok
+  z.c         ok
+exec: tests/a/b/
+  deep.c      ok
+unit: tests/a/
+  z.c         ok
+";
+    assert!(plain(&results).starts_with(wanted), "{}", plain(&results));
+}
+
+#[test]
+fn a_large_grid_counts_by_folder_while_that_is_short() {
+    let in_folders = |folders: usize| {
+        plain(&run(1000, &[X86], &["release"], |number, cell| {
+            cell.case = format!("f{}/{number}.c", number % folders);
+            if number == 1 {
+                crash(cell);
+            }
+        }))
+    };
+    let (few, many) = (in_folders(2), in_folders(500));
+    assert!(
+        few.contains("f0/\n  500 cases  ok\nf1/\n  1.c        FAIL\n  499 cases  ok\n"),
+        "{few}"
+    );
+    assert!(
+        many.contains("f1/\n  1.c      FAIL\n999 cases  ok\n"),
+        "{many}"
+    );
 }
 
 proptest! {

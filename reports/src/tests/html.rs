@@ -10,7 +10,7 @@ use super::*;
 const PROBE: &str = include_str!("../../fixtures/probe.js");
 
 /// What the probe's `scenario` sees in the page of `results`.
-fn browse(results: &Results, scenario: &str) -> Value {
+pub fn browse(results: &Results, scenario: &str) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("report.html");
     let html = rendered(crate::html::write, results);

@@ -6,18 +6,18 @@ use roxmltree::{Document, Node};
 
 use super::*;
 
-fn xml(results: &Results) -> String {
+pub fn xml(results: &Results) -> String {
     rendered(crate::junit::write, results)
 }
 
-fn named<'a>(document: &'a Document, tag: &str) -> Vec<Node<'a, 'a>> {
+pub fn named<'a>(document: &'a Document, tag: &str) -> Vec<Node<'a, 'a>> {
     document
         .descendants()
         .filter(|node| node.has_tag_name(tag))
         .collect()
 }
 
-fn distinct_names(document: &Document) -> usize {
+pub fn distinct_names(document: &Document) -> usize {
     let cases = named(document, "testcase");
     let names = cases
         .iter()
@@ -152,7 +152,7 @@ proptest! {
         let results = run_full_of(&bytes);
         let xml = xml(&results);
         let document = Document::parse(&xml).unwrap();
-        prop_assert_eq!(distinct_names(&document), results.cells.len() + 1);
-        prop_assert_eq!(named(&document, "failure").len(), 2);
+        prop_assert_eq!(distinct_names(&document), results.cells.len() * 3 + 1);
+        prop_assert_eq!(named(&document, "failure").len(), 2 + 8);
     }
 }

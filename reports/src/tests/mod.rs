@@ -7,13 +7,14 @@ mod html;
 mod json;
 mod junit;
 mod label;
+mod own_tests;
 mod remarks;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use trimaran_model::{
     Cell, Detail, Difference, Phase, Reason, Results, SCHEMA, Selection, Status, TargetInfo,
-    excerpt,
+    TestResult, excerpt,
 };
 
 const X86: &str = "x86_64-linux-musl";
@@ -102,6 +103,15 @@ fn misprint(cell: &mut Cell, wanted: &[u8], got: &[u8]) {
     cell.detail.reproduce = format!("trimaran matrix {} --target {}", cell.case, cell.target);
 }
 
+fn own_test(name: &str, status: Status, message: &str) -> TestResult {
+    TestResult {
+        name: name.into(),
+        status,
+        message: message.into(),
+        seconds: 0.0,
+    }
+}
+
 /// A run with `bytes` in every field that a user's text can reach, under every status.
 fn run_full_of(bytes: &[u8]) -> Results {
     use Status::*;
@@ -120,6 +130,7 @@ fn run_full_of(bytes: &[u8]) -> Results {
         ] {
             field.clone_from(&text);
         }
+        detail.tests = vec![own_test(&text, Failed, &text); 2];
         detail.notes.push(text.clone());
         detail.warnings.push(format!("unused: {text}"));
         detail.artifacts = Some(text.clone());
