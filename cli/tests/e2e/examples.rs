@@ -1,5 +1,6 @@
 //! The examples do what the README says.
 
+use crate::manual::page;
 use crate::project::Project;
 
 #[test]
@@ -34,4 +35,47 @@ fn an_outside_compiler_and_a_c_library_pass_from_their_configs() {
     for example in ["examples/own-compiler", "examples/c-library"] {
         Project::copy_of(example).matrix("").exits(0);
     }
+}
+
+#[test]
+fn the_self_hosting_compiler_reaches_its_fixed_point_on_every_target() {
+    let project = Project::copy_of("examples/self-hosting");
+    project.shell("git init -q && git add -A").exits(0);
+    let ran = project.matrix("").exits(0);
+    let cells = ran.cells_of("wee.c");
+    assert_eq!(cells.len(), 6);
+    for cell in cells {
+        assert_eq!(cell["status"], "passed");
+        assert_eq!(cell["compared_with"], "reference");
+    }
+    let untracked = project.shell("git ls-files --others --exclude-standard");
+    assert_eq!(untracked.exits(0).stdout, "");
+}
+
+#[test]
+fn a_bug_that_shows_on_some_targets_breaks_the_fixed_point_there() {
+    let project = Project::copy_of("examples/self-hosting");
+    // The end of a file is no longer -1 where `char` is unsigned.
+    let runtime = project.read("runtime.c");
+    project.write("runtime.c", runtime.replace("int byte =", "char byte ="));
+    let ran = project.matrix("--suite fixed-point --profile release");
+    ran.exits(1)
+        .judges("wee.c", &["passed", "failed:exit", "failed:exit"]);
+}
+
+#[test]
+fn a_compiler_that_miscompiles_itself_gives_other_ir() {
+    let project = Project::copy_of("examples/self-hosting");
+    let source = project.read("wee.c");
+    project.write("wee.c", source.replace(r#""srem""#, r#""sdiv""#));
+    let ran = project.matrix("--suite fixed-point --profile release");
+    ran.exits(1).judges("wee.c", &["failed:output"; 3]);
+}
+
+#[test]
+fn the_page_on_fixed_points_quotes_the_examples_config() {
+    let text = page("docs/fixed-point.md");
+    let (_, rest) = text.split_once("```toml\n").unwrap();
+    let (suite, _) = rest.split_once("```").unwrap();
+    assert!(page("examples/self-hosting/trimaran.toml").contains(suite));
 }
