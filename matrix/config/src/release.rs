@@ -4,6 +4,7 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use super::{Keys, Layer, Settings, Suite, Table, Template, targets};
+use crate::project::PROJECT;
 use crate::{Error, Placed, TargetChoice, TargetTable};
 
 const RELEASE: Keys = &[
@@ -80,7 +81,7 @@ pub enum Smoke {
 }
 
 pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, Error> {
-    let Some(table) = top.table("release", &[RELEASE, Settings::BUILD_KEYS])? else {
+    let Some(table) = top.table("release", &[RELEASE, PROJECT, Settings::BUILD_KEYS])? else {
         return Ok(None);
     };
     let label = |key| {

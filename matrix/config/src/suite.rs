@@ -8,8 +8,9 @@ use globset::GlobSet;
 use super::{FrontEndCommand, Keys, Layer, Reference, Settings, Table, TargetPatterns, Template};
 use crate::commands::commands;
 use crate::patterns::glob_set;
+use crate::project::{self, PROJECT};
 use crate::settings::parse;
-use crate::{Error, Exclude, Placed, TargetTable};
+use crate::{Document, Error, Exclude, Placed, Project, ProjectKind, TargetTable};
 
 const SUITE: Keys = &[
     ("name", r#""exec""#),
@@ -44,6 +45,8 @@ pub struct Suite {
     pub cases: Vec<Template>,
     /// The one source that is built, of which the cases are only inputs.
     pub program: Option<Template>,
+    /// The project whose tests are its cases, in place of `cases`.
+    pub project: Option<Project>,
     /// The commands that run before its globs are expanded.
     pub prepare: Vec<Vec<Template>>,
     /// Whether `//@` lines in its sources are settings, and not another tool's.
@@ -66,7 +69,8 @@ pub struct Suite {
 
 pub(super) fn read_all(top: &Table, targets: &TargetTable) -> Result<Vec<Suite>, Error> {
     let mut suites: Vec<Suite> = Vec::new();
-    for table in top.tables("suite", &[SUITE, Settings::RUN_KEYS, Settings::BUILD_KEYS])? {
+    let keys = [SUITE, PROJECT, Settings::RUN_KEYS, Settings::BUILD_KEYS];
+    for table in top.tables("suite", &keys)? {
         let suite = Suite::read(&table, targets)?;
         if suites.iter().any(|other| other.name == suite.name) {
             let error = table
@@ -84,10 +88,13 @@ impl Suite {
     pub const DEFAULT_NAME: &str = "default";
 
     fn read(table: &Table, targets: &TargetTable) -> Result<Suite, Error> {
+        let keys = [OVERRIDE, Settings::RUN_KEYS, Settings::BUILD_KEYS];
+        if table.place_of("project").is_some() {
+            return Suite::with_project(table, &keys, targets);
+        }
         let cases = table
             .filled_list("cases")?
             .ok_or_else(|| table.missing("cases"))?;
-        let keys = [OVERRIDE, Settings::RUN_KEYS, Settings::BUILD_KEYS];
         let program = table
             .get("program")?
             .map(|path| Template::parse(path, &["root"]));
@@ -110,15 +117,45 @@ impl Suite {
         Ok(suite)
     }
 
+    /// The suite that `--project` stands for.
+    pub fn of_project(project: Project) -> Suite {
+        let document = Document::new("", "");
+        let table = document.table(&[]).expect("an empty table is valid");
+        let suite = Suite::without_cases(&table, &[], &TargetTable::default());
+        Suite {
+            project: Some(project),
+            ..suite.expect("a suite needs no key")
+        }
+    }
+
+    fn with_project(table: &Table, keys: &[Keys], targets: &TargetTable) -> Result<Suite, Error> {
+        if let Some(place) = table.place_of("cases") {
+            let error = place.error("`cases` and `project` rule each other out");
+            return Err(error.help("a project's cases are the tests that its build system lists"));
+        }
+        let suite = Suite::without_cases(table, keys, targets)?;
+        match suite.project.as_ref().map(|project| &project.kind) {
+            Some(ProjectKind::Commands { test, .. }) if test.is_empty() => {
+                let error = table.wrong("project", "has no `test`");
+                Err(error.help(r#"for example, `test = ["make", "check"]`"#))
+            }
+            _ => Ok(suite),
+        }
+    }
+
     pub(super) fn without_cases(
         table: &Table,
         override_keys: &[Keys],
         targets: &TargetTable,
     ) -> Result<Suite, Error> {
+        let project = Project::read(table)?;
         let mut overrides = Vec::new();
         let mut for_all_cases = Vec::new();
         let mut override_patterns = Vec::new();
         for (index, table) in table.tables("override", override_keys)?.iter().enumerate() {
+            if project.is_some() {
+                project::refuse_other_keys(table)?;
+            }
             let cases = table.filled_list::<String>("cases")?;
             let patterns = table.filled_list("targets")?;
             let layer = Arc::new(Layer {
@@ -139,6 +176,7 @@ impl Suite {
             name: table.value("name")?.unwrap_or(Suite::DEFAULT_NAME.into()),
             cases: Vec::new(),
             program: None,
+            project,
             comments: table.value("comments")?.unwrap_or(true),
             prepare: commands(table, "prepare")?,
             exclude: Exclude::read(table)?,

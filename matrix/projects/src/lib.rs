@@ -1,0 +1,15 @@
+//! Builds a project with its own build system, and asks that for its tests and programs.
+//!
+//! This crate never knows how a test is run or judged.
+
+#![warn(missing_docs)]
+
+mod error;
+mod site;
+mod systems;
+mod test;
+
+pub use error::{Error, Step};
+pub use site::{Goal, Jobs, Site};
+pub use systems::{BuildSystem, Products, Program, SYSTEMS, require};
+pub use test::{Order, Passing, Test};
