@@ -12,7 +12,8 @@ const ROWS: usize = 60;
 const NAMED: usize = 20;
 /// Cases are counted by folder, or else by suite, if that takes no more lines than this.
 const COUNTS: usize = 40;
-const NAME_WIDTH: usize = 60;
+/// An indented name of this width leaves room for the three default targets in words.
+const NAME_WIDTH: usize = 58;
 
 /// A case, or several that ended alike.
 pub struct Line {

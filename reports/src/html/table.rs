@@ -159,10 +159,14 @@ fn arrange(mut rows: Vec<(String, TableRow)>) -> Vec<Group> {
     for row in by_heading.values_mut().flatten().skip(FIRST_ROWS) {
         row.is_hidden = true;
     }
-    let groups = by_heading.into_iter();
+    let mut groups: Vec<Group> = Vec::new();
+    for ((_, heading), rows) in by_heading {
+        match groups.last_mut() {
+            Some(last) if last.heading == heading => last.rows.extend(rows),
+            _ => groups.push(Group { heading, rows }),
+        }
+    }
     groups
-        .map(|((_, heading), rows)| Group { heading, rows })
-        .collect()
 }
 
 /// Lines up the tests of a case's cells by name. Tests that share a name pair off in order.

@@ -172,24 +172,29 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
             case.system_out = character_data(&remark, room);
             return case;
         }
-        Status::Failed => {
-            case.result = TestResult::Failure {
-                type_,
-                message,
-                cause: cause(),
-            }
-        }
-        Status::Error => {
-            case.result = TestResult::Error {
-                type_,
-                message,
-                cause: cause(),
-            }
+        Status::Failed | Status::Error => {
+            case.result = gone_wrong(cell.status, type_, message, cause())
         }
     }
     case.system_out = character_data(&detail.stdout, room / 4);
     case.system_err = character_data(&detail.stderr, room / 4);
     case
+}
+
+fn gone_wrong(status: Status, type_: String, message: String, cause: Option<String>) -> TestResult {
+    if status == Status::Error {
+        TestResult::Error {
+            type_,
+            message,
+            cause,
+        }
+    } else {
+        TestResult::Failure {
+            type_,
+            message,
+            cause,
+        }
+    }
 }
 
 fn skipped(kind: &str, message: &str) -> TestResult {

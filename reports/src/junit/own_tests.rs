@@ -9,7 +9,7 @@ use trimaran_model::{Cell, Status};
 
 use super::{
     CASE_BYTES, MARKUP_BYTES, MESSAGE_BYTES, attribute_length, character_data, class_name,
-    duration, skipped,
+    duration, gone_wrong, skipped,
 };
 
 const NAME_BYTES: usize = 500;
@@ -90,20 +90,7 @@ fn test_case(
         Status::Flaky => {
             case.system_out = character_data(&format!("flaky\n{}", test.message), room)
         }
-        Status::Failed => {
-            case.result = TestResult::Failure {
-                type_,
-                message,
-                cause: cause(),
-            }
-        }
-        Status::Error => {
-            case.result = TestResult::Error {
-                type_,
-                message,
-                cause: cause(),
-            }
-        }
+        Status::Failed | Status::Error => case.result = gone_wrong(status, type_, message, cause()),
     }
     case
 }
