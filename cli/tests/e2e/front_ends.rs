@@ -110,6 +110,26 @@ fn ir_that_names_a_target_is_built_for_all_when_told_to() {
 }
 
 #[test]
+fn a_pattern_finds_each_module_in_a_log_on_either_stream() {
+    let front_end = "exit = 3\nfrontend.command = ['./mycc', '{file}']\nfrontend.pattern = ";
+    let log = "echo 'parsing <define i32 @three() { ret i32 3 }> done'\n\
+               echo 'dump: <declare i32 @three()\n\
+               define i32 @main() { %x = call i32 @three() ret i32 %x }>' >&2";
+    let with = |pattern: &str| scripted(&format!("{front_end}{pattern}"), &[("a.my", log)]);
+    with("'<([^>]*)>'").matrix(NATIVE).exits(0);
+    let ran = with("'IR: (.*)'").matrix(NATIVE).exits(1);
+    ran.says("printed nothing that `IR: (.*)` matches");
+    for (wrong, message) in [
+        ("'<.*>'", "needs a group"),
+        ("'(.*'", "unclosed group"),
+        ("'(.*)'\nfrontend.outputs = ['*.ll']", "cannot go with"),
+    ] {
+        let ran = with(wrong).run("matrix").exits(2);
+        ran.says("trimaran.toml:5:").says(message);
+    }
+}
+
+#[test]
 fn prepare_runs_once_and_before_any_glob() {
     let config = "[[suite]]\nname = 'made'\ncases = ['made/*.my']\nsources = ['{arch}/*.c']\n\
                   prepare = [['./make', 'compiler'], ['./make', '{arch}']]\n\

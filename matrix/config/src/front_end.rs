@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::bytes::Regex;
+
 use crate::commands::{anchored, check_installed, command};
 use crate::settings::parse::{self, word};
 use crate::template::{OF_CASE, OF_TARGET};
@@ -11,6 +13,7 @@ const KEYS: Keys = &[
     ("command", r#"["./mycc", "{file}"]"#),
     ("emits", r#""ll""#),
     ("outputs", r#"["{outdir}/*.c"]"#),
+    ("pattern", "'(?s)BEGIN IR(.*?)END IR'"),
     ("cwd", r#""{outdir}""#),
     ("stdin", r#""{file}""#),
     ("env", r#"{ CC = "{cc}" }"#),
@@ -25,6 +28,8 @@ pub struct FrontEndCommand {
     pub emits: Emits,
     /// Globs of the files that it writes, if it names them itself.
     pub outputs: Vec<Template>,
+    /// Finds the code in what it prints, if it prints other text too.
+    pub pattern: Option<Regex>,
     /// The folder that it starts in, if not the root.
     pub cwd: Option<Template>,
     /// The file that it reads as its stdin.
@@ -70,6 +75,7 @@ impl FrontEndCommand {
             command: command(table, allowed)?,
             emits: emits.transpose()?.unwrap_or(Emits::Code("ll")),
             outputs: Template::parse_all(outputs, allowed)?,
+            pattern: pattern(table)?,
             cwd: template("cwd")?,
             stdin: template("stdin")?,
             env: parse::variables_with(table, "env", allowed)?.unwrap_or_default(),
@@ -78,6 +84,10 @@ impl FrontEndCommand {
             let why =
                 "is \"exe\", so the command must write `{out}`, or `outputs` name the program";
             return Err(table.wrong("emits", why));
+        }
+        if front_end.pattern.is_some() && front_end.writes_files() {
+            let why = "finds code in what is printed, so it cannot go with `{out}` or `outputs`";
+            return Err(table.wrong("pattern", why));
         }
         Ok(Some(front_end))
     }
@@ -131,4 +141,15 @@ impl FrontEndCommand {
         let mut words = self.command.iter().chain(places).chain(variables);
         words.any(|word| word.uses(placeholder))
     }
+}
+
+fn pattern(table: &Table) -> Result<Option<Regex>, Error> {
+    let Some(text) = table.get::<String>("pattern")? else {
+        return Ok(None);
+    };
+    let pattern = Regex::new(&text.value).map_err(|error| text.error(error.to_string()))?;
+    if pattern.captures_len() == 1 {
+        return Err(table.wrong("pattern", "needs a group in parentheses around the code"));
+    }
+    Ok(Some(pattern))
 }

@@ -59,6 +59,9 @@ impl Producer for FrontEndCommand {
         let to_file = self.writes_files();
         let remarks = if to_file {
             finished.said()
+        } else if let Some(pattern) = &self.pattern {
+            let remarks = pattern.replace_all(&finished.stderr, b"");
+            String::from_utf8_lossy(&remarks).into_owned()
         } else {
             String::from_utf8_lossy(&finished.stderr).into_owned()
         };
@@ -66,6 +69,8 @@ impl Producer for FrontEndCommand {
             outputs.of_globs(globs(), &folder, &earlier)
         } else if to_file {
             outputs.single(fs::read(&out).unwrap_or_default(), "{out}")
+        } else if let Some(pattern) = &self.pattern {
+            outputs.of_matches(pattern, [&finished.stdout, &finished.stderr])
         } else {
             outputs.single(finished.stdout, "stdout")
         };

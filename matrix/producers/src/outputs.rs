@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use regex::bytes::Regex;
 use trimaran_config::{Emits, Template};
 use trimaran_files::{extension_of, paths};
 use walkdir::WalkDir;
@@ -48,6 +49,24 @@ impl Outputs<'_> {
                 ..Unit::generated(source, extension, self.code(extension, bytes))
             },
         })
+    }
+
+    /// The code amid other text: the first group of each match is one piece of it.
+    pub fn of_matches(&self, pattern: &Regex, streams: [&[u8]; 2]) -> Result<Unit, String> {
+        let matches = streams.iter().flat_map(|text| pattern.captures_iter(text));
+        let codes = matches.filter_map(|groups| groups.iter().skip(1).flatten().next());
+        let mut units = codes.map(|code| self.single(code.as_bytes().to_vec(), "a match"));
+        let first = units.next().ok_or_else(|| {
+            format!("the front end exited with 0, but printed nothing that `{pattern}` matches")
+        })??;
+        let numbered = |(unit, number): (Result<Unit, String>, usize)| {
+            let name = first
+                .name
+                .replace(".generated.", &format!(".generated.{number}."));
+            unit.map(|unit| Unit { name, ..unit })
+        };
+        let pieces = units.zip(2..).map(numbered).collect::<Result<_, _>>()?;
+        Ok(Unit { pieces, ..first })
     }
 
     /// What the globs match before the front end runs in `folder`.
