@@ -1,6 +1,7 @@
 //! Somebody else's compiler, through a config: front ends, references, blessing and explanations.
 
 mod audit;
+mod lookups;
 
 use crate::project::{HELLO_C, HELLO_LL, NATIVE, Project, c_main};
 

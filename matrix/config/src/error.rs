@@ -50,7 +50,7 @@ impl<T: Into<String>> From<T> for ErrorKind {
 }
 
 /// A spot in a config or a source.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Place {
     /// The file's name, as messages show it.
     pub file: String,

@@ -26,9 +26,14 @@ pub(crate) fn glob_set<'a>(
     set.build().map_err(|error| Error::new(error.to_string()))
 }
 
-/// A list such as `riscv64*, *-gnu`, which limits a layer to some targets.
+/// A list such as `riscv64*, *-gnu`, which limits a layer to some targets. A pattern after `!`
+/// leaves its targets out.
 #[derive(Debug, Clone)]
-pub struct TargetPatterns(Vec<TargetPattern>);
+pub struct TargetPatterns {
+    /// With none, every target is wanted.
+    wanted: Vec<TargetPattern>,
+    unwanted: Vec<TargetPattern>,
+}
 
 #[derive(Debug, Clone)]
 enum TargetPattern {
@@ -45,6 +50,7 @@ impl TargetPatterns {
         let known: Vec<Target> = Target::all().chain(configured).collect();
         let parse = |placed: Placed<String>| {
             let text = placed.value.trim();
+            let text = text.strip_prefix('!').unwrap_or(text).trim_start();
             if let Ok(name) = text.parse() {
                 return Ok(TargetPattern::Name(name));
             }
@@ -68,21 +74,30 @@ impl TargetPatterns {
                 },
             )
         };
-        let parsed: Result<_, _> = patterns.into_iter().map(parse).collect();
-        parsed.map(TargetPatterns)
+        let is_negated = |placed: &Placed<String>| placed.value.trim_start().starts_with('!');
+        let (unwanted, wanted): (Vec<_>, Vec<_>) = patterns.into_iter().partition(is_negated);
+        Ok(TargetPatterns {
+            wanted: wanted.into_iter().map(parse).collect::<Result<_, _>>()?,
+            unwanted: unwanted.into_iter().map(parse).collect::<Result<_, _>>()?,
+        })
     }
 
     /// The targets that are named outright. They may have a glibc version that no table lists.
     pub fn named(&self) -> impl Iterator<Item = Target> {
-        self.0.iter().flat_map(|pattern| match pattern {
-            TargetPattern::Name(name) => name.candidates(),
-            TargetPattern::Glob(_) => Vec::new(),
-        })
+        self.wanted
+            .iter()
+            .chain(&self.unwanted)
+            .flat_map(|pattern| match pattern {
+                TargetPattern::Name(name) => name.candidates(),
+                TargetPattern::Glob(_) => Vec::new(),
+            })
     }
 
-    /// Whether any of the patterns covers the target.
+    /// Whether the list covers the target.
     pub fn matches(&self, target: &Target) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(target))
+        let covers = |pattern: &TargetPattern| pattern.matches(target);
+        (self.wanted.is_empty() || self.wanted.iter().any(covers))
+            && !self.unwanted.iter().any(covers)
     }
 }
 

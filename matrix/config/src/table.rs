@@ -30,6 +30,12 @@ pub struct Table<'a> {
     pub place: Place,
 }
 
+/// An item of a list that may hold both texts and tables.
+pub(crate) enum Item<'a> {
+    Text(Placed<String>),
+    Table(Table<'a>),
+}
+
 impl<'a> Document<'a> {
     /// A whole TOML file, which messages call `name`.
     pub fn new(name: &'a str, text: &'a str) -> Document<'a> {
@@ -159,6 +165,33 @@ impl<'a> Table<'a> {
     pub fn table(&self, key: &str, keys: &[Keys]) -> Result<Option<Table<'a>>, Error> {
         let value = self.entries.get(key);
         value.map(|value| self.nested(key, value, keys)).transpose()
+    }
+
+    /// The keys of the value of `key`, if that is a table.
+    pub(crate) fn keys_of(&self, key: &str) -> Option<impl Iterator<Item = &str>> {
+        let entries = self.entries.get(key)?.get_ref().as_table()?;
+        Some(entries.keys().map(|key| key.get_ref().as_ref()))
+    }
+
+    /// A list of texts and of tables, which may have these keys.
+    pub(crate) fn texts_or_tables(
+        &self,
+        key: &str,
+        keys: &[Keys],
+    ) -> Result<Option<Vec<Item<'a>>>, Error> {
+        let Some(value) = self.entries.get(key) else {
+            return Ok(None);
+        };
+        let read = |item: &Spanned<DeValue<'a>>| {
+            if item.get_ref().is_table() {
+                self.nested(key, item, keys).map(Item::Table)
+            } else {
+                self.convert(key, item).map(Item::Text)
+            }
+        };
+        let items = value.get_ref().as_array();
+        let items = items.ok_or_else(|| self.misfit(key, value))?.iter();
+        items.map(read).collect::<Result<_, _>>().map(Some)
     }
 
     /// The tables of `[[key]]`.

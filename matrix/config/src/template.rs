@@ -100,6 +100,12 @@ impl Template {
         })
     }
 
+    /// Text in which braces mean nothing.
+    pub(crate) fn literal(text: String, place: Place) -> Template {
+        let parts = vec![Part::Text(text.clone())];
+        Template { parts, text, place }
+    }
+
     /// Parses each item of a list.
     pub fn parse_all(
         list: Vec<Placed<String>>,
@@ -149,6 +155,18 @@ impl Template {
         self.fill(|name, _| globset::escape(&values.of(name)))
     }
 
+    /// For a JSON pointer, in which each value is part of one key even if it holds a `/`.
+    pub(crate) fn expand_pointer(&self, values: Values) -> String {
+        self.fill(|name, _| {
+            match name {
+                "file" => values.file.display().to_string(),
+                _ => values.of(name),
+            }
+            .replace('~', "~0")
+            .replace('/', "~1")
+        })
+    }
+
     /// Fills in `{root}`, and leaves the others for later.
     pub fn expand_root(&self, root: &Path) -> String {
         self.fill(|name, _| match name {
@@ -185,6 +203,11 @@ impl<'a> Values<'a> {
     pub fn on(self, target: &'a Target, profile: Profile) -> Self {
         let cell = Some((target, profile));
         Values { cell, ..self }
+    }
+
+    /// The same values, but for another source.
+    pub(crate) fn for_file(self, file: &'a Path) -> Self {
+        Values { file, ..self }
     }
 
     /// Has `expand` work with these values and the paths of `tools`. It is an error if it uses one

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_config::{
-    BuildSettings, Error, Input, Layer, RESULTS, ResultsFormat, SourceGlob, Template, Tools,
-    Values, first_setting,
+    BuildSettings, Error, Expected, Input, Layer, LookedUp, LookupReader, RESULTS, ResultsFormat,
+    SourceSet, Template, Tools, Values, first_setting,
 };
 use trimaran_files::extension_of;
 use trimaran_producers::{Case, Globs, matches_nothing};
@@ -23,6 +23,7 @@ pub struct Resolver<'a> {
     /// What each glob in `sources` found.
     found: HashMap<String, Vec<PathBuf>>,
     globs: Globs,
+    lookups: LookupReader,
     /// The files of `sources` that are known to hold no setting.
     without_settings: HashSet<PathBuf>,
 }
@@ -35,6 +36,7 @@ impl<'a> Resolver<'a> {
             timeout,
             found: HashMap::new(),
             globs: Globs::default(),
+            lookups: LookupReader::default(),
             without_settings: HashSet::new(),
         }
     }
@@ -66,11 +68,13 @@ impl<'a> Resolver<'a> {
         self.resolve(case, target, profile, None, Purpose::Cell)
     }
 
-    /// The settings alone, without the files that they name.
-    pub fn settings(&self, case: &Case, target: &Target, profile: Profile) -> Setup {
+    /// The settings alone, without the files that they name. If a lookup goes wrong, none is followed.
+    pub fn settings(&mut self, case: &Case, target: &Target, profile: Profile) -> Setup {
         let values = Values::new(self.root, &case.source).on(target, profile);
-        self.flatten(case, values, &case.layers_for(target, profile))
-            .0
+        let layers = case.layers_for(target, profile);
+        let looked_up = self.lookups.follow(&layers, values);
+        let looked_up = looked_up.unwrap_or_else(|error| LookedUp::failed(&layers, &error));
+        self.flatten(case, values, &looked_up).0
     }
 
     /// In a matrix, a cell that is skipped, or never runs, does not need the files that it would
@@ -85,17 +89,22 @@ impl<'a> Resolver<'a> {
     ) -> Result<Setup, Error> {
         let layers = case.layers_for(target, profile);
         let values = Values::new(self.root, &case.source).on(target, profile);
-        let flattened = values.with_tools(tools, |values| self.flatten(case, values, &layers));
+        let looked_up = self.lookups.follow(&layers, values)?;
+        let layers = looked_up.layers();
+        let flattened = values.with_tools(tools, |values| self.flatten(case, values, &looked_up));
         let in_case = |why| Error::new(format!("{}: {why}", case.name));
         let (mut setup, globs) = flattened.map_err(in_case)?;
         if setup.skip.is_none() || purpose != Purpose::Cell {
-            self.add_sources(case, &globs, &mut setup.ingredients.sources)?;
+            self.add_sources(case, &globs, &mut setup.ingredients)?;
         }
         if !setup.frontend_args.is_empty() && case.front_end.is_none() {
             let place = &setup.frontend_args[0].place;
             return Err(place.error("`frontend-args` has no effect without a `frontend`"));
         }
-        if setup.runs() && matches!(purpose, Purpose::Cell | Purpose::Shipping) {
+        if setup.runs()
+            && setup.unresolved.is_none()
+            && matches!(purpose, Purpose::Cell | Purpose::Shipping)
+        {
             self.check_run_paths(&layers, &setup)?;
             for glob in setup.files.clone() {
                 if setup.cwd.is_some() {
@@ -113,12 +122,24 @@ impl<'a> Resolver<'a> {
     }
 
     /// The globs of `sources` are left for the caller, since a skipped cell needs no files.
-    fn flatten(&self, case: &Case, values: Values, layers: &[&Layer]) -> (Setup, Vec<SourceGlob>) {
+    fn flatten(
+        &self,
+        case: &Case,
+        values: Values,
+        looked_up: &LookedUp,
+    ) -> (Setup, Vec<SourceSet>) {
+        let layers = &looked_up.layers();
         let mut of_program = values;
         of_program.file = case.built_from();
         let build = BuildSettings::resolve(layers, of_program);
         let mut run = case.run_settings(layers, values);
         run.timeout = self.timeout.unwrap_or(run.timeout);
+        let (file, expected_text) = match &run.expected_file {
+            Some(Expected::File(file)) => (Some(file), None),
+            Some(Expected::Text(text)) => (None, Some(text.clone())),
+            Some(Expected::Ignored) | None => (None, None),
+        };
+        let blessed_to = file.or(looked_up.absent_expected.as_ref());
         let setup = Setup {
             ingredients: Ingredients {
                 sources: case.parts.clone(),
@@ -131,11 +152,12 @@ impl<'a> Resolver<'a> {
                 pointer_widths: build.pointer_widths,
                 stack: layers.iter().rev().find_map(|layer| layer.settings.stack),
             },
-            expected: run.expected_file.as_ref().unwrap_or(&case.expected).clone(),
-            has_expected: run.expected_file.is_some(),
-            expected_text: None,
-            ignores_stdout: false,
-            unresolved: None,
+            expected: blessed_to.unwrap_or(&case.expected).clone(),
+            has_expected: file.is_some(),
+            expected_text,
+            ignores_stdout: run.expected_file == Some(Expected::Ignored),
+            unresolved: looked_up.unresolved.clone(),
+            looked_up: looked_up.files.clone(),
             copies: Vec::new(),
             frontend_args: build.frontend_args,
             build_timeout: build.build_timeout,
@@ -147,11 +169,17 @@ impl<'a> Resolver<'a> {
     fn add_sources(
         &mut self,
         case: &Case,
-        globs: &[SourceGlob],
-        sources: &mut Vec<PathBuf>,
+        sets: &[SourceSet],
+        ingredients: &mut Ingredients,
     ) -> Result<(), Error> {
-        for glob in globs {
-            sources.extend(self.sources(glob, case)?);
+        let sources = &mut ingredients.sources;
+        for set in sets {
+            let found = self.sources(set, case)?;
+            for file in found.iter().filter(|_| !set.cflags.is_empty()) {
+                let flags = ingredients.source_flags.entry(file.clone()).or_default();
+                flags.extend_from_slice(&set.cflags);
+            }
+            sources.extend(found);
         }
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.clone()));
@@ -162,7 +190,7 @@ impl<'a> Resolver<'a> {
 
     /// A file of `sources` is shared between cases, so none of them takes settings from it.
     fn refuse_settings_in(&mut self, source: &Path, case: &Case) -> Result<(), Error> {
-        let is_text = ["c", "s", "ll"].contains(&extension_of(source).as_str());
+        let is_text = ["c", "cc", "cpp", "cxx", "s", "ll"].contains(&extension_of(source).as_str());
         if !is_text || !case.reads_comments || self.without_settings.contains(source) {
             return Ok(());
         }
@@ -183,8 +211,8 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn sources(&mut self, glob: &SourceGlob, case: &Case) -> Result<Vec<PathBuf>, Error> {
-        let pattern = &glob.template;
+    fn sources(&mut self, set: &SourceSet, case: &Case) -> Result<Vec<PathBuf>, Error> {
+        let (glob, pattern) = (&set.glob, &set.glob.template);
         let mut found = Vec::new();
         for meaning in &glob.globs {
             if found.is_empty() {
@@ -194,16 +222,17 @@ impl<'a> Resolver<'a> {
         if found.is_empty() && !glob.may_match_nothing {
             return Err(matches_nothing(pattern));
         }
-        found.retain(|file| file != case.built_from());
+        found.retain(|file| file != case.built_from() && !set.exclude.is_match(file));
         let is_linkable = |file: &PathBuf| {
-            ["c", "s", "ll", "bc", "o", "a"].contains(&extension_of(file).as_str())
+            ["c", "cc", "cpp", "cxx", "s", "ll", "bc", "o", "a"]
+                .contains(&extension_of(file).as_str())
         };
         match found.iter().find(|file| !is_linkable(file)) {
             None => Ok(found),
             Some(file) => Err(pattern
                 .place
                 .error(format!("{} cannot be one of `sources`", file.display()))
-                .help("`sources` takes .c, .s, .S, .ll, .bc, .o and .a files")),
+                .help("`sources` takes .c, .cc, .cpp, .cxx, .s, .S, .ll, .bc, .o and .a files")),
         }
     }
 
@@ -212,7 +241,10 @@ impl<'a> Resolver<'a> {
             return Ok(found.clone());
         }
         let mut found = self.globs.find(self.root, &glob, &pattern.place)?;
-        found.retain(|file| extension_of(file) != "h" && !self.root.join(file).is_dir());
+        found.retain(|file| {
+            !["h", "hh", "hpp", "hxx"].contains(&extension_of(file).as_str())
+                && !self.root.join(file).is_dir()
+        });
         Ok(self.found.entry(glob).or_insert(found).clone())
     }
 

@@ -33,6 +33,8 @@ pub struct Setup {
     pub ignores_stdout: bool,
     /// Why the cell fails before it is built: a setting of its case could not be looked up.
     pub unresolved: Option<String>,
+    /// The files that its lookups searched, whether they are there or not.
+    pub looked_up: Vec<PathBuf>,
     /// The files that are copied into its working folder.
     pub copies: Vec<Copied>,
     /// More arguments for its front end.
@@ -91,6 +93,9 @@ impl Setup {
             FILE_NAME.into(),
         ];
         inputs.extend_from_slice(&self.ingredients.sources);
+        let searched = self.looked_up.iter();
+        let is_whole = |file: &&PathBuf| self.expected_text.is_none() && **file == self.expected;
+        inputs.extend(searched.filter(|file| !is_whole(file)).cloned());
         inputs.extend(self.ingredients.libs.iter().map(PathBuf::from));
         if let Some(Input::File(stdin)) = &self.stdin {
             inputs.push(stdin.clone());

@@ -132,12 +132,12 @@ fn another_suite_or_tool_may_keep_its_files_among_a_suites_cases() {
 #[test]
 fn a_source_that_would_be_passed_over_stops_the_run() {
     for (files, source) in [
-        ("t/a.c", "t/b.cpp"),
-        ("t/a/main.c", "t/a/more/part.CC"),
-        ("t/a/main.c", "t/b/main.cxx"),
+        ("t/a.c", "t/b.mm"),
+        ("t/a/main.c", "t/a/more/part.M"),
+        ("t/a/main.c", "t/b/main.c++"),
         ("t/a.c | u/b.expected", "u/b.my"),
     ] {
-        let project = project(&format!("{files} | {source} | src/compiler.cpp"));
+        let project = project(&format!("{files} | {source} | src/compiler.mm"));
         let ran = project.run("matrix --list").exits(2);
         ran.says(&format!("{source} looks like a case"));
         project.write("trimaran.toml", format!("[matrix]\nexclude = ['{source}']"));

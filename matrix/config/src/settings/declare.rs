@@ -20,6 +20,8 @@ macro_rules! settings {
         #[derive(Debug, Clone, Default)]
         pub struct Settings {
             $($( $(#[$doc])* pub $field: Option<$written>, )*)*
+            /// The settings whose values are still to be looked up.
+            pub lookups: Vec<Arc<Lookup>>,
         }
 
         impl Settings {
@@ -27,12 +29,18 @@ macro_rules! settings {
 
             /// Keys that the table may not have are simply absent.
             pub(crate) fn read(table: &Table) -> Result<Settings, Error> {
-                Ok(Settings { $($( $field: $parse(table, $first_key)?, )*)* })
+                Ok(Settings {
+                    $($( $field: if lookup::is_at(table, $first_key) { None } else { $parse(table, $first_key)? }, )*)*
+                    lookups: lookup::read_all(table)?,
+                })
             }
 
             /// Without what is about the program's `main`: for another entry point in the same sources.
             pub fn without_expectations(&self) -> Settings {
-                Settings { $($( $field: settings!(@for_tests self.$field $(, $main_only)?), )*)* }
+                Settings {
+                    $($( $field: settings!(@for_tests self.$field $(, $main_only)?), )*)*
+                    lookups: self.lookups.iter().filter(|lookup| !lookup.is_main_only()).cloned().collect(),
+                }
             }
         }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use trimaran_files::paths;
 
-use super::{Input, Layer};
+use super::{Expected, Input, Layer};
 use crate::{Template, Values};
 
-/// One glob of `sources`, for one cell.
+/// One glob of `sources` or `files`, for one cell.
 #[derive(Debug, Clone)]
 pub struct SourceGlob {
     /// The glob as it was written.
@@ -58,6 +58,14 @@ pub fn input(input: &Input<Template>, layer: &Layer, values: Values) -> Input<Pa
     match input {
         Input::File(file) => Input::File(path(file, layer, values)),
         Input::Text(text) => Input::Text(text.clone()),
+    }
+}
+
+pub fn expected(expected: &Expected<Template>, layer: &Layer, values: Values) -> Expected<PathBuf> {
+    match expected {
+        Expected::File(file) => Expected::File(path(file, layer, values)),
+        Expected::Text(text) => Expected::Text(text.clone()),
+        Expected::Ignored => Expected::Ignored,
     }
 }
 

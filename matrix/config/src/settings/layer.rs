@@ -25,6 +25,10 @@ impl Layer {
         let lists = settings.args.iter().chain(&settings.files).flatten();
         let mut words = lists.chain(variables).chain(&settings.cwd);
         words.any(Template::names_the_case)
+            || settings
+                .lookups
+                .iter()
+                .any(|lookup| lookup.hands_over_the_case())
             || matches!(&settings.stdin, Some(Input::File(file)) if file.names_the_case())
     }
 

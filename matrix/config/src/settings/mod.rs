@@ -13,9 +13,12 @@
 mod declare;
 mod expand;
 mod layer;
+mod lookup;
 pub(crate) mod parse;
+mod sources;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_model::Reason;
@@ -25,9 +28,12 @@ use crate::{Error, Keys, Table, Template, Values};
 
 pub use expand::SourceGlob;
 pub use layer::Layer;
+pub use lookup::{LookedUp, Lookup, LookupReader};
 pub use parse::{
-    Codegen, Declared, Input, Replacement, ResultsFormat, XfailSetting, parse_size, seconds,
+    Codegen, Declared, Expected, Input, Replacement, ResultsFormat, XfailSetting, parse_size,
+    seconds,
 };
+pub use sources::{SourceEntry, SourceSet};
 
 settings! {
     /// The settings that shape a cell's program.
@@ -48,8 +54,8 @@ settings! {
         libs: Vec<Template> => Vec<String>,
             ["libs" = r#"["pthread"]"#], parse::templates, expand::flags, append;
         /// Globs of more files to build and link.
-        sources: Vec<Template> => Vec<SourceGlob>,
-            ["sources" = r#"["runtime/*.c"]"#], parse::templates, expand::globs, append;
+        sources: Vec<SourceEntry> => Vec<SourceSet>,
+            ["sources" = r#"["runtime/*.c"]"#], sources::read, sources::for_cell, append;
         /// What turns IR into an object.
         codegen: Codegen => Codegen,
             ["codegen" = r#""driver""#], parse::codegen, expand::as_is, replace;
@@ -64,8 +70,8 @@ settings! {
     /// The settings that say how a cell runs and what must come of it. Paths are from the root.
     RunSettings, RUN_KEYS {
         /// The expected output, if it is not the file beside the source.
-        expected_file: Template => Option<PathBuf>,
-            ["expected" = r#""{dir}/expected.txt""#], parse::template, expand::path, replace, main_only;
+        expected_file: Expected<Template> => Option<Expected<PathBuf>>,
+            ["expected" = r#""{dir}/expected.txt""#], parse::expected, expand::expected, replace, main_only;
         /// How the program must end, if not with exit code 0.
         ending: Declared => Option<Declared>,
             ["exit" = "3", "signal" = r#""SIGABRT""#], parse::ending, expand::as_is, replace, main_only;

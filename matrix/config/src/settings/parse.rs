@@ -2,6 +2,7 @@
 //! absent.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -37,6 +38,17 @@ pub enum Input<File> {
     File(File),
     /// This very text.
     Text(String),
+}
+
+/// What a program's stdout is held against.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Expected<File> {
+    /// The contents of a file.
+    File(File),
+    /// The text that a lookup found.
+    Text(Arc<[u8]>),
+    /// Nothing, not even the other cells' stdout.
+    Ignored,
 }
 
 /// One entry of `normalize`.
@@ -136,6 +148,14 @@ pub fn template(table: &Table, key: &str) -> Parsed<Template> {
         .get(key)?
         .map(|text| Template::parse(text, OF_CASE))
         .transpose()
+}
+
+/// A path, or `false`.
+pub fn expected(table: &Table, key: &str) -> Parsed<Expected<Template>> {
+    if let Ok(Some(false)) = table.value(key) {
+        return Ok(Some(Expected::Ignored));
+    }
+    Ok(template(table, key)?.map(Expected::File))
 }
 
 pub fn templates(table: &Table, key: &str) -> Parsed<Vec<Template>> {

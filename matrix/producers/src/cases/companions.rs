@@ -24,7 +24,8 @@ pub fn of(source: &Path, listing: impl AsRef<Listing>) -> Companions {
     let expected = beside(".expected").or(in_folder);
 
     let is_twin = |file: &PathBuf| {
-        file != source && ["c", "ll", "bc", "tri"].contains(&extension_of(file).as_str())
+        file != source
+            && ["c", "cc", "cpp", "cxx", "ll", "bc", "tri"].contains(&extension_of(file).as_str())
     };
     // `a.c` and `a.ll` cannot both be blessed to `a.expected`.
     let new_name = if listing.with_stem(&stem).any(is_twin) {

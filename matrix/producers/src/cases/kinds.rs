@@ -15,7 +15,7 @@ impl<'a> Finder<'a> {
 
     fn extensions(&self) -> impl Iterator<Item = &'static str> {
         let built_in = self.languages.iter().map(|language| language.extension);
-        built_in.chain(["ll", "bc", "c"])
+        built_in.chain(["ll", "bc", "c", "cc", "cpp", "cxx"])
     }
 
     pub(super) fn is_source(&self, file: &Path) -> bool {

@@ -11,7 +11,7 @@ use trimaran_worker::Ir;
 
 use super::{Finder, companions};
 
-const C_MAIN: &str = r"(?-u)\bmain\s*\([^(){};]*\)\s*\{";
+const C_MAIN: &str = r"(?-u)\bmain\s*\([^(){};]*\)\s*(?:noexcept\s*)?(?:->\s*int\s*)?(?:try\s*)?\{";
 const IR_MAIN: &str = r"(?m-u)^\s*define\s[^@\n]*@main\(";
 pub(super) const COMMENT_OR_STRING: &str = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*""#;
 
@@ -41,7 +41,7 @@ impl Finder<'_> {
         let bytes = self.read(file)?;
         let pattern = match (self.language_of(file), extension_of(file).as_str()) {
             (Some(language), _) => language.main_pattern,
-            (None, "c") => C_MAIN,
+            (None, "c" | "cc" | "cpp" | "cxx") => C_MAIN,
             (None, "ll") => return Ok(regex(IR_MAIN).is_match(&bytes)),
             (None, _) => {
                 let symbols = self.workers.symbols(Ir {

@@ -1,6 +1,6 @@
 //! The settings of one of a case's cells.
 
-use trimaran_config::{Input, Layer, RunSettings, Values};
+use trimaran_config::{Expected, Input, Layer, RunSettings, Values};
 use trimaran_targets::{Profile, Target};
 
 use super::Case;
@@ -19,7 +19,7 @@ impl Case {
         let mut run = RunSettings::resolve(layers, values);
         if self.has_expected {
             run.expected_file
-                .get_or_insert_with(|| self.expected.clone());
+                .get_or_insert_with(|| Expected::File(self.expected.clone()));
         }
         run.stdin = run.stdin.or(self.stdin.clone().map(Input::File));
         if layers.iter().all(|layer| layer.settings.args.is_none()) {

@@ -5,6 +5,7 @@
 
 mod advice;
 mod exclude;
+mod lookups;
 mod names;
 mod owners;
 mod reads;
@@ -15,7 +16,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use trimaran_config::{Error, FILE_NAME, Input, RunSettings, Smoke, Suite, Values};
+use trimaran_config::{
+    Error, Expected, FILE_NAME, Input, LookupReader, RunSettings, Smoke, Suite, Values,
+};
 use trimaran_files::paths::folder_of;
 use trimaran_files::{Encoding, extension_of};
 
@@ -26,7 +29,7 @@ use super::listing::Listing;
 use super::{Case, Finder, is_main};
 
 /// What a C driver would compile, and Trimaran does not.
-const C_FAMILY: &[&str] = &["cc", "cpp", "cxx", "c++", "m", "mm"];
+const C_FAMILY: &[&str] = &["c++", "m", "mm"];
 
 /// A file with no NUL in this many bytes is text.
 const TEXT_SAMPLE: u64 = 4096;
@@ -50,20 +53,25 @@ impl Finder<'_> {
         for suite in &config.suites {
             self.check_exclude(&suite.exclude)?;
         }
+        let mut reader = LookupReader::default();
+        self.check_lookups(cases, &mut reader)?;
+        let mut unused: Vec<(&Path, Lookalike, &Listing)> = folders
+            .values()
+            .flat_map(|listing| listing.files.iter().map(move |file| (file, &**listing)))
+            .filter_map(|(file, listing)| Some((file.as_path(), Lookalike::of(file)?, listing)))
+            .collect();
+        if unused.is_empty() {
+            return self.check_passed_over(cases, &unused);
+        }
         let targets = known_targets(config);
         let reads: Vec<Reads> = cases
             .iter()
-            .map(|case| Reads::of(case, &config.root, &targets))
+            .map(|case| Reads::of(case, &config.root, &targets, &mut reader))
             .collect();
-        let read = reads.iter().flat_map(|r| r.expected.iter().chain(&r.stdin));
         let sources = cases.iter().map(|case| &case.source);
-        let used: HashSet<&PathBuf> = read.chain(sources).collect();
-        let unused: Vec<(&Path, Lookalike, &Listing)> = folders
-            .values()
-            .flat_map(|listing| listing.files.iter().map(move |file| (file, &**listing)))
-            .filter(|(file, _)| !used.contains(file))
-            .filter_map(|(file, listing)| Some((file.as_path(), Lookalike::of(file)?, listing)))
-            .collect();
+        let used = reads.iter().flat_map(Reads::all).chain(sources);
+        let used: HashSet<&Path> = used.map(PathBuf::as_path).collect();
+        unused.retain(|(file, ..)| !used.contains(file));
         self.check_passed_over(cases, &unused)?;
         if unused.is_empty() {
             return Ok(());
@@ -96,7 +104,7 @@ impl Finder<'_> {
             return Ok(());
         }
         // Only now is it worth reading the cases that were not chosen.
-        let mut settled = self.real_files_in_use(cases, &folders);
+        let mut settled = self.real_files_in_use(cases, &folders, &mut reader);
         suspects.retain(|suspect| settled.insert(self.real_path(suspect.file)));
         match suspects.first() {
             Some(first) => Err(advice::unread(
@@ -191,7 +199,12 @@ impl Finder<'_> {
     }
 
     /// All that any case of the project uses, chosen or not. One that is broken uses nothing.
-    fn real_files_in_use(&mut self, chosen: &[Case], folders: &Folders) -> HashSet<PathBuf> {
+    fn real_files_in_use(
+        &mut self,
+        chosen: &[Case],
+        folders: &Folders,
+        reader: &mut LookupReader,
+    ) -> HashSet<PathBuf> {
         let config = self.config;
         let known: HashSet<(&str, &Path)> = chosen
             .iter()
@@ -220,15 +233,19 @@ impl Finder<'_> {
         let targets = known_targets(config);
         let mut files = HashSet::new();
         for case in chosen.iter().chain(&others) {
-            let reads = Reads::of(case, &config.root, &targets);
-            files.extend(reads.expected.into_iter().chain(reads.stdin));
+            let reads = Reads::of(case, &config.root, &targets, reader);
+            files.extend(reads.all().cloned());
             files.extend(handed_over(case, &config.root));
             files.insert(case.source.clone());
         }
         if let Some(Smoke::Configured { layer, .. }) = config.release.as_ref().map(|r| &r.smoke) {
             let values = Values::new(&config.root, Path::new(""));
             let smoke = RunSettings::resolve(&[layer], values);
-            files.extend(smoke.expected_file);
+            let lookups = layer.settings.lookups.iter();
+            files.extend(lookups.map(|lookup| lookup.file(layer, values)));
+            if let Some(Expected::File(file)) = smoke.expected_file {
+                files.insert(file);
+            }
             if let Some(Input::File(file)) = smoke.stdin {
                 files.insert(file);
             }

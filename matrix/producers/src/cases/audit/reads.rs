@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Compared, Config, Input, Layer, TargetChoice, Values};
+use trimaran_config::{
+    Compared, Config, Expected, Input, Layer, LookupReader, TargetChoice, Values,
+};
 use trimaran_files::paths;
 use trimaran_targets::{Profile, Target};
 
@@ -14,7 +16,9 @@ use crate::Case;
 pub struct Reads {
     pub expected: Vec<PathBuf>,
     pub stdin: Vec<PathBuf>,
-    /// Some cell runs with no expected file.
+    /// The files that lookups search.
+    searched: Vec<PathBuf>,
+    /// Some cell runs with nothing to judge its stdout by.
     lacks_expected: bool,
     /// Some cell runs with no stdin.
     lacks_stdin: bool,
@@ -30,12 +34,12 @@ pub fn known_targets(config: &Config) -> Vec<Target> {
 }
 
 impl Reads {
-    pub fn of(case: &Case, root: &Path, targets: &[Target]) -> Reads {
+    pub fn of(case: &Case, root: &Path, targets: &[Target], reader: &mut LookupReader) -> Reads {
         let layers = case.layers.iter().map(AsRef::as_ref);
         let layers: Vec<&Layer> = layers.filter(|layer| bears_on_files(layer)).collect();
         let mut reads = Reads::default();
         if !layers.iter().any(|layer| varies_by_cell(layer)) {
-            reads.add_cell(case, &layers, Values::new(root, &case.source));
+            reads.add_cell(case, &layers, Values::new(root, &case.source), reader);
             return reads;
         }
         let patterns = layers.iter().flat_map(|layer| &layer.targets);
@@ -44,9 +48,8 @@ impl Reads {
             layer.profiles.is_some()
                 || layer
                     .settings
-                    .expected_file
-                    .as_ref()
-                    .is_some_and(|f| f.uses("profile"))
+                    .lookups.iter().any(|lookup| lookup.varies_by_cell())
+                || matches!(&layer.settings.expected_file, Some(Expected::File(file)) if file.uses("profile"))
         });
         let profiles = &[Profile::Release, Profile::Debug][..if by_profile { 2 } else { 1 }];
         for target in targets.iter().chain(&named) {
@@ -57,10 +60,18 @@ impl Reads {
                     case,
                     &layers,
                     Values::new(root, &case.source).on(target, profile),
+                    reader,
                 );
             }
         }
         reads
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &PathBuf> {
+        self.expected
+            .iter()
+            .chain(&self.stdin)
+            .chain(&self.searched)
     }
 
     pub fn files(&self, stream: Stream) -> &[PathBuf] {
@@ -78,15 +89,40 @@ impl Reads {
         }
     }
 
-    fn add_cell(&mut self, case: &Case, layers: &[&Layer], values: Values) {
-        let cell = case.run_settings(layers, values);
+    fn add_cell(
+        &mut self,
+        case: &Case,
+        layers: &[&Layer],
+        values: Values,
+        reader: &mut LookupReader,
+    ) {
+        for layer in layers {
+            let lookups = layer.settings.lookups.iter();
+            let searches = lookups.filter(|lookup| !lookup.is_plain_expected_file());
+            self.searched
+                .extend(searches.map(|lookup| lookup.file(layer, values)));
+        }
+        self.searched.dedup();
+        // A lookup that goes wrong is reported when its cell is planned.
+        let Ok(looked_up) = reader.follow(layers, values) else {
+            self.expected.push(case.expected.clone());
+            self.stdin.extend(case.stdin.clone());
+            return;
+        };
+        let cell = case.run_settings(&looked_up.layers(), values);
         // A cell that is skipped or only built reads nothing either, but every report says so.
         if !cell.compile_error.is_empty() {
             return;
         }
-        self.lacks_expected |= cell.runs() && cell.expected_file.is_none();
+        let is_judged = cell.expected_file.is_some()
+            || cell.check.is_some()
+            || cell.results.is_some()
+            || looked_up.unresolved.is_some();
+        self.lacks_expected |= cell.runs() && !is_judged;
         self.lacks_stdin |= cell.runs() && cell.stdin.is_none();
-        self.expected.extend(cell.expected_file);
+        if let Some(Expected::File(file)) = cell.expected_file {
+            self.expected.push(file);
+        }
         if let Some(Input::File(file)) = cell.stdin {
             self.stdin.push(file);
         }
@@ -99,6 +135,9 @@ fn bears_on_files(layer: &Layer) -> bool {
     let settings = &layer.settings;
     settings.expected_file.is_some()
         || settings.stdin.is_some()
+        || !settings.lookups.is_empty()
+        || settings.check.is_some()
+        || settings.results.is_some()
         || settings.skip.is_some()
         || settings.build_only.is_some()
         || settings.compile_error.is_some()
@@ -109,9 +148,10 @@ fn varies_by_cell(layer: &Layer) -> bool {
     layer.targets.is_some()
         || layer.profiles.is_some()
         || settings
-            .expected_file
-            .as_ref()
-            .is_some_and(|file| file.varies_by_cell())
+            .lookups
+            .iter()
+            .any(|lookup| lookup.varies_by_cell())
+        || matches!(&settings.expected_file, Some(Expected::File(file)) if file.varies_by_cell())
         || matches!(&settings.stdin, Some(Input::File(file)) if file.varies_by_cell())
 }
 
