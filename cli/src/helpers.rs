@@ -4,6 +4,7 @@ use std::path::Path;
 
 use trimaran_process::{Launcher, Supervisors};
 use trimaran_retarget::Llvm;
+use trimaran_toolchain::{WRAPPER, serve_wrapper};
 use trimaran_worker::Workers;
 
 use crate::problem::{OK, Outcome, Problem};
@@ -12,8 +13,8 @@ const SUPERVISOR: &str = "__supervisor";
 const WASI_ENGINE: &str = "__wasi";
 const LLVM_WORKER: &str = "__llvm-worker";
 
-/// LLVM's static constructors are most of this binary's start, and neither a supervisor nor the
-/// way to QEMU needs them. They have no priority, so this runs before them, and after the one that
+/// LLVM's static constructors are most of this binary's start, and no supervisor, compiler
+/// wrapper or way to QEMU needs them. They have no priority, so this runs before them, and after the one that
 /// gives Rust its arguments.
 #[used]
 #[unsafe(link_section = ".init_array.00101")]
@@ -21,6 +22,10 @@ static BEFORE_LLVM: extern "C" fn() = serve_early_if_asked;
 
 extern "C" fn serve_early_if_asked() {
     trimaran_runners::emulate_if_asked();
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|it| it == WRAPPER) {
+        std::process::exit(serve_wrapper(words, supervisors()));
+    }
     if std::env::args_os()
         .nth(1)
         .is_some_and(|it| it == SUPERVISOR)

@@ -1,18 +1,18 @@
 //! Finds the driver and the runner for a target, and proves them on a probe.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use trimaran_cache::{Digest, Key};
 use trimaran_config::{Place, TargetChoice, TargetOptions, TargetTable, Tools};
-use trimaran_context::{BuildContext, Error};
+use trimaran_context::{BuildContext, Error, ScratchFolder};
 use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_runners::{Launch, Runner, RunnerOptions};
 use trimaran_sysroots::{Drivers, Registry, Sysroot};
 use trimaran_targets::Target;
-use trimaran_toolchain::{PROBE_OUTPUT, Toolchain};
+use trimaran_toolchain::{PROBE_OUTPUT, Toolchain, Wrappers};
 
 /// Finds each target's tools.
 pub struct Toolbox {
@@ -32,6 +32,8 @@ pub struct TargetTools {
     context: Arc<BuildContext>,
     /// Where the config sets `cpu` and `features`.
     cpu_places: Vec<Place>,
+    /// What `{cc}` and its like stand for, once one has been asked for.
+    wrappers: OnceLock<Result<(Wrappers, ScratchFolder), Error>>,
 }
 
 impl Toolbox {
@@ -88,6 +90,7 @@ impl Toolbox {
             toolchain: Toolchain::new(self.context.clone(), target, driver, sysroot, replays),
             context: self.context.clone(),
             cpu_places: options.cpu_places,
+            wrappers: OnceLock::new(),
         })
     }
 
@@ -138,7 +141,14 @@ impl Tools for TargetTools {
             .sysroot
             .clone()
             .or_else(|| Sysroot::of_distribution(target));
+        let wrappers = || self.own_wrappers().map_err(|error| error.to_string());
         match (placeholder, sysroot) {
+            ("cc", _) => Ok(wrappers()?.cc.clone()),
+            ("ar", _) => Ok(wrappers()?.ar.clone()),
+            ("cxx", _) => {
+                self.toolchain.prepare_cxx().map_err(|it| it.to_string())?;
+                Ok(wrappers()?.cxx.clone())
+            }
             ("sysroot", Some(sysroot)) => Ok(sysroot.path),
             _ => Err(format!(
                 "{target} has nothing that `{{{placeholder}}}` could stand for"
@@ -151,6 +161,20 @@ impl TargetTools {
     /// The target.
     pub fn target(&self) -> &Target {
         &self.toolchain.target
+    }
+
+    /// Writes the target's `cc`, `c++`, `ar` and `ranlib` into `folder`. Paths in their cache keys
+    /// start at `root`.
+    pub fn write_wrappers(&self, folder: &Path, root: &Path) -> Result<Wrappers, Error> {
+        self.toolchain.write_wrappers(folder, root)
+    }
+
+    fn own_wrappers(&self) -> Result<&Wrappers, &Error> {
+        let written = self.wrappers.get_or_init(|| {
+            let folder = self.context.scratch()?;
+            Ok((self.write_wrappers(&folder, &self.context.root)?, folder))
+        });
+        written.as_ref().map(|(wrappers, _)| wrappers)
     }
 
     /// Whether the driver seems to have what the target needs.

@@ -125,6 +125,13 @@ impl Cache {
             .map_or(Ok(Usage::default()), |s| s.clean())
     }
 
+    /// Adds what this process has stored to the estimate of the size, and evicts nothing.
+    pub fn count_additions(&self) {
+        if self.added.load(Ordering::Relaxed) > 0 {
+            self.keep_within(u64::MAX);
+        }
+    }
+
     /// Evicts entries until `budget` bytes hold the rest.
     ///
     /// A stored estimate of the size spares most runs a walk through the whole store.

@@ -23,6 +23,17 @@ pub struct Snapshot {
     absent_folders: BTreeSet<String>,
 }
 
+impl Snapshot {
+    /// The same, with each path spelt as `respell` gives it.
+    pub fn map_paths(&self, respell: impl Fn(&str) -> String) -> Snapshot {
+        let files = self.files.iter();
+        Snapshot {
+            files: files.map(|(path, held)| (respell(path), *held)).collect(),
+            absent_folders: self.absent_folders.iter().map(|it| respell(it)).collect(),
+        }
+    }
+}
+
 /// The time by the clock that stamps files, which is up to a tick behind the system's.
 pub fn file_time_now() -> SystemTime {
     let now = clock_gettime(ClockId::RealtimeCoarse);

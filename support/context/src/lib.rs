@@ -4,11 +4,13 @@
 
 #![warn(missing_docs)]
 
+mod checkout;
 mod context;
 mod error;
 mod scratch;
 mod warnings;
 
+pub use checkout::{Checkout, Sharing};
 pub use context::{BuildContext, OWN_BINARY};
 pub use error::{Error, MachineFault};
 pub use scratch::ScratchFolder;

@@ -23,7 +23,7 @@ const MARKER: &str = "scratch-folder";
 #[derive(Debug)]
 pub(crate) struct Scratch {
     path: PathBuf,
-    _lock: File,
+    lock: File,
     names_used: AtomicUsize,
     spare: Mutex<Vec<PathBuf>>,
 }
@@ -44,7 +44,6 @@ impl Scratch {
             .tempdir()?;
         let lock = File::open(&folder)?;
         let path = path::absolute(folder.keep())?;
-        delete_abandoned(&path, lock.metadata()?.uid());
         // Only a folder that has been locked gets its marker, so none is deleted while in use.
         if lock.try_lock().is_ok() {
             let _ = fs::write(
@@ -54,10 +53,16 @@ impl Scratch {
         }
         Ok(Arc::new(Scratch {
             path,
-            _lock: lock,
+            lock,
             names_used: AtomicUsize::new(0),
             spare: Mutex::default(),
         }))
+    }
+
+    pub fn delete_abandoned(&self) {
+        if let Ok(own) = self.lock.metadata() {
+            delete_abandoned(&self.path, own.uid());
+        }
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<ScratchFolder> {

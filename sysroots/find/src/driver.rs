@@ -18,6 +18,7 @@ const VARIABLES: &[&str] = &[
     "CCC_OVERRIDE_OPTIONS",
     "COMPILER_PATH",
     "CPATH",
+    "CPLUS_INCLUDE_PATH",
     "C_INCLUDE_PATH",
     "GCC_EXEC_PREFIX",
     "LDEMULATION",
@@ -45,7 +46,7 @@ pub enum DriverKind {
 }
 
 /// A command that compiles and links C.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Driver {
     /// The command, with an absolute path for its program.
     pub words: Vec<String>,
@@ -65,6 +66,7 @@ pub struct Driver {
     /// Changes whenever the driver does. Without it, nothing that the driver makes is cached.
     pub identity: Option<Digest>,
     /// The variables that it reads, where they are set.
+    #[serde(skip, default = "environment")]
     pub environment: Vec<(&'static str, OsString)>,
 }
 
@@ -74,10 +76,7 @@ impl Driver {
         let words = locate(words, &context.root)?;
         let is_self_contained = is_zig_itself(Path::new(&words[0]));
         let named_files = words.iter().flat_map(|w| files_named_by(w, &context.root));
-        let environment = VARIABLES
-            .iter()
-            .filter_map(|&name| Some((name, env::var_os(name)?)));
-        let environment: Vec<_> = environment.collect();
+        let environment = environment();
         let own_files = digests(context, named_files).map(|files| (context.identity, files));
         let key = own_files
             .as_ref()
@@ -157,6 +156,11 @@ pub fn files_named_by(word: &str, root: &Path) -> Vec<PathBuf> {
         .into_iter()
         .filter(|path| root.join(path).is_file())
         .collect()
+}
+
+fn environment() -> Vec<(&'static str, OsString)> {
+    let with_value = |&name| Some((name, env::var_os(name)?));
+    VARIABLES.iter().filter_map(with_value).collect()
 }
 
 fn locate(words: &[String], root: &Path) -> Result<Vec<String>, Error> {

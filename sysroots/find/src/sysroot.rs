@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef};
+use serde::{Deserialize, Serialize};
 use trimaran_targets::{Platform, Target};
 
 use crate::machine::other_machine;
 
 /// Either a root file system (`usr/include`, `usr/lib`) or a prefix (`include`, `lib`). It holds a
 /// C library, or only libraries that come on top of the driver's.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sysroot {
     /// The folder.
     pub path: PathBuf,

@@ -18,19 +18,38 @@ pub fn prerequisites(rules: &str) -> Vec<PathBuf> {
 /// Tools report the path that they found, which is a folder and the name that was asked for. They
 /// do not say where one ends and the other begins, so each possible name counts, in every folder.
 pub fn shadowing_paths(read: &[PathBuf], folders: &[PathBuf]) -> Vec<PathBuf> {
+    in_each(folders, &possible_names(read, folders))
+}
+
+/// Each name by which a search of `folders` could have come to one of `read`.
+pub fn possible_names(read: &[PathBuf], folders: &[PathBuf]) -> BTreeSet<PathBuf> {
     let folders: BTreeSet<&Path> = folders.iter().map(|folder| plain(folder)).collect();
     let mut names = BTreeSet::new();
     for file in read {
         let found_as = folders.iter().flat_map(|f| plain(file).strip_prefix(f));
-        names.extend(found_as.filter(|name| name.is_relative()));
+        names.extend(
+            found_as
+                .filter(|name| name.is_relative())
+                .map(Path::to_owned),
+        );
     }
-    let in_folder = |folder: &Path| {
-        names
-            .iter()
-            .map(|name| folder.join(name))
-            .collect::<Vec<_>>()
-    };
-    folders.into_iter().flat_map(in_folder).collect()
+    names
+}
+
+/// Each name in each folder.
+pub fn in_each(folders: &[PathBuf], names: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    let folders: BTreeSet<&Path> = folders.iter().map(|folder| plain(folder)).collect();
+    let paths = folders.into_iter();
+    paths
+        .flat_map(|folder| names.iter().map(|name| folder.join(name)))
+        .collect()
+}
+
+/// A name as a dependency file spells it.
+pub fn escape(name: &str) -> String {
+    name.replace('$', "$$")
+        .replace('#', "\\#")
+        .replace(' ', "\\ ")
 }
 
 fn plain(path: &Path) -> &Path {

@@ -40,7 +40,7 @@ const TABLE: &[KnownMessage] = &[
     ),
     hint(
         "UNDEFINED (__cxa_|__gxx_personality|operator (new|delete)|std::)",
-        "the program needs a C++ library: add \"c++\" to `libs` with zig, or \"stdc++\" with clang or gcc",
+        "the program needs a C++ library: add \"c++\" to `libs` with zig, or \"stdc++\" with clang or gcc. zig's is LLVM's, and does not serve code that was compiled for GNU's",
     ),
     hint(
         "UNDEFINED (__(a|hwa|m|t|ub)san_|__gcov_|llvm_gcda_|__llvm_profile)",

@@ -10,14 +10,17 @@ mod dependencies;
 mod flags;
 mod glibc_floor;
 mod known_messages;
+mod language;
 mod link;
 mod mach_o;
 mod probe;
 mod toolchain;
+mod wrapper;
 
 pub use compile::{Compilation, Source};
-pub use flags::{IrFlags, LinkFlags};
+pub use flags::{IrFlags, LinkFlags, split_header_folders};
 pub use known_messages::{KnownMessage, known_messages};
+pub use language::{flags_for_cxx, is_cxx, needs_cxx_library};
 pub use link::{Linking, ObjectFile, check_program, needs_unwinder};
 pub use probe::PROBE_OUTPUT;
 pub use toolchain::{Artifact, Toolchain};
@@ -25,3 +28,4 @@ pub use trimaran_context::{
     BuildContext, Error, MachineFault, OWN_BINARY, ScratchFolder, warnings_in,
 };
 pub use trimaran_sysroots::{Driver, DriverKind, Drivers, Registered, Registry, Sysroot, install};
+pub use wrapper::{WRAPPER, Wrappers, serve_wrapper};

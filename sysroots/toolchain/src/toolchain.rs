@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_cache::{Action, Memo};
+use trimaran_cache::{Action, Digest, Memo};
 use trimaran_process::Command;
 use trimaran_targets::Target;
 
@@ -24,6 +24,8 @@ pub struct Toolchain {
     pub(crate) replays: bool,
     pub(crate) target_flags: Vec<String>,
     pub(crate) compile_flags: Vec<String>,
+    /// In a wrapper, what tells the run that wrote it from all others.
+    pub(crate) calling_run: Option<Digest>,
     pub(crate) searches: Memo<Vec<String>, Option<Arc<Search>>>,
     pub(crate) linkages: Memo<LinkFlags, Result<Arc<Linkage>, Error>>,
 }
@@ -37,6 +39,8 @@ pub struct Artifact {
     pub cached: bool,
     /// The project's own files that the C compiler read for it, from the root.
     pub headers: Vec<PathBuf>,
+    /// Each name that a header may have been looked for by, where all are known.
+    pub header_names: Option<Vec<PathBuf>>,
     /// What the tools warned of, each warning with the lines that it quotes.
     pub warnings: Vec<String>,
 }
@@ -48,6 +52,7 @@ impl Artifact {
             bytes,
             cached: false,
             headers: Vec::new(),
+            header_names: None,
             warnings: Vec::new(),
         }
     }
@@ -84,6 +89,7 @@ impl Toolchain {
             sysroot,
             context,
             replays,
+            calling_run: None,
             searches: Memo::default(),
             linkages: Memo::default(),
         }
@@ -96,12 +102,11 @@ impl Toolchain {
     /// A step in which the driver gets these arguments, if what it makes can be cached at all.
     pub fn action(&self, kind: &'static str, arguments: &[String]) -> Option<Action> {
         let words = &self.driver.words;
+        // Reading flags takes longer than all else in a wrapper's hit, and `zig cc` has none.
+        let is_understood = words[1..] == ["cc"] || flags::are_understood(&words[1..]);
         Some(Action {
             kind,
-            tool: self
-                .driver
-                .identity
-                .filter(|_| flags::are_understood(&words[1..]))?,
+            tool: self.driver.identity.filter(|_| is_understood)?,
             arguments: [words, &self.target_flags, arguments].concat(),
             environment: self.driver.environment.clone(),
             inputs: Vec::new(),

@@ -1,15 +1,17 @@
 //! One run of the driver on one source.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use trimaran_cache::Digest;
 use trimaran_files::path_argument;
+use trimaran_files::paths::folder_of;
 
 use super::tripwires::HEADER;
 use super::{Source, Tripwires};
 use crate::dependencies::prerequisites;
+use crate::language::named_language;
 use crate::{DriverKind, Error, Toolchain};
 
 #[derive(Clone, Copy)]
@@ -48,8 +50,13 @@ impl Invocation<'_> {
         let is_ir = matches!(self.source, Source::Ir { .. });
         let scratch = context.scratch()?;
         let source = self.place(&scratch)?;
-        let [output, rules, assembler_rules, header] =
-            ["output", "output.d", "assembler.d", HEADER].map(|n| scratch.join(n));
+        let names = [
+            "trimaran-output",
+            "trimaran-output.d",
+            "trimaran-as.d",
+            HEADER,
+        ];
+        let [output, rules, assembler_rules, header] = names.map(|name| scratch.join(name));
 
         let mut command = self.toolchain.command();
         let tripwires = tripwires.header().filter(|_| !is_ir);
@@ -76,6 +83,20 @@ impl Invocation<'_> {
         if product != Product::Assembly {
             command = command.args(["-MD", "-MF"]).arg(&rules);
         }
+        // Generated headers come before any others of their names.
+        if matches!(
+            self.source,
+            Source::Text {
+                beside: [_, ..],
+                ..
+            }
+        ) {
+            command = command
+                .arg("-iquote")
+                .arg(&*scratch)
+                .arg("-I")
+                .arg(&*scratch);
+        }
         let mode: &[&str] = match product {
             Product::Preprocessed => &["-E", "-P", "-w"],
             Product::Assembly => &["-S"],
@@ -87,7 +108,9 @@ impl Invocation<'_> {
             .arg("-o")
             .arg(&output);
         // Drivers take `NAME.C` for C++.
-        if source.extension().is_some_and(|extension| extension == "C") {
+        if source.extension().is_some_and(|it| it == "C")
+            && named_language(self.arguments).is_none()
+        {
             command = command.args(["-x", "c"]);
         }
 
@@ -121,12 +144,25 @@ impl Invocation<'_> {
                 beside,
             } => {
                 for (name, text) in beside {
-                    fs::write(scratch.join(name), text)?;
+                    write_below(scratch, name, text.as_bytes())?;
                 }
                 (name, bytes)
             }
         };
-        fs::write(scratch.join(name), bytes)?;
-        Ok(scratch.join(name))
+        write_below(scratch, name, bytes)
     }
+}
+
+fn write_below(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+    let is_step_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if !Path::new(name).components().all(is_step_down) {
+        let message = format!("the generated file `{name}` is outside its folder");
+        return Err(Error::Toolchain(message));
+    }
+    let path = folder.join(name);
+    if name.contains('/') {
+        fs::create_dir_all(folder_of(&path))?;
+    }
+    fs::write(&path, bytes)?;
+    Ok(path)
 }

@@ -5,14 +5,14 @@ mod table;
 pub(crate) mod target;
 pub(crate) mod zig;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use trimaran_files::path_argument;
 use trimaran_targets::Profile;
 
 use crate::{DriverKind, Error, Toolchain};
 pub use ir::IrFlags;
-use table::{Flag, Role, parse};
+pub(crate) use table::{Flag, Role, parse};
 
 /// Flags whose value is a path.
 const WITH_PATH: &[&str] = &[
@@ -76,6 +76,24 @@ fn is_shared_library(name: &str) -> bool {
 pub(crate) fn for_compiler(cflags: &[String], root: &Path) -> Vec<String> {
     let flags = parse(cflags).filter(|flag| flag.role() != Role::Link);
     flags.flat_map(|flag| from_root(flag, root)).collect()
+}
+
+/// The flags without the header folders that `is_dropped` picks, and those folders from the root.
+pub fn split_header_folders(
+    flags: &[String],
+    root: &Path,
+    is_dropped: impl Fn(&Path) -> bool,
+) -> (Vec<String>, Vec<PathBuf>) {
+    let (mut kept, mut folders) = (Vec::new(), Vec::new());
+    for flag in parse(flags) {
+        let folder = flag.header_folder().map(Path::new);
+        let folder = folder.map(|folder| folder.strip_prefix(root).unwrap_or(folder));
+        match folder.map(|folder| folder.strip_prefix(".").unwrap_or(folder)) {
+            Some(folder) if is_dropped(folder) => folders.push(folder.to_owned()),
+            _ => kept.extend_from_slice(flag.0),
+        }
+    }
+    (kept, folders)
 }
 
 /// Whether a step with these flags may be cached.

@@ -12,18 +12,29 @@ const WITH_VALUE: &[&str] = &[
     "-D",
     "-I",
     "-L",
+    "-MF",
+    "-MQ",
+    "-MT",
     "-T",
     "-U",
     "-Xassembler",
     "-Xclang",
     "-Xlinker",
+    "-Xpreprocessor",
+    "-arch",
+    "-e",
+    "-framework",
     "-idirafter",
     "-imacros",
     "-include",
+    "-include-pch",
+    "-install_name",
     "-iquote",
+    "-isysroot",
     "-isystem",
     "-l",
     "-mllvm",
+    "-o",
     "-target",
     "-u",
     "-x",
@@ -48,7 +59,7 @@ pub enum Role {
 /// Each pattern matches the start of a flag, and the first that does decides.
 const ROLES: &[(&str, Role)] = &[
     (
-        "--ld-path|-[LTlz]|-Wl,|-Xlinker|-fuse-ld|-(no-)?pie|-rdynamic|-static|-s$|-u($|[^n])",
+        "--ld-path|-[LTlz]|-Wl,|-Xlinker|-fuse-ld|-(no-)?pie|-rdynamic|-static|-shared|-nostdlib(\\+\\+)?$|-nodefaultlibs|-s$|-u($|[^n])",
         Role::Link,
     ),
     ("-[DIUWixw]|-ansi|-g|-pedantic|-std", Role::Language),
@@ -58,7 +69,7 @@ const ROLES: &[(&str, Role)] = &[
         Role::Instrumentation,
     ),
     (
-        "-f(no-)?((un)?signed-|wrapv|strict-|builtin|common|diagnostics|color|freestanding|gnu|ms-|dollars|short-|permissive|visibility|exceptions|math-errno|fp-contract|excess-precision|rounding-math|max-errors|error-limit|[a-z]*-prefix-map|pi[ce]|PI[CE])|-fno-(sanitize|stack-protector|fast-math|lto)|-fsanitize-",
+        "-f(no-)?((un)?signed-|wrapv|strict-|builtin|common|diagnostics|color|freestanding|gnu|ms-|dollars|short-|permissive|visibility|exceptions|rtti|math-errno|fp-contract|excess-precision|rounding-math|max-errors|error-limit|[a-z]*-prefix-map|pi[ce]|PI[CE])|-fno-(sanitize|stack-protector|fast-math|lto)|-fsanitize-",
         Role::Language,
     ),
     ("-[Ofm]|-Xclang", Role::CodeGeneration),
@@ -74,7 +85,8 @@ const NEVER_FOR_LINKER: &str = "-m(arch|cpu|tune|llvm)";
 const UNDERSTOOD: &str = r"(?x)
       -[BDILTUlu].* | -i(dirafter|macros|nclude|quote|system)\ .* | -isystem.* | -iquote.*
     | -O.* | -g([0-3]|gdb[0-3]?|dwarf(-[2-5])?|line-tables-only)? | -w | -W[^,]* | -std=.* | -ansi
-    | -pedantic(-errors)? | -pipe | -pthread | -Qunused-arguments | -nostd(inc|lib) | -nostartfiles
+    | -pedantic(-errors)? | -pipe | -pthread | -Qunused-arguments | -nostd(inc|lib)(\+\+)? | -nostartfiles
+    | -nodefaultlibs | -shared | -x\ ?(c|c\+\+|assembler-with-cpp) | -g(no-)?record-gcc-switches
     | -m[a-z0-9.-]+(=[^\ /]*)? | --target=.* | -target\ .* | --sysroot.* | --gcc-toolchain=.*
     | -f(no-)?(
           (un)?signed-(char|bitfields|zeros) | wrapv | trapv | strict-[a-z-]+ | builtin(-\w+)? | common
@@ -83,11 +95,14 @@ const UNDERSTOOD: &str = r"(?x)
         | (asynchronous-)?unwind-tables | unroll-loops | (tree-|slp-)?vectorize | optimize-sibling-calls
         | delete-null-pointer-checks | stack-protector(-strong|-all)? | stack-clash-protection
         | fast-math | math-errno | rounding-math | trapping-math | finite-math-only | color-diagnostics
+        | rtti | visibility-inlines-hidden | threadsafe-statics | sized-deallocation | char8_t | coroutines
+        | semantic-interposition | caret-diagnostics | diagnostics-show-option | ident | asm
+        | (message-length | random-seed | template-(depth|backtrace-limit) | constexpr-(depth|steps))=.*
         | (sanitize(-trap|-recover)? | visibility | fp-contract | excess-precision | cf-protection
            | trivial-auto-var-init | diagnostics-color | max-errors | error-limit
            | (file|debug|macro)-prefix-map | use-ld)(=.*)?
       ) | -fno-lto
-    | -static(-pie|-libgcc)? | -(no-)?pie | -rdynamic | -s | -z\ ?[^\ ]*";
+    | -static(-pie|-libgcc|-libstdc\+\+)? | -(no-)?pie | -rdynamic | -s | -z\ ?[^\ ]*";
 
 /// The same for the linker's own flags.
 const UNDERSTOOD_BY_LINKER: &str = r"(?x)
@@ -95,6 +110,8 @@ const UNDERSTOOD_BY_LINKER: &str = r"(?x)
     | --(start|end)-group | -B(static|dynamic|symbolic) | -[EsSx] | -O[0-9] | -[eTuz].* | -[lL].*
     | --?(wrap | defsym | entry | undefined | rpath | stack | script | version-script | dynamic-list
          | dynamic-linker | hash-style | icf | subsystem | unresolved-symbols)(=.*)?
+    | --?soname(=.*)? | -h | --(no-)?(allow-shlib-undefined | undefined-version | eh-frame-hdr)
+    | --(enable|disable)-new-dtags | -Bsymbolic-functions | --fix-cortex-a53-843419
     | --build-id(=(none|sha1|md5|fast))? | --strip-(all|debug) | --allow-multiple-definition";
 
 /// A flag with its value.
@@ -112,6 +129,21 @@ pub fn parse(mut words: &[String]) -> impl Iterator<Item = Flag<'_>> {
 impl<'a> Flag<'a> {
     pub fn name(self) -> &'a str {
         &self.0[0]
+    }
+
+    /// The value of this flag if it is `name`, whether that is attached or the next word.
+    pub fn value_of(self, name: &str) -> Option<&'a str> {
+        match self.0 {
+            [own, value] => (own == name).then_some(value),
+            _ => self.name().strip_prefix(name).filter(|it| !it.is_empty()),
+        }
+    }
+
+    /// The folder that this adds to the search for headers, where that is a plain path.
+    pub fn header_folder(self) -> Option<&'a str> {
+        let names = ["-I", "-idirafter", "-iquote", "-isystem"];
+        let folder = names.iter().find_map(|name| self.value_of(name));
+        folder.filter(|folder| !folder.starts_with(['=', '$', '-']))
     }
 
     pub fn role(self) -> Role {
@@ -148,7 +180,7 @@ impl<'a> Flag<'a> {
         arguments.find(|word| word.starts_with(['-', '@']) && !WHOLE.is_match(word.as_bytes()))
     }
 
-    fn linker_arguments(self) -> Vec<&'a str> {
+    pub fn linker_arguments(self) -> Vec<&'a str> {
         match (self.name().strip_prefix("-Wl,"), self.0) {
             (Some(list), _) => list.split(',').collect(),
             (None, [name, value]) if name == "-Xlinker" => vec![value],

@@ -45,7 +45,7 @@ const DROPPED: &[&str] = &["--ld-path", "-fuse-ld", "-nostartfiles", "-static-pi
 pub const OTHER_DRIVER: &str = "leave it out, or name a clang or a gcc in place of zig, with `cc` under `[target.NAME]` or with --cc";
 
 impl Toolchain {
-    pub(super) fn arguments_for_zig(
+    pub(crate) fn arguments_for_zig(
         &self,
         [level, debug]: [String; 2],
         cflags: &[String],
@@ -204,7 +204,7 @@ fn refuse_if_no_runtime(flag: &str) -> Result<(), Error> {
     Ok(())
 }
 
-fn refusal(flag: &str, reason: &str) -> Error {
+pub fn refusal(flag: &str, reason: &str) -> Error {
     Error::Refused {
         flag: flag.into(),
         reason: reason.into(),

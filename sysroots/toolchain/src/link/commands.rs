@@ -15,6 +15,17 @@ impl Toolchain {
         flags: &LinkFlags,
         folder: &Path,
     ) -> Command {
+        // Debug information stays in the objects, and a macOS program would only hold their paths.
+        let is_macos = self.target.system().object_format == ObjectFormat::MachO;
+        self.link_command()
+            .args((is_macos && self.driver.kind == DriverKind::Zig).then_some("-s"))
+            .args(objects)
+            .args(self.library_flags(flags))
+            .args([Path::new("-o"), &self.output_in(folder)])
+    }
+
+    /// The driver, with the flags that every link has.
+    pub(crate) fn link_command(&self) -> Command {
         let names_linker = |word: &String| word.contains("-fuse-ld") || word.contains("--ld-path");
         let own_flag = match self.driver.kind {
             DriverKind::Zig => Some("-O2"),
@@ -24,14 +35,7 @@ impl Toolchain {
             }
             DriverKind::Clang | DriverKind::Gcc => None,
         };
-        // Debug information stays in the objects, and a macOS program would only hold their paths.
-        let is_macos = self.target.system().object_format == ObjectFormat::MachO;
-        self.command()
-            .args(own_flag)
-            .args((is_macos && self.driver.kind == DriverKind::Zig).then_some("-s"))
-            .args(objects)
-            .args(self.library_flags(flags))
-            .args([Path::new("-o"), &self.output_in(folder)])
+        self.command().args(own_flag)
     }
 
     pub(crate) fn library_flags(&self, flags: &LinkFlags) -> Vec<String> {

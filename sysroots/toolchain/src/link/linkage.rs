@@ -61,7 +61,12 @@ impl Toolchain {
             if let Some((linkage, probe)) = stored {
                 return Ok(Arc::new(Linkage { probe, ..linkage }));
             }
-            let linkage = self.learn_linkage(flags)?;
+            let learn = || self.learn_linkage(flags);
+            let linkage = if flags.0.iter().any(|flag| flag == "-lc++") {
+                self.context.preparing(&self.target.to_string(), learn)?
+            } else {
+                learn()?
+            };
             if let Some((action, (files, _))) = action.zip(linkage.inputs.as_ref()) {
                 self.context
                     .remember(&action, files, &linkage, &linkage.probe);

@@ -3,7 +3,7 @@
 
 mod commands;
 mod excerpts;
-mod inputs;
+pub(crate) mod inputs;
 mod library;
 mod line;
 mod linkage;
