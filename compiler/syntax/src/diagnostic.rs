@@ -1,6 +1,6 @@
 //! A compile error or warning, and how it is shown.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Sources, Span};
 
@@ -85,29 +85,12 @@ impl Diagnostic {
 
     /// The message with its excerpts, without a final newline.
     pub fn render(&self, sources: &Sources, styling: Styling) -> String {
-        let excerpt = |span: Span| {
-            let file = sources.file(span.file);
-            Snippet::source(&file.text).path(&file.name)
-        };
-        let context = |(span, label): &'_ (Span, String)| {
-            AnnotationKind::Context
-                .span(span.range())
-                .label(label.clone())
-        };
-        let (near, far): (Vec<_>, Vec<_>) = self
-            .related
-            .iter()
-            .partition(|(span, _)| span.file == self.span.file);
-
-        let primary = AnnotationKind::Primary
-            .span(self.span.range())
-            .label(self.label.as_deref());
-        let main = excerpt(self.span)
-            .annotation(primary)
-            .annotations(near.into_iter().map(context));
-        let others = far
-            .into_iter()
-            .map(|related| excerpt(related.0).annotation(context(related)));
+        let (near, far): (Vec<_>, Vec<_>) = (self.related.iter())
+            .map(|(span, label)| (AnnotationKind::Context, *span, Some(label.as_str())))
+            .partition(|(_, span, _)| span.file == self.span.file);
+        let primary = (AnnotationKind::Primary, self.span, self.label.as_deref());
+        let main = excerpt(sources, &[&[primary], &near[..]].concat());
+        let others = far.into_iter().map(|mark| excerpt(sources, &[mark]));
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -123,4 +106,29 @@ impl Diagnostic {
         };
         renderer.render(&[report])
     }
+}
+
+/// The lines of one file that hold these marks. The renderer takes time for each line that it is
+/// given, even for those that it leaves out.
+fn excerpt<'a>(
+    sources: &'a Sources,
+    marks: &[(AnnotationKind, Span, Option<&'a str>)],
+) -> Snippet<'a, Annotation<'a>> {
+    let spans = marks.iter().map(|&(_, span, _)| span);
+    let file = sources.file(marks[0].1.file);
+    let first = spans.clone().map(|span| span.start).min().unwrap_or(0);
+    let last = spans.map(|span| span.end).max().unwrap_or(0) as usize;
+    // A mark at the very end of a file is shown on the line before it.
+    let (line, start) = file.line_of(first.saturating_sub(1));
+    let line_break = file.text[last..].find('\n');
+    let end = line_break.map_or(file.text.len(), |at| last + at + 1);
+    let annotations = marks.iter().map(|&(kind, span, label)| {
+        let range = span.range();
+        kind.span(range.start - start..range.end - start)
+            .label(label)
+    });
+    Snippet::source(&file.text[start..end])
+        .line_start(line as usize)
+        .path(&file.name)
+        .annotations(annotations)
 }
