@@ -6,6 +6,7 @@ from pathlib import Path
 
 import matrix_scale
 import matrix_speed
+import tri_builds
 import tri_scale
 import tri_speed
 
@@ -13,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-speed": matrix_speed.main,
     "matrix-scale": matrix_scale.main,
     "tri-speed": tri_speed.main,
+    "tri-builds": tri_builds.main,
     "tri-scale": tri_scale.main,
 }
 
