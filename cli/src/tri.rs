@@ -23,7 +23,29 @@ pub fn language() -> Language {
 
 /// Answers an order in a worker.
 pub fn serve(order: &[u8]) -> Vec<u8> {
-    BuiltIn::serve(order, compile)
+    BuiltIn::serve(order, compile, write_ir)
+}
+
+fn write_ir(recipe: &[u8]) -> Result<String, Failure> {
+    trimaran_tri::piece_to_ir(recipe).map_err(|error| bug(&error))
+}
+
+fn bug(error: &CompileError) -> Failure {
+    let message = "the Tri compiler has a bug";
+    Failure::new(Step::FrontEnd, FailureKind::Toolchain, message).with_log(error.to_string())
+}
+
+/// The size above which a program is split. Tests of the compiler lower it.
+fn piece_size() -> Result<usize, Failure> {
+    const VARIABLE: &str = "TRIMARAN_TRI_PIECE_SIZE";
+    let Some(size) = std::env::var_os(VARIABLE).filter(|size| !size.is_empty()) else {
+        return Ok(trimaran_tri::PIECE_SIZE);
+    };
+    let size = size.to_string_lossy();
+    size.parse().map_err(|_| {
+        let message = format!("{VARIABLE} must be a number of statements, not `{size}`");
+        Failure::new(Step::FrontEnd, FailureKind::Toolchain, message)
+    })
 }
 
 fn compile(order: &Order) -> Result<Compiled, Failure> {
@@ -55,20 +77,26 @@ fn compile(order: &Order) -> Result<Compiled, Failure> {
         }
     };
     let debug_info = order.profile == Profile::Debug;
-    let ir = checked.to_ir(IrOptions { debug_info, entry });
-    let ir = ir.map_err(|error| match error {
-        CompileError::InvalidIr(_) => failure(
-            FailureKind::Toolchain,
-            "the Tri compiler has a bug",
-            error.to_string(),
-        ),
+    let piece_size = if order.one_module {
+        None
+    } else {
+        Some(piece_size()?)
+    };
+    let modules = checked.to_ir(IrOptions {
+        debug_info,
+        entry,
+        piece_size,
+    });
+    let modules = modules.map_err(|error| match error {
+        CompileError::InvalidIr(_) => bug(&error),
         _ => {
             let name = source.file_name().unwrap_or_default().display();
             rejection(format!("error: {name}: {error}"))
         }
     })?;
     Ok(Compiled {
-        ir,
+        ir: modules.root,
+        recipes: modules.pieces,
         tests: Vec::new(),
         modules: checked.source_files().iter().map(Into::into).collect(),
         parts: checked.native_files().iter().map(Into::into).collect(),

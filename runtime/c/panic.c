@@ -14,17 +14,20 @@ static _Noreturn void end(void) {
 }
 
 static _Noreturn void end_at(TriSite site) {
-    const int64_t field = (1 << 24) - 1;
+    const TriAnchor *anchor = tri_anchors;
+    while (anchor->id != (int64_t)((uint64_t)site >> 32)) {
+        anchor++;
+    }
     const char *file = tri_file_names;
-    for (uint64_t before = (uint64_t)site >> 48; before > 0; before--) {
+    for (int64_t before = anchor->file; before > 0; before--) {
         file += strlen(file) + 1;
     }
     tri_report_text(" at ");
     tri_report_text(file);
     tri_report_text(":");
-    tri_report_number((site >> 24) & field);
+    tri_report_number(anchor->line + ((site >> 16) & 0xffff));
     tri_report_text(":");
-    tri_report_number(site & field);
+    tri_report_number(anchor->column + (site & 0xffff));
     end();
 }
 

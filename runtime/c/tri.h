@@ -26,8 +26,17 @@ typedef union {
     int64_t width;
 } TriFreeList;
 
-// A place in the source: 16 bits of file, 24 of line and 24 of column.
+// A place in the source: 32 bits for the id of an anchor, and then 16 each for how many lines and
+// columns it is past that anchor.
 typedef int64_t TriSite;
+
+typedef struct {
+    int64_t id;
+    // An index into tri_file_names.
+    int64_t file;
+    int64_t line;
+    int64_t column;
+} TriAnchor;
 
 typedef void TriDestroy(void *block, int64_t budget);
 typedef void TriRetainElements(TriArray *array);
@@ -39,6 +48,8 @@ enum { TRI_MAX_SMALL_BLOCK = 1024 };
 int64_t tri_main(void);
 // Each name ends with a NUL.
 extern const char tri_file_names[];
+// One for every id that a site has.
+extern const TriAnchor tri_anchors[];
 // How much stack the program can use between two checks of tri_stack_limit.
 extern const int64_t tri_stack_reserve;
 

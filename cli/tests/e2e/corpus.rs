@@ -17,6 +17,15 @@ fn every_program_agrees_everywhere() {
 }
 
 #[test]
+fn every_program_agrees_when_it_is_split_into_tiny_pieces() {
+    let corpus = Project::copy_of("compiler/corpus").env("TRIMARAN_TRI_PIECE_SIZE", "150");
+    let ran = corpus.matrix(&format!("{NATIVE} -v")).exits(0);
+    assert!(ran.cells().len() >= 200);
+    assert!(ran.cells().iter().all(|cell| cell["status"] == "passed"));
+    assert!(ran.said().matches(".generated.2.ll").count() >= 100);
+}
+
+#[test]
 fn the_interpreter_is_really_asked() {
     let corpus = Project::copy_of("compiler/corpus");
     // The interpreter is given another name for the program, so only it can object to this.

@@ -1,5 +1,7 @@
 //! The commands for Tri.
 
+mod pieces;
+
 use crate::project::{NATIVE, Project};
 
 #[test]

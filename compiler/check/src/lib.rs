@@ -81,12 +81,14 @@ pub fn check(
         return Err(errors.take_errors());
     }
 
+    let entry = modules.iter().find(|module| module.path.is_empty());
     let (functions, dispatch) = bodies.into_tables();
     Ok(Program {
         sources: sources.clone(),
         main,
         tests,
         warnings: errors.take_warnings(),
+        first_own_file: entry.map_or(FileId(u32::MAX), |module| module.file),
         adts: catalog.adts,
         externs: catalog.externs,
         functions,

@@ -19,7 +19,7 @@ impl<'c> Emitter<'c> {
         target: Held<'c>,
     ) -> Option<Value<'c>> {
         if let Operation::CallC(id) = statement.operation {
-            return self.call_c(&self.program.externs[id.index()], arguments);
+            return self.call_c(&self.piece.externs[id.index()], arguments);
         }
         let mut passed = Vec::new();
         if let Form::Aggregate = self.form(target.ty) {
@@ -29,7 +29,7 @@ impl<'c> Emitter<'c> {
             passed.extend(self.pass(held, argument.mode));
         }
         let output = self.scalar_type(target.ty);
-        match statement.operation {
+        match &statement.operation {
             Operation::Call(id) => self.call(self.functions[id.index()], &passed),
             Operation::CallRuntime(name) => self.runtime(name, &passed, output),
             Operation::Panic => self.runtime("panic", &passed, None),

@@ -17,8 +17,9 @@ use crate::memory::{AliasClass, Form, Held};
 /// How many blocks deep a drop recurses.
 const DROP_BUDGET: u64 = 100;
 
-/// More than a helper's frame takes on any target.
-const HELPER_FRAME_SIZE: u64 = 256;
+/// The release of a value that holds more counts than this is not inlined. Each count takes
+/// several blocks, at every place where such a value dies.
+const MAX_INLINED_COUNTS: usize = 2;
 
 /// A function that the compiler writes. A value is passed to one as to any function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +46,12 @@ pub(crate) enum Helper {
 
 impl<'c> Emitter<'c> {
     pub fn retain(&mut self, value: Held<'c>) {
-        self.call_if_counted(Helper::Retain(value.ty), value, None);
+        // Every array and every closure is retained as a string is.
+        let ty = match self.types[value.ty].shape {
+            Shape::Array(_) | Shape::Closure => TypeId::STRING,
+            _ => value.ty,
+        };
+        self.call_if_counted(Helper::Retain(ty), value, None);
     }
 
     pub fn release(&mut self, value: Held<'c>) {
@@ -121,7 +127,11 @@ impl<'c> Emitter<'c> {
             Free(size) => (format!("free.{size}"), vec![pointer], None),
         };
         let function = self.add_private_function(&name, self.function_type(inputs, output));
-        let is_large = matches!(helper, DestroyAll(_) | Destroy(_));
+        let is_large = match helper {
+            DestroyAll(_) | Destroy(_) => true,
+            Release(ty) | ReleasePart(ty) => self.counts_in(ty) > MAX_INLINED_COUNTS,
+            _ => false,
+        };
         self.mark(
             function,
             &[if is_large { "noinline" } else { "inlinehint" }],
@@ -131,10 +141,25 @@ impl<'c> Emitter<'c> {
         function
     }
 
+    /// How many counted pointers a value has in all of its variants together, or any number above
+    /// [`MAX_INLINED_COUNTS`] if there are more.
+    fn counts_in(&self, ty: TypeId) -> usize {
+        let (mut pending, mut counts) = (vec![ty], 0);
+        while counts <= MAX_INLINED_COUNTS
+            && let Some(ty) = pending.pop()
+        {
+            match self.form(ty) {
+                _ if !self.types[ty].counted => {}
+                Form::Aggregate => pending.extend(self.types[ty].shape.parts()),
+                _ => counts += 1,
+            }
+        }
+        counts
+    }
+
     pub fn define_helper(&mut self, helper: Helper) {
         use Helper::*;
         let function = self.helpers[&helper];
-        self.total_frame_size += HELPER_FRAME_SIZE;
         self.builder
             .position_at_end(self.context.append_basic_block(function, ""));
         match (helper, function.get_params().as_slice()) {

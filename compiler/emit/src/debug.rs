@@ -1,15 +1,12 @@
 //! DWARF: lines, functions, and the variables whose values a debugger can show.
 
-use std::path::Path;
-
 use inkwell::context::Context;
 use inkwell::debug_info::*;
 use inkwell::llvm_sys::debuginfo::LLVMDIBuilderInsertDeclareRecordAtEnd;
 use inkwell::module::{FlagBehavior, Module};
 use inkwell::values::{AsValueRef, FunctionValue};
 use rustc_hash::FxHashMap;
-use trimaran_lower::{Function, LocalInfo, Program, Shape, TypeId, Types};
-use trimaran_syntax::Span;
+use trimaran_lower::{Function, LocalInfo, Position, Shape, TypeId, Types};
 
 use crate::emitter::Emitter;
 use crate::memory::Storage;
@@ -22,14 +19,17 @@ const UNSIGNED: u32 = 0x07;
 
 pub(crate) struct DebugInfo<'c> {
     builder: DebugInfoBuilder<'c>,
-    files: Vec<DIFile<'c>>,
+    /// The folder that the names of the sources are relative to.
+    root: String,
+    /// What types are said to be declared in.
+    unit: DIFile<'c>,
     types: FxHashMap<TypeId, Option<DIType<'c>>>,
-    /// The function being written, if it is in a source, and the span of its name.
-    scope: Option<(DIScope<'c>, Span)>,
+    /// The function being written, if it is in a source, and its file.
+    scope: Option<(DIScope<'c>, DIFile<'c>)>,
 }
 
 impl<'c> DebugInfo<'c> {
-    pub fn new(context: &'c Context, module: &Module<'c>, program: &Program, root: &Path) -> Self {
+    pub fn new(context: &'c Context, module: &Module<'c>, root: &str) -> Self {
         for (flag, value) in [
             ("Debug Info Version", debug_metadata_version()),
             ("Dwarf Version", 4),
@@ -37,12 +37,11 @@ impl<'c> DebugInfo<'c> {
             let value = context.i32_type().const_int(value.into(), false);
             module.add_basic_value_flag(flag, FlagBehavior::Warning, value);
         }
-        let root = root.to_string_lossy();
-        let (builder, _) = module.create_debug_info_builder(
+        let (builder, unit) = module.create_debug_info_builder(
             false,
             DWARFSourceLanguage::C,
             "tri",
-            &root,
+            root,
             "Trimaran",
             false,
             "",
@@ -55,12 +54,9 @@ impl<'c> DebugInfo<'c> {
             "",
             "",
         );
-        let files = program
-            .sources
-            .files()
-            .map(|file| builder.create_file(&file.name, &root));
         Self {
-            files: files.collect(),
+            root: root.to_owned(),
+            unit: unit.get_file(),
             builder,
             types: FxHashMap::default(),
             scope: None,
@@ -96,7 +92,7 @@ impl<'c> DebugInfo<'c> {
     }
 
     fn describe_record(&mut self, types: &Types, ty: TypeId) -> DIType<'c> {
-        let (file, flags) = (self.files[0], DIFlags::ZERO);
+        let (file, flags) = (self.unit, DIFlags::ZERO);
         let scope = file.as_debug_info_scope();
         let members = types.fields(ty, 0).iter().filter_map(|field| {
             let (part, bits, offset) = (
@@ -130,11 +126,8 @@ impl<'c> DebugInfo<'c> {
 impl<'c> Emitter<'c> {
     pub fn begin_debug_scope(&mut self, function: &Function, declared: FunctionValue<'c>) {
         let Some(debug) = &mut self.debug else { return };
-        debug.scope = function.span.map(|span| {
-            let (file, line) = (
-                debug.files[span.file.0 as usize],
-                self.program.sources.location(span).line,
-            );
+        debug.scope = function.source.as_ref().map(|(file, position)| {
+            let (file, line) = (debug.builder.create_file(file, &debug.root), position.line);
             let ty = debug
                 .builder
                 .create_subroutine_type(file, None, &[], DIFlags::ZERO);
@@ -153,7 +146,7 @@ impl<'c> Emitter<'c> {
                 false,
             );
             declared.set_subprogram(subprogram);
-            (subprogram.as_debug_info_scope(), span)
+            (subprogram.as_debug_info_scope(), file)
         });
         self.mark_with_text(declared, "frame-pointer", "all");
     }
@@ -164,25 +157,25 @@ impl<'c> Emitter<'c> {
             shape,
             Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Record(_)
         );
-        self.debug.is_some() && local.variable.is_some() && is_described
+        local.variable.is_some() && is_described
     }
 
     pub fn describe_variables(&mut self, function: &Function) {
         let block = self.current_block();
         let Some(debug) = &mut self.debug else { return };
-        let Some((scope, own)) = debug.scope else {
+        let Some((scope, file)) = debug.scope else {
             return;
         };
-        let file = debug.files[own.file.0 as usize];
         for (index, (local, held)) in function.locals.iter().zip(&self.frame.locals).enumerate() {
-            let (Some((name, span)), Storage::Memory(address, _)) = (&local.variable, held.storage)
+            let (Some((name, position)), Storage::Memory(address, _)) =
+                (&local.variable, held.storage)
             else {
                 continue;
             };
             let Some(ty) = debug.describe(self.types, local.ty) else {
                 continue;
             };
-            let (builder, line) = (&debug.builder, self.program.sources.location(*span).line);
+            let (builder, line) = (&debug.builder, position.line);
             let mut parameters = (1..).zip(&function.parameters);
             let variable = match parameters.find(|(_, it)| it.local.index() == index) {
                 Some((number, _)) => builder.create_parameter_variable(
@@ -223,13 +216,11 @@ impl<'c> Emitter<'c> {
         }
     }
 
-    /// Leaves the location as it is when there is no span.
-    pub fn set_debug_location(&self, span: Option<Span>) {
-        if let (Some(debug), Some(span)) = (&self.debug, span)
-            && let Some((scope, own)) = debug.scope
-            && span.file == own.file
+    /// Leaves the location as it is when there is no position.
+    pub fn set_debug_location(&self, position: Option<Position>) {
+        if let (Some(debug), Some(at)) = (&self.debug, position)
+            && let Some((scope, _)) = debug.scope
         {
-            let at = self.program.sources.location(span);
             let location =
                 debug
                     .builder

@@ -14,9 +14,6 @@ use crate::emitter::Emitter;
 use crate::instructions::{Built, Likelihood, Value};
 use crate::memory::{AliasClass, Form, Held, Storage, instruction};
 
-/// A generous guess at the spill slots that one statement needs without optimisation.
-const SPILLS_PER_STATEMENT: u64 = 64;
-
 /// The state of the function that is being written.
 #[derive(Default)]
 pub(crate) struct Frame<'c> {
@@ -100,18 +97,17 @@ impl<'c> Emitter<'c> {
             .iter()
             .map(|_| self.context.append_basic_block(declared, ""));
         let blocks: Vec<BasicBlock> = [first].into_iter().chain(others).collect();
-        self.set_debug_location(function.span);
+        self.set_debug_location(function.source.as_ref().map(|it| it.1));
         for (block, &start) in function.blocks.iter().zip(&blocks) {
             self.builder.position_at_end(start);
             // Statements that the compiler added have no place in the source. At the start of a
             // block, they take the place of the first statement that has one.
-            self.set_debug_location(block.statements.iter().find_map(|it| it.span));
+            self.set_debug_location(block.statements.iter().find_map(|it| it.position));
             for statement in &block.statements {
-                self.set_debug_location(statement.span);
+                self.set_debug_location(statement.position);
                 self.statement(statement);
             }
             self.terminate(&block.terminator, &blocks);
-            self.total_frame_size += SPILLS_PER_STATEMENT * (1 + block.statements.len() as u64);
         }
     }
 
@@ -179,7 +175,6 @@ impl<'c> Emitter<'c> {
         instruction(address)
             .set_alignment(layout.align as u32)
             .expect("it is an alloca");
-        self.total_frame_size += layout.size;
         Held::at(ty, address, AliasClass::Anything)
     }
 

@@ -199,7 +199,11 @@ impl<'c> Emitter<'c> {
         self.context.metadata_node(parts)
     }
 
+    /// Tells the optimiser something about an instruction, if the optimiser will run.
     pub fn annotate(&self, instruction: InstructionValue<'c>, kind: &str, node: MetadataValue<'c>) {
+        if !self.is_optimised() {
+            return;
+        }
         let kind = self.context.get_kind_id(kind);
         instruction.set_metadata(node, kind).expect("it is a node");
     }

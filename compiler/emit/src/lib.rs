@@ -19,10 +19,8 @@ mod runtime;
 mod statement;
 mod statics;
 
-use std::path::Path;
-
 use inkwell::context::Context;
-use trimaran_lower::Program;
+use trimaran_lower::Piece;
 
 use emitter::Emitter;
 
@@ -31,12 +29,12 @@ use emitter::Emitter;
 #[error("the compiler made invalid LLVM IR, which is a bug in Trimaran: {0}")]
 pub struct InvalidIr(String);
 
-/// Gives the verified text of the program's IR.
+/// Gives the verified text of a piece's IR.
 ///
 /// With `debug_root`, the folder that the names of the sources are relative to, it holds DWARF.
-pub fn emit(program: &Program, debug_root: Option<&Path>) -> Result<String, InvalidIr> {
+pub fn emit(piece: &Piece, debug_root: Option<&str>) -> Result<String, InvalidIr> {
     let context = Context::create();
-    let module = Emitter::new(&context, program, debug_root).emit_program();
+    let module = Emitter::new(&context, piece, debug_root).emit_piece();
     module
         .verify()
         .map_err(|error| InvalidIr(error.to_string()))?;

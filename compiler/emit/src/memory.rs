@@ -8,7 +8,7 @@ use trimaran_lower::{IntType, Shape, Step, TypeId, heap};
 use crate::emitter::Emitter;
 use crate::instructions::{Built, Value};
 
-/// A record up to this size is copied field by field, which keeps each field's alias class.
+/// A record up to this size is copied field by field, where that keeps each field's alias class.
 const MAX_FIELDWISE_COPY: u64 = 64;
 
 /// How a value of some type is passed.
@@ -67,6 +67,14 @@ impl<'c> Held<'c> {
     pub fn at(ty: TypeId, address: Value<'c>, class: AliasClass) -> Self {
         let storage = Storage::Memory(address, class);
         Self { ty, storage }
+    }
+
+    /// Whether its fields have alias classes of their own.
+    fn has_classes(self) -> bool {
+        matches!(
+            self.storage,
+            Storage::Memory(_, AliasClass::Value(_) | AliasClass::Part { .. })
+        )
     }
 
     /// A value of no size is at an address that is never used.
@@ -206,7 +214,11 @@ impl<'c> Emitter<'c> {
                 }
                 self.store(address, value, class);
             }
-            (Form::Aggregate, Shape::Record(fields)) if ty.size <= MAX_FIELDWISE_COPY => {
+            (Form::Aggregate, Shape::Record(fields))
+                if ty.size <= MAX_FIELDWISE_COPY
+                    && self.is_optimised()
+                    && (to.has_classes() || from.has_classes()) =>
+            {
                 for index in 0..fields.len() {
                     let (to, from) = (self.field(to, 0, index), self.field(from, 0, index));
                     self.copy(to, from);
@@ -280,7 +292,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn classify(&mut self, access: InstructionValue<'c>, class: AliasClass) {
-        if class != AliasClass::Anything {
+        if class != AliasClass::Anything && self.is_optimised() {
             let class = self.alias_node(class).into();
             self.annotate(
                 access,

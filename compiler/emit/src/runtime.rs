@@ -4,7 +4,7 @@ use inkwell::GlobalVisibility;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use inkwell::types::BasicTypeEnum;
-use trimaran_lower::heap;
+use trimaran_lower::{Root, heap};
 
 use crate::emitter::Emitter;
 use crate::instructions::{Built, Likelihood, Value};
@@ -96,25 +96,25 @@ impl<'c> Emitter<'c> {
         self.builder.position_at_end(passed);
     }
 
-    pub fn export_entry(&self) {
-        let entry = self.functions[self.program.entry.index()];
+    /// Defines what the runtime expects of a program.
+    pub fn export_root(&self, root: &Root) {
+        let entry = self.functions[root.entry.index()];
         entry.as_global_value().set_name("tri_main");
         entry.set_linkage(Linkage::External);
-    }
 
-    pub fn export_tables(&self) {
-        let names = self
-            .program
-            .sources
-            .files()
-            .flat_map(|file| file.name.bytes().chain([0]));
-        let names = self
-            .context
-            .const_string(&names.collect::<Vec<u8>>(), false);
-        self.export("tri_file_names", names.into());
-        // The reserve is twice the size of all frames, because inlining can repeat a function's
-        // slots in the frame of another.
-        self.export("tri_stack_reserve", self.i64(2 * self.total_frame_size));
+        let names = root.file_names.iter();
+        let names: Vec<u8> = names.flat_map(|name| name.bytes().chain([0])).collect();
+        self.export(
+            "tri_file_names",
+            self.context.const_string(&names, false).into(),
+        );
+
+        let i64 = self.context.i64_type();
+        let anchors = root.anchors.iter();
+        let anchors = anchors.flat_map(|it| [it.id.into(), it.file.into(), it.line, it.column]);
+        let anchors: Vec<_> = anchors.map(|it| i64.const_int(it as u64, false)).collect();
+        self.export("tri_anchors", i64.const_array(&anchors).into());
+        self.export("tri_stack_reserve", self.i64(root.stack_reserve));
     }
 
     fn export(&self, name: &str, value: Value<'c>) {

@@ -52,6 +52,10 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
     Ok(Some(match (intrinsic, arguments) {
         (VariantIndex, [value]) => Value::Int(value.tag().into()),
         (ArrayLen, [array]) => Value::Int(array.as_parts().len() as i64),
+        (ArrayAt, [array, index]) => {
+            let elements = array.as_parts();
+            elements[at(index, elements.len())?].clone()
+        }
         (ArrayWithCapacity, [capacity]) => {
             Value::parts(0, sequence::with_capacity(capacity.as_int())?)
         }

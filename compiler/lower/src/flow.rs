@@ -3,7 +3,9 @@
 use std::ops::Index;
 
 use crate::operation::Operation;
-use crate::program::{Block, BlockId, Function, Local, LocalInfo, Mode, Statement, Terminator};
+use crate::program::{
+    Block, BlockId, Function, Local, LocalInfo, Mode, Operand, Statement, Terminator,
+};
 use crate::types::TypeId;
 
 impl BlockId {
@@ -30,6 +32,11 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.statements)
     }
 
+    /// How many statements and terminators it has.
+    pub(crate) fn size(&self) -> usize {
+        self.blocks.iter().map(|it| 1 + it.statements.len()).sum()
+    }
+
     pub(crate) fn statements_mut(&mut self) -> impl Iterator<Item = &mut Statement> {
         (self.blocks.iter_mut()).flat_map(|block| &mut block.statements)
     }
@@ -49,6 +56,15 @@ impl Function {
             for place in statement.places(Mode::Inout) {
                 counts[place.local.index()] += 2;
             }
+        }
+        counts
+    }
+
+    /// How many times an operand mentions each local.
+    pub(crate) fn mention_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.locals.len()];
+        for operand in self.blocks.iter().flat_map(Block::operands) {
+            operand.for_each_local(&mut |local| counts[local.index()] += 1);
         }
         counts
     }
@@ -139,6 +155,24 @@ impl Function {
 }
 
 impl Block {
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &Operand> {
+        let condition = match &self.terminator {
+            Terminator::Branch { condition, .. } => Some(condition),
+            _ => None,
+        };
+        let arguments = self.statements.iter().flat_map(|it| &it.arguments);
+        arguments.map(|it| &it.operand).chain(condition)
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let condition = match &mut self.terminator {
+            Terminator::Branch { condition, .. } => Some(condition),
+            _ => None,
+        };
+        let arguments = self.statements.iter_mut().flat_map(|it| &mut it.arguments);
+        arguments.map(|it| &mut it.operand).chain(condition)
+    }
+
     pub(crate) fn panics(&self) -> bool {
         (self.statements.last()).is_some_and(|last| last.operation == Operation::Panic)
     }

@@ -1,14 +1,16 @@
 //! What a statement of lowered code can do.
 
-pub use trimaran_syntax::BinaryOp;
+use std::borrow::Cow;
 
-use trimaran_syntax::{Sources, Span};
+use serde::{Deserialize, Serialize};
+pub use trimaran_syntax::BinaryOp;
 
 use crate::program::{ExternId, FunctionId, GlobalId};
 
 /// Each is listed with its arguments: `&x` is changed, `*x` is kept, and the rest are only looked
-/// at. A result comes with a count, unless it says otherwise. A `site` is an `i64` that packs a place in the source.
-#[derive(Clone, Debug, PartialEq)]
+/// at. A result comes with a count, unless it says otherwise. A `site` is an `i64` that stands for a
+/// place in the source: see [`Anchor`](crate::Anchor).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Operation {
     /// `(value)`: a copy with no count of its own.
     Read,
@@ -105,13 +107,13 @@ pub enum Operation {
     /// A string or an array is passed as a pointer to its bytes.
     CallC(ExternId),
     /// Calls `tri_NAME` of the runtime, with `i64`s and strings.
-    CallRuntime(&'static str),
+    CallRuntime(Cow<'static, str>),
     /// `(message, site)`
     Panic,
 }
 
 /// An operation on one or two numbers that cannot fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Primitive {
     /// Of a `bool`, or of every bit of an integer.
     Not,
@@ -137,13 +139,4 @@ pub enum Primitive {
     FloatToBits,
     /// The float that has the bits of a `u64`.
     FloatFromBits,
-}
-
-/// Packs where a panic is reported into 16 bits of file, 24 of line and 24 of column.
-pub(crate) fn site(sources: &Sources, span: Span) -> i64 {
-    const MAX: u32 = (1 << 24) - 1;
-    let location = sources.location(span);
-    i64::from(span.file.0) << 48
-        | i64::from(location.line.min(MAX)) << 24
-        | i64::from(location.column.min(MAX))
 }

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use trimaran_syntax::{Sources, Span};
 
+use crate::Goal;
+use crate::anchor::Anchor;
+pub use crate::operand::*;
 use crate::operation::Operation;
 use crate::types::{TypeId, Types};
 
@@ -12,6 +16,7 @@ macro_rules! index {
     ($(#[$doc:meta])+ $name:ident) => {
         $(#[$doc])+
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $name(u32);
 
         impl $name {
@@ -57,25 +62,58 @@ index! {
 /// A whole program, with no generics left and its reference counting written out.
 #[derive(Debug)]
 pub struct Program {
-    /// The texts that its spans point into.
+    /// The texts that it was made from.
     pub sources: Arc<Sources>,
+    /// What it was lowered for.
+    pub goal: Goal,
     /// Every type that it uses, with its layout.
     pub types: Types,
     /// By [`FunctionId`].
     pub functions: Vec<Function>,
     /// By [`ExternId`].
     pub externs: Vec<Extern>,
-    /// The type of each global variable. A constant that is computed at its first use has one for
-    /// its value, and one that says whether the computation has started.
-    pub globals: Vec<TypeId>,
+    /// By [`GlobalId`].
+    pub globals: Vec<Global>,
     /// By [`StaticId`].
     pub statics: Vec<StaticArray>,
     /// Takes nothing and gives the exit code as an `i64`.
     pub entry: FunctionId,
+    /// What the sites of its panics are relative to.
+    pub anchors: Vec<Anchor>,
+    /// By [`FunctionId`].
+    pub(crate) origins: Vec<Origin>,
+}
+
+/// What a function was made from.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Origin {
+    /// A hash of its name and its type arguments, which no edit elsewhere changes.
+    pub key: u64,
+    /// Nothing for a function that the user did not write.
+    pub span: Option<Span>,
+}
+
+/// A global variable. A constant that is computed at its first use has one for its value, and one
+/// that says whether the computation has started.
+#[derive(Clone, Copy, Debug)]
+pub struct Global {
+    /// The type of its value.
+    pub ty: TypeId,
+    /// A hash of the constant's name, which no edit elsewhere changes.
+    pub(crate) key: u64,
+}
+
+/// A place in a file, for a debugger.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Position {
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
 }
 
 /// A user's C function.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Extern {
     /// Its symbol.
     pub name: String,
@@ -86,7 +124,7 @@ pub struct Extern {
 }
 
 /// A string or an array of literals, which is part of the executable.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum StaticArray {
     /// A string, or an array of one-byte elements.
     Bytes(Vec<u8>),
@@ -95,12 +133,13 @@ pub enum StaticArray {
 }
 
 /// One instance of a function, as basic blocks.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     /// For people. Not unique.
     pub name: String,
-    /// Nothing for code whose source a user does not have, which a debugger then steps over.
-    pub span: Option<Span>,
+    /// The name of its file and its place there, in a debug build. Nothing for code whose source a
+    /// user does not have, which a debugger then steps over.
+    pub source: Option<(String, Position)>,
     /// In the order in which arguments are passed.
     pub parameters: Vec<Parameter>,
     /// The type of its result.
@@ -116,7 +155,7 @@ pub struct Function {
 }
 
 /// One parameter of a [`Function`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Parameter {
     /// The local that receives the argument.
     pub local: Local,
@@ -125,12 +164,12 @@ pub struct Parameter {
 }
 
 /// The declaration of a [`Local`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LocalInfo {
     /// The type of its value.
     pub ty: TypeId,
-    /// The variable of the source that it stands for.
-    pub variable: Option<(Arc<str>, Span)>,
+    /// The variable of the source that it stands for, in a debug build.
+    pub variable: Option<(String, Position)>,
 }
 
 impl LocalInfo {
@@ -141,7 +180,7 @@ impl LocalInfo {
 }
 
 /// A basic block: statements that run in order, and then a jump.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Block {
     /// What it does.
     pub statements: Vec<Statement>,
@@ -150,7 +189,7 @@ pub struct Block {
 }
 
 /// How a [`Block`] ends.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Terminator {
     /// Goes on in another block.
     Goto(BlockId),
@@ -171,7 +210,7 @@ pub enum Terminator {
 }
 
 /// One operation, with its arguments and the local for its result.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Statement {
     /// What is done.
     pub operation: Operation,
@@ -179,8 +218,9 @@ pub struct Statement {
     pub arguments: Vec<Argument>,
     /// Never the root of an argument.
     pub result: Option<Local>,
-    /// Nothing for what the compiler added, which belongs to the statement before it.
-    pub span: Option<Span>,
+    /// Its place in the function's [source](Function::source). Nothing for what the compiler
+    /// added, which belongs to the statement before it.
+    pub position: Option<Position>,
 }
 
 impl Statement {
@@ -189,7 +229,7 @@ impl Statement {
             operation,
             arguments,
             result: None,
-            span: None,
+            position: None,
         }
     }
 
@@ -216,175 +256,15 @@ impl Statement {
         (self.arguments.iter()).filter_map(|argument| argument.operand.place())
     }
 
+    pub(crate) fn constants(&self) -> impl Iterator<Item = ConstantValue> {
+        self.arguments.iter().filter_map(|it| match &it.operand {
+            Operand::Constant(constant) => Some(constant.value),
+            Operand::Place(_) => None,
+        })
+    }
+
     /// The locals that the arguments are, or are parts of.
     pub(crate) fn roots(&self) -> impl Iterator<Item = Local> {
         self.all_places().map(|place| place.local)
-    }
-}
-
-/// An operand, and how it is passed.
-#[derive(Clone, Debug)]
-pub struct Argument {
-    /// What the operation may do with it.
-    pub mode: Mode,
-    /// The value or the place.
-    pub operand: Operand,
-}
-
-impl Argument {
-    pub(crate) fn lend(value: impl Into<Operand>) -> Self {
-        let (mode, operand) = (Mode::Lend, value.into());
-        Self { mode, operand }
-    }
-
-    pub(crate) fn give(value: impl Into<Operand>) -> Self {
-        let (mode, operand) = (Mode::Give, value.into());
-        Self { mode, operand }
-    }
-
-    pub(crate) fn inout(place: impl Into<Place>) -> Self {
-        let (mode, operand) = (Mode::Inout, Operand::Place(place.into()));
-        Self { mode, operand }
-    }
-}
-
-/// What an operation may do with an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// Look at it.
-    Lend,
-    /// Keep it, with one count. It is a whole local, or a constant, which needs no count.
-    Give,
-    /// Change it. Every array on the way to it is unshared.
-    Inout,
-}
-
-/// What a statement works on.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    /// The value that is in a local, or in a part of one.
-    Place(Place),
-    /// A value that is known at compile time.
-    Constant(Constant),
-}
-
-impl Operand {
-    /// The place, unless this is a constant.
-    pub fn place(&self) -> Option<&Place> {
-        match self {
-            Operand::Place(place) => Some(place),
-            Operand::Constant(_) => None,
-        }
-    }
-}
-
-/// A value that is known at compile time, and needs no reference count.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Constant {
-    /// Its type.
-    pub ty: TypeId,
-    /// Its contents.
-    pub value: ConstantValue,
-}
-
-impl Constant {
-    pub(crate) const UNIT: Self = Self::bits(TypeId::UNIT, 0);
-
-    pub(crate) const fn bits(ty: TypeId, bits: u64) -> Self {
-        let value = ConstantValue::Bits(bits);
-        Self { ty, value }
-    }
-
-    pub(crate) const fn i64(value: i64) -> Self {
-        Self::bits(TypeId::I64, value as u64)
-    }
-}
-
-/// The contents of a [`Constant`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ConstantValue {
-    /// A number or a `bool`. Bits above the width of the type mean nothing.
-    Bits(u64),
-    /// A string or an array that is part of the executable.
-    Array(StaticId),
-    /// A closure that captures nothing.
-    Closure(FunctionId),
-}
-
-/// A local, or a part of one.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Place {
-    /// The local.
-    pub local: Local,
-    /// The way from the local to the part, which is empty for the whole.
-    pub path: Vec<Step>,
-}
-
-impl Place {
-    pub(crate) fn then(mut self, step: Step) -> Self {
-        self.path.push(step);
-        self
-    }
-
-    pub(crate) fn element(&self, index: impl Into<Operand>) -> Self {
-        self.clone().then(Step::Element(Box::new(index.into())))
-    }
-
-    /// The arrays that this place is inside, from the outermost.
-    pub(crate) fn arrays(&self) -> impl Iterator<Item = Place> {
-        let steps = self.path.iter().enumerate();
-        (steps.filter(|(_, step)| matches!(step, Step::Element(_)))).map(|(depth, _)| Place {
-            local: self.local,
-            path: self.path[..depth].to_vec(),
-        })
-    }
-}
-
-/// One step from a value to a part of it.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Step {
-    /// A field of a struct or a tuple, by position.
-    Field(usize),
-    /// A field of an enum that is known to be of this variant.
-    Payload {
-        /// The position of the variant in its enum.
-        variant: usize,
-        /// The position of the field in that variant.
-        field: usize,
-    },
-    /// The index is in range, and is a constant or a local that only its declaration assigns.
-    Element(Box<Operand>),
-    /// The record, of this type, that a closure holds.
-    Captures(TypeId),
-}
-
-/// Whether two paths from one local may lead to the same value, or one into the other.
-pub(crate) fn paths_overlap(a: &[Step], b: &[Step]) -> bool {
-    let differ = |steps| matches!(steps, (&Step::Field(a), &Step::Field(b)) if a != b);
-    !a.iter().zip(b).any(differ)
-}
-
-impl From<Local> for Place {
-    fn from(local: Local) -> Self {
-        let path = Vec::new();
-        Self { local, path }
-    }
-}
-
-impl From<Local> for Operand {
-    fn from(local: Local) -> Self {
-        Self::Place(local.into())
-    }
-}
-
-impl From<Place> for Operand {
-    fn from(place: Place) -> Self {
-        Self::Place(place)
-    }
-}
-
-impl From<Constant> for Operand {
-    fn from(constant: Constant) -> Self {
-        Self::Constant(constant)
     }
 }

@@ -4,7 +4,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::operation::Operation;
-use crate::program::{ConstantValue, Function, Operand, Statement};
+use crate::program::{ConstantValue, Function, Statement};
 
 /// Marks the functions that can use any amount of stack.
 pub(crate) fn mark_recursive(functions: &mut [Function]) {
@@ -34,17 +34,15 @@ pub(crate) fn mark_recursive(functions: &mut [Function]) {
     }
 }
 
-fn closures_made(statement: &Statement) -> impl Iterator<Item = usize> {
+/// The functions that a statement turns into closures.
+pub(crate) fn closures_made(statement: &Statement) -> impl Iterator<Item = usize> {
     let with_captures = match statement.operation {
         Operation::Closure(function) => Some(function.index()),
         _ => None,
     };
-    let without = (statement.arguments.iter()).filter_map(|argument| match &argument.operand {
-        Operand::Constant(constant) => match constant.value {
-            ConstantValue::Closure(function) => Some(function.index()),
-            _ => None,
-        },
-        Operand::Place(_) => None,
+    let without = statement.constants().filter_map(|it| match it {
+        ConstantValue::Closure(function) => Some(function.index()),
+        _ => None,
     });
     without.chain(with_captures)
 }

@@ -4,6 +4,7 @@
 
 use std::ops::Index;
 
+use serde::{Deserialize, Serialize};
 pub use trimaran_check::IntType;
 
 use crate::program::index;
@@ -49,7 +50,7 @@ pub mod heap {
 }
 
 /// All types of a program, by [`TypeId`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Types(pub(crate) Vec<Type>);
 
 impl Index<TypeId> for Types {
@@ -61,7 +62,7 @@ impl Index<TypeId> for Types {
 }
 
 /// A type without parameters, and its layout.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Type {
     /// For people, without type arguments.
     pub name: String,
@@ -78,7 +79,7 @@ pub struct Type {
 }
 
 /// What the values of a [`Type`] are made of.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
     /// `true` or `false`.
     Bool,
@@ -99,7 +100,7 @@ pub enum Shape {
 }
 
 /// The variants of an enum, and how a value tells which one it is.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Enum {
     /// In the order of their declaration.
     pub variants: Vec<Variant>,
@@ -144,7 +145,7 @@ impl Enum {
 }
 
 /// The layout of one variant of an [`Enum`].
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variant {
     /// In the order of their declaration, which need not be that of their offsets.
     pub fields: Vec<Field>,
@@ -153,7 +154,7 @@ pub struct Variant {
 }
 
 /// A field of a record or a variant, and where it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
     /// As the source has it, for a debugger.
     pub name: String,
@@ -165,7 +166,7 @@ pub struct Field {
 
 impl Shape {
     /// The types of the values that one of this shape holds, but for a closure's captures.
-    pub(crate) fn parts(&self) -> Vec<TypeId> {
+    pub fn parts(&self) -> Vec<TypeId> {
         match self {
             Shape::Array(element) => vec![*element],
             Shape::Record(fields) => fields.iter().map(|field| field.ty).collect(),
@@ -178,6 +179,11 @@ impl Shape {
 }
 
 impl Types {
+    /// How many there are.
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// The field that a step leads to: of a record, or of one variant of an enum.
     pub fn field(&self, ty: TypeId, variant: usize, field: usize) -> &Field {
         &self.fields(ty, variant)[field]

@@ -1,7 +1,9 @@
 //! The binary operators that evaluate both of their operands.
 
+use serde::{Deserialize, Serialize};
+
 /// An operator between two operands, other than `&&` and `||`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     /// `+`
     Add,

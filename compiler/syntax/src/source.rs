@@ -48,6 +48,11 @@ impl Sources {
         &self.file(span.file).text[span.range()]
     }
 
+    /// The line that `span` starts in, from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        self.file(span.file).line_of(span.start).0
+    }
+
     /// Where `span` starts.
     pub fn location(&self, span: Span) -> Location<'_> {
         let file = self.file(span.file);

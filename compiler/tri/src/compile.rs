@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use trimaran_emit::InvalidIr;
-use trimaran_lower::{Goal, Start, TypeTooLarge};
+use trimaran_lower::{Goal, Piece, Start, TypeTooLarge};
 
 use crate::{Checked, on_big_stack};
 
@@ -14,6 +14,31 @@ pub struct IrOptions {
     pub debug_info: bool,
     /// What the executable does.
     pub entry: Entry,
+    /// A program that is larger than this is split into pieces that are not. The size is roughly
+    /// in statements of lowered code. Without it, there is one module.
+    pub piece_size: Option<usize>,
+}
+
+/// The usual [`IrOptions::piece_size`], which is several hundred lines of Tri.
+pub const PIECE_SIZE: usize = 8_000;
+
+/// A program's IR, which is the same for every target.
+#[derive(Debug)]
+pub struct Modules {
+    /// The verified text of the module that the runtime calls. In a small program it is the only one.
+    pub root: String,
+    /// What [`piece_to_ir`] makes the other modules from. Equal bytes give equal IR, so a piece
+    /// that has been built before need not be turned into IR again.
+    pub pieces: Vec<Vec<u8>>,
+}
+
+/// The verified IR text of one of [`Modules::pieces`].
+pub fn piece_to_ir(piece: &[u8]) -> Result<String, CompileError> {
+    on_big_stack(|| {
+        let (piece, debug_root): (Piece, Option<&str>) =
+            postcard::from_bytes(piece).expect("this compiler encoded the piece");
+        Ok(trimaran_emit::emit(&piece, debug_root)?)
+    })
 }
 
 /// What the executable does.
@@ -40,9 +65,9 @@ pub enum CompileError {
 }
 
 impl Checked {
-    /// The program as verified IR text, which is the same for every target. It is linked with
-    /// `trimaran_runtime::C_FILES` and the project's [native files](Self::native_files).
-    pub fn to_ir(&self, options: IrOptions) -> Result<String, CompileError> {
+    /// The program as IR. It is linked with `trimaran_runtime::C_FILES` and the
+    /// project's [native files](Self::native_files).
+    pub fn to_ir(&self, options: IrOptions) -> Result<Modules, CompileError> {
         let start = match options.entry {
             Entry::Main => Start::Function(self.program.main.ok_or(CompileError::NoMain)?),
             Entry::Tests => Start::Tests,
@@ -55,9 +80,18 @@ impl Checked {
         } else {
             (Goal::Speed, None)
         };
+        let debug_root = debug_root.as_deref().map(Path::to_string_lossy);
+        let max_size = options.piece_size.unwrap_or(usize::MAX);
         on_big_stack(|| {
             let lowered = trimaran_lower::lower(&self.program, start, goal)?;
-            Ok(trimaran_emit::emit(&lowered, debug_root.as_deref())?)
+            let (root, pieces) = trimaran_lower::split(&lowered, max_size);
+            let encode = |piece: Piece| {
+                postcard::to_stdvec(&(piece, &debug_root)).expect("a piece can be encoded")
+            };
+            Ok(Modules {
+                root: trimaran_emit::emit(&root, debug_root.as_deref())?,
+                pieces: pieces.into_iter().map(encode).collect(),
+            })
         })
     }
 }

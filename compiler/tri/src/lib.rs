@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[cfg(feature = "llvm")]
-pub use compile::{CompileError, Entry, IrOptions};
+pub use compile::{CompileError, Entry, IrOptions, Modules, PIECE_SIZE, piece_to_ir};
 pub use diagnostics::Diagnostics;
 pub use interpret::EvalError;
 pub use trimaran_check::{LibraryCheck, Program, Test};

@@ -1,17 +1,30 @@
 //! A compiler that is part of Trimaran. It runs in a worker, so that its panic or hang costs one cell.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use trimaran_cache::Memo;
+use trimaran_cache::{Key, Memo};
 use trimaran_files::paths;
 use trimaran_targets::Profile;
+use trimaran_worker::Workers;
 
 use crate::{Code, Failure, FailureKind, Producer, Request, Runtime, Step, Tests, Unit};
 
 /// What the compiler in a worker is asked.
+#[derive(Serialize, Deserialize)]
+enum Call<'a> {
+    /// The answer is a [`Compiled`].
+    Compile(Order),
+    /// The answer is the IR of this one of [`Compiled::recipes`].
+    WriteIr(&'a [u8]),
+}
+
+/// A source to compile.
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     /// The source, as an absolute path.
@@ -20,6 +33,8 @@ pub struct Order {
     pub goal: Goal,
     /// The profile that the IR is for.
     pub profile: Profile,
+    /// Whether the program must not be split into pieces.
+    pub one_module: bool,
 }
 
 /// What can be made of a source.
@@ -38,6 +53,8 @@ pub enum Goal {
 pub struct Compiled {
     /// The IR, which is right for any target.
     pub ir: String,
+    /// What the compiler makes the IR of the program's other pieces from.
+    pub recipes: Vec<Vec<u8>>,
     /// The names of the tests.
     pub tests: Vec<String>,
     /// The sources that it read, as absolute paths.
@@ -48,11 +65,46 @@ pub struct Compiled {
     pub warnings: String,
 }
 
+/// A piece of a program, in the compiler's own form. Its IR depends on these bytes alone.
+pub struct Recipe {
+    /// What the compiler gave.
+    pub bytes: Vec<u8>,
+    /// For a unit that is [shared](Unit::shared): its objects so far, by their settings.
+    pub objects: Memo<Key, Result<RecipeObject, Failure>>,
+}
+
+/// What a [`Recipe`] is built into.
+#[derive(Clone)]
+pub struct RecipeObject {
+    /// The object file.
+    pub bytes: Vec<u8>,
+    /// It came from the cache.
+    pub cached: bool,
+}
+
+impl fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recipe").finish_non_exhaustive()
+    }
+}
+
+impl Recipe {
+    fn new(bytes: Vec<u8>) -> Recipe {
+        let objects = Memo::default();
+        Recipe { bytes, objects }
+    }
+
+    /// Has the compiler write the piece's IR.
+    pub fn ir(&self, workers: &Workers, timeout: Duration) -> Result<Vec<u8>, Failure> {
+        call::<String>(workers, &Call::WriteIr(&self.bytes), timeout).map(String::into_bytes)
+    }
+}
+
 /// The producer of such a compiler's programs.
 pub struct BuiltIn {
     runtime: Runtime,
     /// The one program that the tests of a source share, if this produces tests.
-    tests: Option<Memo<Profile, Result<Arc<Unit>, Failure>>>,
+    tests: Option<Memo<(Profile, bool), Result<Arc<Unit>, Failure>>>,
 }
 
 impl BuiltIn {
@@ -62,10 +114,18 @@ impl BuiltIn {
         BuiltIn { runtime, tests }
     }
 
-    /// The worker's side: answers an encoded order with what `compile` makes of it.
-    pub fn serve(order: &[u8], compile: fn(&Order) -> Result<Compiled, Failure>) -> Vec<u8> {
-        let order = postcard::from_bytes(order).expect("the parent is the same binary");
-        postcard::to_stdvec(&compile(&order)).expect("an answer can be encoded")
+    /// The worker's side: answers an encoded call with what `compile` makes of an order, or
+    /// `write_ir` of a recipe.
+    pub fn serve(
+        call: &[u8],
+        compile: fn(&Order) -> Result<Compiled, Failure>,
+        write_ir: fn(&[u8]) -> Result<String, Failure>,
+    ) -> Vec<u8> {
+        let answer = match postcard::from_bytes(call).expect("the parent is the same binary") {
+            Call::Compile(order) => postcard::to_stdvec(&compile(&order)),
+            Call::WriteIr(recipe) => postcard::to_stdvec(&write_ir(recipe)),
+        };
+        answer.expect("an answer can be encoded")
     }
 
     fn unit(&self, request: Request, goal: Goal) -> Result<Arc<Unit>, Failure> {
@@ -75,6 +135,7 @@ impl BuiltIn {
             files.iter().map(from_root).collect()
         };
         Ok(Arc::new(Unit {
+            recipes: compiled.recipes.into_iter().map(Recipe::new).collect(),
             runtime: Some(self.runtime),
             modules: from_root(&compiled.modules),
             parts: from_root(&compiled.parts),
@@ -89,7 +150,9 @@ impl BuiltIn {
 impl Producer for BuiltIn {
     fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
         match &self.tests {
-            Some(shared) => shared.get(request.profile, || self.unit(request, Goal::Tests)),
+            Some(shared) => shared.get((request.profile, request.one_module), || {
+                self.unit(request, Goal::Tests)
+            }),
             None => self.unit(request, Goal::Main),
         }
     }
@@ -110,15 +173,24 @@ impl Producer for BuiltIn {
 }
 
 fn ask(request: Request, goal: Goal) -> Result<Compiled, Failure> {
-    use trimaran_worker::Error;
     let order = Order {
         source: request.context.root.join(request.source).into(),
         goal,
         profile: request.profile,
+        one_module: request.one_module,
     };
-    let order = postcard::to_stdvec(&order).expect("an order can be encoded");
+    call(request.workers, &Call::Compile(order), request.timeout)
+}
+
+fn call<T: DeserializeOwned>(
+    workers: &Workers,
+    call: &Call,
+    timeout: Duration,
+) -> Result<T, Failure> {
+    use trimaran_worker::Error;
+    let call = postcard::to_stdvec(call).expect("a call can be encoded");
     let failure = |kind, message: String| Failure::new(Step::FrontEnd, kind, message);
-    match request.workers.call(&order, request.timeout) {
+    match workers.call(&call, timeout) {
         Ok(answer) => postcard::from_bytes(&answer).expect("the worker is the same binary"),
         Err(Error::Interrupted) => Err(Failure::interrupted(Step::FrontEnd)),
         Err(Error::TimedOut(limit)) => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use trimaran_files::extension_of;
 
-use crate::{Failure, FailureKind, Step};
+use crate::{Failure, FailureKind, Recipe, Step};
 
 /// The code of one program, without what its settings add.
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct Unit {
     pub code: Code,
     /// More code of the same program, each piece of which is built by itself.
     pub pieces: Vec<Unit>,
+    /// More pieces, whose IR is written only when their object is not in the cache.
+    pub recipes: Vec<Recipe>,
     /// The names and texts of the generated files that the code may include.
     pub headers: Arc<[(String, String)]>,
     /// A compiler wrote the code, so an error in it is that compiler's and not the source's.
@@ -68,6 +70,7 @@ impl Unit {
             name: source.display().to_string(),
             code,
             pieces: Vec::new(),
+            recipes: Vec::new(),
             headers: Arc::default(),
             generated: false,
             remarks: String::new(),

@@ -85,7 +85,13 @@ impl Checker<'_> {
         Iteration {
             setup,
             more: index.get().compare(BinaryOp::Lt, length.get()),
-            item: array.get().index(index.get(), element.clone(), span),
+            item: Expr::intrinsic(
+                Intrinsic::ArrayAt,
+                element,
+                [array.get(), index.get()],
+                element.clone(),
+                span,
+            ),
             advance: vec![index.set(moved(&index, Intrinsic::WrappingAdd, None))],
         }
     }

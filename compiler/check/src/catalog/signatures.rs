@@ -60,6 +60,7 @@ impl Catalog<'_> {
             });
             let adt = Adt {
                 name: syntax.name.to_string(),
+                file: syntax.name.span.file,
                 is_enum: syntax.is_enum,
                 variants: variants.collect(),
             };

@@ -39,6 +39,8 @@ intrinsics! {
     VariantIndex = "variant_index<T>(value: T) -> i64",
 
     ArrayLen = "array_len<T>(array: [T]) -> i64",
+    /// The index must be in range, as that of a `for` over the array is. Compiled code does not check.
+    ArrayAt = "array_at<T>(array: [T], index: i64) -> T",
     /// An empty array with room to grow. Fails with `Fault::NegativeLength`.
     ArrayWithCapacity = "array_with_capacity<T>(capacity: i64) -> [T]",
     /// `[value; count]`. Fails with `Fault::NegativeLength`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use trimaran_syntax::{Diagnostic, Sources, Span};
+use trimaran_syntax::{Diagnostic, FileId, Sources, Span};
 
 use super::{Adt, AdtId, Expr, ExprKind, Signature, Type};
 
@@ -19,6 +19,8 @@ pub struct Program {
     pub tests: Vec<Test>,
     /// In the order of the sources. None is about the library.
     pub warnings: Vec<Diagnostic>,
+    /// The library's files come before this one.
+    pub(crate) first_own_file: FileId,
     pub(crate) adts: Vec<Adt>,
     pub(crate) externs: Vec<Extern>,
     /// Nothing for a library function that the program does not reach.
@@ -42,6 +44,11 @@ impl Program {
         self.functions[id.0 as usize]
             .as_ref()
             .expect("every reachable function is checked")
+    }
+
+    /// Whether a file is one of the library's.
+    pub fn is_library(&self, file: FileId) -> bool {
+        file < self.first_own_file
     }
 
     /// The declaration of a struct or an enum.

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+use trimaran_syntax::FileId;
+
 /// A type. Cloning is cheap, and equal types compare and hash as equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -146,7 +149,7 @@ pub struct Input {
 }
 
 /// The width and signedness of an integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum IntType {
     /// Signed, of 8 bits.
     I8,
@@ -214,6 +217,8 @@ pub struct AdtId(pub u32);
 pub struct Adt {
     /// Without its module or type parameters.
     pub name: String,
+    /// The file that declares it.
+    pub file: FileId,
     /// Whether it is an enum rather than a struct.
     pub is_enum: bool,
     /// A struct has exactly one, of its own name. An enum has at least one.

@@ -31,10 +31,12 @@ impl Body<'_, '_> {
         let array = &self.in_local(operands[0].clone());
         match (intrinsic, &operands[1..]) {
             (ArrayLen | StringLen, []) => return self.length(array),
-            (StringByte, [index]) => {
-                self.check_index(array, index);
-                let byte = Argument::lend(array.element(index.clone()));
-                return self.compute(Operation::Read, vec![byte], ty);
+            (ArrayAt | StringByte, [index]) => {
+                if intrinsic == StringByte {
+                    self.check_index(array, index);
+                }
+                let element = Argument::lend(array.element(index.clone()));
+                return self.compute(Operation::Read, vec![element], ty);
             }
             (ArrayPop, []) => return self.pop(array),
             (ArrayRemove, [index]) => return self.remove(array, index),
@@ -158,7 +160,8 @@ impl Body<'_, '_> {
     }
 
     fn check(&mut self, operation: Operation, operands: &[&Operand]) {
-        self.run(operation, lent(operands).chain([self.site()]).collect());
+        let site = self.site();
+        self.run(operation, lent(operands).chain([site]).collect());
     }
 }
 

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use trimaran_check::{self as typed, Instance};
-use trimaran_syntax::Span;
+use trimaran_syntax::{Location, Span};
 
 use super::expressions::tail;
 use super::instances::{Instances, Role};
-use crate::operation::{self, BinaryOp, Operation};
+use crate::Goal;
+use crate::operation::{BinaryOp, Operation};
 use crate::program::*;
 use crate::types::TypeId;
 
@@ -22,14 +23,18 @@ pub(super) fn lower_function(
     let mut body = Body::new(instances, &source.name, &instance.arguments);
     body.variables = &source.locals;
     body.span = Some(source.span);
-    let is_users = !source.tracks_caller;
-    body.function.span = body.span.filter(|_| is_users);
+    body.start = body.span;
+    let checked = body.instances.checked;
+    if body.instances.goal == Goal::Debugging && is_users(checked, source) {
+        let file = &checked.sources.file(source.span.file).name;
+        body.function.source = Some((file.clone(), position(checked, source.span)));
+    }
     body.function.never_inline = source.never_inline;
     body.function.output = body.ty(&source.output);
     for local in &source.locals {
         let ty = body.ty(&local.ty);
-        let variable =
-            (is_users && !local.name.is_empty()).then(|| (local.name.as_str().into(), local.span));
+        let is_shown = body.function.source.is_some() && !local.name.is_empty();
+        let variable = is_shown.then(|| (local.name.clone(), position(checked, local.span)));
         body.function.locals.push(LocalInfo { ty, variable });
     }
 
@@ -50,6 +55,16 @@ pub(super) fn lower_function(
     body.finish()
 }
 
+/// Whether the user wrote a function.
+pub(super) fn is_users(checked: &typed::Program, function: &typed::Function) -> bool {
+    !function.tracks_caller && !checked.is_library(function.span.file)
+}
+
+fn position(checked: &typed::Program, span: Span) -> Position {
+    let Location { line, column, .. } = checked.sources.location(span);
+    Position { line, column }
+}
+
 /// The source's variables are the first locals, in their own order.
 pub(super) fn variable(id: typed::LocalId) -> Local {
     Local::new(id.0 as usize)
@@ -63,6 +78,8 @@ pub(super) struct Body<'b, 'a> {
     pub loops: FxHashMap<typed::Label, Loop>,
     /// Of the expression that is being built.
     pub span: Option<Span>,
+    /// Of the function.
+    start: Option<Span>,
     caller_site: Option<Local>,
     current: BlockId,
     /// Whether anything jumps to each block.
@@ -95,7 +112,7 @@ impl<'b, 'a> Body<'b, 'a> {
             variables: &[],
             function: Function {
                 name: name.to_owned(),
-                span: None,
+                source: None,
                 parameters: Vec::new(),
                 output: TypeId::I64,
                 locals: Vec::new(),
@@ -105,6 +122,7 @@ impl<'b, 'a> Body<'b, 'a> {
             },
             loops: FxHashMap::default(),
             span: None,
+            start: None,
             caller_site: None,
             current: BlockId::ENTRY,
             is_targeted: vec![true],
@@ -123,12 +141,7 @@ impl<'b, 'a> Body<'b, 'a> {
     }
 
     fn receive_captures(&mut self, closure: &Instance, captures: &[typed::LocalId]) {
-        // Every function type has one layout, so any will do for the closure itself.
-        let signature = typed::Signature {
-            inputs: Vec::new(),
-            output: typed::Type::unit(),
-        };
-        let ty = self.instances.ty(typed::Type::Function(signature.into()));
+        let ty = self.instances.closure_type();
         let record = Step::Captures(self.instances.captures(closure));
         let record = Place::from(self.parameter(ty, Mode::Lend)).then(record);
         for (index, &id) in captures.iter().enumerate() {
@@ -162,24 +175,31 @@ impl<'b, 'a> Body<'b, 'a> {
     }
 
     /// Where a panic of the current expression is reported.
-    pub fn site(&self) -> Argument {
-        let sources = &self.instances.checked.sources;
-        match (self.caller_site, self.span) {
-            (Some(site), _) => Argument::lend(site),
-            (None, span) => Argument::lend(Constant::i64(
-                span.map_or(0, |it| operation::site(sources, it)),
-            )),
+    pub fn site(&mut self) -> Argument {
+        if let Some(site) = self.caller_site {
+            return Argument::lend(site);
         }
+        let site = self.start.zip(self.span).map_or(0, |(start, span)| {
+            (self.instances.anchors).site(&self.function.name, start, span)
+        });
+        Argument::lend(Constant::i64(site))
     }
 
     fn push(&mut self, operation: Operation, arguments: Vec<Argument>, result: Option<Local>) {
+        let own_file = self
+            .function
+            .source
+            .as_ref()
+            .and(self.start)
+            .map(|it| it.file);
+        let span = self.span.filter(|span| Some(span.file) == own_file);
         self.function.blocks[self.current.index()]
             .statements
             .push(Statement {
                 operation,
                 arguments,
                 result,
-                span: self.span,
+                position: span.map(|span| position(self.instances.checked, span)),
             });
     }
 

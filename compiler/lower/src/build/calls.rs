@@ -137,7 +137,7 @@ impl Body<'_, '_> {
             }
         });
         let widened = widened.collect();
-        self.compute(Operation::CallRuntime(name), widened, ty)
+        self.compute(Operation::CallRuntime(name.into()), widened, ty)
     }
 }
 

@@ -86,7 +86,8 @@ impl Body<'_, '_> {
         self.branch(is_set, again, first);
         self.enter(again)?;
         let message = Argument::lend(self.instances.string(&message));
-        self.run(Operation::Panic, vec![message, self.site()]);
+        let site = self.site();
+        self.run(Operation::Panic, vec![message, site]);
         self.enter(first)?;
         let yes = Constant::bits(TypeId::BOOL, 1);
         self.run(Operation::SetGlobal(started), vec![Argument::give(yes)]);

@@ -50,7 +50,11 @@ impl Body<'_, '_> {
         let end = self.new_join(TypeId::I64);
         for &(name, test) in tests {
             let name = vec![Argument::lend(self.instances.string(name))];
-            let chosen = self.compute(Operation::CallRuntime("is_chosen_test"), name, TypeId::I64);
+            let chosen = self.compute(
+                Operation::CallRuntime("is_chosen_test".into()),
+                name,
+                TypeId::I64,
+            );
             let chosen = self.binary(BinaryOp::Ne, chosen, Constant::i64(0).into(), TypeId::BOOL);
             let next = self.new_block();
             self.require(chosen, next);
@@ -58,7 +62,7 @@ impl Body<'_, '_> {
             self.arrive(end, Some(code));
             self.enter(next);
         }
-        self.run(Operation::CallRuntime("no_such_test"), Vec::new());
+        self.run(Operation::CallRuntime("no_such_test".into()), Vec::new());
         self.leave(end)
     }
 

@@ -133,7 +133,11 @@ impl Body<'_, '_> {
             _ => "string_compare",
         };
         let arguments = vec![Argument::lend(a), Argument::lend(b)];
-        let order = self.compute(Operation::CallRuntime(function), arguments, TypeId::I64);
+        let order = self.compute(
+            Operation::CallRuntime(function.into()),
+            arguments,
+            TypeId::I64,
+        );
         self.binary(operator, order, Constant::i64(0).into(), TypeId::BOOL)
     }
 

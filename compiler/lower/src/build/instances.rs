@@ -5,8 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use trimaran_check::{self as typed, Instance, IntType};
 
-use crate::program::{Constant, ConstantValue, Extern, ExternId, Function, FunctionId};
-use crate::program::{GlobalId, Program, StaticArray, StaticId};
+use super::body::is_users;
+use super::keys::instance_key;
+use crate::Goal;
+use crate::anchor::Anchors;
+use crate::program::{self, Constant, ConstantValue, Extern, ExternId, Function, FunctionId};
+use crate::program::{GlobalId, Origin, Program, StaticArray, StaticId};
 use crate::types::{Enum, Field, Shape, Type, TypeId, Types, Variant};
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
@@ -29,22 +33,31 @@ pub(super) enum Role {
 
 pub(super) struct Instances<'a> {
     pub checked: &'a typed::Program,
+    pub goal: Goal,
+    pub anchors: Anchors<'a>,
     pub types: Types,
     pub functions: IndexSet<(Instance, Role)>,
     pub globals: IndexSet<(Global, TypeId)>,
     sources_of_types: IndexSet<typed::Type>,
+    any_signature: Arc<typed::Signature>,
     externs: IndexSet<typed::ExternId>,
     statics: IndexSet<StaticArray>,
 }
 
 impl<'a> Instances<'a> {
-    pub fn new(checked: &'a typed::Program) -> Self {
+    pub fn new(checked: &'a typed::Program, goal: Goal) -> Self {
         let mut instances = Self {
             checked,
+            goal,
+            anchors: Anchors::new(&checked.sources),
             types: Types::default(),
             functions: IndexSet::default(),
             globals: IndexSet::default(),
             sources_of_types: IndexSet::default(),
+            any_signature: Arc::new(typed::Signature {
+                inputs: Vec::new(),
+                output: typed::Type::unit(),
+            }),
             externs: IndexSet::default(),
             statics: IndexSet::default(),
         };
@@ -98,6 +111,11 @@ impl<'a> Instances<'a> {
         id
     }
 
+    /// The one type that stands for all function types.
+    pub fn closure_type(&mut self) -> TypeId {
+        self.ty(typed::Type::Function(self.any_signature.clone()))
+    }
+
     /// The record in which an instance of a closure keeps its captures.
     pub fn captures(&mut self, closure: &Instance) -> TypeId {
         let function = self.checked.function(closure.function);
@@ -108,7 +126,11 @@ impl<'a> Instances<'a> {
         self.ty(typed::Type::Tuple(captures))
     }
 
-    fn number(&mut self, ty: typed::Type) -> TypeId {
+    fn number(&mut self, mut ty: typed::Type) -> TypeId {
+        // All function types have one layout, and so can share the code that counts them.
+        if let typed::Type::Function(signature) = &mut ty {
+            *signature = self.any_signature.clone();
+        }
         TypeId::new(self.sources_of_types.insert_full(ty).0)
     }
 
@@ -176,12 +198,30 @@ impl<'a> Instances<'a> {
                 output: self.ty(signature.output.clone()),
             }
         });
+        let externs = externs.collect();
+        let checked = self.checked;
+        let origins = self.functions.iter().map(|(instance, _)| {
+            let function = checked.function(instance.function);
+            Origin {
+                key: instance_key(checked, instance),
+                span: is_users(checked, function).then_some(function.span),
+            }
+        });
+        let globals = self.globals.iter().map(|(global, ty)| {
+            let (Global::Value(constant) | Global::Started(constant)) = global;
+            let key = instance_key(checked, constant);
+            program::Global { ty: *ty, key }
+        });
         Program {
-            externs: externs.collect(),
+            goal: self.goal,
+            externs,
+            // The entry comes last, and is no instance.
+            origins: origins.chain([Origin::default()]).collect(),
+            anchors: self.anchors.finish(),
             sources: self.checked.sources.clone(),
             types: self.types,
             functions,
-            globals: self.globals.iter().map(|&(_, ty)| ty).collect(),
+            globals: globals.collect(),
             statics: self.statics.into_iter().collect(),
             entry,
         }

@@ -9,17 +9,18 @@ mod constants;
 mod entry;
 mod expressions;
 mod instances;
+mod keys;
 mod patterns;
 mod places;
 
 use trimaran_check as typed;
 
-use crate::Start;
 use crate::program::{FunctionId, Program};
+use crate::{Goal, Start};
 use instances::Instances;
 
-pub(crate) fn build(checked: &typed::Program, start: Start) -> Program {
-    let mut instances = Instances::new(checked);
+pub(crate) fn build(checked: &typed::Program, start: Start, goal: Goal) -> Program {
+    let mut instances = Instances::new(checked, goal);
     let starts = entry::Starts::find(&mut instances, start);
     let mut functions = Vec::new();
     while let Some((instance, role)) = instances.functions.get_index(functions.len()).cloned() {

@@ -54,7 +54,8 @@ impl Body<'_, '_> {
 
     pub fn check_index(&mut self, array: &Place, index: &Operand) {
         let (array, index) = (Argument::lend(array.clone()), Argument::lend(index.clone()));
-        self.run(Operation::CheckIndex, vec![array, index, self.site()]);
+        let site = self.site();
+        self.run(Operation::CheckIndex, vec![array, index, site]);
     }
 
     /// Evaluates the indices of a place that will change.

@@ -10,7 +10,9 @@ mod invariants;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::program::{Block, BlockId, Function};
+use crate::operation::Operation;
+use crate::program::{Block, BlockId, Function, Local};
+use crate::sizes::CallGraph;
 use crate::types::Types;
 use guard::Guard;
 use invariants::Invariants;
@@ -18,18 +20,22 @@ use invariants::Invariants;
 /// A larger loop spends too little of its time in checks to be worth its size twice.
 const MAX_STATEMENTS: usize = 400;
 
-pub(crate) fn hoist_checks(function: &mut Function, types: &Types) {
+pub(crate) fn hoist_checks(function: &mut Function, types: &Types, graph: &CallGraph) {
     let predecessors = function.predecessors();
     let assigned_once: Vec<bool> = function
         .assignment_counts()
         .iter()
         .map(|&it| it == 1)
         .collect();
+    let mentions = function.mention_counts();
     let mut is_changed = false;
     for header in (0..predecessors.len()).map(BlockId::new) {
         let Some(blocks) = inner_loop(function, &predecessors, header) else {
             continue;
         };
+        if blocks.iter().any(|&id| makes_a_call(&function[id], graph)) {
+            continue;
+        }
         let invariants = Invariants::of(function, &blocks, &assigned_once, types);
         let mut guard = Guard::default();
         let copy = |&id: &BlockId| Block {
@@ -39,10 +45,12 @@ pub(crate) fn hoist_checks(function: &mut Function, types: &Types) {
                 .collect(),
             terminator: function[id].terminator.clone(),
         };
-        let unchecked: Vec<Block> = blocks.iter().map(copy).collect();
+        let mut unchecked: Vec<Block> = blocks.iter().map(copy).collect();
         if guard.is_empty() {
             continue;
         }
+        let own = own_locals(function, &blocks, &assigned_once, &mentions);
+        rename_locals(function, &own, &mut unchecked);
         let fast = add_copy(function, &blocks, unchecked);
         let start = guard.build(function, fast, header);
         for entry in predecessors[header.index()]
@@ -86,6 +94,50 @@ fn inner_loop(
     let mut blocks = Vec::from_iter(blocks);
     blocks.sort();
     Some(blocks)
+}
+
+/// Whether a block has a call that is unlikely to be inlined, and so costs more than its checks.
+fn makes_a_call(block: &Block, graph: &CallGraph) -> bool {
+    block.statements.iter().any(|it| match it.operation {
+        Operation::Call(callee) => !graph.is_small[callee.index()],
+        Operation::CallClosure | Operation::CallC(_) => true,
+        _ => false,
+    })
+}
+
+/// The locals that are assigned once, in a loop, and are mentioned nowhere else.
+fn own_locals(
+    function: &Function,
+    blocks: &[BlockId],
+    assigned_once: &[bool],
+    mentions: &[usize],
+) -> Vec<Local> {
+    let mut inside: FxHashMap<Local, usize> = FxHashMap::default();
+    for operand in blocks.iter().flat_map(|&id| function[id].operands()) {
+        operand.for_each_local(&mut |local| *inside.entry(local).or_default() += 1);
+    }
+    let statements = blocks.iter().flat_map(|&id| &function[id].statements);
+    (statements.filter_map(|it| it.result))
+        .filter(|it| {
+            assigned_once[it.index()] && inside.get(it).unwrap_or(&0) == &mentions[it.index()]
+        })
+        .collect()
+}
+
+/// Gives the copy of a loop new locals for these, so that each is still assigned once and needs no
+/// place in memory.
+fn rename_locals(function: &mut Function, locals: &[Local], copies: &mut [Block]) {
+    let renamed: FxHashMap<Local, Local> = (locals.iter())
+        .map(|&it| (it, function.add_temporary(function.locals[it.index()].ty)))
+        .collect();
+    let rename = |local: &mut Local| *local = *renamed.get(local).unwrap_or(local);
+    for block in copies {
+        for operand in block.operands_mut() {
+            operand.for_each_place(&mut |place| rename(&mut place.local));
+        }
+        let results = block.statements.iter_mut().flat_map(|it| &mut it.result);
+        results.for_each(rename);
+    }
 }
 
 /// Adds `copies` of the blocks of a loop, and gives the new header.

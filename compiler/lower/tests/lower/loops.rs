@@ -47,3 +47,16 @@ fn an_array_that_the_loop_shares_or_shrinks_stays_checked() {
         (1, 4)
     );
 }
+
+#[test]
+fn a_loop_over_an_array_has_no_check_to_be_copied_for() {
+    assert_eq!(checks("for row in rows { kept.push(row); }"), (0, 0));
+}
+
+#[test]
+fn a_loop_that_makes_a_real_call_is_not_copied() {
+    assert_eq!(
+        checks("for j in 0..n { rows[i][j] = 1; println(j); }"),
+        (0, 2)
+    );
+}

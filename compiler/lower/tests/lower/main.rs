@@ -3,6 +3,7 @@
 mod counting;
 mod layouts;
 mod loops;
+mod pieces;
 
 use trimaran_lower::{Function, Goal, Operation, Program, Start, lower};
 use trimaran_tri::{LibraryCheck, check_text};
@@ -44,4 +45,15 @@ fn only_functions_that_can_recurse_check_the_stack() {
     let recursive = ["main", "leaf", "ping", "pong", "apply", "knot"]
         .map(|name| function(&program, name).is_recursive);
     assert_eq!(recursive, [false, false, true, true, true, true]);
+}
+
+#[test]
+fn a_record_is_not_copied_on_its_way_out_of_a_result() {
+    let program = lowered(
+        "struct Pair { a: i64, b: i64 }
+         fn make() -> Result<Pair, Pair> { Ok(Pair { a: 1, b: 2 }) }
+         fn f() -> Result<Pair, Pair> { let pair = make()?; Ok(pair) }
+         fn main() { let _ = f(); }",
+    );
+    assert_eq!(count(&program, |it| *it == Operation::Read), 0);
 }

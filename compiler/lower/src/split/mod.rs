@@ -1,0 +1,125 @@
+//! Splits a program into pieces that are compiled apart.
+//!
+//! An edit should change few pieces. So a piece numbers its own types, functions and data, and
+//! knows of the others only symbols that are made from names.
+//!
+//! | Step | Job |
+//! |---|---|
+//! | `partition` | decides which piece each function is in |
+//! | `symbols` | decides what the pieces share, and names it |
+//! | `extract` | copies out one piece, with all that it mentions |
+
+mod extract;
+mod partition;
+mod symbols;
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::{Extern, Function, FunctionId, Program, StaticArray};
+use crate::sizes::CallGraph;
+use crate::{Anchor, Goal, TypeId, Types};
+use symbols::Symbols;
+
+/// A generous guess at the spill slots that one statement needs without optimisation.
+const SPILLS_PER_STATEMENT: u64 = 64;
+
+/// More than the frames take, on any target, of the functions that retain and release one type.
+const HELPER_FRAMES_PER_TYPE: u64 = 2048;
+
+/// All that one module of IR is made from. The ids in it are indices into its own lists.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Piece {
+    /// What it was lowered for.
+    pub goal: Goal,
+    /// Every type that it uses, with its layout.
+    pub types: Types,
+    /// An imported one has no blocks.
+    pub functions: Vec<Linked<Function>>,
+    /// The C functions that it calls.
+    pub externs: Vec<Extern>,
+    /// The type of each global variable.
+    pub globals: Vec<Linked<TypeId>>,
+    /// An imported one is empty.
+    pub statics: Vec<Linked<StaticArray>>,
+    /// One piece of a program has this.
+    pub root: Option<Root>,
+}
+
+/// What the runtime needs of a program.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Root {
+    /// Takes nothing and gives the exit code as an `i64`.
+    pub entry: FunctionId,
+    /// The names of the sources.
+    pub file_names: Vec<String>,
+    /// What the sites of panics are relative to.
+    pub anchors: Vec<Anchor>,
+    /// How much stack the program can use between two checks, on any target.
+    pub stack_reserve: u64,
+}
+
+/// A function or a variable, and which pieces see it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Linked<T> {
+    /// Which pieces see it.
+    pub linkage: Linkage,
+    /// The function or the variable.
+    pub item: T,
+}
+
+impl<T> Linked<T> {
+    /// Whether another piece defines it.
+    pub fn is_imported(&self) -> bool {
+        matches!(self.linkage, Linkage::Imported(_))
+    }
+}
+
+/// Which pieces see a function or a variable.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Linkage {
+    /// This piece alone.
+    Private,
+    /// This piece defines it, and others use it by this symbol.
+    Exported(String),
+    /// Another piece defines it with this symbol.
+    Imported(String),
+}
+
+/// Gives the piece that has the [`Root`], and the others. A program of up to `max_size`
+/// statements has no others, and no piece has more unless it is a single function.
+pub fn split(program: &Program, max_size: usize) -> (Piece, Vec<Piece>) {
+    let graph = CallGraph::of(&program.functions);
+    let contents = partition::partition(program, &graph, max_size);
+    let symbols = Symbols::of(program, &graph, &contents);
+    let mut pieces = contents.iter().enumerate().map(|(index, functions)| {
+        let mut piece = extract::extract(program, &symbols, index, functions);
+        // LLVM inlines a function of any size into its only caller, and then optimises all of it
+        // again. That takes a fifth of a large program's build, and saves one call.
+        if contents.len() > 1 {
+            for (function, &index) in piece.functions.iter_mut().zip(functions) {
+                function.item.never_inline = !graph.is_small[index];
+            }
+        }
+        piece
+    });
+
+    let mut root = pieces.next().expect("the entry has a piece");
+    root.root = Some(Root {
+        entry: FunctionId::new(0),
+        file_names: program.sources.files().map(|it| it.name.clone()).collect(),
+        anchors: program.anchors.clone(),
+        stack_reserve: stack_reserve(program),
+    });
+    (root, pieces.collect())
+}
+
+/// Twice the size of all frames, because inlining can repeat a function's slots in another's frame.
+fn stack_reserve(program: &Program) -> u64 {
+    let frames = program.functions.iter().map(|function| {
+        let locals = function.locals.iter().zip(function.assignment_counts());
+        let assigned = locals.filter(|(local, count)| *count > 0 || local.variable.is_some());
+        let slots: u64 = assigned.map(|(it, _)| program.types[it.ty].size).sum();
+        slots + SPILLS_PER_STATEMENT * function.size() as u64
+    });
+    2 * (frames.sum::<u64>() + HELPER_FRAMES_PER_TYPE * program.types.len() as u64)
+}
