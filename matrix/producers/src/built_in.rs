@@ -104,8 +104,11 @@ impl Recipe {
 pub struct BuiltIn {
     runtime: Runtime,
     /// The one program that the tests of a source share, if this produces tests.
-    tests: Option<Memo<(Profile, bool), Result<Arc<Unit>, Failure>>>,
+    tests: Option<SharedUnits>,
 }
+
+/// By the profile, and by whether it is one module.
+type SharedUnits = Memo<(Profile, bool), Result<Arc<Unit>, Failure>>;
 
 impl BuiltIn {
     /// Its programs are linked with `runtime`.
