@@ -5,12 +5,13 @@ use std::path::Path;
 use trimaran_process::{Launcher, Supervisors};
 use trimaran_retarget::Llvm;
 use trimaran_toolchain::{WRAPPER, serve_wrapper};
-use trimaran_worker::Workers;
+use trimaran_worker::{Linkers, Workers};
 
 use crate::problem::{OK, Outcome, Problem};
 
 const SUPERVISOR: &str = "__supervisor";
 const WASI_ENGINE: &str = "__wasi";
+const LINKER: &str = "__linker";
 const LLVM_WORKER: &str = "__llvm-worker";
 
 /// LLVM's static constructors are most of this binary's start, and no supervisor, compiler
@@ -39,6 +40,8 @@ extern "C" fn serve_early_if_asked() {
 pub fn serve_if_asked() -> Option<Outcome> {
     let served = match std::env::args_os().nth(1)?.to_str()? {
         LLVM_WORKER => trimaran_worker::serve_with(Llvm::new(), crate::tri::serve),
+        // SAFETY: this process has one thread, and its parent drops it after a link that failed.
+        LINKER => trimaran_worker::serve_links(|link| unsafe { trimaran_retarget::link(link) }),
         WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
         _ => return None,
     };
@@ -51,6 +54,10 @@ pub fn supervisors() -> Supervisors {
 
 pub fn workers() -> Workers {
     Workers::new(launcher(LLVM_WORKER))
+}
+
+pub fn linkers() -> Linkers {
+    Linkers::new(launcher(LINKER))
 }
 
 pub fn wasi_engine(program: &Path) -> Vec<String> {

@@ -73,7 +73,8 @@ impl Session {
         }
         let cache = folders::cache().filter(|_| !args.no_cache);
         let cache = cache.map_or(Cache::disabled(), |folder| Cache::at(&folder));
-        let context = BuildContext::new(config.root.clone(), supervisors, cache, &program);
+        let context =
+            BuildContext::new(config.root.clone(), supervisors, helpers::linkers(), cache);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
         let context = Arc::new(context.map_err(no_scratch)?);
         let toolbox = Toolbox::new(context.clone(), table, helpers::wasi_engine(&program));

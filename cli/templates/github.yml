@@ -46,7 +46,7 @@ jobs:
         run: |
           apt-get update
           apt-get install --yes --no-install-recommends \
-            llvm-22-dev libpolly-22-dev libxml2-dev libzstd-dev libz3-dev
+            llvm-22-dev libpolly-22-dev liblld-22-dev libxml2-dev libzstd-dev libz3-dev
           cargo install --locked --path /tmp/trimaran/cli --root tool
       - uses: actions/upload-artifact@v7
         with:

@@ -31,7 +31,7 @@ trimaran-install:
       if ! grep -qsx "$commit" .trimaran-ci/tool/commit; then
         apt-get update
         apt-get install --yes --no-install-recommends \
-          llvm-22-dev libpolly-22-dev libxml2-dev libzstd-dev libz3-dev
+          llvm-22-dev libpolly-22-dev liblld-22-dev libxml2-dev libzstd-dev libz3-dev
         # Not from your checkout, whose rust-toolchain.toml would choose the compiler.
         (cd /tmp/trimaran && cargo install --locked --force --path cli --root "$CI_PROJECT_DIR/.trimaran-ci/tool")
         echo "$commit" > .trimaran-ci/tool/commit

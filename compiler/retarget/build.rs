@@ -1,14 +1,20 @@
-//! Compiles the shim around FileCheck, for which LLVM has no C interface.
+//! Compiles the shims around what LLVM and lld have no C interface for, and links lld.
 
 use std::env;
 use std::process::Command;
 
-const SHIM: &str = "src/file_check/shim.cpp";
+const SHIMS: [&str; 3] = [
+    "src/file_check/shim.cpp",
+    "src/lld/shim.cpp",
+    "src/prune/shim.cpp",
+];
 
 fn main() {
-    println!("cargo::rerun-if-changed={SHIM}");
+    for shim in SHIMS {
+        println!("cargo::rerun-if-changed={shim}");
+    }
     let mut build = cc::Build::new();
-    build.cpp(true).file(SHIM);
+    build.cpp(true).files(SHIMS);
     // Warnings about LLVM's own headers are of no use here.
     build.flag("-isystem").flag(llvm_config("--includedir"));
     for flag in llvm_config("--cxxflags").split_whitespace() {
@@ -16,7 +22,14 @@ fn main() {
             build.flag(flag);
         }
     }
-    build.compile("file_check_shim");
+    build.compile("shims");
+
+    println!(
+        "cargo::rustc-link-search=native={}",
+        llvm_config("--libdir")
+    );
+    println!("cargo::rustc-link-lib=static:-bundle=lldELF");
+    println!("cargo::rustc-link-lib=static:-bundle=lldCommon");
 }
 
 fn llvm_config(question: &str) -> String {

@@ -1,4 +1,4 @@
-//! Turns anybody's LLVM IR into an object for a target, and lints it. Also runs FileCheck.
+//! Turns anybody's LLVM IR into an object for a target, and lints it. Also runs FileCheck and lld.
 //!
 //! This crate never knows which compiler wrote the IR, and never repairs it: a repair would hide
 //! the bug that its author came to find. LLVM ends the process on IR that it cannot select, so
@@ -13,8 +13,10 @@ mod diagnostics;
 mod file_check;
 mod foreign;
 mod lint;
+mod lld;
 mod machine;
 mod parse;
+mod prune;
 mod stderr;
 mod symbols;
 mod view;
@@ -22,17 +24,18 @@ mod wasi;
 
 use std::collections::HashMap;
 
+use code_model::Model;
+use diagnostics::Diagnostics;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{CodeModel, FileType};
+use machine::Machine;
 use trimaran_targets::{ObjectFormat, Profile, Target};
 use trimaran_worker::{
-    Backend, Checked, Compiled, FileCheck, Finding, Ir, Product, Refusal, Retarget, Symbols,
+    Backend, Checked, Compiled, FileCheck, Finding, Ir, Part, Product, Refusal, Retarget, Symbols,
 };
 
-use code_model::Model;
-use diagnostics::Diagnostics;
-use machine::Machine;
+pub use lld::link;
 
 /// LLVM, kept ready from one job to the next.
 #[derive(Default)]
@@ -54,14 +57,19 @@ impl Llvm {
 }
 
 impl Backend for Llvm {
-    /// The product depends on the bytes of `ir` and on `how`, and on nothing else.
-    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal> {
+    /// The product depends on the bytes of `ir`, on `how` and `part`, and on nothing else.
+    fn retarget(
+        &mut self,
+        ir: Ir,
+        how: &Retarget,
+        part: Option<&Part>,
+    ) -> Result<Compiled, Refusal> {
         let key = (how.target.clone(), how.profile);
         let mut machine = match self.machines.remove(&key) {
             Some(machine) => machine,
             None => Machine::new(&how.target, how.profile, CodeModel::Default)?,
         };
-        let product = build(ir, how, &mut machine);
+        let product = build(ir, how, part, &mut machine);
         if machine.is_reusable() {
             self.machines.insert(key, machine);
         }
@@ -86,7 +94,12 @@ impl Backend for Llvm {
     }
 }
 
-fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Compiled, Refusal> {
+fn build(
+    ir: Ir,
+    how: &Retarget,
+    part: Option<&Part>,
+    machine: &mut Machine,
+) -> Result<Compiled, Refusal> {
     let target = &how.target;
     let context = Context::create();
     let diagnostics = Diagnostics::of(&context);
@@ -125,11 +138,24 @@ fn build(ir: Ir, how: &Retarget, machine: &mut Machine) -> Result<Compiled, Refu
         Product::Assembly => FileType::Assembly,
     };
 
+    let mut named = None;
+    match part {
+        Some(Part::Reachable { names }) => {
+            compiled.outline = prune::keep_reachable(&module, names, how.profile);
+        }
+        Some(Part::Only { functions }) => named = Some(prune::keep_only(&module, functions)),
+        None => {}
+    }
     machine.optimise(&module)?;
     constructors::arrange(&module, target.system().object_format);
     compiled.bytes = machine.emit(&module, file_type)?;
     diagnostics.check(ir.name)?;
     compiled.warnings = diagnostics.warnings(ir.name);
+    if let Some(named) = named {
+        let helpers = prune::helpers(&compiled.bytes, &named);
+        compiled.outline.helpers =
+            helpers.map_err(|error| Refusal::Unsupported(error.to_string()))?;
+    }
     Ok(compiled)
 }
 

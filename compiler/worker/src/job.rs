@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use trimaran_targets::{Profile, Target};
 
+use crate::Outline;
+
 /// Somebody's IR, as text or as bitcode.
 #[derive(Debug, Clone, Copy)]
 pub struct Ir<'a> {
@@ -58,6 +60,8 @@ pub struct Compiled {
     pub has_assembly: bool,
     /// What a C driver must be told with [`Product::TargetIr`], as it would not read it there.
     pub driver_flags: Vec<String>,
+    /// What became of the rest, if only a [`Part`](crate::Part) was asked for.
+    pub outline: Outline,
 }
 
 /// Why IR gave no product.

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use trimaran_process::{Ending, Launcher, NoReply, Pool, Signal, interrupted};
 
 use crate::serve::Job;
-use crate::{Checked, Compiled, FileCheck, Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Checked, Compiled, FileCheck, Finding, Ir, Part, Refusal, Retarget, Symbols};
 
 /// Reading a module takes a fraction of what compiling it does.
 const READING_TIME: Duration = Duration::from_secs(120);
@@ -71,7 +71,18 @@ impl Workers {
 
     /// The product for one target, with LLVM's warnings.
     pub fn compile(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Compiled, Error> {
-        let (compiled, bytes) = self.ask(Job::Retarget(how), ir, timeout)?;
+        self.compile_part(ir, how, None, timeout)
+    }
+
+    /// The same for a part of the module, if one is given.
+    pub fn compile_part(
+        &self,
+        ir: Ir,
+        how: Retarget,
+        part: Option<Part>,
+        timeout: Duration,
+    ) -> Result<Compiled, Error> {
+        let (compiled, bytes) = self.ask(Job::Retarget(how, part), ir, timeout)?;
         Ok(Compiled { bytes, ..compiled })
     }
 

@@ -5,12 +5,17 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use trimaran_process::Channel;
 
-use crate::{Checked, Compiled, FileCheck, Finding, Ir, Refusal, Retarget, Symbols};
+use crate::{Checked, Compiled, FileCheck, Finding, Ir, Part, Refusal, Retarget, Symbols};
 
 /// What a worker can ask of LLVM.
 pub trait Backend {
-    /// The product for one target.
-    fn retarget(&mut self, ir: Ir, how: &Retarget) -> Result<Compiled, Refusal>;
+    /// The product for one target, of the whole module or of a part.
+    fn retarget(
+        &mut self,
+        ir: Ir,
+        how: &Retarget,
+        part: Option<&Part>,
+    ) -> Result<Compiled, Refusal>;
     /// What in the module is not portable.
     fn lint(&mut self, ir: Ir) -> Result<Vec<Finding>, Refusal>;
     /// What the module offers and needs.
@@ -23,7 +28,7 @@ pub trait Backend {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Job {
-    Retarget(Retarget),
+    Retarget(Retarget, Option<Part>),
     Lint,
     Symbols,
     Text,
@@ -46,7 +51,7 @@ pub fn serve_with(
             bytes: &bytes,
         };
         match job {
-            Job::Retarget(how) => match backend.retarget(ir, &how) {
+            Job::Retarget(how, part) => match backend.retarget(ir, &how, part.as_ref()) {
                 Ok(product) => channel.send(&Ok::<_, Refusal>(&product), &product.bytes),
                 Err(refusal) => channel.send(&Err::<(), Refusal>(refusal), &[]),
             },

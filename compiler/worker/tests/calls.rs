@@ -5,7 +5,8 @@ use std::{env, thread};
 
 use trimaran_process::Launcher;
 use trimaran_worker::{
-    Backend, Checked, Compiled, Error, FileCheck, Finding, Ir, Refusal, Retarget, Symbols, Workers,
+    Backend, Checked, Compiled, Error, FileCheck, Finding, Ir, Part, Refusal, Retarget, Symbols,
+    Workers,
 };
 
 const WORKER: &str = "__worker";
@@ -46,7 +47,7 @@ fn check_calls() {
 struct NoLlvm;
 
 impl Backend for NoLlvm {
-    fn retarget(&mut self, _: Ir, _: &Retarget) -> Result<Compiled, Refusal> {
+    fn retarget(&mut self, _: Ir, _: &Retarget, _: Option<&Part>) -> Result<Compiled, Refusal> {
         unreachable!()
     }
     fn lint(&mut self, _: Ir) -> Result<Vec<Finding>, Refusal> {

@@ -12,10 +12,12 @@ use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::{DriverKind, other_machine};
 use trimaran_targets::{ObjectFormat, Profile};
 use trimaran_toolchain::{
-    LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
+    Artifact, LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
 };
+use trimaran_worker::{Linkers, Product, Retarget};
 
 use crate::Engine;
+use crate::objects::SharedObject;
 
 /// What goes into a program beside its own code.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -88,6 +90,18 @@ pub enum Purpose {
     Running,
 }
 
+impl Job<'_> {
+    /// How LLVM is to make a product for it.
+    pub(crate) fn retarget(&self, product: Product) -> Retarget {
+        Retarget {
+            target: self.toolchain.target.clone(),
+            profile: self.profile,
+            product,
+            ignore_triple: self.ingredients.ignore_triple,
+        }
+    }
+}
+
 impl Engine {
     pub(crate) fn compile_and_link(&self, job: Job) -> Result<Built, Failure> {
         if let Code::Executable(program) = &job.unit.code {
@@ -96,34 +110,39 @@ impl Engine {
         if matches!(job.purpose, Purpose::Cell | Purpose::Shipping) {
             return self.executable(job);
         }
-        // With no other program to build, a second core prepares the runtime and the link.
-        let prepare = || {
-            if let Ok(shared) = self.shared_objects(job) {
-                let paths: Vec<_> = shared.iter().map(|object| object.path.clone()).collect();
-                job.toolchain
-                    .prepare_link(&paths, &link_flags(job, self.root(), false));
-            }
-        };
+        // With no other program to build, a second core prepares the runtime.
         let built = thread::scope(|scope| {
             // A failure of its own code must not wait for other sources to compile.
             if job.ingredients.sources.is_empty() && job.unit.parts.is_empty() {
-                scope.spawn(prepare);
+                scope.spawn(|| self.shared_objects(job));
             }
             self.executable(job)
         });
         self.workers.dismiss();
+        self.context.linkers.iter().for_each(Linkers::dismiss);
         self.context.supervisors.dismiss();
         built
     }
 
     fn executable(&self, job: Job) -> Result<Built, Failure> {
+        if let Some(own) = self.reachable_object(job)?
+            && let Ok(built) = self.link(job, &[own], &self.shared_objects(job)?)
+        {
+            return Ok(built);
+        }
+        self.link(job, &self.own_objects(job)?, &self.shared_objects(job)?)
+    }
+
+    pub(crate) fn link(
+        &self,
+        job: Job,
+        own: &[Artifact],
+        others: &[Arc<SharedObject>],
+    ) -> Result<Built, Failure> {
         // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
         let has_no_use_for_symbols = job.purpose == Purpose::Running && job.unit.runtime.is_some();
         let strip = job.profile == Profile::Release || has_no_use_for_symbols;
         let started = Instant::now();
-        let own = self.own_objects(job)?;
-        let others = self.shared_objects(job)?;
-        let codegen_time = started.elapsed();
 
         let own_file = own.iter().map(|own| ObjectFile::InMemory(&own.bytes));
         let objects: Vec<_> = own_file.chain(others.iter().map(|o| o.file())).collect();
@@ -133,6 +152,7 @@ impl Engine {
             objects: &objects,
             flags: &link_flags(job, self.root(), unwinds),
             strip,
+            is_transient: matches!(job.purpose, Purpose::Cell | Purpose::Running),
             timeout: job.timeout,
         });
         let linked = linked.map_err(|error| {
@@ -154,7 +174,7 @@ impl Engine {
                 && own.iter().all(|own| own.cached)
                 && others.iter().all(|other| other.cached),
             executable: linked.bytes.into(),
-            link_time: started.elapsed() - codegen_time,
+            link_time: started.elapsed(),
         })
     }
 
@@ -222,7 +242,7 @@ fn ready_made(job: Job, program: &[u8]) -> Result<Built, Failure> {
     })
 }
 
-fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
+pub(crate) fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
     let Ingredients { cflags, stack, .. } = job.ingredients;
     let (target, is_zig) = (
         &job.toolchain.target,

@@ -12,6 +12,7 @@ use trimaran_process::{Ending, Finished};
 use trimaran_runners::{Error, Launch};
 use trimaran_targets::Kernel;
 
+use crate::stage::Stage;
 use crate::{BuiltCell, Engine, PlannedCell, Setup, files};
 
 /// The program's name in every cell, so that one which prints `argv[0]` agrees with itself.
@@ -40,12 +41,10 @@ impl Engine {
         };
         let (planned, bytes) = (cell.planned, &program.executable);
         let name = format!("{PROGRAM}{}", planned.target().executable_suffix());
-        let stage = self.stages.take(&self.context, &name, bytes);
+        let stage = Stage::new(&self.context, &name, bytes);
         let run = stage.map_err(no_stage).and_then(|stage| {
-            let (executable, name) = (stage.executable(), format!("../{PROGRAM}"));
-            let run = self.launch(planned, bytes, &executable, &name, &stage.work());
-            self.stages.give_back(stage);
-            run
+            let name = format!("../{PROGRAM}");
+            self.launch(planned, bytes, &stage.executable, &name, &stage.work)
         });
         match run {
             Ok(run) => {

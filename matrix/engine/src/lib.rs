@@ -15,6 +15,7 @@ mod objects;
 mod pieces;
 mod prepare;
 mod produce;
+mod reachable;
 mod reference;
 mod resolver;
 mod setup;
@@ -32,7 +33,7 @@ use trimaran_producers::Failure;
 use trimaran_worker::Workers;
 
 use self::objects::SharedObject;
-use self::stage::Stages;
+use self::reachable::Reachability;
 
 pub use self::build::{Built, Ingredients, Job, Purpose};
 pub use self::cell::{BuiltCell, ObservedCell, PlannedCell};
@@ -58,7 +59,7 @@ pub struct Engine {
     /// The commands of `prepare` that have run, each with the number of its twins before it.
     prepared: Memo<(Vec<String>, usize), Result<(), Error>>,
     programs: Programs,
-    stages: Stages,
+    reachability: Reachability,
 }
 
 impl Engine {
@@ -77,7 +78,7 @@ impl Engine {
             shared: Memo::default(),
             prepared: Memo::default(),
             programs: Programs::default(),
-            stages: Stages::default(),
+            reachability: Reachability::default(),
         }
     }
 

@@ -13,7 +13,7 @@ use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::DriverKind;
 use trimaran_toolchain::{Artifact, Compilation, IrFlags, ObjectFile, Source, needs_unwinder};
-use trimaran_worker::{Compiled, Ir, Product, Refusal, Retarget};
+use trimaran_worker::{Compiled, Ir, Part, Product, Refusal, Retarget};
 
 use crate::{Engine, Ingredients, Job};
 
@@ -48,7 +48,7 @@ impl Engine {
     }
 
     /// Refuses a flag that nothing in a program of IR would act on.
-    fn check_flags(&self, job: Job) -> Result<(), Failure> {
+    pub(crate) fn check_flags(&self, job: Job) -> Result<(), Failure> {
         let Some(ir) = job.unit.ir() else {
             return Ok(());
         };
@@ -133,31 +133,46 @@ impl Engine {
         ir: Ir,
         product: Product,
     ) -> Result<(Compiled, bool), trimaran_worker::Error> {
-        let (context, target, profile) = (&self.context, &job.toolchain.target, job.profile);
-        let how = Retarget {
-            target: target.clone(),
-            profile,
-            product,
-            ignore_triple: job.ingredients.ignore_triple,
-        };
-        let action = context.identity.map(|tool| Action {
-            kind: "retarget",
+        let how = job.retarget(product);
+        let action = self.llvm_action("retarget", ir, &how);
+        if let Some((compiled, bytes)) = action.as_ref().and_then(|it| self.context.recall(it)) {
+            return Ok((Compiled { bytes, ..compiled }, true));
+        }
+        Ok((self.run_llvm(job, ir, how, None, action)?, false))
+    }
+
+    pub(crate) fn llvm_action(&self, kind: &'static str, ir: Ir, how: &Retarget) -> Option<Action> {
+        self.context.identity.map(|tool| Action {
+            kind,
             tool,
             arguments: Vec::new(),
             environment: Vec::new(),
-            inputs: vec![Digest::of(ir.bytes), Digest::of_value(&how)],
-        });
-        if let Some((compiled, bytes)) = action.as_ref().and_then(|action| context.recall(action)) {
-            return Ok((Compiled { bytes, ..compiled }, true));
-        }
-        let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
+            inputs: vec![Digest::of(ir.bytes), Digest::of_value(how)],
+        })
+    }
+
+    /// Stores the answer as that of `action`.
+    pub(crate) fn run_llvm(
+        &self,
+        job: Job,
+        ir: Ir,
+        how: Retarget,
+        part: Option<Part>,
+        action: Option<Action>,
+    ) -> Result<Compiled, trimaran_worker::Error> {
+        let (context, target, profile) = (&self.context, &job.toolchain.target, job.profile);
+        let what = match &part {
+            Some(Part::Only { .. }) => "unreachable functions of ",
+            _ => "",
+        };
+        let step = || format!("# built-in LLVM: {what}{} for {target}, {profile}", ir.name);
         context.supervisors.announce(step);
-        let compiled = self.workers.compile(ir, how, job.timeout)?;
+        let compiled = self.workers.compile_part(ir, how, part, job.timeout)?;
         // Assembly may pull in files, which LLVM does not report.
         if let Some(action) = action.filter(|_| !compiled.has_assembly) {
             context.remember(&action, &Snapshot::default(), &compiled, &compiled.bytes);
         }
-        Ok((compiled, false))
+        Ok(compiled)
     }
 
     /// A driver whose LLVM is Trimaran's gets the IR with the target's layout and calling rules in
@@ -302,7 +317,7 @@ fn blame(name: &str, mut failure: Failure) -> Failure {
 }
 
 /// IR has the size of a pointer baked in. On the wrong target it would link and miscompile.
-fn check_pointer_width(job: Job) -> Result<(), Failure> {
+pub(crate) fn check_pointer_width(job: Job) -> Result<(), Failure> {
     let width = job.toolchain.target.architecture.pointer_width;
     let fits = match &job.ingredients.pointer_widths {
         Some(widths) => widths.contains(&width),

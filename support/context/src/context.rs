@@ -1,23 +1,19 @@
 //! What every step of a build shares.
 
 use std::borrow::Cow;
-use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use trimaran_cache::{Action, Cache, Digest, Files, Key, Memo, Snapshot};
-use trimaran_process::{Command, Finished, Supervisors, cache_in_huge_pages};
+use trimaran_cache::{Action, Cache, Digest, Files, Key, Snapshot};
+use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_worker::Linkers;
 
 use crate::scratch::Scratch;
 use crate::{Checkout, Error, ScratchFolder, Sharing};
-
-/// Moving a tool to huge pages costs at most what some hundred starts then save.
-const STARTS_BEFORE_HUGE_PAGES: usize = 50;
 
 /// The file that this process was started from, even after another has taken its name.
 pub const OWN_BINARY: &str = "/proc/self/exe";
@@ -31,6 +27,8 @@ pub struct BuildContext {
     pub root: PathBuf,
     /// What starts every tool and program.
     pub supervisors: Supervisors,
+    /// What runs the lld that is built in. One call from a build system has no use for it.
+    pub linkers: Option<Linkers>,
     /// Where results are kept between runs.
     pub cache: Arc<Cache>,
     /// The digests of files.
@@ -41,7 +39,6 @@ pub struct BuildContext {
     pub checkout: Option<Checkout>,
     scratch: OnceLock<Arc<Scratch>>,
     on_preparing: OnceLock<PreparationObserver>,
-    starts: Memo<OsString, Arc<AtomicUsize>>,
 }
 
 impl BuildContext {
@@ -49,14 +46,14 @@ impl BuildContext {
     pub fn new(
         root: PathBuf,
         supervisors: Supervisors,
+        linkers: Linkers,
         cache: Cache,
-        _program: &Path,
     ) -> io::Result<BuildContext> {
         let scratch = Scratch::new()?;
         scratch.delete_abandoned();
         Ok(BuildContext {
             scratch: scratch.into(),
-            ..BuildContext::without_scratch(root, supervisors, cache)
+            ..BuildContext::without_scratch(root, supervisors, Some(linkers), cache)
         })
     }
 
@@ -65,11 +62,16 @@ impl BuildContext {
         let here = checkout.here.clone();
         BuildContext {
             checkout: Some(checkout),
-            ..BuildContext::without_scratch(here, supervisors, cache)
+            ..BuildContext::without_scratch(here, supervisors, None, cache)
         }
     }
 
-    fn without_scratch(root: PathBuf, supervisors: Supervisors, cache: Cache) -> BuildContext {
+    fn without_scratch(
+        root: PathBuf,
+        supervisors: Supervisors,
+        linkers: Option<Linkers>,
+        cache: Cache,
+    ) -> BuildContext {
         let cache = Arc::new(cache);
         let files = Files::new(root.clone(), cache.clone());
         let identity = cache
@@ -78,13 +80,13 @@ impl BuildContext {
         BuildContext {
             root,
             supervisors,
+            linkers,
             cache,
             files,
             identity: identity.flatten(),
             checkout: None,
             scratch: OnceLock::new(),
             on_preparing: OnceLock::new(),
-            starts: Memo::default(),
         }
     }
 
@@ -179,10 +181,6 @@ impl BuildContext {
 
     /// Runs a tool in the root. Anything but success is an error.
     pub fn run_tool(&self, command: Command) -> Result<Finished, Error> {
-        let starts = self.starts.get(command.program.clone(), Arc::default);
-        if starts.fetch_add(1, Ordering::Relaxed) == STARTS_BEFORE_HUGE_PAGES {
-            let _ = cache_in_huge_pages(&self.root.join(&command.program));
-        }
         Error::unless_succeeded(self.supervisors.run(&command.dir(&self.root))?)
     }
 }

@@ -1,14 +1,11 @@
 //! Temporary folders.
-//!
-//! On ext4, making and deleting a folder costs a good part of what a small link does. So a folder
-//! that is done with is emptied, and handed out again under a new name.
 
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use crate::Error;
 
@@ -25,15 +22,13 @@ pub(crate) struct Scratch {
     path: PathBuf,
     lock: File,
     names_used: AtomicUsize,
-    spare: Mutex<Vec<PathBuf>>,
 }
 
-/// An empty folder with a new name, whose contents are deleted with this value.
+/// An empty folder with a new name, which is deleted with this value.
 #[derive(Debug)]
 pub struct ScratchFolder {
     path: PathBuf,
-    permissions: fs::Permissions,
-    scratch: Arc<Scratch>,
+    _scratch: Arc<Scratch>,
 }
 
 impl Scratch {
@@ -55,7 +50,6 @@ impl Scratch {
             path,
             lock,
             names_used: AtomicUsize::new(0),
-            spare: Mutex::default(),
         }))
     }
 
@@ -66,33 +60,17 @@ impl Scratch {
     }
 
     pub fn folder(self: &Arc<Self>) -> io::Result<ScratchFolder> {
-        let path = self.new_name();
-        let spare = self.spare.lock().unwrap().pop();
-        if spare.is_none_or(|spare| fs::rename(spare, &path).is_err()) {
-            fs::create_dir(&path)?;
-        }
-        Ok(ScratchFolder {
-            permissions: fs::symlink_metadata(&path)?.permissions(),
-            path,
-            scratch: self.clone(),
-        })
-    }
-
-    fn new_name(&self) -> PathBuf {
         let number = self.names_used.fetch_add(1, Ordering::Relaxed);
-        self.path.join(number.to_string())
+        let path = self.path.join(number.to_string());
+        fs::create_dir(&path)?;
+        Ok(ScratchFolder {
+            path,
+            _scratch: self.clone(),
+        })
     }
 }
 
 impl ScratchFolder {
-    /// Gives the folder a new name, with its contents.
-    pub fn rename(&mut self) -> io::Result<()> {
-        let path = self.scratch.new_name();
-        fs::rename(&self.path, &path)?;
-        self.path = path;
-        Ok(())
-    }
-
     /// Takes the folder's name, which differs from run to run, out of a tool's message.
     pub fn hide_in(&self, error: Error) -> Error {
         match error {
@@ -112,14 +90,6 @@ impl ScratchFolder {
     pub fn hide(&self, text: &str) -> String {
         text.replace(&format!("{}/", self.display()), "")
     }
-
-    fn empty(&self) -> io::Result<()> {
-        // The permissions include the kind of file, so a symlink in its place is not followed.
-        if fs::symlink_metadata(&self.path)?.permissions() != self.permissions {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        fs::read_dir(&self.path)?.try_for_each(|entry| fs::remove_file(entry?.path()))
-    }
 }
 
 impl std::ops::Deref for ScratchFolder {
@@ -132,10 +102,7 @@ impl std::ops::Deref for ScratchFolder {
 
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
-        match self.empty() {
-            Ok(()) => self.scratch.spare.lock().unwrap().push(self.path.clone()),
-            Err(_) => delete(&self.path),
-        }
+        delete(&self.path);
     }
 }
 

@@ -11,23 +11,11 @@ use std::path::Path;
 /// That copy also holds the lock, so getting the lock again means that every copy is closed.
 pub fn write_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut options = File::options();
-    let file = options
+    let mut file = options
         .write(true)
         .create_new(true)
         .mode(0o777)
         .open(path)?;
-    fill(file, path, bytes)
-}
-
-/// Like [`write_executable`], but gives new contents to a file that is there.
-pub fn rewrite_executable(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Not truncated first: ext4 takes that as a reason to write the file to disk.
-    let file = File::options().write(true).open(path)?;
-    file.set_len(bytes.len() as u64)?;
-    fill(file, path, bytes)
-}
-
-fn fill(mut file: File, path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.lock()?;
     drop(file);

@@ -25,6 +25,11 @@ impl<'m> Function<'m> {
         self.0.name()
     }
 
+    pub fn has_body(self) -> bool {
+        // SAFETY: a function is a global.
+        unsafe { LLVMIsDeclaration(self.0.raw()) == 0 }
+    }
+
     pub fn signature(self) -> Signature<'m> {
         Signature::Declared(self)
     }

@@ -33,6 +33,10 @@ pub fn aliases<'m>(module: &'m Module) -> impl Iterator<Item = Value<'m>> {
     list(module, LLVMGetFirstGlobalAlias, LLVMGetNextGlobalAlias)
 }
 
+pub fn ifuncs<'m>(module: &'m Module) -> impl Iterator<Item = Value<'m>> {
+    list(module, LLVMGetFirstGlobalIFunc, LLVMGetNextGlobalIFunc)
+}
+
 /// The module's top-level inline assembly.
 pub fn assembly(module: &Module) -> String {
     // SAFETY: the module is alive, and LLVM gives the text with its length.

@@ -1,7 +1,9 @@
 //! Any value: a global, a constant, an argument or an instruction.
 
+use std::collections::HashSet;
 use std::marker::PhantomData;
 
+use inkwell::llvm_sys::comdat::LLVMGetComdat;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMOpcode, LLVMTypeKind};
@@ -53,6 +55,10 @@ impl<'m> Value<'m> {
         }
     }
 
+    pub fn is_global(self) -> bool {
+        self.is(LLVMIsAGlobalValue)
+    }
+
     pub fn is_function(self) -> bool {
         self.is(LLVMIsAFunction)
     }
@@ -92,6 +98,23 @@ impl<'m> Value<'m> {
             self.linkage(),
             Some(LLVMInternalLinkage | LLVMPrivateLinkage)
         )
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        // SAFETY: only variables are asked.
+        self.is_variable() && unsafe { LLVMIsThreadLocal(self.0) != 0 }
+    }
+
+    /// Whether this is a function or a variable with a section or a comdat of its own.
+    pub fn is_placed(self) -> bool {
+        // SAFETY: only those are asked, and a section's name is null or a C string.
+        self.is(LLVMIsAGlobalObject)
+            && unsafe {
+                LLVMGetSection(self.0)
+                    .as_ref()
+                    .is_some_and(|first| *first != 0)
+                    || !LLVMGetComdat(self.0).is_null()
+            }
     }
 
     /// The bits of an integer constant of at most 64 of them.
@@ -140,6 +163,24 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// The globals whose bodies or initialisers use this value, directly or in a constant.
+    pub fn holders(self) -> Vec<Value<'m>> {
+        let (mut holders, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = self.users();
+        while let Some(user) = pending.pop() {
+            let user = user.enclosing_function().map_or(user, Function::value);
+            if !seen.insert(user) {
+                continue;
+            }
+            if user.is_global() {
+                holders.push(user);
+            } else {
+                pending.extend(user.users());
+            }
+        }
+        holders
+    }
+
     /// The function that holds this instruction.
     pub fn enclosing_function(self) -> Option<Function<'m>> {
         self.opcode()?;
@@ -149,7 +190,7 @@ impl<'m> Value<'m> {
         Function::new(function)
     }
 
-    fn linkage(self) -> Option<LLVMLinkage> {
+    pub fn linkage(self) -> Option<LLVMLinkage> {
         // SAFETY: only globals are asked.
         let linkage = || unsafe { LLVMGetLinkage(self.0) };
         self.is(LLVMIsAGlobalValue).then(linkage)

@@ -113,14 +113,17 @@ fn the_product_depends_on_neither_the_name_nor_earlier_jobs() {
     for target in Target::all() {
         for profile in PROFILES {
             let how = how(&target, profile, Product::Object);
-            let fresh = Llvm::new().retarget(ir(MIXED), &how).unwrap();
-            used.retarget(ir(earlier), &how).unwrap();
-            used.retarget(ir(MAIN), &how).unwrap();
+            let fresh = Llvm::new().retarget(ir(MIXED), &how, None).unwrap();
+            used.retarget(ir(earlier), &how, None).unwrap();
+            used.retarget(ir(MAIN), &how, None).unwrap();
             let renamed = Ir {
                 name: "else/where.ll",
                 ..ir(MIXED)
             };
-            assert!(used.retarget(renamed, &how).unwrap() == fresh, "{target}");
+            assert!(
+                used.retarget(renamed, &how, None).unwrap() == fresh,
+                "{target}"
+            );
         }
     }
 }

@@ -22,7 +22,7 @@ fn a_code_model_takes_effect_in_its_own_module_alone() {
         let how = how(&target(name), Profile::Release, Product::Assembly);
         let mut llvm = Llvm::new();
         let mut has_sign = |text: &str| {
-            let bytes = llvm.retarget(ir(text), &how).unwrap().bytes;
+            let bytes = llvm.retarget(ir(text), &how, None).unwrap().bytes;
             String::from_utf8(bytes).unwrap().contains(sign)
         };
         assert!(has_sign(&with_model(number)), "{name} {number}");
@@ -51,14 +51,14 @@ fn a_model_that_the_target_lacks_is_refused_and_linted() {
 #[test]
 fn assembly_and_its_warnings_are_reported() {
     let how = how(&target("x86_64"), Profile::Release, Product::Object);
-    let plain = Llvm::new().retarget(ir(MAIN), &how).unwrap();
+    let plain = Llvm::new().retarget(ir(MAIN), &how, None).unwrap();
     assert!(!plain.has_assembly && plain.warnings.is_empty());
     let warns = r#"".warning \22look\22""#;
     for text in [
         format!("module asm {warns}"),
         format!("define void @f() {{ call void asm sideeffect {warns}, \"\"()\n ret void }}"),
     ] {
-        let compiled = Llvm::new().retarget(ir(&text), &how).unwrap();
+        let compiled = Llvm::new().retarget(ir(&text), &how, None).unwrap();
         assert!(compiled.has_assembly);
         let warning = &compiled.warnings[0];
         assert!(warning.starts_with("case.ll: warning: ") && warning.contains("look"));

@@ -72,10 +72,10 @@ fn bad_assembly_is_invalid_and_spoils_no_later_job() {
     for name in ["x86_64", "aarch64", "riscv64"] {
         let how = how(&target(name), Profile::Release, Product::Object);
         for text in [inline, "module asm \"frobnicate\""] {
-            let message = invalid(llvm.retarget(ir(text), &how));
+            let message = invalid(llvm.retarget(ir(text), &how, None));
             assert!(message.contains("frobnicate"), "{message}");
         }
-        let after = llvm.retarget(ir(MAIN), &how).unwrap().bytes;
+        let after = llvm.retarget(ir(MAIN), &how, None).unwrap().bytes;
         assert_eq!(after, object(MAIN, &how.target).unwrap());
     }
 }
@@ -171,7 +171,7 @@ fn an_ignored_triple_gives_the_object_of_a_module_that_names_no_target() {
             ignore_triple: true,
             ..how(target, Profile::Release, Product::Object)
         };
-        Llvm::new().retarget(ir(&named), &how).unwrap().bytes
+        Llvm::new().retarget(ir(&named), &how, None).unwrap().bytes
     };
     for target in ["aarch64", "riscv64", "s390x", "i686"].map(target) {
         let refused = object(&named, &target);

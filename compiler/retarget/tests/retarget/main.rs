@@ -6,6 +6,7 @@ mod file_check;
 mod flags;
 mod input;
 mod lint;
+mod prune;
 mod symbols;
 
 use trimaran_retarget::Llvm;
@@ -36,12 +37,16 @@ fn how(target: &Target, profile: Profile, product: Product) -> Retarget {
 
 fn object(text: &(impl AsRef<[u8]> + ?Sized), target: &Target) -> Result<Vec<u8>, Refusal> {
     Llvm::new()
-        .retarget(ir(text), &how(target, Profile::Release, Product::Object))
+        .retarget(
+            ir(text),
+            &how(target, Profile::Release, Product::Object),
+            None,
+        )
         .map(|compiled| compiled.bytes)
 }
 
 fn printed(text: &str, target: &Target, profile: Profile, product: Product) -> String {
-    let compiled = Llvm::new().retarget(ir(text), &how(target, profile, product));
+    let compiled = Llvm::new().retarget(ir(text), &how(target, profile, product), None);
     String::from_utf8(compiled.unwrap().bytes).unwrap()
 }
 

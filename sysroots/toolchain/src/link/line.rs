@@ -46,10 +46,6 @@ impl LinkLine {
         words.filter(|word| !word.contains('\0') && *word != "-lldmingw")
     }
 
-    pub fn stands_for_objects(word: &str) -> bool {
-        word == OBJECTS
-    }
-
     pub fn is_lld_link(&self) -> bool {
         self.0.iter().take(2).any(|word| word.ends_with("lld-link"))
     }

@@ -11,12 +11,13 @@ use trimaran_files::folders;
 use trimaran_process::{Command, wait_for_lock};
 use trimaran_targets::{ObjectFormat, Profile};
 
-use super::excerpts::{Excerpts, ShortLine};
+use super::built_in::signature;
 use super::inputs::{files_read, link_inputs};
 use super::line::LinkLine;
+use super::names::{Names, Parties};
 use super::strip::{strip, without_stamps};
 use crate::flags::{are_understood, zig};
-use crate::{BuildContext, Compilation, DriverKind, Error, LinkFlags, Source, Toolchain};
+use crate::{Compilation, DriverKind, Error, LinkFlags, Source, Toolchain};
 
 /// A first link may build a whole C library, on a slow and busy machine.
 const PREPARATION_TIME: Duration = Duration::from_secs(3600);
@@ -28,27 +29,13 @@ pub(crate) struct Linkage {
     pub recipe: Option<LinkLine>,
     /// The linker and the libraries, and a digest of those and of the line.
     pub inputs: Option<(Snapshot, Digest)>,
-    /// The recipe gave those bytes from excerpts of its libraries.
-    takes_excerpts: bool,
+    /// The built-in lld gave those bytes too, once it signed with the name of the driver's.
+    pub(super) suits_built_in: bool,
+    pub(super) parties: Option<Parties>,
     #[serde(skip)]
-    excerpts: OnceLock<Option<Excerpts>>,
+    pub(super) names: OnceLock<Option<Arc<Names>>>,
     #[serde(skip)]
     pub probe: Vec<u8>,
-}
-
-impl Linkage {
-    /// The recipe with excerpts that are enough for these objects, where that is possible.
-    pub fn short_line(
-        &self,
-        objects: &[PathBuf],
-        context: &BuildContext,
-    ) -> Option<Arc<ShortLine>> {
-        let recipe = self.recipe.as_ref().filter(|_| self.takes_excerpts)?;
-        let excerpts = self
-            .excerpts
-            .get_or_init(|| Excerpts::of(recipe, &context.root));
-        excerpts.as_ref()?.line_for(objects, context)
-    }
 }
 
 impl Toolchain {
@@ -85,7 +72,14 @@ impl Toolchain {
             kind,
             &[self.compile_flags.clone(), self.library_flags(flags)].concat(),
         );
-        action.filter(|_| self.driver.is_self_contained)
+        let action = action.filter(|_| self.driver.is_self_contained)?;
+        Some(Action {
+            inputs: vec![Digest::of_value((
+                self.context.identity?,
+                self.context.linkers.is_some(),
+            ))],
+            ..action
+        })
     }
 
     fn learn_linkage(&self, flags: &LinkFlags) -> Result<Linkage, Error> {
@@ -127,14 +121,19 @@ impl Toolchain {
         };
         // zig's linker for macOS is no program that could be called.
         let is_proven = format != ObjectFormat::MachO && line.as_ref().is_some_and(gives_probe);
-        let inputs = line.as_ref().and_then(|line| {
+        // Only ELF has linker scripts, which lead to files that the line does not name.
+        let read = if format == ObjectFormat::Elf {
+            let rules = fs::read_to_string(&rules).ok();
+            rules.and_then(|rules| files_read(&rules, root))
+        } else {
+            Some(Vec::new())
+        };
+        let read: Option<Vec<_>> = read.map(|files| {
+            let is_lasting = |file: &PathBuf| !file.starts_with(&*scratch);
+            files.into_iter().filter(is_lasting).collect()
+        });
+        let inputs = line.as_ref().zip(read.clone()).and_then(|(line, read)| {
             self.driver.identity.filter(|_| are_understood(&flags.0))?;
-            // Only ELF has linker scripts, which lead to files that the line does not name.
-            let mut read = Vec::new();
-            if format == ObjectFormat::Elf {
-                read = files_read(&fs::read_to_string(&rules).ok()?, root)?;
-                read.retain(|file| !file.starts_with(&*scratch));
-            }
             let library_flags = self.library_flags(flags);
             let words = library_flags.iter().map(String::as_str);
             let words: Vec<&str> = line.fixed_words().chain(words).collect();
@@ -145,15 +144,23 @@ impl Toolchain {
             let digest = Digest::of_value((line, &files, self.replays));
             Some((files, digest))
         });
+        let parties = line
+            .as_ref()
+            .zip(read)
+            .filter(|_| is_proven && format == ObjectFormat::Elf);
+        let parties = parties.and_then(|(line, read)| Parties::of(line, read));
         let recipe = line.filter(|_| self.replays && is_proven);
         let recipe = recipe.map(LinkLine::without_pdb);
-        let excerpts = recipe.as_ref().and_then(|line| Excerpts::of(line, root));
-        let short = excerpts.and_then(|it| it.line_for(&objects, &self.context));
+        let built_in = recipe.as_ref().and_then(|recipe| {
+            let words = recipe.for_objects(&objects, &scratch);
+            self.link_built_in(&words, signature(&probe), &scratch, PREPARATION_TIME)
+        });
         Ok(Linkage {
             recipe,
             inputs,
-            takes_excerpts: short.is_some_and(|short| gives_probe(&short.line)),
-            excerpts: OnceLock::new(),
+            suits_built_in: built_in.is_some_and(|(program, _)| program == probe),
+            parties,
+            names: OnceLock::new(),
             // Every run reads it, and nearly all of it is the C library's debug information.
             probe: strip(probe),
         })

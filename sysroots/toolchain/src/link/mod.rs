@@ -1,12 +1,12 @@
-//! Links objects: by calling the driver's linker directly where that is proven to give the same
-//! bytes, and otherwise through the driver.
+//! Links objects: with the built-in lld or the driver's own linker, on the driver's line, where
+//! that is proven to give the same program, and otherwise through the driver.
 
+mod built_in;
 mod commands;
-mod excerpts;
 pub(crate) mod inputs;
-mod library;
 mod line;
 mod linkage;
+mod names;
 mod objects;
 mod strip;
 
@@ -21,6 +21,7 @@ use trimaran_targets::{ObjectFormat, Target};
 
 use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, glibc_floor, mach_o};
 pub(crate) use linkage::Linkage;
+pub use names::Names;
 pub use objects::{ObjectFile, needs_unwinder};
 use strip::strip;
 
@@ -33,6 +34,8 @@ pub struct Linking<'a> {
     pub flags: &'a LinkFlags,
     /// Leaves out symbols and debug information.
     pub strip: bool,
+    /// The program only runs here, so the built-in lld may link it, and leave its own name in it.
+    pub is_transient: bool,
     /// For each run of the linker.
     pub timeout: Duration,
 }
@@ -82,17 +85,12 @@ impl Toolchain {
             "executable"
         };
         let objects = job.objects.iter().map(ObjectFile::digest);
+        let built_in = self.context.identity.filter(|_| job.is_transient);
+        let how = Digest::of_value((how, built_in));
         Some(Action {
             inputs: objects.chain([Some(how)]).collect::<Option<_>>()?,
             ..self.action(kind, &self.library_flags(job.flags))?
         })
-    }
-
-    /// Does ahead what a link with these objects among its own would have to.
-    pub fn prepare_link(&self, objects: &[PathBuf], flags: &LinkFlags) {
-        if let Ok(linkage) = self.linkage(flags) {
-            linkage.short_line(objects, &self.context);
-        }
     }
 
     fn link_in(
@@ -113,10 +111,17 @@ impl Toolchain {
         if let Some(linkage) = linkage
             && let Some(recipe) = &linkage.recipe
         {
-            let short = linkage.short_line(&objects, &self.context);
-            let recipe = short.as_ref().map_or(recipe, |short| &short.line);
-            let command = in_english(Command::from_words(&recipe.for_objects(&objects, folder)));
-            let command = command.args((job.strip && !recipe.is_lld_link()).then_some("-s"));
+            let mut words = recipe.for_objects(&objects, folder);
+            if job.strip && !recipe.is_lld_link() {
+                words.push("-s".into());
+            }
+            if job.is_transient
+                && linkage.suits_built_in
+                && let Some(linked) = self.link_built_in(&words, None, folder, job.timeout)
+            {
+                return Ok(linked);
+            }
+            let command = in_english(Command::from_words(&words));
             match self.produce(command.timeout(job.timeout), folder) {
                 // Only the driver's own word fails a case.
                 Err(Error::Failed { .. }) => {}

@@ -1,0 +1,179 @@
+//! Compiles only the functions of a case's IR that its link can reach.
+//!
+//! Most of what a compiler emits for a small test is a prelude that the test never calls. Each
+//! function that is left out still goes through the target's back end once, by itself, and the
+//! object still refers to all that it needs. If any of that fails, the module is built whole, and
+//! only that build's word fails a case.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::fs;
+use std::sync::{Arc, Mutex};
+
+use trimaran_cache::{Digest, Key, Memo};
+use trimaran_config::Codegen;
+use trimaran_context::warnings_in;
+use trimaran_producers::{Code, Failure, Unit};
+use trimaran_toolchain::{Artifact, Names, ObjectFile};
+use trimaran_worker::{Compiled, Error, Ir, LeftOut, Part, Product};
+
+use crate::build::link_flags;
+use crate::objects::{SharedObject, check_pointer_width};
+use crate::{Engine, Job, Purpose};
+
+/// What a run has learnt for leaving functions out.
+#[derive(Default)]
+pub(crate) struct Reachability {
+    /// The names in each shared object.
+    names: Memo<Digest, Option<Arc<Names>>>,
+    /// The functions that compile and link, each for one target, profile and link.
+    vetted: Mutex<HashSet<Key>>,
+    /// Whether a link has these helpers.
+    helpers: Memo<(Digest, Vec<String>), bool>,
+}
+
+/// The other parties to a link.
+struct Others {
+    names: Vec<Arc<Names>>,
+    /// Of the linker's line and the libraries.
+    digest: Digest,
+}
+
+impl Others {
+    fn name(&self, function: &str) -> bool {
+        self.names.iter().any(|names| names.contains(function))
+    }
+}
+
+impl Engine {
+    /// The program's own object without what cannot run, or nothing if it must be built whole.
+    pub(crate) fn reachable_object(&self, job: Job) -> Result<Option<Artifact>, Failure> {
+        let Job { unit, .. } = job;
+        // A debugger may call any function, and Tri emits none that cannot run.
+        let applies = matches!(job.purpose, Purpose::Cell | Purpose::Running)
+            && job.ingredients.codegen != Codegen::Driver
+            && unit.runtime.is_none()
+            && unit.pieces.is_empty()
+            && !unit.shared
+            && check_pointer_width(job).is_ok();
+        let Some(ir) = unit.ir().filter(|_| applies) else {
+            return Ok(None);
+        };
+        self.check_flags(job)?;
+        let Some(others) = self.others(job) else {
+            return Ok(None);
+        };
+        let compiled = self
+            .compile_reachable(job, ir, &others)
+            .and_then(|(compiled, cached)| {
+                let is_vetted = self.vet(job, ir, &compiled.outline.left_out, others.digest)?;
+                Ok(is_vetted.then(|| Artifact {
+                    cached,
+                    warnings: [warnings_in(&unit.remarks), compiled.warnings].concat(),
+                    ..Artifact::fresh(compiled.bytes)
+                }))
+            });
+        match compiled {
+            // The whole module would only take as long again.
+            Err(error @ (Error::TimedOut(_) | Error::Interrupted)) => Err(Failure::of_llvm(error)),
+            other => Ok(other.unwrap_or_default()),
+        }
+    }
+
+    fn others(&self, job: Job) -> Option<Others> {
+        let flags = link_flags(job, self.root(), false);
+        let (libraries, digest) = job.toolchain.names_in_link(&flags)?;
+        let mut names = vec![libraries];
+        for object in self.shared_objects(job).ok()? {
+            names.push(self.names_in(&object)?);
+        }
+        Some(Others { names, digest })
+    }
+
+    fn names_in(&self, object: &SharedObject) -> Option<Arc<Names>> {
+        let digest = ObjectFile::digest(&object.file())?;
+        let read = || Names::of(&fs::read(&object.path).ok()?).map(Arc::new);
+        self.reachability.names.get(digest, read)
+    }
+
+    /// Also says whether the answer came from the cache.
+    fn compile_reachable(
+        &self,
+        job: Job,
+        ir: Ir,
+        others: &Others,
+    ) -> Result<(Compiled, bool), Error> {
+        let how = job.retarget(Product::Object);
+        let action = self.llvm_action("reachable", ir, &how);
+        let recalled = action
+            .as_ref()
+            .and_then(|it| self.context.recall::<Compiled>(it));
+        if let Some((compiled, bytes)) = recalled {
+            let mut exported = compiled.outline.exported.iter();
+            if exported.all(|(function, was_named)| others.name(function) == *was_named) {
+                return Ok((Compiled { bytes, ..compiled }, true));
+            }
+        }
+        let names = others.names.iter().map(|names| names.lines()).collect();
+        let compiled = self.run_llvm(job, ir, how, Some(Part::Reachable { names }), action)?;
+        Ok((compiled, false))
+    }
+
+    /// Whether the functions would have compiled without a word, and linked.
+    fn vet(&self, job: Job, ir: Ir, left_out: &[LeftOut], link: Digest) -> Result<bool, Error> {
+        let (cache, vetted) = (&self.context.cache, &self.reachability.vetted);
+        let how = job.retarget(Product::Object);
+        let setting = Digest::of_value((self.context.identity, &how, link));
+        let (mut keys, mut functions) = (Vec::new(), Vec::new());
+        for function in left_out {
+            let key = Key::new("vetted", (setting, function.fingerprint));
+            if vetted.lock().unwrap().contains(&key) {
+                continue;
+            }
+            if self.context.identity.is_some() && cache.get(key).is_some() {
+                vetted.lock().unwrap().insert(key);
+            } else {
+                keys.push(key);
+                functions.push(function.name.clone());
+            }
+        }
+        if functions.is_empty() {
+            return Ok(true);
+        }
+        let compiled = self.run_llvm(job, ir, how, Some(Part::Only { functions }), None)?;
+        let is_sound =
+            compiled.warnings.is_empty() && self.has_helpers(job, link, compiled.outline.helpers);
+        if is_sound {
+            keys.iter().for_each(|key| cache.put(*key, &[]));
+            vetted.lock().unwrap().extend(keys);
+        }
+        Ok(is_sound)
+    }
+
+    /// Links a program that needs them. The back end may ask for one that a target's libraries lack.
+    fn has_helpers(&self, job: Job, link: Digest, mut helpers: Vec<String>) -> bool {
+        if helpers.is_empty() {
+            return true;
+        }
+        helpers.sort();
+        self.reachability.helpers.get((link, helpers.clone()), || {
+            let unit = &Unit {
+                any_pointer_width: true,
+                ..Unit::new("helpers.ll".as_ref(), Code::Ir(needing(&helpers).into()))
+            };
+            let job = Job { unit, ..job };
+            let object = self.object(job);
+            object.is_ok_and(|object| self.link(job, &[object], &[]).is_ok())
+        })
+    }
+}
+
+/// A program that refers to the symbols.
+fn needing(symbols: &[String]) -> String {
+    let (mut declarations, mut body) = (String::new(), String::new());
+    for symbol in symbols {
+        let _ = writeln!(declarations, "@\"{symbol}\" = external global i8");
+        let _ = writeln!(body, "  store volatile ptr @\"{symbol}\", ptr %slot");
+    }
+    format!("{declarations}define i32 @main() {{\n  %slot = alloca ptr\n{body}  ret i32 0\n}}\n")
+}
