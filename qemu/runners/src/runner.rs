@@ -68,8 +68,16 @@ impl Runner {
     pub fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
         let usual = self.capabilities().timeout_factor;
         let factor = self.options.timeout_factor.unwrap_or(usual);
+        let mut env = launch.env.to_vec();
+        for (name, folders) in self.library_path(program) {
+            // The program's own folders come first, and do not hide the sysroot's.
+            match env.iter_mut().rfind(|(own, _)| *own == name) {
+                Some((_, own)) if !own.is_empty() => *own = format!("{own}:{folders}"),
+                _ => env.push((name, folders)),
+            }
+        }
         let launch = Launch {
-            env: &[&self.library_path(program), launch.env].concat(),
+            env: &env,
             timeout: launch.timeout.mul_f64(factor),
             ..launch
         };
