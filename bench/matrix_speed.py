@@ -1,7 +1,6 @@
 """The matrix beside lit, zig cc and QEMU: 200 programs on three targets, with two jobs."""
 
 import json
-import os
 import random
 import shlex
 import statistics
@@ -44,15 +43,6 @@ class Tools:
         runners = {row["target"]: shlex.join(row["runner"]) for row in rows}
         return Tools(trimaran, shlex.join(rows[0]["driver"]), runners)
 
-    def as_after_a_reboot(self, folder: Path) -> None:
-        """Trimaran moves zig to large pages in the file cache, which would outlast it and serve
-        the peer. So each side starts with zig just read from disk, by one build."""
-        with open(shlex.split(self.zig)[0], "rb") as zig:
-            os.fsync(zig.fileno())
-            os.posix_fadvise(zig.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        (folder / "first.c").write_text(HELLO_C.replace("NUMBER", str(random.getrandbits(60))))
-        timed([*shlex.split(self.zig), "-target", TARGETS[0], "-O2", "first.c"], folder)
-
     def matrix(self) -> Command:
         return [self.trimaran, "matrix", "cases", "--jobs", str(JOBS)]
 
@@ -89,21 +79,31 @@ def in_turns(rounds: int, *runs: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*times)]
 
 
-def against_lit(tools: Tools, parent: Path, kind: str, suffix: str) -> Path:
-    """Each round has new programs in a new folder, and this gives the last of those folders."""
+def against_lit(tools: Tools, parent: Path, kind: str, suffix: str) -> tuple[Path, Command]:
+    """Each round has new programs in a new folder. Gives the last folder, and lit's command."""
     rounds = []
     for number in range(ROUNDS):
         folder = parent / str(number)
         lit = tools.lit(folder, write_programs(folder / "cases", PROGRAMS, suffix))
         times = []
         for command in (tools.matrix(), lit):
-            tools.as_after_a_reboot(folder)
             times += [timed(command, folder), timed(command, folder)]
         rounds.append(times)
     ours, our_second, theirs, their_second = map(statistics.median, zip(*rounds))
     row(f"{kind} cases, nothing cached", ours, "lit", theirs)
     row(f"{kind} cases, second run", our_second, "lit's second run", their_second)
-    return folder
+    return folder, lit
+
+
+def only_what_changed(tools: Tools, folder: Path, lit: Command) -> None:
+    def after_an_edit(command: Command) -> float:
+        Program.random(random.Random()).write(folder / "cases" / "case00000.ll")
+        return timed(command, folder)
+
+    changed = [*tools.matrix(), "--changed"]
+    timed(changed, folder)
+    [ours] = in_turns(7, lambda: after_an_edit(changed))
+    row("IR cases, `--changed` after one is edited", ours, "lit", after_an_edit(lit))
 
 
 def against_execution(tools: Tools, folder: Path) -> None:
@@ -140,13 +140,11 @@ def with_own_compiler(tools: Tools, folder: Path) -> None:
         return timed(command, folder)
 
     [ours] = in_turns(3, lambda: after_an_edit(tools.matrix()))
-    tools.as_after_a_reboot(folder)
     row("own front end, one case changed", ours, "lit, runtime prebuilt", after_an_edit(lit))
 
 
 def edit_and_run(tools: Tools, folder: Path) -> None:
     folder.mkdir()
-    tools.as_after_a_reboot(folder)
 
     def after_an_edit(name: str, text: str, line: str) -> float:
         (folder / name).write_text(text.replace("NUMBER", str(random.getrandbits(60))))
@@ -166,7 +164,8 @@ def main(trimaran: Path) -> None:
     print("|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        ir = against_lit(tools, folder / "ir", "IR", ".ll")
+        ir, lit = against_lit(tools, folder / "ir", "IR", ".ll")
+        only_what_changed(tools, ir, lit)
         against_execution(tools, ir)
         against_lit(tools, folder / "c", "C", ".c")
         with_own_compiler(tools, folder / "own")

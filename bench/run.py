@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+import matrix_prelude
 import matrix_scale
 import matrix_speed
 import tri_builds
@@ -11,6 +12,7 @@ import tri_scale
 import tri_speed
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "matrix-prelude": matrix_prelude.main,
     "matrix-speed": matrix_speed.main,
     "matrix-scale": matrix_scale.main,
     "tri-speed": tri_speed.main,
