@@ -2,6 +2,7 @@
 
 mod audit;
 mod lookups;
+mod made_sources;
 
 use crate::project::{HELLO_C, HELLO_LL, NATIVE, Project, c_main};
 
@@ -195,7 +196,6 @@ fn a_config_that_would_quietly_do_less_is_refused_with_its_line() {
             6,
             "such as `a.my`",
         ),
-        ("sources = ['runtim/*.c']", 5, "matches no file"),
         ("stdin = 'absent'", 5, "text ="),
         (
             "reference = { command = ['./absent'] }",

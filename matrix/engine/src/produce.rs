@@ -1,17 +1,19 @@
 //! From planned cells to their programs.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use trimaran_cache::Memo;
 use trimaran_config::{Error, TargetChoice, Template, Values};
 use trimaran_model::Timings;
-use trimaran_producers::{Case, Failure, Request, Tests, Unit};
+use trimaran_producers::{Case, Failure, FailureKind, Request, Step, Tests, Unit};
 use trimaran_targets::{Profile, Target};
 
-use crate::{Built, BuiltCell, Engine, Ingredients, PlannedCell, Resolver, Setup};
+use crate::resolver::{Moment, SourceFinder};
+use crate::{Built, BuiltCell, Engine, Ingredients, Job, PlannedCell, Resolver, Setup};
 
 /// What decides which code a case's producer gives, beside the case.
 type Variant = (Option<Target>, Option<Profile>, Vec<String>);
@@ -19,11 +21,13 @@ type Variant = (Option<Target>, Option<Profile>, Vec<String>);
 /// What decides which executable a suite's `program` is.
 type Recipe = (String, Variant, Target, Profile, Ingredients);
 
-/// The code and the executables of the suites' `program`s, by suite.
+/// What the builds of different cases share: the code and the executables of the suites' `program`s,
+/// by suite, and what is known of the folders that `sources` names.
 #[derive(Default)]
 pub(crate) struct Programs {
     units: Memo<(String, Variant), Result<Arc<Unit>, Failure>>,
     built: Memo<Recipe, Result<Built, Failure>>,
+    sources: Mutex<SourceFinder>,
 }
 
 impl Engine {
@@ -135,6 +139,27 @@ impl Engine {
         }
     }
 
+    /// A cell's ingredients once its front end, which may make or remove `sources`, has run.
+    fn ingredients<'a>(&self, cell: &'a PlannedCell) -> Result<Cow<'a, Ingredients>, Failure> {
+        let (case, sets) = (&cell.case, &cell.setup.source_sets);
+        let mut ingredients = Cow::Borrowed(&cell.setup.ingredients);
+        if case.front_end.is_some() && !sets.is_empty() {
+            let mut finder = self.programs.sources.lock().unwrap();
+            finder
+                .fill(
+                    ingredients.to_mut(),
+                    self.root(),
+                    case,
+                    sets,
+                    Moment::AfterFrontEnd,
+                )
+                .map_err(|error| {
+                    Failure::new(Step::Link, FailureKind::Toolchain, error.to_string())
+                })?;
+        }
+        Ok(ingredients)
+    }
+
     /// Compiles and links what a producer gave.
     pub fn build_from<'a>(
         &self,
@@ -143,20 +168,21 @@ impl Engine {
     ) -> BuiltCell<'a> {
         let started = Instant::now();
         let build = |unit: Arc<Unit>| {
-            let build = || self.compile_and_link(planned.job(&unit));
+            let ingredients = &*self.ingredients(planned)?;
+            let job = Job {
+                ingredients,
+                ..planned.job(&unit)
+            };
+            let build = || self.compile_and_link(job);
             if planned.case.program.is_none() {
                 return build();
             }
-            let (suite, ingredients) = (
-                planned.case.suite.clone(),
-                planned.setup.ingredients.clone(),
-            );
             let key = (
-                suite,
+                planned.case.suite.clone(),
                 self.variant(planned),
                 planned.target().clone(),
                 planned.profile,
-                ingredients,
+                ingredients.clone(),
             );
             let mut is_first = false;
             let built = self.programs.built.get(key, || {

@@ -1,31 +1,31 @@
 //! Flattens a case's layers into the settings of one cell.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
+mod sources;
+
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use trimaran_config::{
     BuildSettings, Error, Expected, Input, Layer, LookedUp, LookupReader, RESULTS, ResultsFormat,
-    SourceSet, Template, Tools, Values, first_setting,
+    Tools, Values,
 };
-use trimaran_files::extension_of;
-use trimaran_producers::{Case, Globs, matches_nothing};
+use trimaran_producers::{Case, Globs};
 use trimaran_targets::{Profile, Target};
 
 use crate::{Ingredients, PlannedCell, Purpose, Setup, TargetTools, files};
+
+pub(crate) use self::sources::{Moment, SourceFinder};
 
 /// Gives cells their settings, and remembers what it learnt of the files on the way.
 pub struct Resolver<'a> {
     root: &'a Path,
     timeout: Option<Duration>,
-    /// What each glob in `sources` found.
-    found: HashMap<String, Vec<PathBuf>>,
+    sources: SourceFinder,
+    /// For `files`.
     globs: Globs,
     lookups: LookupReader,
-    /// The files of `sources` that are known to hold no setting.
-    without_settings: HashSet<PathBuf>,
 }
 
 impl<'a> Resolver<'a> {
@@ -34,10 +34,9 @@ impl<'a> Resolver<'a> {
         Resolver {
             root,
             timeout,
-            found: HashMap::new(),
+            sources: SourceFinder::default(),
             globs: Globs::default(),
             lookups: LookupReader::default(),
-            without_settings: HashSet::new(),
         }
     }
 
@@ -74,7 +73,7 @@ impl<'a> Resolver<'a> {
         let layers = case.layers_for(target, profile);
         let looked_up = self.lookups.follow(&layers, values);
         let looked_up = looked_up.unwrap_or_else(|error| LookedUp::failed(&layers, &error));
-        self.flatten(case, values, &looked_up).0
+        self.flatten(case, values, &looked_up)
     }
 
     /// In a matrix, a cell that is skipped, or never runs, does not need the files that it would
@@ -93,9 +92,15 @@ impl<'a> Resolver<'a> {
         let layers = looked_up.layers();
         let flattened = values.with_tools(tools, |values| self.flatten(case, values, &looked_up));
         let in_case = |why| Error::new(format!("{}: {why}", case.name));
-        let (mut setup, globs) = flattened.map_err(in_case)?;
+        let mut setup = flattened.map_err(in_case)?;
         if setup.skip.is_none() || purpose != Purpose::Cell {
-            self.add_sources(case, &globs, &mut setup.ingredients)?;
+            self.sources.fill(
+                &mut setup.ingredients,
+                self.root,
+                case,
+                &setup.source_sets,
+                Moment::Planning,
+            )?;
         }
         if !setup.frontend_args.is_empty() && case.front_end.is_none() {
             let place = &setup.frontend_args[0].place;
@@ -122,12 +127,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The globs of `sources` are left for the caller, since a skipped cell needs no files.
-    fn flatten(
-        &self,
-        case: &Case,
-        values: Values,
-        looked_up: &LookedUp,
-    ) -> (Setup, Vec<SourceSet>) {
+    fn flatten(&self, case: &Case, values: Values, looked_up: &LookedUp) -> Setup {
         let layers = &looked_up.layers();
         let mut of_program = values;
         of_program.file = case.built_from();
@@ -140,7 +140,7 @@ impl<'a> Resolver<'a> {
             Some(Expected::Ignored) | None => (None, None),
         };
         let blessed_to = file.or(looked_up.absent_expected.as_ref());
-        let setup = Setup {
+        Setup {
             ingredients: Ingredients {
                 sources: case.parts.clone(),
                 cflags: build.cflags,
@@ -159,93 +159,11 @@ impl<'a> Resolver<'a> {
             unresolved: looked_up.unresolved.clone(),
             looked_up: looked_up.files.clone(),
             copies: Vec::new(),
+            source_sets: build.sources,
             frontend_args: build.frontend_args,
             build_timeout: build.build_timeout,
             run,
-        };
-        (setup, build.sources)
-    }
-
-    fn add_sources(
-        &mut self,
-        case: &Case,
-        sets: &[SourceSet],
-        ingredients: &mut Ingredients,
-    ) -> Result<(), Error> {
-        let sources = &mut ingredients.sources;
-        for set in sets {
-            let found = self.sources(set, case)?;
-            for file in found.iter().filter(|_| !set.cflags.is_empty()) {
-                let flags = ingredients.source_flags.entry(file.clone()).or_default();
-                flags.extend_from_slice(&set.cflags);
-            }
-            sources.extend(found);
         }
-        let mut seen = HashSet::new();
-        sources.retain(|source| seen.insert(source.clone()));
-        sources
-            .iter()
-            .try_for_each(|source| self.refuse_settings_in(source, case))
-    }
-
-    /// A file of `sources` is shared between cases, so none of them takes settings from it.
-    fn refuse_settings_in(&mut self, source: &Path, case: &Case) -> Result<(), Error> {
-        let is_text = ["c", "cc", "cpp", "cxx", "s", "ll"].contains(&extension_of(source).as_str());
-        if !is_text || !case.reads_comments || self.without_settings.contains(source) {
-            return Ok(());
-        }
-        // If the file cannot be read, its compiler will say so. A pipe might never end.
-        let path = Some(self.root.join(source)).filter(|path| path.is_file());
-        let text = path
-            .and_then(|path| fs::read(path).ok())
-            .unwrap_or_default();
-        match first_setting(&source.to_string_lossy(), &text) {
-            None => drop(self.without_settings.insert(source.to_owned())),
-            Some(_) if case.settings_from.iter().any(|file| file == source) => {}
-            Some(place) => {
-                let error = place.error("a setting has no effect in a file of `sources`");
-                let help = format!("move it to {}, or to a suite in trimaran.toml", case.name);
-                return Err(error.help(help));
-            }
-        }
-        Ok(())
-    }
-
-    fn sources(&mut self, set: &SourceSet, case: &Case) -> Result<Vec<PathBuf>, Error> {
-        let (glob, pattern) = (&set.glob, &set.glob.template);
-        let mut found = Vec::new();
-        for meaning in &glob.globs {
-            if found.is_empty() {
-                found = self.find(meaning.clone(), pattern)?;
-            }
-        }
-        if found.is_empty() && !glob.may_match_nothing {
-            return Err(matches_nothing(pattern));
-        }
-        found.retain(|file| file != case.built_from() && !set.exclude.is_match(file));
-        let is_linkable = |file: &PathBuf| {
-            ["c", "cc", "cpp", "cxx", "s", "ll", "bc", "o", "a"]
-                .contains(&extension_of(file).as_str())
-        };
-        match found.iter().find(|file| !is_linkable(file)) {
-            None => Ok(found),
-            Some(file) => Err(pattern
-                .place
-                .error(format!("{} cannot be one of `sources`", file.display()))
-                .help("`sources` takes .c, .cc, .cpp, .cxx, .s, .S, .ll, .bc, .o and .a files")),
-        }
-    }
-
-    fn find(&mut self, glob: String, pattern: &Template) -> Result<Vec<PathBuf>, Error> {
-        if let Some(found) = self.found.get(&glob) {
-            return Ok(found.clone());
-        }
-        let mut found = self.globs.find(self.root, &glob, &pattern.place)?;
-        found.retain(|file| {
-            !["h", "hh", "hpp", "hxx"].contains(&extension_of(file).as_str())
-                && !self.root.join(file).is_dir()
-        });
-        Ok(self.found.entry(glob).or_insert(found).clone())
     }
 
     fn check_run_paths(&self, layers: &[&Layer], setup: &Setup) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use trimaran_config::{Declared, FILE_NAME, Input, RESULTS, RunSettings, Template};
+use trimaran_config::{Declared, FILE_NAME, Input, RESULTS, RunSettings, SourceSet, Template};
 use trimaran_producers::Case;
 
 use crate::{Copied, Ingredients};
@@ -39,6 +39,8 @@ pub struct Setup {
     pub copies: Vec<Copied>,
     /// More arguments for its front end.
     pub frontend_args: Vec<Template>,
+    /// The globs of `sources`, which are expanded again once a front end has run.
+    pub(crate) source_sets: Vec<SourceSet>,
     pub(crate) build_timeout: Option<Duration>,
     pub(crate) run: RunSettings,
 }

@@ -1,9 +1,12 @@
 //! Globs that find files: `*` stays within a folder, and `**` crosses folders.
 
+mod stamps;
+
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use globset::GlobBuilder;
 use regex::Regex;
@@ -11,6 +14,7 @@ use trimaran_config::{Error, Place, Template};
 use trimaran_files::paths;
 use walkdir::{DirEntry, WalkDir};
 
+use self::stamps::Stamps;
 use super::substrings::SubstringIndex;
 
 /// Sorting a tree's index costs about as much as this many plain searches.
@@ -33,6 +37,7 @@ struct Walk {
 #[derive(Default)]
 struct Tree {
     paths: Vec<PathBuf>,
+    stamps: Stamps,
     searches: usize,
     index: Option<SubstringIndex>,
 }
@@ -50,6 +55,26 @@ impl Globs {
         root: &Path,
         pattern: &str,
         place: &Place,
+    ) -> Result<Vec<PathBuf>, Error> {
+        self.search(root, pattern, place, |_| true)
+    }
+
+    /// As [`find_files`]. It only walks again if one of the folders has changed.
+    pub fn find_now(
+        &mut self,
+        root: &Path,
+        pattern: &str,
+        place: &Place,
+    ) -> Result<Vec<PathBuf>, Error> {
+        self.search(root, pattern, place, |tree| tree.stamps.are_current())
+    }
+
+    fn search(
+        &mut self,
+        root: &Path,
+        pattern: &str,
+        place: &Place,
+        is_usable: fn(&Tree) -> bool,
     ) -> Result<Vec<PathBuf>, Error> {
         let (start, rest) = split_at_first_wildcard(pattern);
         let start = paths::tidy(&root.join(start));
@@ -70,13 +95,10 @@ impl Globs {
             with_hidden: rest.starts_with('.') || rest.contains("/."),
         };
         let tree = match self.trees.entry(walk) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let paths = new.key().paths(place)?;
-                new.insert(Tree {
-                    paths,
-                    ..Tree::default()
-                })
+            Entry::Occupied(known) if is_usable(known.get()) => known.into_mut(),
+            other => {
+                let tree = other.key().tree(place)?;
+                other.insert_entry(tree).into_mut()
             }
         };
         let mut found = tree.candidates(&rest);
@@ -92,7 +114,7 @@ impl Globs {
 }
 
 impl Walk {
-    fn paths(&self, place: &Place) -> Result<Vec<PathBuf>, Error> {
+    fn tree(&self, place: &Place) -> Result<Tree, Error> {
         let is_visible = |entry: &DirEntry| {
             self.with_hidden || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
@@ -101,10 +123,16 @@ impl Walk {
             .max_depth(self.depth)
             .follow_links(true)
             .sort_by_file_name();
-        let mut found = Vec::new();
+        let (mut tree, started) = (Tree::default(), SystemTime::now());
+        tree.stamps.add(&self.start, started);
         for entry in walk.into_iter().filter_entry(is_visible) {
             let path = match entry {
-                Ok(entry) => entry.into_path(),
+                Ok(entry) => {
+                    if entry.file_type().is_dir() && entry.depth() < self.depth {
+                        tree.stamps.add(entry.path(), started);
+                    }
+                    entry.into_path()
+                }
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 // A broken symlink only matters if it matches, and reading it will then say so.
                 Err(error) => match error.path().filter(|path| path.is_symlink()) {
@@ -112,9 +140,10 @@ impl Walk {
                     None => return Err(place.error(error.to_string())),
                 },
             };
-            found.extend(path.strip_prefix(&self.start).map(Path::to_owned));
+            tree.paths
+                .extend(path.strip_prefix(&self.start).map(Path::to_owned));
         }
-        Ok(found)
+        Ok(tree)
     }
 }
 
@@ -233,11 +262,27 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_search_for_now_sees_each_change_however_soon_it_comes() {
+        let root = tempfile::tempdir().unwrap();
+        let (root, place) = (root.path(), Document::new("", "").place(0..0));
+        fs::create_dir(root.join("gen")).unwrap();
+        let mut globs = Globs::default();
+        for name in ["gen/a.c", "gen/b.c", "c.c"] {
+            fs::write(root.join(name), "").unwrap();
+            assert_eq!(
+                globs.find_now(root, "**/*.c", &place).unwrap(),
+                [Path::new(name)]
+            );
+            fs::remove_file(root.join(name)).unwrap();
+        }
+    }
+
     fn indexed(names: impl Iterator<Item = String>) -> Tree {
         Tree {
             paths: names.map(PathBuf::from).collect(),
             searches: SEARCHES_BEFORE_INDEX - 1,
-            index: None,
+            ..Tree::default()
         }
     }
 
