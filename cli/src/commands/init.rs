@@ -1,15 +1,19 @@
 //! `trimaran init`.
 
+mod clues;
+mod proposal;
+mod survey;
+
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use trimaran_config::FILE_NAME;
 
+use self::proposal::Proposal;
 use crate::output;
 use crate::problem::{OK, Outcome, Problem};
 
-const CONFIG: &str = include_str!("../../templates/trimaran.toml");
 const GITHUB: &str = include_str!("../../templates/github.yml");
 const GITLAB: &str = include_str!("../../templates/gitlab.yml");
 
@@ -34,8 +38,11 @@ enum System {
 
 pub fn run(args: &Args) -> Outcome {
     let Some(system) = args.ci else {
-        create(FILE_NAME, CONFIG)?;
-        output::say("next: run `trimaran matrix`, or name your own compiler in a [[suite]]");
+        if write_config()?.found.is_empty() {
+            output::say("next: run `trimaran matrix`, or name your own compiler in a [[suite]]");
+        } else {
+            output::say(format!("next: read {FILE_NAME}, and run `trimaran matrix`"));
+        }
         return Ok(OK);
     };
     // Another pipeline may have no stage called `test`, but each has `.post`.
@@ -49,7 +56,7 @@ pub fn run(args: &Args) -> Outcome {
     if Path::new(FILE_NAME).symlink_metadata().is_ok() {
         output::say(format!("kept {FILE_NAME}"));
     } else {
-        create(FILE_NAME, CONFIG)?;
+        write_config()?;
     }
     output::say(format!(
         "next: set {SOURCE_VARIABLE} in {file} to Trimaran's Git URL"
@@ -66,6 +73,19 @@ pub fn run(args: &Args) -> Outcome {
         ));
     }
     Ok(OK)
+}
+
+/// Writes the config that fits the tests in the current folder, and says what is left to do in it.
+fn write_config() -> Result<Proposal, Problem> {
+    let proposal = Proposal::for_project(Path::new("."));
+    create(FILE_NAME, &proposal.config)?;
+    for found in &proposal.found {
+        output::say(format!("found {found}"));
+    }
+    for task in &proposal.to_do {
+        output::say(format!("to do: {task}"));
+    }
+    Ok(proposal)
 }
 
 fn has_other_gitlab_jobs() -> bool {

@@ -14,15 +14,19 @@ fn the_config_works_as_it_stands() {
 
 #[test]
 fn the_commented_examples_work_too() {
-    let project = Project::new(&[
+    let project = Project::new(&[]);
+    project.run("init").exits(0);
+    for (file, text) in [
         ("mycc", "#!/bin/sh\ncat \"$2\"\n"),
         ("runtime/runtime.c", "int unused;\n"),
         ("tests/a.my", HELLO_LL),
         ("tests/a.expected", "hello\n"),
         ("tests/upper_case.my", HELLO_LL),
         ("tests/upper_case.expected", "HELLO\n"),
-    ]);
-    project.run("init").exits(0);
+    ] {
+        project.write(file, text);
+    }
+    project.shell("chmod +x mycc").exits(0);
     // Prose has a space after its `#`, and settings have none. zig need not be on the PATH.
     project
         .shell(r"sed -i -e '/^#cc = .zig/d' -e 's/^#\([[a-z]\)/\1/' trimaran.toml")
@@ -146,4 +150,50 @@ fn gitlabs_jobs_fit_into_any_pipeline_and_their_artifacts_under_its_limit() {
     let prune = "(cd .trimaran/failed/a* && truncate -s 50M one && truncate -s 60M two) &&
         PROJECT_FOLDER=. bash -eo pipefail prune >&2 && ls .trimaran/failed/a*";
     assert_eq!(project.shell(prune).exits(0).stdout, "one\nstdout\n");
+}
+
+#[test]
+fn it_finds_where_the_tests_keep_what_they_expect() {
+    let commented = format!("{HELLO_C}\n// Output: hello\n");
+    let results = r#"{"x/a.c": {"return_code": 0, "stdout": "hello\n"}}"#;
+    for (files, proposed) in [
+        (
+            &[("tests/x/a.c", &*commented)][..],
+            r#"expected = { pattern = "// Output: ?(.*)" }"#,
+        ),
+        (
+            &[("tests/x/a.c", HELLO_C), ("tests/x/a.out", "hello\n")],
+            r#"expected = "{dir}/{stem}.out""#,
+        ),
+        (
+            &[("tests/x/a.c", HELLO_C), ("all.json", results)],
+            r#"pointer = "/{file}/return_code", relative-to = "tests""#,
+        ),
+    ] {
+        let project = Project::new(files);
+        project.run("init").exits(0).says("found 1 of tests/**/*.c");
+        assert!(
+            project.read("trimaran.toml").contains(proposed),
+            "{proposed}"
+        );
+        project
+            .matrix(NATIVE)
+            .exits(0)
+            .judges("tests/x/a.c", &["passed"]);
+    }
+}
+
+#[test]
+fn a_compiler_with_a_build_system_gets_a_suite_for_its_tests_and_is_told_what_is_left() {
+    let project = Project::new(&[
+        ("Cargo.toml", ""),
+        ("CMakeLists.txt", ""),
+        ("tests/a/main.my", ""),
+        ("tests/a/expected.txt", ""),
+    ]);
+    let ran = project.run("init").exits(0);
+    ran.says("found 1 of tests/**/main.my")
+        .says("to do: in `frontend`");
+    assert!(!project.read("trimaran.toml").contains("project ="));
+    project.run("matrix --list").exits(2).says("your-compiler");
 }
