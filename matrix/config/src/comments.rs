@@ -35,7 +35,8 @@ pub fn layers_in(name: &str, source: &[u8], table: &TargetTable) -> Result<Vec<L
             let place = Document::within(name, &line, number, miss.offset).place(0..0);
             let kind = ErrorKind::NearMiss { key: miss.key };
             return Err(place.error(kind).help(format!(
-                "write `{}`, or give it in trimaran.toml. If it is only a comment, take its `@` away",
+                "write `{}`, or give it in trimaran.toml. If it is only a comment, take its `@` away\n\
+                 help: if such lines are another tool's, write `comments = false` in the suite",
                 miss.mended
             )));
         }

@@ -56,6 +56,8 @@ impl Survey {
             let folders = file.ancestors().skip(1);
             if let Some(folder) = folders.filter(|folder| holds_tests(folder)).last()
                 && !NO_SOURCES.contains(&extension_of(file).as_str())
+                // `a.c.tags` belongs to `a.c`.
+                && !(file.with_extension("").extension().is_some() && self.files.contains(&file.with_extension("")))
                 && let Some(extension) = file.extension()
             {
                 let kinds = by_folder.entry(folder).or_default();

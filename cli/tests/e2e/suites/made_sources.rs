@@ -25,6 +25,9 @@ fn they_are_found_in_a_clean_tree_and_old_ones_are_not() {
 fn a_glob_that_still_finds_nothing_is_no_expected_failure() {
     let settings = "sources = ['gen/*.c']\nxfail = 'why'\nxfail-on = ['compile', 'link']";
     let project = scripted(settings, &[("a.my", "cat hello.ir")]);
-    let ran = project.matrix(NATIVE).says("`gen/*.c` matches no file");
-    ran.judges("a.my", &["failed:toolchain"]);
+    let ran = project
+        .matrix(NATIVE)
+        .says("UNTRUSTED")
+        .says("`gen/*.c` matches no file");
+    ran.judges("a.my", &["error:toolchain"]);
 }
