@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use trimaran_config::TargetChoice;
-use trimaran_sysroots::{Registry, Sysroot};
+use trimaran_sysroots::{Registered, Registry, Sysroot};
 use trimaran_targets::{Target, TargetName};
 
 use crate::output;
@@ -16,6 +16,12 @@ pub enum Action {
     List,
     /// Register a folder, or unpack a .tar, .tar.gz or .tar.xz, as a target's sysroot
     Add { target: String, path: PathBuf },
+    /// Add Debian packages and their dependencies to a target's sysroot, without root
+    Install {
+        target: String,
+        #[arg(required = true, value_name = "PACKAGE")]
+        packages: Vec<String>,
+    },
     /// Forget a target's sysroot. Only what Trimaran unpacked is deleted
     Remove { target: String },
 }
@@ -24,6 +30,7 @@ pub fn run(action: &Action) -> Outcome {
     match action {
         Action::List => list()?,
         Action::Add { target, path } => add(target.parse()?, path)?,
+        Action::Install { target, packages } => install(target.parse()?, packages)?,
         Action::Remove { target } => remove(target.parse()?)?,
     }
     Ok(OK)
@@ -87,6 +94,25 @@ fn add(name: TargetName, path: &Path) -> Result<(), Problem> {
             "warning: {} is an absolute link, so it leads out of the sysroot. Make such links \
              relative, or add a tarball of the folder, in whose copy Trimaran does that",
             link.display()
+        ));
+    }
+    Ok(())
+}
+
+fn install(name: TargetName, packages: &[String]) -> Result<(), Problem> {
+    trimaran_process::catch_interrupts()?;
+    let installed = registry()?.install(name, packages)?;
+    let Registered {
+        target, sysroot, ..
+    } = &installed.registered;
+    let (names, folder) = (packages.join(", "), sysroot.path.display());
+    output::say(match installed.unpacked {
+        0 => format!("{target}: {folder} already has {names}"),
+        count => format!("{target}: unpacked {count} packages for {names} into {folder}"),
+    });
+    if name.candidates().len() > 1 {
+        output::say(format!(
+            "These are for glibc, so build with --target {target}"
         ));
     }
     Ok(())

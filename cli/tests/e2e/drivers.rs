@@ -1,6 +1,9 @@
 //! The three C drivers, the link recipe, and what happens when a tool is missing or broken.
 
+mod cxx;
 mod flags;
+mod sources;
+mod wrappers;
 
 use std::path::PathBuf;
 
@@ -13,7 +16,7 @@ const DRIVERS: [&str; 3] = [
 ];
 
 pub fn zig() -> PathBuf {
-    trimaran_toolchain::install::installed().expect("`trimaran setup` has run")
+    trimaran_sysroots::install::installed().expect("`trimaran setup` has run")
 }
 
 /// A project on a machine that has only these programs, and no zig of Trimaran's own.

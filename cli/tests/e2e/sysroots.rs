@@ -1,5 +1,7 @@
 //! `trimaran sysroot`, with Debian's zlib for arm64.
 
+mod packages;
+
 use std::path::Path;
 
 use crate::drivers::zig;

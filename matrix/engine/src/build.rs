@@ -1,32 +1,33 @@
 //! From what a front end gave to an executable.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use trimaran_config::Codegen;
-use trimaran_context::warnings_in;
+use trimaran_context::{Error, warnings_in};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::{DriverKind, other_machine};
 use trimaran_targets::{ObjectFormat, Profile};
 use trimaran_toolchain::{
-    Artifact, LinkFlags, Linking, ObjectFile, Toolchain, check_program, needs_unwinder,
+    Artifact, LinkFlags, Linking, ObjectFile, Runtime, Toolchain, check_program, is_cxx,
+    is_of_cxx_library,
 };
 use trimaran_worker::{Linkers, Product, Retarget};
 
 use crate::Engine;
-use crate::objects::SharedObject;
+use crate::objects::{SharedObject, has_cxx_code};
 
 /// What goes into a program beside its own code.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Ingredients {
-    /// C, assembly, IR, objects and archives, from the root.
+    /// C, C++, assembly, IR, objects and archives, from the root.
     pub sources: Vec<PathBuf>,
     /// Flags for the C driver.
     pub cflags: Vec<String>,
-    /// The same for C++.
+    /// More flags for C++, which also gets those of `cflags` that are not about C alone.
     pub cxxflags: Vec<String>,
     /// More flags for some of the `sources`.
     pub source_flags: BTreeMap<PathBuf, Vec<String>>,
@@ -146,15 +147,28 @@ impl Engine {
 
         let own_file = own.iter().map(|own| ObjectFile::InMemory(&own.bytes));
         let objects: Vec<_> = own_file.chain(others.iter().map(|o| o.file())).collect();
-        let unwinds = own.iter().any(|own| needs_unwinder(&own.bytes))
-            || others.iter().any(|other| other.unwinds);
-        let linked = job.toolchain.link(Linking {
-            objects: &objects,
-            flags: &link_flags(job, self.root(), unwinds),
-            strip,
-            is_transient: matches!(job.purpose, Purpose::Cell | Purpose::Running),
-            timeout: job.timeout,
-        });
+        let own_needs = own.iter().map(|own| Runtime::needed_by(&own.bytes));
+        let needs = own_needs.chain(others.iter().map(|other| other.needs));
+        let needs = needs.max().unwrap_or_default();
+        let link = |needs| {
+            job.toolchain.link(Linking {
+                objects: &objects,
+                flags: &link_flags_with(job, self.root(), needs),
+                strip,
+                is_transient: matches!(job.purpose, Purpose::Cell | Purpose::Running),
+                timeout: job.timeout,
+            })
+        };
+        let linked = match link(needs) {
+            // One of `libs` holds C++.
+            Err(Error::Failed { log, .. })
+                if needs < Runtime::Cxx
+                    && undefined_symbols(&log).into_iter().any(is_of_cxx_library) =>
+            {
+                link(Runtime::Cxx)
+            }
+            linked => linked,
+        };
         let linked = linked.map_err(|error| {
             self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
         })?;
@@ -242,8 +256,31 @@ fn ready_made(job: Job, program: &[u8]) -> Result<Built, Failure> {
     })
 }
 
+/// The flags of a link whose code needs an unwinder at most.
 pub(crate) fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
-    let Ingredients { cflags, stack, .. } = job.ingredients;
+    let needs = if unwinds {
+        Runtime::Unwinder
+    } else {
+        Runtime::None
+    };
+    link_flags_with(job, root, needs)
+}
+
+fn link_flags_with(job: Job, root: &Path, needs: Runtime) -> LinkFlags {
+    let Ingredients {
+        cxxflags,
+        source_flags,
+        sources,
+        stack,
+        ..
+    } = job.ingredients;
+    let mut cflags = job.ingredients.cflags.clone();
+    let mut others = sources.iter().chain(&job.unit.parts);
+    if job.unit.with_pieces().any(has_cxx_code) || others.any(|source| is_cxx(source)) {
+        cflags.extend_from_slice(cxxflags);
+    }
+    let of_sources: BTreeSet<&Vec<String>> = source_flags.values().collect();
+    cflags.extend(of_sources.into_iter().flatten().cloned());
     let (target, is_zig) = (
         &job.toolchain.target,
         job.toolchain.driver.kind == DriverKind::Zig,
@@ -253,12 +290,9 @@ pub(crate) fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
     if job.unit.runtime.is_some() && !is_zig {
         libs.push("-Wl,--gc-sections".into());
     }
-    // clang and gcc always offer an unwinder. zig builds one, which takes a while, when asked.
-    if unwinds && is_zig {
-        libs.push("unwind".into());
-    }
+    libs.extend(job.toolchain.library_for(needs).map(String::from));
     libs.extend(stack.and_then(|size| target.stack_flag(size)));
-    LinkFlags::new(cflags, &libs, root, job.purpose == Purpose::Shipping)
+    LinkFlags::new(&cflags, &libs, root, job.purpose == Purpose::Shipping)
 }
 
 /// The names in lld's and GNU ld's complaints.

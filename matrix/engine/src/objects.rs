@@ -1,38 +1,19 @@
 //! Code generation: IR through LLVM's workers, and C through the driver.
 
-use std::ffi::OsStr;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod shared;
 
-use trimaran_cache::{Action, Digest, Key, Snapshot};
+use trimaran_cache::{Action, Digest, Snapshot};
 use trimaran_config::Codegen;
-use trimaran_context::{ScratchFolder, warnings_in};
+use trimaran_context::warnings_in;
 use trimaran_files::paths::folder_of;
 use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::DriverKind;
-use trimaran_toolchain::{Artifact, Compilation, IrFlags, ObjectFile, Source, needs_unwinder};
+use trimaran_toolchain::{Artifact, Compilation, IrFlags, Source, flags_for_cxx, is_cxx};
 use trimaran_worker::{Compiled, Ir, Part, Product, Refusal, Retarget};
 
 use crate::{Engine, Ingredients, Job};
-
-/// An object that is made once in a run, however many programs link it.
-pub(crate) struct SharedObject {
-    pub path: PathBuf,
-    digest: Option<Digest>,
-    pub cached: bool,
-    pub headers: Vec<PathBuf>,
-    pub warnings: Vec<String>,
-    pub unwinds: bool,
-    _folder: ScratchFolder,
-}
-
-impl SharedObject {
-    pub fn file(&self) -> ObjectFile<'_> {
-        ObjectFile::OnDisk(&self.path, self.digest)
-    }
-}
+pub(crate) use shared::SharedObject;
 
 impl Engine {
     /// The object of the program's own code.
@@ -73,7 +54,7 @@ impl Engine {
     fn generate(&self, job: Job, assembly: bool) -> Result<Artifact, Failure> {
         let unit = job.unit;
         check_pointer_width(job)?;
-        let mut cflags = job.ingredients.cflags.clone();
+        let mut cflags = compiler_flags(job);
         let result = match (&unit.code, job.ingredients.codegen) {
             (Code::ForDriver, _) => compile(job, Source::File(&unit.source), &cflags, assembly),
             (Code::Object(bytes), _) if !assembly => Ok(Artifact::cached(bytes.clone())),
@@ -121,7 +102,7 @@ impl Engine {
         let (compiled, cached) = self.ask_llvm(job, ir, product).map_err(Failure::of_llvm)?;
         Ok(Artifact {
             cached,
-            warnings: compiled.warnings,
+            warnings: warnings_for(ir.name, compiled.warnings),
             ..Artifact::fresh(compiled.bytes)
         })
     }
@@ -204,95 +185,35 @@ impl Engine {
             assembly,
         )
     }
+}
 
-    /// The objects of all that is not the program's alone, with archives last.
-    pub(crate) fn shared_objects(&self, job: Job) -> Result<Vec<Arc<SharedObject>>, Failure> {
-        let Job { unit, .. } = job;
-        let mut objects = Vec::new();
-        if unit.shared {
-            self.check_flags(job)?;
-            objects.push(self.share(job, ("own", unit.source.as_os_str()), || {
-                self.generate(job, false)
-            })?);
-        }
-        let runtime = unit.runtime.map_or(&[][..], |runtime| runtime.files);
-        if let [(name, code), beside @ ..] = runtime {
-            let source = Source::Text {
-                name,
-                bytes: code.as_bytes(),
-                beside,
-            };
-            let cflags = ["-ffunction-sections", "-fdata-sections"].map(String::from);
-            let make = || compile(job, source, &cflags, false).map_err(|f| blame(name, f));
-            objects.push(self.share(job, ("runtime", name.as_ref()), make)?);
-        }
-
-        let root = &self.context.root;
-        let mut sources = job.ingredients.sources.iter().collect::<Vec<_>>();
-        let is_listed = |part: &Path| {
-            job.ingredients
-                .sources
-                .iter()
-                .any(|s| root.join(s) == root.join(part))
-        };
-        sources.extend(unit.parts.iter().filter(|part| !is_listed(part)));
-        sources.sort_by_key(|source| extension_of(source) == "a");
-        for source in sources {
-            let name = source.display().to_string();
-            let make = || self.source_object(job, source).map_err(|f| blame(&name, f));
-            objects.push(self.share(job, ("source", source.as_os_str()), make)?);
-        }
-        Ok(objects)
+/// The user's flags for the unit's own language.
+fn compiler_flags(job: Job) -> Vec<String> {
+    let Ingredients {
+        cflags, cxxflags, ..
+    } = job.ingredients;
+    if has_cxx_code(job.unit) {
+        flags_for_cxx(cflags, cxxflags)
+    } else {
+        cflags.clone()
     }
+}
 
-    fn source_object(&self, job: Job, source: &Path) -> Result<Artifact, Failure> {
-        let root = &self.context.root;
-        if matches!(extension_of(source).as_str(), "a" | "o") {
-            let bytes = fs::read(root.join(source)).map_err(|error| {
-                Failure::new(Step::Codegen, FailureKind::Toolchain, error.to_string())
-            })?;
-            return Ok(Artifact::cached(bytes));
-        }
-        let unit = &Unit::read(root, source)?;
-        self.generate(Job { unit, ..job }, false)
+pub(crate) fn has_cxx_code(unit: &Unit) -> bool {
+    match unit.code {
+        Code::ForDriver => is_cxx(&unit.source),
+        Code::Text(_) => is_cxx(unit.name.as_ref()),
+        _ => false,
     }
+}
 
-    fn share(
-        &self,
-        job: Job,
-        what: (&str, &OsStr),
-        make: impl FnOnce() -> Result<Artifact, Failure>,
-    ) -> Result<Arc<SharedObject>, Failure> {
-        let Ingredients {
-            cflags,
-            codegen,
-            pointer_widths,
-            ..
-        } = job.ingredients;
-        // A runtime is compiled with none of the user's settings.
-        let settings = (what.0 != "runtime").then_some((cflags, *codegen as u8, pointer_widths));
-        let key = Key::new(
-            "shared",
-            (what, settings, &job.toolchain.target, job.profile),
-        );
-        self.shared.get(key, || {
-            let object = make()?;
-            let no_scratch = |error| Failure::of_scratch(Step::Codegen, error);
-            let folder = self.context.scratch().map_err(no_scratch)?;
-            let is_archive = object.bytes.starts_with(b"!<");
-            let path = folder.join(if is_archive { "shared.a" } else { "shared.o" });
-            fs::write(&path, &object.bytes).map_err(no_scratch)?;
-            Ok(Arc::new(SharedObject {
-                path,
-                digest: ObjectFile::InMemory(&object.bytes).digest(),
-                unwinds: needs_unwinder(&object.bytes),
-                cached: object.cached,
-                headers: object.headers,
-                warnings: object.warnings,
-                _folder: folder,
-            }))
-        })
-    }
+/// Files with equal IR share an entry in the cache, whose warnings name the first of them.
+pub(crate) fn warnings_for(name: &str, warnings: Vec<String>) -> Vec<String> {
+    let rename = |warning: String| match warning.split_once(": warning: ") {
+        Some((_, text)) => format!("{name}: warning: {text}"),
+        None => warning,
+    };
+    warnings.into_iter().map(rename).collect()
 }
 
 fn compile(
@@ -309,11 +230,6 @@ fn compile(
         timeout: job.timeout,
     });
     compiled.map_err(|error| Failure::of_tool(Step::Codegen, "the C compiler", error))
-}
-
-fn blame(name: &str, mut failure: Failure) -> Failure {
-    failure.message = format!("{name}: {}", failure.message);
-    failure.not_a_rejection()
 }
 
 /// IR has the size of a pointer baked in. On the wrong target it would link and miscompile.

@@ -4,10 +4,12 @@
 
 #![warn(missing_docs)]
 
+mod apt;
 mod driver;
 mod find;
 pub mod install;
 mod machine;
+mod packages;
 mod registry;
 mod sysroot;
 mod tarball;
@@ -15,5 +17,6 @@ mod tarball;
 pub use driver::{Driver, DriverKind, files_named_by, in_english};
 pub use find::{Drivers, Missing};
 pub use machine::other_machine;
+pub use packages::{Installed, PackageError};
 pub use registry::{Registered, Registry, RegistryError};
 pub use sysroot::{Sysroot, Unfit};

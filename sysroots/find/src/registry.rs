@@ -1,7 +1,7 @@
 //! The sysroots that `trimaran sysroot add` made known.
 //!
 //! Each has its target's name in one folder. A symbolic link there leads to a folder of the
-//! user's, and a real folder is a tarball that Trimaran unpacked.
+//! user's, and a real folder is what Trimaran unpacked: a tarball, or packages.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub struct RegistryError {
 
 /// The user's registered sysroots.
 pub struct Registry {
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
 }
 
 /// One entry of the registry.
@@ -81,13 +81,23 @@ impl Registry {
             tarball::unpack(&path, &new)?
         };
         let target = target_for(name, &new).map_err(io::Error::other)?;
+        self.replace(&target, &new, staging.path())
+    }
+
+    /// Makes `new`, which is in the folder `staging`, the target's entry.
+    pub(crate) fn replace(
+        &self,
+        target: &Target,
+        new: &Path,
+        staging: &Path,
+    ) -> io::Result<Registered> {
         let entry = self.folder.join(target.base_name());
         // The old entry goes away with the staging folder, whose removal follows no link.
-        if renameat_with(CWD, &new, CWD, &entry, RenameFlags::EXCHANGE).is_err() {
-            let _ = fs::rename(&entry, staging.path().join("old"));
-            fs::rename(&new, &entry)?;
+        if renameat_with(CWD, new, CWD, &entry, RenameFlags::EXCHANGE).is_err() {
+            let _ = fs::rename(&entry, staging.join("old"));
+            fs::rename(new, &entry)?;
         }
-        self.get(&target).ok_or(io::ErrorKind::NotFound.into())
+        self.get(target).ok_or(io::ErrorKind::NotFound.into())
     }
 
     /// Deletes what Trimaran unpacked. Of a user's folder, only the link to it goes.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef};
 use serde::{Deserialize, Serialize};
-use trimaran_targets::{Platform, Target};
+use trimaran_targets::{GlibcVersion, Platform, Target};
 
 use crate::machine::other_machine;
 
@@ -85,6 +85,27 @@ impl Sysroot {
             Platform::Musl
         };
         holds("crt1.o").then_some(platform)
+    }
+
+    /// The glibc that its programs run with: its own, or else the system's for the target.
+    pub fn glibc_version(&self, target: &Target) -> Option<GlibcVersion> {
+        let host = target.is_native().then(|| Sysroot::new("/".into(), target));
+        let others = host.into_iter().chain(Sysroot::of_distribution(target));
+        let sysroots = [self.clone()].into_iter().chain(others);
+        let mut folders = sysroots.flat_map(|sysroot| sysroot.include_folders());
+        let header = folders.find_map(|it| fs::read_to_string(it.join("features.h")).ok())?;
+        let value_of = |name| {
+            header.lines().find_map(
+                |line| match line.split_whitespace().collect::<Vec<_>>()[..] {
+                    ["#define", defined, value] if defined == name => value.parse().ok(),
+                    _ => None,
+                },
+            )
+        };
+        Some(GlibcVersion {
+            major: value_of("__GLIBC__")?,
+            minor: value_of("__GLIBC_MINOR__")?,
+        })
     }
 
     /// Says why this holds nothing that the target's machine could use.

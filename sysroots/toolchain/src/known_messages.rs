@@ -32,7 +32,7 @@ const TABLE: &[KnownMessage] = &[
     ),
     hint(
         "TOOL (unable to find .*library|cannot find -l)",
-        "a library must be built for each target: give its folder with `-L`, or register a sysroot that has it with `trimaran sysroot add`",
+        "a library must be built for each target: give its folder with `-L`, or get it with `trimaran sysroot install` or `trimaran sysroot add`",
     ),
     hint(
         "UNDEFINED (_Unwind_|__gcc_personality)",
@@ -40,7 +40,7 @@ const TABLE: &[KnownMessage] = &[
     ),
     hint(
         "UNDEFINED (__cxa_|__gxx_personality|operator (new|delete)|std::)",
-        "the program needs a C++ library: add \"c++\" to `libs` with zig, or \"stdc++\" with clang or gcc. zig's is LLVM's, and does not serve code that was compiled for GNU's",
+        "code that was compiled for another C++ library does not link. zig has LLVM's libc++, and clang and gcc have GNU's libstdc++",
     ),
     hint(
         "UNDEFINED (__(a|hwa|m|t|ub)san_|__gcov_|llvm_gcda_|__llvm_profile)",

@@ -9,7 +9,7 @@ use trimaran_files::extension_of;
 use trimaran_targets::ObjectFormat;
 
 use crate::flags::{Flag, parse};
-use crate::{DriverKind, Error, LinkFlags, Toolchain};
+use crate::{DriverKind, Error, LinkFlags, Toolchain, needs_unwinder};
 
 /// How the symbols of a C++ library start: its personality, its ABI's functions, `new` and
 /// `delete`, and the functions, tables and types of `std` and of the ABI's own namespace.
@@ -54,6 +54,45 @@ const C_WARNINGS: &[&str] = &[
     "strict-prototypes",
 ];
 
+/// What code needs beside the C library. Each includes those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runtime {
+    /// Nothing.
+    #[default]
+    None,
+    /// An unwinder.
+    Unwinder,
+    /// The C++ library.
+    Cxx,
+}
+
+impl Runtime {
+    /// What an object or an archive needs.
+    pub fn needed_by(bytes: &[u8]) -> Runtime {
+        if needs_cxx_library(bytes) {
+            Runtime::Cxx
+        } else if needs_unwinder(bytes) {
+            Runtime::Unwinder
+        } else {
+            Runtime::None
+        }
+    }
+}
+
+/// Whether a symbol, as a linker's message spells it, is one of the C++ library's.
+pub fn is_of_cxx_library(symbol: &str) -> bool {
+    let marks = [
+        "__cxa_",
+        "__cxxabiv1",
+        "__dynamic_cast",
+        "__gxx_",
+        "operator delete",
+        "operator new",
+        "std::",
+    ];
+    marks.iter().any(|mark| symbol.contains(mark))
+}
+
 /// Whether a file's extension says that it is C++.
 pub fn is_cxx(path: &Path) -> bool {
     ["cc", "cpp", "cxx"].contains(&extension_of(path).as_str())
@@ -78,7 +117,7 @@ pub fn flags_for_cxx(cflags: &[String], cxxflags: &[String]) -> Vec<String> {
 }
 
 /// Whether an object or an archive uses a symbol that the C++ library defines.
-pub fn needs_cxx_library(bytes: &[u8]) -> bool {
+fn needs_cxx_library(bytes: &[u8]) -> bool {
     let holds = |text: &&str| memmem::find(bytes, text.as_bytes()).is_some();
     if !["_Z", "__cxa_", "__gxx_", "__dynamic_cast"]
         .iter()
@@ -108,8 +147,18 @@ pub(crate) fn named_language(arguments: &[String]) -> Option<&str> {
 }
 
 impl Toolchain {
+    /// The flag that links a runtime, where the driver needs one.
+    pub fn library_for(&self, runtime: Runtime) -> Option<&'static str> {
+        match runtime {
+            Runtime::Cxx => Some(self.cxx_library()),
+            // clang and gcc always offer an unwinder. zig builds one, which takes a while, when asked.
+            Runtime::Unwinder if self.driver.kind == DriverKind::Zig => Some("-lunwind"),
+            Runtime::Unwinder | Runtime::None => None,
+        }
+    }
+
     /// The flag that links the driver's C++ library.
-    pub fn cxx_library(&self) -> &'static str {
+    pub(crate) fn cxx_library(&self) -> &'static str {
         let is_macos = self.target.system().object_format == ObjectFormat::MachO;
         if self.driver.kind == DriverKind::Zig || is_macos {
             "-lc++"

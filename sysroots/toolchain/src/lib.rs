@@ -20,7 +20,7 @@ mod wrapper;
 pub use compile::{Compilation, Source};
 pub use flags::{IrFlags, LinkFlags, split_header_folders};
 pub use known_messages::{KnownMessage, known_messages};
-pub use language::{flags_for_cxx, is_cxx, needs_cxx_library};
+pub use language::{Runtime, flags_for_cxx, is_cxx, is_of_cxx_library};
 pub use link::{Linking, Names, ObjectFile, check_program, needs_unwinder};
 pub use probe::PROBE_OUTPUT;
 pub use toolchain::{Artifact, Toolchain};

@@ -22,8 +22,27 @@ const MOST_ENTRIES: usize = 1_000_000;
 /// tarball wraps everything in.
 pub(crate) fn unpack(tarball: &Path, into: &Path) -> io::Result<PathBuf> {
     fs::create_dir(into)?;
-    let mut archive = Archive::new(decompressed(tarball)?);
     let mut links = Links::default();
+    extract_all(tarball, into, &mut links, &[])?;
+    let wrapper = wrapper(into, &links)?;
+    let top = into.join(&wrapper);
+    links.below(&wrapper).create_in(&top)?;
+    Ok(top)
+}
+
+/// Unpacks packages over each other into a new folder, without their documentation.
+pub(crate) fn unpack_packages(tarballs: &[PathBuf], into: &Path) -> io::Result<()> {
+    const SKIPPED: &[&str] = &["./usr/share/doc", "./usr/share/locale", "./usr/share/man"];
+    fs::create_dir(into)?;
+    let mut links = Links::default();
+    for tarball in tarballs {
+        extract_all(tarball, into, &mut links, SKIPPED)?;
+    }
+    links.create_in(into)
+}
+
+fn extract_all(tarball: &Path, into: &Path, links: &mut Links, skipped: &[&str]) -> io::Result<()> {
+    let mut archive = Archive::new(decompressed(tarball)?);
     let mut bytes = 0u64;
     for (count, entry) in archive.entries()?.enumerate() {
         let mut entry = entry.map_err(damaged)?;
@@ -38,16 +57,14 @@ pub(crate) fn unpack(tarball: &Path, into: &Path) -> io::Result<PathBuf> {
             return Err(io::ErrorKind::Interrupted.into());
         }
         let name = entry.path()?.into_owned();
-        extract(&mut entry, &name, into, &mut links).map_err(|error| at_entry(&name, error))?;
+        if !skipped.iter().any(|folder| name.starts_with(folder)) {
+            extract(&mut entry, &name, into, links).map_err(|error| at_entry(&name, error))?;
+        }
     }
     // The checksum of a compressed stream comes after the last entry.
     let mut rest = archive.into_inner().take(MOST_BYTES);
     io::copy(&mut rest, &mut io::sink()).map_err(damaged)?;
-
-    let wrapper = wrapper(into, &links)?;
-    let top = into.join(&wrapper);
-    links.below(&wrapper).create_in(&top)?;
-    Ok(top)
+    Ok(())
 }
 
 fn decompressed(tarball: &Path) -> io::Result<Box<dyn Read>> {

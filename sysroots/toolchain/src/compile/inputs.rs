@@ -71,6 +71,9 @@ impl Toolchain {
         }
         let mut names = possible_names(&output.read, &folders);
         names.extend(asked);
+        if let Source::Text { beside, .. } = invocation.source {
+            names.extend(beside.iter().map(|(name, _)| name.into()));
+        }
         let mut paths = in_each(&folders, &names);
         paths.extend_from_slice(&output.read);
         // Wherever gcc looks for a header, it first looks for a precompiled one. It passes over one

@@ -47,7 +47,7 @@ impl Invocation<'_> {
 
     pub fn run(&self, product: Product, tripwires: Tripwires) -> Result<Output, Error> {
         let (context, kind) = (&self.toolchain.context, self.toolchain.driver.kind);
-        let is_ir = matches!(self.source, Source::Ir { .. });
+        let is_preprocessed = self.source.is_preprocessed();
         let scratch = context.scratch()?;
         let source = self.place(&scratch)?;
         let names = [
@@ -59,7 +59,7 @@ impl Invocation<'_> {
         let [output, rules, assembler_rules, header] = names.map(|name| scratch.join(name));
 
         let mut command = self.toolchain.command();
-        let tripwires = tripwires.header().filter(|_| !is_ir);
+        let tripwires = tripwires.header().filter(|_| is_preprocessed);
         if let Some(text) = tripwires {
             fs::write(&header, text)?;
             command = command.arg("-include").arg(&header);
@@ -83,7 +83,7 @@ impl Invocation<'_> {
         if product != Product::Assembly {
             command = command.args(["-MD", "-MF"]).arg(&rules);
         }
-        // Generated headers come before any others of their names.
+        // In angle brackets, a generated `math.h` must not take the place of the system's.
         if matches!(
             self.source,
             Source::Text {
@@ -94,7 +94,7 @@ impl Invocation<'_> {
             command = command
                 .arg("-iquote")
                 .arg(&*scratch)
-                .arg("-I")
+                .arg("-idirafter")
                 .arg(&*scratch);
         }
         let mode: &[&str] = match product {
@@ -122,7 +122,7 @@ impl Invocation<'_> {
         let listed = |rules| prerequisites(&fs::read_to_string(rules).unwrap_or_default());
         let exists = |file: &PathBuf| context.root.join(file).is_file();
         let mut read = listed(&rules);
-        let lists_all = is_ir || (!read.is_empty() && read.iter().all(exists));
+        let lists_all = !is_preprocessed || (!read.is_empty() && read.iter().all(exists));
         // GNU as also lists its temporary input, and the source's name without its folder.
         read.extend(listed(&assembler_rules).into_iter().filter(exists));
         read.retain(|file| !context.root.join(file).starts_with(&*scratch));

@@ -240,16 +240,23 @@ impl Source<'_> {
         }
     }
 
-    /// A `.s` file does not pass the preprocessor, which is what reports the files that are read.
+    /// Whether the preprocessor, which is what reports the files that are read, sees it.
+    fn is_preprocessed(&self) -> bool {
+        self.path()
+            .and_then(Path::extension)
+            .is_some_and(|it| it != "s")
+    }
+
+    /// Whether all that it makes the driver read can be known.
     pub(crate) fn reports_its_inputs(&self) -> bool {
         match self {
             Source::Ir {
                 is_self_contained, ..
             } => *is_self_contained,
-            _ => self
-                .path()
-                .and_then(Path::extension)
-                .is_some_and(|it| it != "s"),
+            Source::Text { bytes, .. } if !self.is_preprocessed() => {
+                !scan::assembly_may_read_files(bytes)
+            }
+            _ => self.is_preprocessed(),
         }
     }
 }

@@ -68,6 +68,13 @@ pub fn names_own_path(text: &[u8]) -> bool {
         .any(|word| memmem::find(text, word.as_bytes()).is_some())
 }
 
+/// Whether assembly has a directive that reads a file, or one that could put such a name together.
+pub fn assembly_may_read_files(text: &[u8]) -> bool {
+    static DIRECTIVE: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?i)\.(incbin|include|irp|macro)"));
+    DIRECTIVE.is_match(text)
+}
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){pattern}")).expect("the pattern is valid")
 }

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use trimaran_targets::Target;
+use trimaran_targets::{Platform, Target};
 
 use crate::{Driver, DriverKind, Sysroot};
 
 /// Flags that say what to build for, when compiling and when linking.
 pub(crate) fn target(driver: &Driver, target: &Target, sysroot: Option<&Sysroot>) -> Vec<String> {
     let mut flags = match driver.kind {
-        DriverKind::Zig => vec!["-target".to_owned(), target.zig_triple()],
+        DriverKind::Zig => vec!["-target".to_owned(), zig_triple(target, sysroot)],
         DriverKind::Clang => vec![format!("--target={}", target.gnu_triple())],
         DriverKind::Gcc => Vec::new(),
     };
@@ -19,6 +19,15 @@ pub(crate) fn target(driver: &Driver, target: &Target, sysroot: Option<&Sysroot>
         flags.push(format!("--sysroot={}", sysroot.path.display()));
     }
     flags
+}
+
+/// Left alone, zig links against an old glibc, which lacks what the sysroot's libraries use.
+fn zig_triple(target: &Target, sysroot: Option<&Sysroot>) -> String {
+    let mut target = target.clone();
+    if target.platform == Platform::Glibc && target.glibc.is_none() {
+        target.glibc = sysroot.and_then(|sysroot| sysroot.glibc_version(&target));
+    }
+    target.zig_triple()
 }
 
 /// zig always brings its own C library, so a sysroot only adds to what it has.

@@ -1,0 +1,124 @@
+//! apt with package lists of its own, which needs neither root nor a foreign architecture in dpkg.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::PackageError;
+
+/// The machine's hooks are about its own lists and caches.
+const SETTINGS: &str = r#"
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+Acquire::Languages "none";
+APT::Cmd::Pattern-Only "true";
+APT::Install-Recommends "false";
+APT::Install-Suggests "false";
+APT::Sandbox::User "root";
+Debug::NoLocking "true";
+Dir::Cache::archives "archives";
+Dir::State::Lists "lists";
+Dir::State::status "/dev/null";
+"#;
+
+/// The machine's apt sources, as a system with nothing installed would see them.
+pub(crate) struct Apt {
+    folder: PathBuf,
+    options: Vec<String>,
+    /// What apt said of the lists that it could not fetch.
+    pub complaints: String,
+}
+
+impl Apt {
+    /// Fetches the lists for an architecture, or for the machine's own, into a new folder.
+    pub fn open(folder: PathBuf, architecture: Option<&str>) -> Result<Apt, PackageError> {
+        for name in ["lists/partial", "archives/partial"] {
+            fs::create_dir_all(folder.join(name))?;
+        }
+        let settings = folder.join("apt.conf");
+        fs::write(&settings, SETTINGS)?;
+        let mut options = vec![format!("--config-file={}", settings.display())];
+        for name in ["Cache", "Log", "State"] {
+            options.push(format!("-oDir::{name}={}", folder.display()));
+        }
+        if let Some(architecture) = architecture {
+            options.push(format!("-oAPT::Architecture={architecture}"));
+            options.push(format!("-oAPT::Architectures={architecture}"));
+        }
+        let mut apt = Apt {
+            folder,
+            options,
+            complaints: String::new(),
+        };
+        // A source that fails may not be the one that is needed.
+        apt.complaints = match run(apt.command("apt-get").args(["-qq", "update"])) {
+            Ok(said) | Err(PackageError::Failed { said, .. }) => said,
+            Err(other) => return Err(other),
+        };
+        Ok(apt)
+    }
+
+    pub fn has(&self, package: &str) -> bool {
+        run(self.command("apt-cache").args(["show", package])).is_ok()
+    }
+
+    /// Gives a tarball for each of the packages and their dependencies, by its name.
+    pub fn download(&self, packages: &[String]) -> Result<Vec<(String, PathBuf)>, PackageError> {
+        // `install --download-only` would leave a local mirror's files where they are.
+        let plan = run(self
+            .command("apt-get")
+            .args(["--simulate", "install"])
+            .args(packages))?;
+        let names = plan
+            .lines()
+            .filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+        let mut download = self.command("apt-get");
+        download.current_dir(self.folder.join("archives"));
+        run(download.args(["-qq", "download"]).args(names))?;
+        let mut tarballs = Vec::new();
+        for entry in fs::read_dir(self.folder.join("archives"))? {
+            let file = entry?.path();
+            if let Some(name) = package_in(&file) {
+                let tarball = file.with_extension("tar");
+                let mut command = Command::new("dpkg-deb");
+                command.arg("--fsys-tarfile").arg(&file);
+                run(command.stdout(File::create(&tarball)?))?;
+                tarballs.push((name.to_owned(), tarball));
+            }
+        }
+        tarballs.sort();
+        Ok(tarballs)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(&self.options);
+        command
+    }
+}
+
+fn package_in(file: &Path) -> Option<&str> {
+    let name = file.file_name()?.to_str()?.strip_suffix(".deb")?;
+    name.split('_').next()
+}
+
+/// Gives what the tool said.
+fn run(command: &mut Command) -> Result<String, PackageError> {
+    let tool = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output();
+    if trimaran_process::interrupted() {
+        return Err(PackageError::Interrupted);
+    }
+    let output = match output {
+        Ok(output) => output,
+        Err(cause) => return Err(PackageError::NoTool { tool, cause }),
+    };
+    let said = [output.stdout, output.stderr].concat();
+    let said = String::from_utf8_lossy(&said).trim_end().to_owned();
+    if output.status.success() {
+        Ok(said)
+    } else {
+        Err(PackageError::Failed { tool, said })
+    }
+}
