@@ -136,3 +136,12 @@ fn an_entry_of_sources_chooses_its_files_and_targets() {
     let ran = project.matrix("--target x86_64 --target riscv64").exits(1);
     ran.judges("t/a.c", &["passed", "failed:exit"]);
 }
+
+#[test]
+fn the_flags_of_an_entry_of_sources_are_for_its_files_alone() {
+    let settings = "exit = 5\nsources = [{ files = ['n.cc'], cflags = ['-DN=5'] }]";
+    let case = "#ifdef N\n#error\n#endif\nint n(void);\nint main(void) { return n(); }";
+    let part = "extern \"C\" int n() { return N; }";
+    let project = suite(settings, &[("t/a.c", case), ("n.cc", part)]);
+    project.matrix(NATIVE).exits(0).judges("t/a.c", &["passed"]);
+}
