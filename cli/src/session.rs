@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use trimaran_cache::Cache;
-use trimaran_config::{Config, TargetChoice, parse_size};
+use trimaran_config::{Config, Project, Suite, TargetChoice, parse_size};
 use trimaran_context::BuildContext;
 use trimaran_engine::{Engine, TargetTools, Toolbox};
 use trimaran_files::{folders, paths};
@@ -98,6 +98,24 @@ impl Session {
         finder
     }
 
+    /// Leaves the config only its projects of the build system that `--project` names. If it has
+    /// none, the project in the folder that was `typed`, or else in this one, becomes its suite.
+    /// Says whether any suite was left out.
+    pub fn choose_project(&mut self, system: &str, typed: Option<&Path>) -> Result<bool, Problem> {
+        let dir = self.locate(typed.unwrap_or(Path::new(".")))?;
+        let suites = &mut self.engine.config.suites;
+        let before = suites.len();
+        suites.retain(|suite| suite.project.as_ref().is_some_and(|it| it.uses(system)));
+        let has_left_out = suites.len() < before;
+        if suites.is_empty() {
+            suites.push(Suite::of_project(Project::of_system(
+                system,
+                &dir.to_string_lossy(),
+            )));
+        }
+        Ok(has_left_out)
+    }
+
     /// A path that the user typed, as seen from the root.
     pub fn locate(&self, typed: &Path) -> Result<PathBuf, Problem> {
         let path = paths::from_root(&self.engine.config.root, &self.here, typed);
@@ -128,6 +146,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.engine.close_projects();
         if !trimaran_process::interrupted() {
             self.engine.context.cache.keep_within(self.cache_budget);
         }

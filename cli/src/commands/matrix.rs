@@ -25,6 +25,9 @@ pub struct Args {
     /// Files and folders that hold the cases [default: all]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Build and test the project here, or at PATH, with this build system
+    #[arg(long, value_name = "KIND", value_parser = build_system(), ignore_case = true)]
+    project: Option<String>,
     /// A target such as aarch64 or riscv64-linux-gnu; may be repeated
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     targets: Vec<String>,
@@ -43,7 +46,7 @@ pub struct Args {
     /// Only the cells that failed when they last ran; --target and --profile add more
     #[arg(long)]
     last_failed: bool,
-    /// Print the cases' names, and build nothing
+    /// Print the cases' names. Only a project is built, to learn them
     #[arg(long, conflicts_with = "bless")]
     list: bool,
     /// Make what the cells agree on the expected output
@@ -80,13 +83,21 @@ pub struct Search<'a> {
 type FindCases = fn(&Session, Search) -> Result<Vec<Case>, Problem>;
 
 pub fn run(args: &Args) -> Outcome {
-    run_cases(args, "matrix", find_cases)
+    run_cases(args, "matrix", |session, search| {
+        find(session, search, true)
+    })
 }
 
+/// The cases that have sources of their own, which a project's tests do not.
 pub fn find_cases(session: &Session, search: Search) -> Result<Vec<Case>, Problem> {
+    find(session, search, false)
+}
+
+fn find(session: &Session, search: Search, wants_projects: bool) -> Result<Vec<Case>, Problem> {
     let paths = search.paths.iter().map(|path| session.locate(path));
     let mut finder = session.finder(search.columns);
     finder.wanted_suites = search.suites;
+    finder.wants_projects = wants_projects;
     let cases = finder.cases(&paths.collect::<Result<Vec<_>, _>>()?)?;
     let unprepared = finder
         .unprepared
@@ -120,7 +131,7 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
         llvm: Llvm::version(),
         ..Results::default()
     };
-    let session = Session::with_console(&args.build, console.clone());
+    let session = args.session(subcommand, console.clone());
     let executed =
         session.and_then(|session| execute(args, subcommand, find, &session, &mut results));
     results.interrupted = trimaran_process::interrupted();
@@ -138,7 +149,7 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
 }
 
 fn list(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {
-    let session = Session::open(&args.build)?;
+    let session = args.session(subcommand, Console::new(args.build.verbose).into())?;
     let matrix = Matrix {
         engine: &session.engine,
         options: &args.options(subcommand, &session),
@@ -170,6 +181,23 @@ fn execute(
 }
 
 impl Args {
+    fn session(&self, subcommand: &str, console: Arc<Console>) -> Result<Session, Problem> {
+        let mut session = Session::with_console(&self.build, console)?;
+        let Some(system) = &self.project else {
+            return Ok(session);
+        };
+        if subcommand != "matrix" {
+            return Err(Problem::new(
+                "a project's tests run with `trimaran matrix --project`",
+            ));
+        }
+        if session.choose_project(system, self.paths.first().map(PathBuf::as_path))? {
+            let others = format!("the suites that {system} does not build");
+            session.left_out.lock().unwrap().push(others);
+        }
+        Ok(session)
+    }
+
     fn find(
         &self,
         session: &Session,
@@ -207,7 +235,8 @@ impl Args {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Options {
             selector: Selector {
-                has_paths: !self.paths.is_empty(),
+                has_paths: !self.paths.is_empty()
+                    || self.project.is_some() && session.engine.config.file.is_some(),
                 suites: self.suites.clone(),
                 filters: self.filters.clone(),
                 shard: self.shard,
@@ -217,6 +246,7 @@ impl Args {
             profiles: self.profiles.clone(),
             timeout: self.timeout,
             cc: session.forced_cc.clone(),
+            project: self.project.clone(),
             jobs: self.jobs.map_or(cores, usize::from),
             retries: self.retries,
             bless: self.bless,
@@ -228,6 +258,15 @@ impl Args {
             subcommand,
         }
     }
+}
+
+/// The values of `--project`.
+pub fn build_system() -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        trimaran_projects::SYSTEMS
+            .iter()
+            .map(|system| system.name()),
+    )
 }
 
 fn profile() -> impl TypedValueParser<Value = Profile> {

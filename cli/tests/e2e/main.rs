@@ -3,6 +3,7 @@
 //! They are one test binary, because each one that is linked costs seconds.
 
 mod project;
+mod projects;
 
 mod cache;
 mod checks;

@@ -3,7 +3,7 @@
 use super::template::OF_TARGET;
 use super::{Keys, Table, Template};
 use crate::commands::commands;
-use crate::{Error, Placed};
+use crate::{Error, ErrorKind, Place, Placed};
 
 /// The keys that a table with a project has.
 pub(crate) const PROJECT: Keys = &[
@@ -52,6 +52,10 @@ pub struct Project {
     pub dir: String,
     /// More arguments for its build system.
     pub args: Vec<Template>,
+    /// In a release, the programs that ship, if not those that the project would install.
+    pub programs: Vec<Placed<String>>,
+    /// Where the config names it, unless a flag does.
+    pub place: Option<Place>,
 }
 
 /// What builds a project.
@@ -69,6 +73,30 @@ pub enum ProjectKind {
 }
 
 impl Project {
+    /// The project that `--project` names, whose folder is from the root.
+    pub fn of_system(name: &str, dir: &str) -> Project {
+        Project {
+            kind: ProjectKind::System(name.to_owned()),
+            dir: dir.to_owned(),
+            args: Vec::new(),
+            programs: Vec::new(),
+            place: None,
+        }
+    }
+
+    /// Whether the build system of this name builds it.
+    pub fn uses(&self, system: &str) -> bool {
+        matches!(&self.kind, ProjectKind::System(own) if own.eq_ignore_ascii_case(system))
+    }
+
+    /// An error that shows where the config names it.
+    pub fn error(&self, kind: impl Into<ErrorKind>) -> Error {
+        match &self.place {
+            Some(place) => place.error(kind),
+            None => Error::new(kind),
+        }
+    }
+
     /// Reads the project of a suite or a release, if it has one.
     pub(crate) fn read(table: &Table) -> Result<Option<Project>, Error> {
         if table.place_of("project").is_none() {
@@ -103,6 +131,8 @@ impl Project {
             kind,
             dir: table.value("dir")?.unwrap_or(".".to_owned()),
             args: Template::parse_all(args, allowed)?,
+            programs: table.filled_list("programs")?.unwrap_or_default(),
+            place: table.place_of("project"),
         }))
     }
 }

@@ -11,6 +11,7 @@ const RELEASE: Keys = &[
     ("name", r#""hello""#),
     ("version", r#""1.2.0""#),
     ("source", r#""main.tri""#),
+    ("programs", r#"["hello", "hello-admin"]"#),
     ("targets", r#"["x86_64", "aarch64-macos"]"#),
     ("prepare", r#"[["make", "compiler"]]"#),
     ("include", r#"["README.md", "docs"]"#),
@@ -91,6 +92,9 @@ pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, 
         };
         table.get(key)?.map(checked).transpose()
     };
+    if table.place_of("programs").is_some() && table.place_of("project").is_none() {
+        return Err(table.wrong("programs", "has no effect without a `project`"));
+    }
     let include = table.list("include")?.unwrap_or_default();
     Ok(Some(Release {
         name: label("name")?,

@@ -207,6 +207,11 @@ impl Suite {
             .collect()
     }
 
+    /// Its own layer and those of all its overrides.
+    pub fn layers(&self) -> impl Iterator<Item = &Arc<Layer>> {
+        [&self.layer].into_iter().chain(&self.overrides)
+    }
+
     /// An override that names no case is a typo, or outlived its case.
     pub fn check_overrides(&self, cases: &[&str]) -> Result<(), Error> {
         let mut used = vec![false; self.override_of_glob.len()];

@@ -11,6 +11,7 @@ use trimaran_judge::{Check, Expectations, Fault, checks};
 use trimaran_model::{Phase, Xfail};
 use trimaran_process::{Ending, Finished};
 use trimaran_producers::Failure;
+use trimaran_projects::Passing;
 
 use crate::launch::refuse_pipe;
 use crate::{BuiltCell, Engine, PlannedCell};
@@ -28,6 +29,8 @@ pub struct Oracles {
     pub check: Option<Matcher>,
     /// The program's assembly, and the directives of `check-asm`.
     pub check_asm: Option<checks::AssemblyMatches>,
+    /// What its project means by passing, if it is a project's test.
+    pub passing: Option<Passing>,
 }
 
 impl Engine {
@@ -38,7 +41,11 @@ impl Engine {
         let mut all = Vec::new();
         for cell in cells {
             let PlannedCell { case, setup, .. } = cell.planned;
-            let mut oracles = Oracles::default();
+            let test = self.project_test(cell.planned);
+            let mut oracles = Oracles {
+                passing: test.map(|listed| listed.test().passing.clone()),
+                ..Oracles::default()
+            };
             let reads_source = !setup.compile_error.is_empty()
                 || setup.check.is_some()
                 || setup.check_asm.is_some();
@@ -113,7 +120,10 @@ impl PlannedCell<'_> {
             let of_run = [
                 self.runner_worked(oracles).map(boxed),
                 setup.results.map(|_| boxed(checks::TestsPass)),
-                self.ends_as().map(boxed),
+                match &oracles.passing {
+                    Some(passing) => Some(boxed(follows_rules(passing))),
+                    None => self.ends_as().map(boxed),
+                },
                 setup.results.map(|_| boxed(checks::ReportIsWhole)),
                 self.matches_reference(oracles).map(boxed),
                 oracles.check.clone().map(checks::StdoutMatches).map(boxed),
@@ -137,6 +147,11 @@ impl PlannedCell<'_> {
             oracle: self.oracle(),
             xfail: self.xfail(),
             skip_exit: setup.skip_exit.map(i32::from),
+            skip_patterns: oracles
+                .passing
+                .iter()
+                .flat_map(|it| it.skip_patterns.clone())
+                .collect(),
         }
     }
 
@@ -184,6 +199,16 @@ impl PlannedCell<'_> {
             declared: self.setup.ending.clone(),
             source_name: self.case.source.file_name()?.display().to_string(),
         })
+    }
+}
+
+fn follows_rules(passing: &Passing) -> checks::FollowsRules {
+    checks::FollowsRules {
+        pass_patterns: passing.pass_patterns.clone(),
+        fail_patterns: passing.fail_patterns.clone(),
+        must_print: passing.must_print.clone(),
+        inverted: passing.inverted,
+        error_code: passing.error_code.map(i32::from),
     }
 }
 

@@ -40,6 +40,13 @@ impl Engine {
             return cell.observation();
         };
         let (planned, bytes) = (cell.planned, &program.executable);
+        if let Some(test) = self.project_test(planned) {
+            let observation = self.observe_test(planned, &test);
+            cell.timings.run += observation
+                .run()
+                .map_or(0.0, |run| run.elapsed.as_secs_f64());
+            return observation;
+        }
         let name = format!("{PROGRAM}{}", planned.target().executable_suffix());
         let stage = Stage::new(&self.context, &name, bytes);
         let run = stage.map_err(no_stage).and_then(|stage| {

@@ -15,6 +15,7 @@ mod objects;
 mod pieces;
 mod prepare;
 mod produce;
+mod project;
 mod reachable;
 mod reference;
 mod resolver;
@@ -41,6 +42,8 @@ pub use self::expectations::Oracles;
 pub use self::files::Copied;
 pub use self::lint::Module;
 use self::produce::Programs;
+use self::project::ProjectBuilds;
+pub use self::project::{BuiltProject, ProjectBuild, ProjectOrder, ProjectTest};
 pub use self::resolver::Resolver;
 pub use self::setup::Setup;
 pub use self::tools::{TargetTools, Toolbox};
@@ -59,6 +62,7 @@ pub struct Engine {
     /// The commands of `prepare` that have run, each with the number of its twins before it.
     prepared: Memo<(Vec<String>, usize), Result<(), Error>>,
     programs: Programs,
+    projects: ProjectBuilds,
     reachability: Reachability,
 }
 
@@ -78,6 +82,7 @@ impl Engine {
             shared: Memo::default(),
             prepared: Memo::default(),
             programs: Programs::default(),
+            projects: ProjectBuilds::default(),
             reachability: Reachability::default(),
         }
     }

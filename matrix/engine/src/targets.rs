@@ -67,7 +67,7 @@ impl Engine {
 }
 
 /// One run should tell a newcomer everything that is missing.
-fn all_or_every_error<T, E: ToString>(
+pub(crate) fn all_or_every_error<T, E: ToString>(
     results: impl IntoIterator<Item = Result<T, E>>,
 ) -> Result<Vec<T>, Error> {
     let (mut values, mut errors) = (Vec::new(), Vec::new());

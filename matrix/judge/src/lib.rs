@@ -44,6 +44,8 @@ pub struct Expectations {
     pub xfail: Option<Xfail>,
     /// The exit code by which the program says that it cannot be tested here.
     pub skip_exit: Option<i32>,
+    /// The output by which it says so.
+    pub skip_patterns: Vec<regex::bytes::Regex>,
 }
 
 /// Judges the cells of one case, which may have to agree with each other. Each has a name for
@@ -74,21 +76,20 @@ pub fn judge_case(cells: &[(&str, &Observation, &Expectations)]) -> Vec<Verdict>
 fn judge_cell(observation: &Observation, expectations: &Expectations) -> (Verdict, bool) {
     let Expectations { checks, xfail, .. } = expectations;
     let run = observation.run().ok();
-    let (mut verdict, is_faultless) =
-        match (run.and_then(|run| run.skips(expectations.skip_exit)), xfail) {
-            (Some(why), _) => (Verdict::skipped(why), false),
-            (None, Some(xfail)) if !xfail.tests.is_empty() => {
-                (foreseen_tests::judge(observation, checks, xfail), false)
-            }
-            (None, _) => {
-                let fault = first_fault(observation, checks);
-                let is_faultless = fault.is_none();
-                (
-                    Verdict::of(fault, xfail.as_ref(), run.is_some()),
-                    is_faultless,
-                )
-            }
-        };
+    let (mut verdict, is_faultless) = match (run.and_then(|run| run.skips(expectations)), xfail) {
+        (Some(why), _) => (Verdict::skipped(why), false),
+        (None, Some(xfail)) if !xfail.tests.is_empty() => {
+            (foreseen_tests::judge(observation, checks, xfail), false)
+        }
+        (None, _) => {
+            let fault = first_fault(observation, checks);
+            let is_faultless = fault.is_none();
+            (
+                Verdict::of(fault, xfail.as_ref(), run.is_some()),
+                is_faultless,
+            )
+        }
+    };
     if let Some(run) = run {
         if verdict.tests.is_empty() {
             verdict.tests.clone_from(&run.report.tests);

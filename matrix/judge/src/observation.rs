@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use regex::bytes::Regex;
 use trimaran_model::{Difference, Phase, Status, excerpt};
 use trimaran_process::Ending;
 
-use crate::{Fault, NormalForm, TestReport};
+use crate::{Expectations, Fault, NormalForm, TestReport};
 
 /// How far a cell got, and what it did there.
 #[derive(Debug, Clone)]
@@ -60,13 +61,35 @@ impl Run {
         self.stderr.as_ref().unwrap_or(&self.stdout)
     }
 
+    /// The line of its stdout in which the first match of `pattern` starts.
+    pub(crate) fn line_matching(&self, pattern: &Regex) -> Option<String> {
+        let output = self.output();
+        let (before, after) = output.split_at(pattern.find(&output)?.start());
+        let is_newline = |byte: &u8| *byte == b'\n';
+        let halves = [
+            before.rsplit(is_newline).next()?,
+            after.split(is_newline).next()?,
+        ];
+        Some(excerpt(&halves.concat(), 200))
+    }
+
     /// Why the program says that it tested nothing, if it does. A test that failed outweighs that.
-    pub(crate) fn skips(&self, skip_exit: Option<i32>) -> Option<String> {
+    pub(crate) fn skips(&self, expectations: &Expectations) -> Option<String> {
         let tests = &self.report.tests;
         if tests.iter().any(|test| test.status == Status::Failed) {
             return None;
         }
-        if skip_exit.is_some_and(|code| self.ending == Ending::Exited(code)) {
+        let mut said = expectations
+            .skip_patterns
+            .iter()
+            .filter_map(|it| self.line_matching(it));
+        if let (Ending::Exited(_), Some(line)) = (self.ending, said.next()) {
+            return Some(format!("it printed: {line}"));
+        }
+        if expectations
+            .skip_exit
+            .is_some_and(|code| self.ending == Ending::Exited(code))
+        {
             let streams = [self.messages(), &self.stdout].map(String::from_utf8_lossy);
             let said = streams
                 .iter()

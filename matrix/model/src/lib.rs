@@ -16,8 +16,8 @@ pub mod wording;
 pub use difference::Difference;
 pub use event::{Event, Observer};
 pub use results::{
-    Cell, Detail, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard, Sources, Status,
-    TargetInfo, TestResult, Timings, Xfail,
+    BUILD_CASE, Cell, Detail, NOT_LISTED, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard,
+    Sources, Status, TargetInfo, TestResult, Timings, Xfail,
 };
 pub use text::{excerpt, terminal_text};
 pub use verdict::Verdict;

@@ -73,6 +73,12 @@ pub struct Xfail {
     pub tests: Vec<String>,
 }
 
+/// The case that stands for a project's build. A run has it only where that gave no tests.
+pub const BUILD_CASE: &str = "(build)";
+
+/// Why a project's test is skipped where only other targets or profiles have it.
+pub const NOT_LISTED: &str = "the project does not list it here";
+
 /// Which cases the run chose, before it took its shard of them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -91,6 +97,10 @@ pub struct Selection {
     pub configured_targets: Vec<String>,
     /// The same for its profiles.
     pub configured_profiles: Vec<String>,
+    /// The suites that are projects. Their tests may differ between targets, so `digest` covers the
+    /// filters in place of their names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<String>,
 }
 
 /// Part `index` of `count`, counted from 1.

@@ -19,6 +19,14 @@ pub enum Error {
     /// The build system cannot do what is asked of it, such as building for this target.
     #[error("{0}")]
     Refused(String),
+    /// A word of `project-args` cannot be used.
+    #[error("`{word}` in `project-args` is refused: {reason}")]
+    Argument {
+        /// The word.
+        word: String,
+        /// Why it cannot.
+        reason: String,
+    },
     /// A tool ran and did not succeed. Only this is the project's own failure.
     #[error("{step} failed: `{tool}` {ending}\n{log}")]
     Failed {

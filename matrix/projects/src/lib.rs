@@ -5,11 +5,17 @@
 #![warn(missing_docs)]
 
 mod error;
+mod list;
+mod mirror;
 mod site;
 mod systems;
 mod test;
+mod tree;
 
 pub use error::{Error, Step};
+pub use list::TestList;
+pub use mirror::Mirror;
 pub use site::{Goal, Jobs, Site};
-pub use systems::{BuildSystem, Products, Program, SYSTEMS, require};
+pub use systems::{BuildSystem, Commands, Products, Program, SYSTEMS, require};
 pub use test::{Order, Passing, Test};
+pub use tree::Tree;

@@ -1,14 +1,21 @@
 //! Where a project is built for one target and profile, and with what.
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use regex::Regex;
 use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_runners::Runner;
 use trimaran_targets::{Profile, Target};
 
 use crate::{Error, Step};
+
+/// The lines by which Ninja and CMake's makefiles count their steps, among which an error is lost.
+static PROGRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^\[(?:\d+/\d+| *\d+%)\] .*\n").expect("the pattern is valid")
+});
 
 /// All that a build system works with. The paths are absolute, and none is the user's own.
 #[derive(Clone, Copy)]
@@ -27,8 +34,8 @@ pub struct Site<'a> {
     pub goal: Goal,
     /// The config's `project-args`.
     pub args: &'a [String],
-    /// The variables that point build tools at the target.
-    pub variables: &'a [(String, String)],
+    /// The variables and files that point build tools at the target.
+    pub cross: &'a trimaran_cross::Environment,
     /// What runs the target's programs, if anything does.
     pub runner: Option<&'a Runner>,
     /// Its part of `--jobs`.
@@ -80,7 +87,7 @@ impl Site<'_> {
     /// target's programs where this machine allows that.
     pub fn command(&self, program: &str) -> Command {
         let command = Command::new(program)
-            .variables(self.variables.iter().cloned())
+            .variables(self.cross.variables.iter().cloned())
             .dir(self.source)
             .timeout(self.timeout);
         match self.runner {
@@ -95,11 +102,24 @@ impl Site<'_> {
         if finished.succeeded() {
             return Ok(finished);
         }
+        let tool = Path::new(&command.program).file_name().unwrap_or_default();
         Err(Error::Failed {
             step,
-            tool: command.program.to_string_lossy().into_owned(),
+            tool: tool.display().to_string(),
             ending: finished.ending,
-            log: finished.said(),
+            log: PROGRESS.replace_all(&finished.said(), "").into_owned(),
         })
+    }
+
+    /// The value of one of the variables that [`Site::command`] has.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let value = self.cross.variable(name).map(Into::into);
+        value.or_else(|| std::env::var_os(name))?.into_string().ok()
+    }
+
+    /// Whether a library that could be either should be static. A program that ships must stand
+    /// alone, and only a target with a dynamic loader finds a shared library in its build folder.
+    pub fn prefers_static_libraries(&self) -> bool {
+        self.goal == Goal::Programs || !self.target.system().needs_loader
     }
 }

@@ -6,6 +6,9 @@ use std::time::Duration;
 use regex::bytes::Regex;
 use trimaran_config::ResultsFormat;
 
+/// What stands for no limit.
+const A_WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
+
 /// One test of a project, for one target and profile.
 #[derive(Debug, Clone, Default)]
 pub struct Test {
@@ -27,6 +30,8 @@ pub struct Test {
     /// Why it cannot be run as the project means it, such as a property that is not supported.
     /// That is an error unless the user skips the test.
     pub refused: Option<String>,
+    /// The build has decided it already, and nothing runs. An error holds the compiler's words.
+    pub settled: Option<Result<(), String>>,
     /// Files without which it fails unrun.
     pub required_files: Vec<PathBuf>,
     /// What counts as a pass.
@@ -42,6 +47,8 @@ pub struct Passing {
     pub pass_patterns: Vec<Regex>,
     /// The output must match none of these.
     pub fail_patterns: Vec<Regex>,
+    /// The output must match this too, or the program ended before its test did.
+    pub must_print: Option<Regex>,
     /// It passes if it exits and the rules above say that it failed. A crash is still a failure.
     pub inverted: bool,
     /// It is known to fail, as with `xfail`. A crash is such a failure too.
@@ -74,4 +81,13 @@ pub struct Order {
     pub serial: bool,
     /// Of the tests that could start, one with a higher number starts first.
     pub priority: i64,
+}
+
+/// A build system's timeout, for which 0 or less means none.
+pub(crate) fn timeout_of(seconds: f64) -> Duration {
+    let timeout = Duration::try_from_secs_f64(seconds).ok();
+    timeout
+        .filter(|it| !it.is_zero())
+        .unwrap_or(A_WEEK)
+        .min(A_WEEK)
 }

@@ -48,7 +48,17 @@ impl Run<'_> {
         if let Some(Input::Text(text)) = &planned.setup.stdin {
             files.push(("stdin", text.as_bytes()));
         }
-        let program = built.program.as_ref().ok().map(|p| &p.executable[..]);
+        let test = self.engine.project_test(planned);
+        let of_project = test.as_ref().and_then(|test| {
+            // The test's folder, and all that it wrote there, stay with its build.
+            test.project.mirror.keep();
+            test.own_program(planned)
+        });
+        let program = match &of_project {
+            Some((_, bytes)) => Some(&bytes[..]),
+            None if planned.case.is_of_project => None,
+            None => built.program.as_ref().ok().map(|p| &p.executable[..]),
+        };
         let contents = files.iter().map(|(_, bytes)| *bytes).chain(program);
         let size = contents.map(<[u8]>::len).sum();
         if size == 0 || self.bytes_kept.fetch_add(size, Ordering::Relaxed) > BUDGET {
@@ -107,7 +117,13 @@ impl Run<'_> {
         let variables = env.iter().cloned().chain(runner.variables(program));
         words.extend(variables.map(|(name, value)| format!("{name}={value}")));
         let (dir, env) = (shell_line([&dir]), shell_line(words));
-        let script = format!("#!/bin/sh\n{copying}cd {dir} && exec {env} {command}\n");
+        let caveat = if command.binfmt.is_some() {
+            "# Unlike in its cell, the program cannot start other foreign programs from this script.\n\
+             # `trimaran run` on it, or the command to reproduce the failure, lets it.\n"
+        } else {
+            ""
+        };
+        let script = format!("#!/bin/sh\n{caveat}{copying}cd {dir} && exec {env} {command}\n");
         write_executable(&folder.join("run.sh"), script.as_bytes())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use trimaran_engine::{ObservedCell, PlannedCell};
-use trimaran_judge::{Verdict, judge_case};
+use trimaran_judge::{Observation, Verdict, judge_case};
 use trimaran_model::{Cell, Status};
 use trimaran_process::interrupted;
 
@@ -19,7 +19,11 @@ pub(crate) struct JudgedCell<'a> {
 impl Run<'_> {
     pub(crate) fn run_case(&self, planned: &[PlannedCell]) -> Vec<Cell> {
         let wanted: Vec<_> = planned.iter().filter(|cell| cell.is_built()).collect();
-        let built = self.engine.build(&wanted);
+        let built = if planned[0].case.is_of_project {
+            Vec::from_iter(wanted.iter().map(|cell| self.engine.built_in_project(cell)))
+        } else {
+            self.engine.build(&wanted)
+        };
 
         // Tests write to fixed paths, so a case's programs and its reference take turns.
         let is_concurrent = wanted.iter().all(|c| c.setup.concurrent && !c.setup.serial);
@@ -53,6 +57,10 @@ impl Run<'_> {
         is_concurrent: bool,
     ) {
         let observe = |cell: &mut ObservedCell| {
+            if let Some(fault) = self.broken_fixture(cell.planned()) {
+                cell.observation = Observation::Failed(fault);
+                return;
+            }
             cell.observation = self.engine.observe(&mut cell.built);
             cell.attempts += 1;
         };

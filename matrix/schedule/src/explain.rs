@@ -34,18 +34,12 @@ impl Run<'_> {
                     planned.setup.timeout.as_secs_f64()
                 ));
             }
-            let is_emulated = planned
-                .runner()
-                .is_some_and(|runner| runner.capabilities().exec_needs_binfmt);
-            if is_emulated
+            if let Some(runner) = planned.runner()
+                && runner.capabilities().exec_needs_binfmt
                 && (EXEC.is_match(run.messages()) || self.calls_exec(&cell.observed.built))
+                && let Some(reason) = runner.why_no_exec()
             {
-                notes.push(
-                    "this program starts others. Under qemu-user, an exec of a foreign binary fails \
-                     with \"Exec format error\" unless the kernel's binfmt_misc knows the emulator \
-                     (`apt-get install qemu-user-binfmt`)"
-                        .into(),
-                );
+                notes.push(format!("this program starts others, but {reason}"));
             }
             notes.extend(self.stdin_encoding(planned));
         }

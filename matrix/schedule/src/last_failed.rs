@@ -6,7 +6,7 @@
 //! A project that never fails should get no such folder. Its runs leave a mark in the cache instead.
 //! If that is lost there is no record, which is an error and never a pass.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -17,7 +17,7 @@ use trimaran_cache::Key;
 use trimaran_config::Error;
 use trimaran_engine::{Engine, PlannedCell};
 use trimaran_files::overwrite;
-use trimaran_model::{Cell, Oracle};
+use trimaran_model::{BUILD_CASE, Cell, Oracle};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
@@ -80,7 +80,9 @@ impl<'a> LastFailed<'a> {
         let mut failures: HashMap<_, Vec<_>> = HashMap::new();
         for cell in cells {
             let case = &cell.case;
-            if !known.contains(&(&cell.suite, case)) {
+            // A project's tests are only known once it is built.
+            let is_of_project = known.contains(&(&cell.suite, BUILD_CASE));
+            if !is_of_project && !known.contains(&(&cell.suite, case)) {
                 if self.options.selector.has_paths {
                     continue;
                 }
@@ -136,6 +138,7 @@ impl<'a> LastFailed<'a> {
         let mut seen: HashSet<FailedCell> = failed.iter().cloned().collect();
         for earlier in self.read_whole_lines() {
             let is_settled = match judged.get(&(&earlier.suite, &earlier.case)) {
+                _ if earlier.case == BUILD_CASE => self.is_build_settled(&earlier, plan, cells),
                 Some(done) => earlier.is_settled_by(done),
                 None => self.options.selector.takes_all(),
             };
@@ -144,6 +147,21 @@ impl<'a> LastFailed<'a> {
             }
         }
         overwrite(&self.file, &lines(&failed)?)
+    }
+
+    /// A failed build stands for all the tests that it kept from running.
+    fn is_build_settled(&self, earlier: &FailedCell, plan: &Plan, cells: &[Vec<Cell>]) -> bool {
+        let selector = &self.options.selector;
+        let cells = plan.cells().zip(cells.iter().flatten());
+        let of_suite: Vec<_> = cells.filter(|(_, it)| it.suite == earlier.suite).collect();
+        let mut of_column = of_suite
+            .iter()
+            .filter(|(it, _)| Column::of(it) == earlier.column)
+            .peekable();
+        if of_column.peek().is_none() {
+            return selector.takes_all() && of_suite.is_empty();
+        }
+        selector.filters.is_empty() && of_column.all(|(_, cell)| !cell.detail.not_run)
     }
 
     /// Leaves no record.
@@ -209,8 +227,41 @@ impl FailedCell {
 
 impl Failures {
     pub fn has(&self, case: &Case) -> bool {
-        self.0
-            .contains_key(&(case.suite.clone(), case.name.clone()))
+        !self.of(case).is_empty()
+    }
+
+    /// A project is built wherever any of its tests failed, and all its tests run where its build
+    /// did.
+    fn of(&self, case: &Case) -> Vec<&FailedCell> {
+        if case.is_build() {
+            let all = self.0.values().flatten();
+            return all.filter(|cell| cell.suite == case.suite).collect();
+        }
+        let names = [Some(&*case.name), case.is_of_project.then_some(BUILD_CASE)];
+        let ids = names
+            .into_iter()
+            .flatten()
+            .map(|name| (case.suite.clone(), name.to_owned()));
+        ids.filter_map(|id| self.0.get(&id)).flatten().collect()
+    }
+
+    /// Fails if a test of this project failed, and is not among those that it lists now.
+    pub fn check_listed(&self, suite: &str, listed: &BTreeSet<&str>) -> Result<(), Error> {
+        let failed = self
+            .0
+            .keys()
+            .filter(|(own, _)| own == suite)
+            .map(|(_, name)| name.as_str());
+        match failed
+            .filter(|name| *name != BUILD_CASE && !listed.contains(name))
+            .min()
+        {
+            None => Ok(()),
+            Some(name) => Err(
+                Error::new(format!("{name} failed, and is no longer a case"))
+                    .help("run once without --last-failed"),
+            ),
+        }
     }
 
     /// The cells of a case that failed, with their mates. If there are any, the `targets` and
@@ -229,9 +280,8 @@ impl Failures {
                 typed
             }
         }
-        let failed = self.0.get(&(case.suite.clone(), case.name.clone()));
         let mut columns = Vec::new();
-        for FailedCell { column, mates, .. } in failed.into_iter().flatten() {
+        for FailedCell { column, mates, .. } in self.of(case) {
             columns.extend([column].into_iter().chain(mates).chain(more).cloned());
             columns.extend(Column::product(
                 or_else(targets, &column.target),

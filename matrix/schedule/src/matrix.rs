@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use trimaran_config::{Error, TargetChoice};
-use trimaran_engine::{Engine, TargetTools};
+use trimaran_engine::{Engine, PlannedCell, TargetTools};
 use trimaran_model::{Observer, Results};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
@@ -41,6 +41,8 @@ pub struct Options {
     pub here: PathBuf,
     /// Trimaran itself, as a user would type it.
     pub program: String,
+    /// The build system that `--project` names.
+    pub project: Option<String>,
     /// The subcommand, which has cases of its own kind.
     pub subcommand: &'static str,
 }
@@ -62,7 +64,13 @@ impl Matrix<'_> {
         self.engine.wanted_targets(&self.options.targets)?;
         let selector = &self.options.selector;
         let failures = self.failures(&cases)?;
-        let mut cases = selector.deal(selector.choose(cases, &mut Vec::new())?);
+        let cases = self.with_tests(cases, failures.as_ref())?;
+        if let Some((what, failure)) = self.engine.failed_project() {
+            return Err(Error::new(format!("{what}: {}", failure.story())));
+        }
+        let mut cases = selector.choose(cases, &mut Vec::new())?;
+        cases.retain(|case| !case.is_build());
+        let mut cases = selector.deal(cases);
         cases.retain(|case| failures.as_ref().is_none_or(|failed| failed.has(case)));
         Ok(cases)
     }
@@ -71,17 +79,23 @@ impl Matrix<'_> {
     pub fn run(&self, cases: Vec<Case>, results: &mut Results) -> Result<(), Error> {
         let (engine, options) = (self.engine, self.options);
         let failures = self.failures(&cases)?;
+        let projects = options.selector.projects_among(&cases);
+        let cases = self.with_tests(cases, failures.as_ref())?;
         let cases = options.selector.choose(cases, &mut results.left_out)?;
-        results.selection = options.selector.describe(&cases, &engine.config);
+        results.selection = options.selector.describe(&cases, projects, &engine.config);
 
         let (tools, columns) = self.columns(&cases, failures.as_ref())?;
         let cases = cases.into_iter().zip(columns);
         let mut plan = Plan::new(engine, cases, &tools, options.timeout)?;
+        // No shard can do without a project's build, so each tells of one that failed.
+        let is_build = |cells: &mut Vec<PlannedCell>| cells.iter().any(|it| it.case.is_build());
+        let mut builds: Vec<_> = plan.cases.extract_if(.., is_build).collect();
         // Every shard plans every case, so that all of them find the same faults in the project.
         if options.lists_sources {
             results.sources = sources::digests(engine, &plan, options);
         }
-        let is_idle = plan.cells().all(|cell| cell.setup.skip.is_some());
+        let is_skipped = |cell: &PlannedCell| cell.setup.skip.is_some();
+        let is_idle = plan.cells().chain(builds.iter().flatten()).all(is_skipped);
         if is_idle && options.selector.shard.is_some() && failures.is_none() {
             return Err(Error::new(
                 "no cell was executed: every shard's are skipped",
@@ -89,6 +103,12 @@ impl Matrix<'_> {
         }
         plan.cases = options.selector.deal(plan.cases);
         plan.cases.retain(|cells| !cells.is_empty());
+        if !builds.is_empty() {
+            plan.cases.append(&mut builds);
+            plan.cases
+                .sort_by(|a, b| a[0].case.id().cmp(&b[0].case.id()));
+        }
+        plan.needed = self.needed_cells(&plan)?;
 
         let profiles = self.profiles_of(&plan);
         results.selection.profiles = profiles.iter().map(Profile::to_string).collect();
@@ -119,7 +139,7 @@ impl Matrix<'_> {
     }
 
     /// The run's tools, and for each case the targets and profiles that it runs in.
-    fn columns(
+    pub(crate) fn columns(
         &self,
         cases: &[Case],
         failures: Option<&Failures>,

@@ -23,6 +23,8 @@ pub struct Column {
 pub struct Plan<'a> {
     /// The cells of each case, in the order of the targets and then of the profiles.
     pub cases: Vec<Vec<PlannedCell<'a>>>,
+    /// The fixtures and dependencies that run only because those cases need them.
+    pub needed: Vec<Vec<PlannedCell<'a>>>,
 }
 
 impl Column {
@@ -81,12 +83,19 @@ impl<'a> Plan<'a> {
             let (case, mut cells) = (Arc::new(case), Vec::new());
             for (tools, name) in tools.iter().zip(&names) {
                 for &Column { profile, .. } in columns.iter().filter(|c| c.target == *name) {
-                    cells.push(resolver.plan(&case, tools, profile, Purpose::Cell)?);
+                    let mut cell = resolver.plan(&case, tools, profile, Purpose::Cell)?;
+                    engine.complete_from_project(&mut cell, timeout.is_some());
+                    if !case.is_build() || !matches!(engine.project_build(&cell), Some(Ok(_))) {
+                        cells.push(cell);
+                    }
                 }
             }
             planned.push(cells);
         }
-        Ok(Plan { cases: planned })
+        Ok(Plan {
+            cases: planned,
+            needed: Vec::new(),
+        })
     }
 
     /// The cells of all cases.

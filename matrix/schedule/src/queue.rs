@@ -13,6 +13,7 @@ use trimaran_model::{Cell, Event, Observer};
 use trimaran_process::interrupted;
 
 use crate::bless::Blessings;
+use crate::fixtures::BrokenFixtures;
 use crate::last_failed::LastFailed;
 use crate::state::State;
 use crate::{Matrix, Options, Plan};
@@ -36,6 +37,7 @@ pub struct Run<'a> {
     pub(crate) text_held: AtomicUsize,
     /// The bytes that the kept files of failed cells take.
     pub(crate) bytes_kept: AtomicUsize,
+    pub(crate) broken_fixtures: BrokenFixtures,
     last_failed: LastFailed<'a>,
     has_failed: AtomicBool,
 }
@@ -52,6 +54,7 @@ impl<'a> Run<'a> {
             turns: Memo::default(),
             text_held: AtomicUsize::new(0),
             bytes_kept: AtomicUsize::new(0),
+            broken_fixtures: BrokenFixtures::default(),
             last_failed: LastFailed::of(matrix.engine, matrix.options),
             has_failed: AtomicBool::new(false),
         }
@@ -74,7 +77,9 @@ impl<'a> Run<'a> {
             let case = &plan.cases[index][0].case;
             (case.suite.clone(), case.name.clone())
         };
-        let mut queue: Vec<usize> = (0..plan.cases.len()).collect();
+        let is_of_project = |&at: &usize| plan.cases[at][0].case.is_of_project;
+        let (of_projects, mut queue): (Vec<_>, Vec<_>) =
+            (0..plan.cases.len()).partition(is_of_project);
         // A case that has not run before may be slow too.
         queue.sort_by_cached_key(|&at| Reverse(durations.get(&id(at)).map_or(u64::MAX, |t| *t)));
         let is_serial = |&at: &usize| plan.cases[at].iter().any(|cell| cell.setup.serial);
@@ -98,6 +103,7 @@ impl<'a> Run<'a> {
         let finished = pool.broadcast(|_| std::iter::from_fn(take).map(work).collect::<Vec<_>>());
         let mut finished: Vec<(usize, Vec<Cell>)> = finished.into_iter().flatten().collect();
         pool.install(|| finished.extend(alone.iter().map(work)));
+        finished.extend(self.run_in_order(&pool, plan, &of_projects)?);
         finished.sort_by_key(|(index, _)| *index);
         let cases: Vec<Vec<Cell>> = finished.into_iter().map(|(_, cells)| cells).collect();
 
@@ -116,12 +122,13 @@ impl<'a> Run<'a> {
         Ok(cases.into_iter().flatten().collect())
     }
 
-    fn finish(&self, planned: &[PlannedCell]) -> Vec<Cell> {
+    pub(crate) fn finish(&self, planned: &[PlannedCell]) -> Vec<Cell> {
         let not_run = |why| planned.iter().map(|cell| self.not_run(cell, why)).collect();
         if interrupted() {
             return not_run("interrupted");
         }
-        if self.options.fail_fast && self.has_failed.load(Ordering::Relaxed) {
+        let stops = self.options.fail_fast && self.has_failed.load(Ordering::Relaxed);
+        if stops && !self.cleans_up(planned) {
             return not_run("--fail-fast");
         }
         let cells = self.run_case(planned);

@@ -129,6 +129,16 @@ impl Run<'_> {
                 Ending::TimedOut(_) | Ending::OutputLimit(_) => {}
             }
         }
+        if let Some(test) = self.engine.project_test(observed.planned()) {
+            for text in [
+                &mut detail.stdout,
+                &mut detail.stderr,
+                &mut detail.message,
+                &mut detail.log,
+            ] {
+                *text = test.project.mirror.with_original_paths(text);
+            }
+        }
         let texts = [&detail.stdout, &detail.stderr, &detail.log, &detail.diff];
         let size = texts.into_iter().chain(&detail.warnings).map(String::len);
         self.text_held.fetch_add(size.sum(), Ordering::Relaxed);
@@ -149,8 +159,9 @@ impl Run<'_> {
         if self.engine.config.suites.len() > 1 {
             flags.push(("--suite", case.suite.clone()));
         }
-        if case.test.is_some() {
-            flags.push(("--filter", case.name.clone()));
+        flags.extend(options.project.clone().map(|kind| ("--project", kind)));
+        if case.test.is_some() || case.is_of_project && !case.is_build() {
+            flags.push(("--filter", globset::escape(&case.name)));
         }
         flags.extend(options.cc.clone().map(|cc| ("--cc", cc)));
         flags.extend(
@@ -171,6 +182,9 @@ impl Run<'_> {
 
     pub(crate) fn as_seen_from_here(&self, path: &Path) -> String {
         let path = paths::relative(&self.options.here, path);
+        if path.as_os_str().is_empty() {
+            return ".".to_owned();
+        }
         path.display().to_string()
     }
 }

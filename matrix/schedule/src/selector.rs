@@ -44,7 +44,8 @@ impl Selector {
         let found = cases.len();
         let filters = self.filters.iter().map(|filter| matcher(filter, &cases));
         let filters = filters.collect::<Result<Vec<GlobSet>, Error>>()?;
-        cases.retain(|case| filters.is_empty() || filters.iter().any(|f| f.is_match(&case.name)));
+        let is_named = |case: &Case| filters.iter().any(|filter| filter.is_match(&case.name));
+        cases.retain(|case| filters.is_empty() || case.is_build() || is_named(case));
         if cases.len() < found {
             let others = count(found - cases.len(), "case");
             left_out.push(format!("{others} that no --filter matches"));
@@ -70,14 +71,37 @@ impl Selector {
         !is_narrowed && self.suites.is_empty() && self.filters.is_empty()
     }
 
-    /// What a merge needs to know of the chosen cases.
-    pub(crate) fn describe(&self, cases: &[Case], config: &Config) -> Selection {
-        let names = cases.iter().map(|c| format!("{}\0{}\0", c.suite, c.name));
+    /// The suites of the projects that `--suite` leaves of the `cases`, before any is built.
+    pub(crate) fn projects_among(&self, cases: &[Case]) -> Vec<String> {
+        let suites = cases
+            .iter()
+            .filter(|it| it.is_build())
+            .map(|it| it.suite.clone());
+        suites
+            .filter(|it| self.suites.is_empty() || self.suites.contains(it))
+            .collect()
+    }
+
+    /// What a merge needs to know of the chosen cases, and of the `projects` that they are from.
+    pub(crate) fn describe(
+        &self,
+        cases: &[Case],
+        projects: Vec<String>,
+        config: &Config,
+    ) -> Selection {
+        let names = cases.iter().filter(|case| !case.is_of_project);
+        let names = names.map(|c| format!("{}\0{}\0", c.suite, c.name));
+        let names = names.chain(
+            projects
+                .iter()
+                .map(|it| format!("{it}\0{:?}\0", self.filters)),
+        );
         let (targets, profiles) = (config.targets.iter(), config.profiles.iter());
         Selection {
-            cases: cases.len(),
+            cases: cases.iter().filter(|case| !case.is_build()).count(),
             digest: Digest::of(names.collect::<String>().as_bytes()).to_string(),
             profiles: Vec::new(),
+            projects,
             shard: self.shard,
             last_failed: self.last_failed,
             configured_targets: targets.flatten().map(ToString::to_string).collect(),
@@ -98,6 +122,10 @@ fn matcher(filter: &str, cases: &[Case]) -> Result<GlobSet, Error> {
         if cases.iter().any(|case| globs.is_match(&case.name)) {
             return Ok(globs);
         }
+    }
+    // It may be meant for a test of a project that could not be built.
+    if cases.iter().any(Case::is_build) {
+        return Ok(GlobSet::empty());
     }
     let error = Error::new(format!("no case found that matches `--filter {filter}`"));
     Err(error.help("`--list` shows the names, and `*` matches anything in them"))

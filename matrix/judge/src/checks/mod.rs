@@ -9,6 +9,7 @@ mod reference;
 mod runner_exit;
 mod stderr;
 mod stdout;
+mod test_rules;
 
 pub use builds::Builds;
 pub use compile_error::FailsToCompile;
@@ -19,6 +20,7 @@ pub use reference::MatchesReference;
 pub use runner_exit::RunnerWorked;
 pub use stderr::StderrContains;
 pub use stdout::PrintsExpected;
+pub use test_rules::FollowsRules;
 
 use crate::{Fault, Observation};
 

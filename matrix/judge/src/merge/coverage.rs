@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use trimaran_model::wording::{count, list};
-use trimaran_model::{Selection, Shard};
+use trimaran_model::{BUILD_CASE, Selection, Shard};
 
 use super::{Part, Wanted};
 
@@ -55,7 +55,8 @@ pub fn gaps(parts: &[Part], wanted: &Wanted) -> Vec<String> {
             columns.entry(column).or_default().push(part);
         }
     }
-    let every_case = cases(&parts, None).len().max(chosen.cases);
+    let mut everywhere = cases(&parts, None);
+    everywhere.retain(|(suite, _)| !chosen.projects.iter().any(|project| project == suite));
     let blank: Vec<&Part> = parts
         .iter()
         .copied()
@@ -68,7 +69,10 @@ pub fn gaps(parts: &[Part], wanted: &Wanted) -> Vec<String> {
             .iter()
             .chain(&blank)
             .filter_map(|part| part.results.selection.shard);
-        let absent = every_case - cases(parts, Some((target, profile))).len();
+        let present = cases(parts, Some((target, profile)));
+        let most_chosen = parts.iter().map(|part| part.results.selection.cases).max();
+        let absent = most_chosen.unwrap_or(0).saturating_sub(present.len());
+        let absent = absent.max(everywhere.difference(&present).count());
         let gap = shard_gap(&shards.collect::<Vec<_>>()).or_else(|| {
             (absent > 0).then(|| format!("there is no result of {}", count(absent, "case")))
         });
@@ -152,6 +156,7 @@ fn cases<'a>(parts: &[&'a Part], column: Option<Column>) -> HashSet<(&'a str, &'
     let cells = parts.iter().flat_map(|part| &part.results.cells);
     cells
         .filter(|cell| column.is_none_or(|column| column == (&cell.target, &cell.profile)))
+        .filter(|cell| cell.case != BUILD_CASE)
         .map(|cell| (cell.suite.as_str(), cell.case.as_str()))
         .collect()
 }

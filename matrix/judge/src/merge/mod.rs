@@ -2,6 +2,7 @@
 
 mod agreement;
 mod coverage;
+mod projects;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -9,7 +10,7 @@ mod tests;
 use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 use trimaran_model::wording::count;
-use trimaran_model::{Cell, Results, SCHEMA, Selection, Status};
+use trimaran_model::{BUILD_CASE, Cell, Results, SCHEMA, Selection, Status};
 
 /// The results of one job.
 pub struct Part {
@@ -73,6 +74,9 @@ pub fn join(read: Vec<Result<Part, String>>, wanted: &Wanted) -> Results {
         ..Results::default()
     };
     merged.cells = cells(parts, &mut problems);
+    if problems.is_empty() {
+        projects::add_unlisted(&mut merged.cells, &merged.selection);
+    }
     agreement::judge(&mut merged.cells);
     merged.error = (!problems.is_empty()).then(|| problems.join("\n"));
     merged
@@ -114,9 +118,12 @@ fn cells(parts: Vec<Part>, problems: &mut Vec<String>) -> Vec<Cell> {
                         profile,
                         ..
                     } = &cell;
-                    repeats.push(format!(
-                        "{case} on {target} ({profile}) is in {first} and in {name}"
-                    ));
+                    // Every shard builds a project, and tells if that fails.
+                    if case != BUILD_CASE {
+                        repeats.push(format!(
+                            "{case} on {target} ({profile}) is in {first} and in {name}"
+                        ));
+                    }
                     if cell.status.is_bad() && kept.status != Status::Error {
                         *kept = cell;
                     }

@@ -8,6 +8,7 @@ mod kinds;
 mod listing;
 mod modules;
 mod parts;
+mod projects;
 mod settings;
 mod substrings;
 mod suites;
@@ -59,6 +60,9 @@ pub struct Case {
     pub stdin: Option<PathBuf>,
     /// The name of a test in the source, which checks itself. The program gets it as its argument.
     pub test: Option<String>,
+    /// It is a test of its suite's project, or stands for that project's build. `source` is then
+    /// the project's folder, and `producer` has no part in it.
+    pub is_of_project: bool,
 }
 
 /// A language whose front end is built in. It finds a project's other files in that language.
@@ -88,6 +92,8 @@ pub struct Finder<'a> {
     pub other_projects: Vec<PathBuf>,
     /// Runs a suite's `prepare`, before its globs are expanded.
     pub prepare: Box<Prepare<'a>>,
+    /// Whether each project is wanted too, as the one case that stands for its build.
+    pub wants_projects: bool,
     /// If it names any suite, the others are not worth preparing.
     pub wanted_suites: &'a [String],
     /// The suites that were passed over for that reason.
@@ -106,6 +112,7 @@ impl<'a> Finder<'a> {
             passed_over: BTreeSet::new(),
             other_projects: Vec::new(),
             prepare: Box::new(|_| Ok(())),
+            wants_projects: false,
             wanted_suites: &[],
             unprepared: Vec::new(),
         }
@@ -117,6 +124,7 @@ impl<'a> Finder<'a> {
     /// A file that looks like a check of one of them, or like one more case, and is none, is an error.
     pub fn cases(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
+        let projects = self.projects(paths);
         if self.config.suites.is_empty() {
             let everywhere = [PathBuf::new()];
             for path in if paths.is_empty() { &everywhere } else { paths } {
@@ -124,7 +132,8 @@ impl<'a> Finder<'a> {
             }
         } else {
             cases = self.of_suites(paths)?;
-            let covered: BTreeSet<&Path> = cases.iter().flat_map(Case::places).collect();
+            let all = cases.iter().chain(&projects);
+            let covered: BTreeSet<&Path> = all.flat_map(Case::places).collect();
             if let Some(path) = paths.iter().find(|path| !covered.contains(path.as_path())) {
                 let error = Error::new(format!("no case found at {}", shown(path)));
                 return Err(error.help("add it to the `cases` of a suite in trimaran.toml"));
@@ -133,6 +142,8 @@ impl<'a> Finder<'a> {
         cases.sort_by(|a, b| a.id().cmp(&b.id()));
         cases.dedup_by(|a, b| a.id() == b.id());
         self.audit(&cases)?;
+        cases.extend(projects);
+        cases.sort_by(|a, b| a.id().cmp(&b.id()));
         Ok(cases)
     }
 
@@ -225,6 +236,7 @@ impl<'a> Finder<'a> {
             has_expected: found.has_expected,
             stdin: found.stdin,
             test: None,
+            is_of_project: false,
         })
     }
 

@@ -17,7 +17,7 @@ impl Finder<'_> {
         };
         let root = &self.config.root;
         let mut cases = Vec::new();
-        for suite in &self.config.suites {
+        for suite in self.config.suites.iter().filter(|it| it.project.is_none()) {
             if !suite.prepare.is_empty() {
                 if !self.wanted_suites.is_empty() && !self.wanted_suites.contains(&suite.name) {
                     self.unprepared.push(suite.name.clone());

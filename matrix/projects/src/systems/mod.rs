@@ -1,11 +1,21 @@
 //! The build systems, one to a file.
 
-use std::path::PathBuf;
+mod cmake;
+mod commands;
+mod meson;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use trimaran_targets::Target;
 
 use crate::{Error, Site, Test};
 
+pub use commands::Commands;
+
 /// Every build system that `project` can name. Of two that a folder has, the first is preferred.
-pub const SYSTEMS: &[&dyn BuildSystem] = &[];
+pub const SYSTEMS: &[&dyn BuildSystem] = &[&cmake::CMake, &meson::Meson];
 
 /// What configures and builds one kind of project.
 pub trait BuildSystem: Sync {
@@ -51,4 +61,25 @@ pub fn require(tool: &str, install: &str) -> Result<(), Error> {
         what: format!("`{tool}`"),
         install: install.to_owned(),
     })
+}
+
+impl Program {
+    /// The target's executable at `path`, under its file's name.
+    pub fn at(path: PathBuf, target: &Target, is_installed: bool) -> Program {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = file
+            .strip_suffix(target.executable_suffix())
+            .unwrap_or(&file);
+        Program {
+            name: name.to_owned(),
+            path,
+            is_installed,
+        }
+    }
+}
+
+fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
+    let bytes = fs::read(file).map_err(|error| Error::file(file, error))?;
+    let unreadable = |error| Error::unreadable(file.display().to_string(), error);
+    serde_json::from_slice(&bytes).map_err(unreadable)
 }

@@ -1,0 +1,133 @@
+//! CMake, and what the properties of its tests mean.
+
+use super::{FOREIGN, case_names, cmake_project, contents};
+use crate::project::{NATIVE, Ran};
+
+const PROPERTIES: &str = r#"
+add_library(both SHARED both.c)
+add_library(both_static STATIC both.c)
+set_target_properties(both_static PROPERTIES OUTPUT_NAME both)
+target_link_libraries(tool both)
+file(RENAME ${CMAKE_SOURCE_DIR}/old.h ${CMAKE_SOURCE_DIR}/new.h)
+function(case name arguments)
+  add_test(NAME ${name} COMMAND tool ${arguments})
+  if(ARGN)
+    set_tests_properties(${name} PROPERTIES ${ARGN})
+  endif()
+endfunction()
+case(little little)
+add_test(by_path ${CMAKE_BINARY_DIR}/tool exit 0)
+add_test(NAME by_shell COMMAND sh -c "./tool exit 0")
+add_test(NAME no_program COMMAND no-such-program)
+case(will_fail "exit;3" WILL_FAIL ON)
+case(does_not_fail "exit;0" WILL_FAIL ON)
+case(crashes abort WILL_FAIL ON)
+case(skip_code "exit;9" SKIP_RETURN_CODE 9)
+case(skip_pattern "say;no gpu;1" SKIP_REGULAR_EXPRESSION "no g.u")
+case(pass_pattern "say;a{2};1" PASS_REGULAR_EXPRESSION "a{2}")
+case(no_pass_pattern "say;b;0" PASS_REGULAR_EXPRESSION a)
+case(fail_pattern "say;an ERROR;0" FAIL_REGULAR_EXPRESSION ERROR)
+case(disabled abort DISABLED ON)
+case(slow sleep TIMEOUT 0.05)
+case(env "env;A;12" ENVIRONMENT A=1 ENVIRONMENT_MODIFICATION A=string_append:2)
+case(folder "create;made" WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+case(required "exit;0" REQUIRED_FILES absent)
+case(lock_1 "hold;held" RESOURCE_LOCK file)
+case(lock_2 "hold;held" RESOURCE_LOCK file)
+case(serial "hold;held" RUN_SERIAL ON)
+"#;
+
+#[test]
+fn each_property_keeps_its_meaning_and_the_tree_is_left_alone() {
+    let project = cmake_project(PROPERTIES);
+    project.write("both.c", "int both(void) { return 2; }\n");
+    project.write("old.h", "");
+    let before = contents(&project);
+    let mut ran = project
+        .matrix(&format!("--project cmake {FOREIGN} -j 4"))
+        .exits(1);
+    for (names, verdict) in [
+        (
+            "by_path by_shell will_fail pass_pattern env folder lock_1 lock_2 serial",
+            "passed",
+        ),
+        ("skip_code skip_pattern disabled", "skipped"),
+        ("does_not_fail no_program required", "failed:exit"),
+        ("no_pass_pattern fail_pattern", "failed:output"),
+        ("crashes", "failed:signal"),
+        ("slow", "failed:timeout"),
+    ] {
+        for name in names.split(' ') {
+            ran = ran.judges(name, &[verdict]);
+        }
+    }
+    let ran = ran.judges("little", &["passed", "failed:signal"]);
+    assert_eq!(contents(&project), before);
+
+    let failed = ran.cells_of("little")[1];
+    let source = project.path("tool.c").display().to_string();
+    assert!(failed["stderr"].as_str().unwrap().is_empty());
+    assert!(
+        failed["stdout"].as_str().unwrap().contains(&source),
+        "{failed}"
+    );
+    let kept = project.shell(&format!("{}/run.sh", failed["artifacts"].as_str().unwrap()));
+    kept.says("Assertion failed");
+    let again = project.shell(failed["reproduce"].as_str().unwrap());
+    again.exits(1).says("little").never_says("crashes");
+}
+
+#[test]
+fn a_failed_build_fails_its_target_until_it_is_mended() {
+    let project = cmake_project("add_library(part part.c)\nadd_test(NAME t COMMAND tool exit 0)\n");
+    project.write(
+        "part.c",
+        "#ifdef __s390x__\n#error not ported\n#endif\nint part;\n",
+    );
+    let ran = project
+        .matrix(&format!("--project cmake {FOREIGN}"))
+        .exits(1);
+    let place = format!(
+        "{}:2:2: error: not ported",
+        project.path("part.c").display()
+    );
+    let ran = ran.says(&place).judges("t", &["passed", "skipped"]);
+    assert_eq!(ran.cells_of("(build)").len(), 1);
+    ran.judges("(build)", &["failed:compile"]);
+
+    project.write("part.c", "int part;\n");
+    let ran = project.matrix("--project cmake --last-failed").exits(0);
+    assert_eq!(case_names(&ran), ["t"]);
+    assert_eq!(ran.cells()[0]["target"], "s390x-linux-musl");
+    assert!(
+        project
+            .matrix("--project cmake --last-failed")
+            .exits(0)
+            .cells()
+            .is_empty()
+    );
+}
+
+#[test]
+fn what_cannot_be_tested_as_meant_is_an_error() {
+    let run = format!("--project cmake {NATIVE}");
+    let project = cmake_project("");
+    project.matrix(&run).exits(2).says("has no tests");
+    project
+        .matrix(&format!("--project meson {NATIVE}"))
+        .exits(2)
+        .says("has no meson.build");
+
+    let project = cmake_project(
+        "add_test(NAME t COMMAND tool exit 0)\n\
+         set_tests_properties(t PROPERTIES TIMEOUT_AFTER_MATCH \"1;go\")\n",
+    );
+    project
+        .matrix(&run)
+        .exits(2)
+        .says("TIMEOUT_AFTER_MATCH is not supported");
+
+    let mut without_tools = project.trimaran(&format!("matrix {run}"));
+    let ran = Ran::of(without_tools.env("PATH", project.outside("empty")));
+    ran.exits(2).says("apt-get install cmake");
+}
