@@ -32,6 +32,8 @@ pub(crate) fn digests(engine: &Engine, plan: &Plan, options: &Options) -> Source
             if let Some(Input::File(stdin)) = &setup.stdin {
                 files.insert(stdin);
             }
+            let looked_up = setup.looked_up.iter().map(AsRef::<Path>::as_ref);
+            files.extend(looked_up.filter(|file| !options.bless || *file != setup.expected));
             // A verdict also rests on there being no expected file.
             let lacks_one = cell.oracle() == Oracle::Nothing && options.selector.takes(place);
             if (setup.has_expected || lacks_one) && !options.bless {
