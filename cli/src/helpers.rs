@@ -67,7 +67,7 @@ pub fn wasi_engine(program: &Path) -> Vec<String> {
 /// A helper is a copy of this very process's binary, even if that has been replaced since.
 fn launcher(subcommand: &'static str) -> Launcher {
     Launcher {
-        program: trimaran_toolchain::OWN_BINARY.into(),
+        program: trimaran_context::OWN_BINARY.into(),
         subcommand,
     }
 }

@@ -127,7 +127,11 @@ impl Engine {
 
     fn executable(&self, job: Job) -> Result<Built, Failure> {
         if let Some(own) = self.reachable_object(job)?
-            && let Ok(built) = self.link(job, &[own], &self.shared_objects(job)?)
+            && let others = self.shared_objects(job)?
+            // The C++ library may call what was left out, such as the program's `operator new`.
+            && Runtime::needed_by(&own.bytes) < Runtime::Cxx
+            && others.iter().all(|other| other.needs < Runtime::Cxx)
+            && let Ok(built) = self.link(job, &[own], &others)
         {
             return Ok(built);
         }

@@ -24,8 +24,8 @@ pub use language::{Runtime, flags_for_cxx, is_cxx, is_of_cxx_library};
 pub use link::{Linking, Names, ObjectFile, check_program, needs_unwinder};
 pub use probe::PROBE_OUTPUT;
 pub use toolchain::{Artifact, Toolchain};
-pub use trimaran_context::{
-    BuildContext, Error, MachineFault, OWN_BINARY, ScratchFolder, warnings_in,
-};
-pub use trimaran_sysroots::{Driver, DriverKind, Drivers, Registered, Registry, Sysroot, install};
+pub use trimaran_context::Error;
 pub use wrapper::{WRAPPER, Wrappers, serve_wrapper};
+
+use trimaran_context::{BuildContext, warnings_in};
+use trimaran_sysroots::{Driver, DriverKind, Sysroot};
