@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
         tri_start_checking();
     }
 
-    size_t reserve = C_STACK + ((size_t)tri_stack_reserve / MIB + 1) * MIB;
+    size_t reserve = C_STACK + ((size_t)tri_stack_reserve() / MIB + 1) * MIB;
     for (tri_stack_size = USUAL_STACK; tri_stack_size >= MIB; tri_stack_size /= 2) {
         tri_system_run_on_stack(tri_stack_size + reserve, run);
     }

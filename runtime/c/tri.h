@@ -51,7 +51,7 @@ extern const char tri_file_names[];
 // One for every id that a site has.
 extern const TriAnchor tri_anchors[];
 // How much stack the program can use between two checks of tri_stack_limit.
-extern const int64_t tri_stack_reserve;
+int64_t tri_stack_reserve(void);
 
 // start.c
 

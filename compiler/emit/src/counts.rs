@@ -21,6 +21,9 @@ const DROP_BUDGET: u64 = 100;
 /// several blocks, at every place where such a value dies.
 const MAX_INLINED_COUNTS: usize = 2;
 
+/// More than a helper's frame takes on any target.
+const HELPER_FRAME_SIZE: u64 = 256;
+
 /// A function that the compiler writes. A value is passed to one as to any function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Helper {
@@ -160,6 +163,7 @@ impl<'c> Emitter<'c> {
     pub fn define_helper(&mut self, helper: Helper) {
         use Helper::*;
         let function = self.helpers[&helper];
+        self.total_frame_size += HELPER_FRAME_SIZE;
         self.builder
             .position_at_end(self.context.append_basic_block(function, ""));
         match (helper, function.get_params().as_slice()) {

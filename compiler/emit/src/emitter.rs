@@ -30,6 +30,8 @@ pub(crate) struct Emitter<'c> {
     pub alias_classes: FxHashMap<AliasClass, MetadataValue<'c>>,
     pub debug: Option<DebugInfo<'c>>,
     pub frame: Frame<'c>,
+    /// More than the frames of all functions take together, on any target.
+    pub total_frame_size: u64,
 }
 
 impl<'c> Emitter<'c> {
@@ -50,6 +52,7 @@ impl<'c> Emitter<'c> {
             wanted_helpers: Vec::new(),
             alias_classes: FxHashMap::default(),
             frame: Frame::default(),
+            total_frame_size: 0,
         }
     }
 
@@ -79,8 +82,9 @@ impl<'c> Emitter<'c> {
         while let Some(helper) = self.wanted_helpers.pop() {
             self.define_helper(helper);
         }
-        if let Some(root) = &piece.root {
-            self.export_root(root);
+        match &piece.root {
+            Some(root) => self.export_root(root),
+            None => self.export_frame_size(),
         }
         if let Some(debug) = self.debug.take() {
             debug.finish();

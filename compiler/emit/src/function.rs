@@ -14,6 +14,9 @@ use crate::emitter::Emitter;
 use crate::instructions::{Built, Likelihood, Value};
 use crate::memory::{AliasClass, Form, Held, Storage, instruction};
 
+/// A generous guess at the spill slots that one statement needs without optimisation.
+const SPILLS_PER_STATEMENT: u64 = 64;
+
 /// The state of the function that is being written.
 #[derive(Default)]
 pub(crate) struct Frame<'c> {
@@ -108,6 +111,7 @@ impl<'c> Emitter<'c> {
                 self.statement(statement);
             }
             self.terminate(&block.terminator, &blocks);
+            self.total_frame_size += SPILLS_PER_STATEMENT * (1 + block.statements.len() as u64);
         }
     }
 
@@ -175,6 +179,7 @@ impl<'c> Emitter<'c> {
         instruction(address)
             .set_alignment(layout.align as u32)
             .expect("it is an alloca");
+        self.total_frame_size += layout.size;
         Held::at(ty, address, AliasClass::Anything)
     }
 

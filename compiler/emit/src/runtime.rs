@@ -4,6 +4,7 @@ use inkwell::GlobalVisibility;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use inkwell::types::BasicTypeEnum;
+use inkwell::values::{GlobalValue, InstructionOpcode as Opcode};
 use trimaran_lower::{Root, heap};
 
 use crate::emitter::Emitter;
@@ -52,9 +53,12 @@ impl<'c> Emitter<'c> {
 
     /// The address of the variable `tri_NAME`.
     pub fn runtime_variable(&self, name: &str, ty: BasicTypeEnum<'c>) -> Value<'c> {
-        let name = format!("tri_{name}");
-        let variable = self.module.get_global(&name).unwrap_or_else(|| {
-            let variable = self.module.add_global(ty, None, &name);
+        self.hidden_variable(&format!("tri_{name}"), ty)
+    }
+
+    fn hidden_variable(&self, name: &str, ty: BasicTypeEnum<'c>) -> Value<'c> {
+        let variable = self.module.get_global(name).unwrap_or_else(|| {
+            let variable = self.module.add_global(ty, None, name);
             variable.set_visibility(GlobalVisibility::Hidden);
             variable.set_alignment(8);
             variable
@@ -97,7 +101,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// Defines what the runtime expects of a program.
-    pub fn export_root(&self, root: &Root) {
+    pub fn export_root(&mut self, root: &Root) {
         let entry = self.functions[root.entry.index()];
         entry.as_global_value().set_name("tri_main");
         entry.set_linkage(Linkage::External);
@@ -114,13 +118,35 @@ impl<'c> Emitter<'c> {
         let anchors = anchors.flat_map(|it| [it.id.into(), it.file.into(), it.line, it.column]);
         let anchors: Vec<_> = anchors.map(|it| i64.const_int(it as u64, false)).collect();
         self.export("tri_anchors", i64.const_array(&anchors).into());
-        self.export("tri_stack_reserve", self.i64(root.stack_reserve));
+        self.define_stack_reserve(&root.frames_symbols);
     }
 
-    fn export(&self, name: &str, value: Value<'c>) {
+    /// The reserve is twice the size of all frames, because inlining can repeat a function's slots
+    /// in the frame of another.
+    fn define_stack_reserve(&mut self, frames_symbols: &[String]) {
+        let i64 = self.i64_type();
+        let function = self.import("tri_stack_reserve", &[], Some(i64));
+        self.mark(function, &["nounwind"]);
+        self.builder
+            .position_at_end(self.context.append_basic_block(function, ""));
+        let mut total = self.i64(self.total_frame_size);
+        for symbol in frames_symbols {
+            let size = self.load(i64, self.hidden_variable(symbol, i64), AliasClass::Anything);
+            total = self.apply(Opcode::Add, total, size);
+        }
+        self.give_back(Some(self.apply(Opcode::Add, total, total)));
+    }
+
+    pub fn export_frame_size(&self) {
+        let size = self.export(&self.piece.frames_symbol, self.i64(self.total_frame_size));
+        size.set_visibility(GlobalVisibility::Hidden);
+    }
+
+    fn export(&self, name: &str, value: Value<'c>) -> GlobalValue<'c> {
         let constant = self.module.add_global(value.get_type(), None, name);
         constant.set_initializer(&value);
         constant.set_constant(true);
         constant.set_alignment(8);
+        constant
     }
 }

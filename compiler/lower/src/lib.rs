@@ -45,7 +45,8 @@ pub enum Goal {
     Speed,
 }
 
-/// Lowers the functions that `start` can reach.
+/// Lowers the functions that `start` can reach, as far as takes the whole program. Next come
+/// [`split`] and [`Piece::finish`].
 ///
 /// It recurses as deep as the typed tree is.
 pub fn lower(
@@ -55,17 +56,24 @@ pub fn lower(
 ) -> Result<Program, TypeTooLarge> {
     let mut program = build::build(checked, start, goal);
     layout::lay_out(&mut program.types)?;
-    ownership::place_counts(&mut program.functions, &program.types);
-    if goal == Goal::Speed {
-        let graph = sizes::CallGraph::of(&program.functions);
-        for function in &mut program.functions {
-            loops::hoist_checks(function, &program.types, &graph);
-        }
-    }
-    for function in &mut program.functions {
-        copies::remove_copies(function, &program.types);
-        function.skip_empty_blocks();
-    }
+    ownership::choose_owned_parameters(&mut program.functions, &program.types);
     recursion::mark_recursive(&mut program.functions);
     Ok(program)
+}
+
+impl Piece {
+    /// Does the rest of lowering, which looks at one function at a time. It is left until the
+    /// program is split, so that a piece which is in the cache is spared it.
+    pub fn finish(&mut self) {
+        let is_small: Vec<bool> = self.functions.iter().map(|it| it.item.is_small).collect();
+        for function in self.functions.iter_mut().filter(|it| !it.is_imported()) {
+            let function = &mut function.item;
+            ownership::place_counts(function, &self.types);
+            if self.goal == Goal::Speed {
+                loops::hoist_checks(function, &self.types, &is_small);
+            }
+            copies::remove_copies(function, &self.types);
+            function.skip_empty_blocks();
+        }
+    }
 }

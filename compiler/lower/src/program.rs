@@ -59,7 +59,7 @@ index! {
     Local
 }
 
-/// A whole program, with no generics left and its reference counting written out.
+/// A whole program with no generics left, whose counts are yet to be placed.
 #[derive(Debug)]
 pub struct Program {
     /// The texts that it was made from.
@@ -152,6 +152,8 @@ pub struct Function {
     pub is_recursive: bool,
     /// Whether it must be kept out of its callers.
     pub never_inline: bool,
+    /// Whether it is likely to be inlined, which is known once the program is split.
+    pub(crate) is_small: bool,
 }
 
 /// One parameter of a [`Function`].

@@ -179,11 +179,6 @@ impl Shape {
 }
 
 impl Types {
-    /// How many there are.
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
     /// The field that a step leads to: of a record, or of one variant of an enum.
     pub fn field(&self, ty: TypeId, variant: usize, field: usize) -> &Field {
         &self.fields(ty, variant)[field]

@@ -35,8 +35,9 @@ pub struct Modules {
 /// The verified IR text of one of [`Modules::pieces`].
 pub fn piece_to_ir(piece: &[u8]) -> Result<String, CompileError> {
     on_big_stack(|| {
-        let (piece, debug_root): (Piece, Option<&str>) =
+        let (mut piece, debug_root): (Piece, Option<&str>) =
             postcard::from_bytes(piece).expect("this compiler encoded the piece");
+        piece.finish();
         Ok(trimaran_emit::emit(&piece, debug_root)?)
     })
 }
@@ -84,7 +85,8 @@ impl Checked {
         let max_size = options.piece_size.unwrap_or(usize::MAX);
         on_big_stack(|| {
             let lowered = trimaran_lower::lower(&self.program, start, goal)?;
-            let (root, pieces) = trimaran_lower::split(&lowered, max_size);
+            let (mut root, pieces) = trimaran_lower::split(lowered, max_size);
+            root.finish();
             let encode = |piece: Piece| {
                 postcard::to_stdvec(&(piece, &debug_root)).expect("a piece can be encoded")
             };

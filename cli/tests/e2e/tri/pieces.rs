@@ -64,10 +64,10 @@ fn an_edit_rebuilds_its_own_piece_and_gives_what_a_clean_build_does() {
         assert_eq!(project.shell("./out 2").exits(0).stdout, output());
         assert_eq!(build(), 0);
 
-        // The second module is the one with the table of lines.
+        // Its piece, the root if an anchor moves, and the piece of a function that is now shared.
         let edited = MODULE.replace("    halve(", "    assert(by != 3);\n    halve(");
         project.write("b.tri", edited);
-        assert!(matches!(build(), 2 | 3), "{profile}");
+        assert!(matches!(build(), 1..=3), "{profile}");
         project
             .shell("./out 3")
             .exits(101)
@@ -81,7 +81,7 @@ fn an_edit_rebuilds_its_own_piece_and_gives_what_a_clean_build_does() {
             .exits(101)
             .says("division by zero at shared.tri:5:5");
 
-        let clean = format!("taskset -c 0 trimaran build . {profile} --no-cache -o clean");
+        let clean = format!("RAYON_NUM_THREADS=1 trimaran build . {profile} --no-cache -o clean");
         project.shell(&clean).exits(0);
         let [out, clean] = ["out", "clean"].map(|name| fs::read(project.path(name)).unwrap());
         assert!(out == clean, "{profile}");

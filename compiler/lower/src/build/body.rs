@@ -119,6 +119,7 @@ impl<'b, 'a> Body<'b, 'a> {
                 blocks: vec![Block::default()],
                 is_recursive: false,
                 never_inline: false,
+                is_small: false,
             },
             loops: FxHashMap::default(),
             span: None,

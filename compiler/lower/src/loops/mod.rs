@@ -12,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::operation::Operation;
 use crate::program::{Block, BlockId, Function, Local};
-use crate::sizes::CallGraph;
 use crate::types::Types;
 use guard::Guard;
 use invariants::Invariants;
@@ -20,7 +19,8 @@ use invariants::Invariants;
 /// A larger loop spends too little of its time in checks to be worth its size twice.
 const MAX_STATEMENTS: usize = 400;
 
-pub(crate) fn hoist_checks(function: &mut Function, types: &Types, graph: &CallGraph) {
+/// `is_small` says of each function whether it is likely to be inlined.
+pub(crate) fn hoist_checks(function: &mut Function, types: &Types, is_small: &[bool]) {
     let predecessors = function.predecessors();
     let assigned_once: Vec<bool> = function
         .assignment_counts()
@@ -33,7 +33,10 @@ pub(crate) fn hoist_checks(function: &mut Function, types: &Types, graph: &CallG
         let Some(blocks) = inner_loop(function, &predecessors, header) else {
             continue;
         };
-        if blocks.iter().any(|&id| makes_a_call(&function[id], graph)) {
+        if blocks
+            .iter()
+            .any(|&id| makes_a_call(&function[id], is_small))
+        {
             continue;
         }
         let invariants = Invariants::of(function, &blocks, &assigned_once, types);
@@ -97,9 +100,9 @@ fn inner_loop(
 }
 
 /// Whether a block has a call that is unlikely to be inlined, and so costs more than its checks.
-fn makes_a_call(block: &Block, graph: &CallGraph) -> bool {
+fn makes_a_call(block: &Block, is_small: &[bool]) -> bool {
     block.statements.iter().any(|it| match it.operation {
-        Operation::Call(callee) => !graph.is_small[callee.index()],
+        Operation::Call(callee) => !is_small[callee.index()],
         Operation::CallClosure | Operation::CallC(_) => true,
         _ => false,
     })

@@ -22,15 +22,18 @@ mod vacate;
 use crate::program::Function;
 use crate::types::Types;
 
-pub(crate) fn place_counts(functions: &mut [Function], types: &Types) {
+/// The steps that need all functions at once.
+pub(crate) fn choose_owned_parameters(functions: &mut [Function], types: &Types) {
     for function in functions.iter_mut() {
         moves::take_overwritten_values(function, types);
     }
     parameters::choose_modes(functions, types);
-    for function in functions {
-        read_ahead::read_fields_ahead(function, types);
-        vacate::vacate_overwritten_places(function, types);
-        counting::insert_counts(function, types);
-        reuse::reuse_cells(function, types);
-    }
+}
+
+/// The other steps.
+pub(crate) fn place_counts(function: &mut Function, types: &Types) {
+    read_ahead::read_fields_ahead(function, types);
+    vacate::vacate_overwritten_places(function, types);
+    counting::insert_counts(function, types);
+    reuse::reuse_cells(function, types);
 }

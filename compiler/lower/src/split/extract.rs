@@ -1,4 +1,4 @@
-//! Copies one piece out of a program, and numbers what it mentions in the order of mention.
+//! Takes one piece out of a program, and numbers what it mentions in the order of mention.
 
 use rustc_hash::FxBuildHasher;
 
@@ -12,7 +12,12 @@ use crate::types::{Shape, Type, TypeId, Types};
 type Numbering = indexmap::IndexSet<usize, FxBuildHasher>;
 
 /// The piece with this index, which defines `own`.
-pub(super) fn extract(program: &Program, symbols: &Symbols, piece: usize, own: &[usize]) -> Piece {
+pub(super) fn extract(
+    program: &mut Program,
+    symbols: &Symbols,
+    piece: usize,
+    own: &[usize],
+) -> Piece {
     let mut ids = Renumbering {
         functions: own.iter().copied().collect(),
         // The types that have a constant for their id keep it.
@@ -26,9 +31,12 @@ pub(super) fn extract(program: &Program, symbols: &Symbols, piece: usize, own: &
     let mut functions = Vec::new();
     while let Some(&index) = ids.functions.get_index(functions.len()) {
         let linkage = symbols.linkage(Item::Function(index), piece);
+        let function = &mut program.functions[index];
         let mut item = match linkage {
-            Linkage::Imported(_) => declaration(&program.functions[index]),
-            _ => program.functions[index].clone(),
+            Linkage::Imported(_) => declaration(function),
+            // Later pieces may want a copy too.
+            _ if function.is_small => function.clone(),
+            _ => std::mem::replace(function, declaration(function)),
         };
         ids.function(&mut item);
         functions.push(Linked { linkage, item });
@@ -77,6 +85,7 @@ pub(super) fn extract(program: &Program, symbols: &Symbols, piece: usize, own: &
         externs,
         globals,
         statics,
+        frames_symbol: symbols.frames(piece),
         root: None,
     }
 }
@@ -101,6 +110,7 @@ fn declaration(function: &Function) -> Function {
         blocks: Vec::new(),
         is_recursive: false,
         never_inline: false,
+        is_small: false,
     }
 }
 

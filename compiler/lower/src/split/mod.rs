@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `partition` | decides which piece each function is in |
 //! | `symbols` | decides what the pieces share, and names it |
-//! | `extract` | copies out one piece, with all that it mentions |
+//! | `extract` | takes out one piece, with all that it mentions |
 
 mod extract;
 mod partition;
@@ -19,12 +19,6 @@ use crate::program::{Extern, Function, FunctionId, Program, StaticArray};
 use crate::sizes::CallGraph;
 use crate::{Anchor, Goal, TypeId, Types};
 use symbols::Symbols;
-
-/// A generous guess at the spill slots that one statement needs without optimisation.
-const SPILLS_PER_STATEMENT: u64 = 64;
-
-/// More than the frames take, on any target, of the functions that retain and release one type.
-const HELPER_FRAMES_PER_TYPE: u64 = 2048;
 
 /// All that one module of IR is made from. The ids in it are indices into its own lists.
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,6 +35,8 @@ pub struct Piece {
     pub globals: Vec<Linked<TypeId>>,
     /// An imported one is empty.
     pub statics: Vec<Linked<StaticArray>>,
+    /// The symbol under which it tells the root how much stack its functions take together.
+    pub frames_symbol: String,
     /// One piece of a program has this.
     pub root: Option<Root>,
 }
@@ -54,8 +50,8 @@ pub struct Root {
     pub file_names: Vec<String>,
     /// What the sites of panics are relative to.
     pub anchors: Vec<Anchor>,
-    /// How much stack the program can use between two checks, on any target.
-    pub stack_reserve: u64,
+    /// The [`frames_symbol`](Piece::frames_symbol) of each other piece.
+    pub frames_symbols: Vec<String>,
 }
 
 /// A function or a variable, and which pieces see it.
@@ -87,39 +83,28 @@ pub enum Linkage {
 
 /// Gives the piece that has the [`Root`], and the others. A program of up to `max_size`
 /// statements has no others, and no piece has more unless it is a single function.
-pub fn split(program: &Program, max_size: usize) -> (Piece, Vec<Piece>) {
+pub fn split(mut program: Program, max_size: usize) -> (Piece, Vec<Piece>) {
     let graph = CallGraph::of(&program.functions);
-    let contents = partition::partition(program, &graph, max_size);
-    let symbols = Symbols::of(program, &graph, &contents);
-    let mut pieces = contents.iter().enumerate().map(|(index, functions)| {
-        let mut piece = extract::extract(program, &symbols, index, functions);
-        // LLVM inlines a function of any size into its only caller, and then optimises all of it
-        // again. That takes a fifth of a large program's build, and saves one call.
-        if contents.len() > 1 {
-            for (function, &index) in piece.functions.iter_mut().zip(functions) {
-                function.item.never_inline = !graph.is_small[index];
-            }
+    let contents = partition::partition(&program, &graph, max_size);
+    let symbols = Symbols::of(&program, &graph, &contents);
+    if program.goal == Goal::Speed {
+        for (function, &is_small) in program.functions.iter_mut().zip(&graph.is_small) {
+            function.is_small = is_small;
+            // LLVM inlines a function of any size into its only caller, and then optimises all of
+            // it again. That takes a fifth of a large program's build, and saves one call.
+            function.never_inline |= contents.len() > 1 && !is_small;
         }
-        piece
-    });
+    }
 
+    let mut pieces = (contents.iter().enumerate())
+        .map(|(index, functions)| extract::extract(&mut program, &symbols, index, functions));
     let mut root = pieces.next().expect("the entry has a piece");
+    let pieces: Vec<Piece> = pieces.collect();
     root.root = Some(Root {
         entry: FunctionId::new(0),
         file_names: program.sources.files().map(|it| it.name.clone()).collect(),
-        anchors: program.anchors.clone(),
-        stack_reserve: stack_reserve(program),
+        anchors: program.anchors,
+        frames_symbols: pieces.iter().map(|it| it.frames_symbol.clone()).collect(),
     });
-    (root, pieces.collect())
-}
-
-/// Twice the size of all frames, because inlining can repeat a function's slots in another's frame.
-fn stack_reserve(program: &Program) -> u64 {
-    let frames = program.functions.iter().map(|function| {
-        let locals = function.locals.iter().zip(function.assignment_counts());
-        let assigned = locals.filter(|(local, count)| *count > 0 || local.variable.is_some());
-        let slots: u64 = assigned.map(|(it, _)| program.types[it.ty].size).sum();
-        slots + SPILLS_PER_STATEMENT * function.size() as u64
-    });
-    2 * (frames.sum::<u64>() + HELPER_FRAMES_PER_TYPE * program.types.len() as u64)
+    (root, pieces)
 }

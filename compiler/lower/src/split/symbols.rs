@@ -19,6 +19,8 @@ pub(super) enum Item {
     Function(usize),
     Global(usize),
     Static(usize),
+    /// The size of the frames of the piece with this index.
+    Frames(usize),
 }
 
 /// The symbol of each item that one piece defines for others, and the index of that piece.
@@ -44,6 +46,8 @@ impl Symbols {
             }
         }
         for (piece, functions) in pieces.iter().enumerate() {
+            let first = program.origins[functions[0]].key;
+            share(Item::Frames(piece), "frames", key_of(first), piece);
             for &index in functions.iter().filter(|&&it| is_imported[it]) {
                 let (name, key) = (&program.functions[index].name, program.origins[index].key);
                 share(Item::Function(index), name, key, piece);
@@ -63,6 +67,12 @@ impl Symbols {
             }
         }
         Self(symbols)
+    }
+
+    /// Empty in a program of one piece, which has nobody to tell.
+    pub fn frames(&self, piece: usize) -> String {
+        let shared = self.0.get(&Item::Frames(piece));
+        shared.map_or_else(String::new, |(symbol, _)| symbol.clone())
     }
 
     /// How the piece with this index sees an item that it uses.

@@ -5,22 +5,30 @@ mod layouts;
 mod loops;
 mod pieces;
 
-use trimaran_lower::{Function, Goal, Operation, Program, Start, lower};
+use trimaran_lower::{Function, Goal, Operation, Piece, Program, Start, lower, split};
 use trimaran_tri::{LibraryCheck, check_text};
 
-fn lowered(source: &str) -> Program {
+/// The program as one finished piece.
+fn lowered(source: &str) -> Piece {
+    let (mut piece, _) = split(whole(source), usize::MAX);
+    piece.finish();
+    piece
+}
+
+fn whole(source: &str) -> Program {
     let checked = check_text("test.tri", source.as_bytes(), LibraryCheck::Reached);
     let checked = checked.unwrap_or_else(|errors| panic!("{errors}"));
     let main = Start::Function(checked.program().main.unwrap());
     lower(checked.program(), main, Goal::Speed).unwrap()
 }
 
-fn function<'a>(program: &'a Program, name: &str) -> &'a Function {
-    program.functions.iter().find(|it| it.name == name).unwrap()
+fn function<'a>(program: &'a Piece, name: &str) -> &'a Function {
+    let mut functions = program.functions.iter().map(|it| &it.item);
+    functions.find(|it| it.name == name).unwrap()
 }
 
 /// How many statements of the function `f` are of one kind.
-fn count(program: &Program, is_wanted: impl Fn(&Operation) -> bool) -> usize {
+fn count(program: &Piece, is_wanted: impl Fn(&Operation) -> bool) -> usize {
     let statements = function(program, "f").statements();
     statements.filter(|it| is_wanted(&it.operation)).count()
 }
@@ -28,7 +36,7 @@ fn count(program: &Program, is_wanted: impl Fn(&Operation) -> bool) -> usize {
 #[test]
 fn only_what_is_reached_is_lowered() {
     let program = lowered("fn unused() {} fn used() {} fn main() { used(); }");
-    let has = |name| program.functions.iter().any(|it| it.name == name);
+    let has = |name| program.functions.iter().any(|it| it.item.name == name);
     assert!(has("used") && !has("unused"));
 }
 

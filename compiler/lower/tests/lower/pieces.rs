@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use trimaran_lower::{Piece, split};
 
-use crate::lowered;
+use crate::whole;
 
 const PIECE_SIZE: usize = 1_000;
 
@@ -24,7 +24,7 @@ fn program(functions: usize) -> String {
 
 /// The pieces other than the root, as text.
 fn pieces(source: &str) -> HashSet<String> {
-    let (_, pieces) = split(&lowered(source), PIECE_SIZE);
+    let (_, pieces) = split(whole(source), PIECE_SIZE);
     pieces.iter().map(|piece| format!("{piece:?}")).collect()
 }
 
@@ -57,7 +57,7 @@ fn an_edit_anywhere_in_one_file_changes_few_pieces() {
 fn a_long_table_is_in_one_piece_only() {
     let table = format!("const TABLE: [i64] = [{}];", "7, ".repeat(300));
     let source = table + &program(30).replace("/ by", "/ TABLE[by]");
-    let (_, pieces) = split(&lowered(&source), PIECE_SIZE);
+    let (_, pieces) = split(whole(&source), PIECE_SIZE);
     let has_table = |piece: &&Piece| format!("{:?}", piece.statics).contains("7, 7, 7");
     assert!(pieces.len() > 3);
     assert_eq!(pieces.iter().filter(has_table).count(), 1);
