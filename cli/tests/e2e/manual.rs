@@ -3,6 +3,8 @@
 //! A fenced block with a file's name after its language is written to that file. In a `console`
 //! block, each `$` line is run and must print what stands below it, where `…` is any text.
 
+mod recipes;
+
 use std::fs;
 
 use crate::project::{Project, repository};
@@ -12,7 +14,11 @@ const HOME: &str = "/src/demo";
 
 /// Follows one page, or one section of it, in an empty folder. Gives the number of commands.
 pub fn follow(text: &str) -> usize {
-    let project = Project::new(&[]);
+    follow_in(&Project::new(&[]), text)
+}
+
+/// The same among the files of a project.
+fn follow_in(project: &Project, text: &str) -> usize {
     let mut commands = 0;
     for block in text.split("\n```").skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();

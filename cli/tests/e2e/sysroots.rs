@@ -1,6 +1,6 @@
 //! `trimaran sysroot`, with Debian's zlib for arm64.
 
-mod packages;
+pub mod packages;
 
 use std::path::Path;
 

@@ -18,7 +18,8 @@ done >Packages
 echo "deb [trusted=yes] file:$PWD ./" >sources.list
 printf 'Dir::Etc::SourceList "%s/sources.list";\nDir::Etc::SourceParts "/dev/null";\n' "$PWD" >apt.conf"#;
 
-fn with_archive() -> Project {
+/// A project with a data folder of its own, whose apt knows only that archive.
+pub fn with_archive() -> Project {
     let project = project();
     project.shell(MAKE_ARCHIVE).exits(0);
     let settings = project.outside("archive/apt.conf");
