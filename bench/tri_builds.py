@@ -50,7 +50,7 @@ class Builder:
 
     def build(self, source: Path) -> Cost:
         command = [str(self.trimaran), "build", str(source), *self.flags, "-o", str(self.program)]
-        return timed(command, {"TRIMARAN_CACHE_DIR": str(self.folder / "cache")})
+        return timed(command, {"TRIMARAN_CACHE": str(self.folder / "cache")})
 
     def first_build(self, source: Path) -> Cost:
         shutil.rmtree(self.folder, ignore_errors=True)
