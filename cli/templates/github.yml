@@ -9,11 +9,11 @@ permissions:
   contents: read
 
 env:
-  # SET THIS: the Git URL to install Trimaran from. Pin a tag or a commit with URL#REVISION.
-  TRIMARAN_SOURCE: ""
+  # SET THIS: the URL of Trimaran's wheel for x86_64, or anything else that pip can install it from.
+  TRIMARAN_WHEEL: ""
   # The folder of trimaran.toml, from the top of the repository.
   PROJECT_FOLDER: "."
-  # Trimaran's builds; its data folder, with zig; the C libraries that zig has built.
+  # Trimaran's builds; its data folder, with QEMU; the C libraries that zig has built.
   CACHED_FOLDERS: |
     ~/.cache/trimaran
     ~/.local/share/trimaran
@@ -24,40 +24,8 @@ defaults:
     shell: bash
 
 jobs:
-  install:
-    runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
-    steps:
-      - name: Fetch Trimaran
-        id: fetch
-        run: |
-          : "${TRIMARAN_SOURCE:?set it at the top of this workflow}"
-          IFS='#' read -r url revision <<< "$TRIMARAN_SOURCE"
-          git clone --quiet "$url" /tmp/trimaran
-          git -C /tmp/trimaran checkout --quiet "${revision:-HEAD}"
-          echo "commit=$(git -C /tmp/trimaran rev-parse HEAD)" >> "$GITHUB_OUTPUT"
-      - uses: actions/cache@v5
-        id: binary
-        with:
-          path: tool/bin/trimaran
-          key: trimaran-binary-${{ steps.fetch.outputs.commit }}
-      - name: Build Trimaran
-        if: steps.binary.outputs.cache-hit != 'true'
-        run: |
-          apt-get update
-          apt-get install --yes --no-install-recommends \
-            llvm-22-dev libpolly-22-dev liblld-22-dev libxml2-dev libzstd-dev libz3-dev
-          cargo install --locked --path /tmp/trimaran/cli --root tool
-      - uses: actions/upload-artifact@v7
-        with:
-          name: trimaran-binary
-          path: tool/bin/trimaran
-          overwrite: true
-
   shard:
-    needs: install
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
     strategy:
       fail-fast: false
       matrix:
@@ -65,16 +33,8 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/download-artifact@v8
-        with:
-          name: trimaran-binary
-          path: /usr/local/bin
-      - name: Install pip (for zig), QEMU and the loaders of glibc targets
-        run: |
-          chmod +x /usr/local/bin/trimaran
-          apt-get update
-          apt-get install --yes --no-install-recommends \
-            python3-pip qemu-user-static libc6-dev-arm64-cross libc6-dev-riscv64-cross
+      - name: Install Trimaran and zig
+        run: pipx install "${TRIMARAN_WHEEL:?set it at the top of this workflow}"
       - uses: actions/cache/restore@v5
         id: cache
         with:
@@ -115,13 +75,10 @@ jobs:
     needs: shard
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/download-artifact@v8
-        with:
-          name: trimaran-binary
-          path: /usr/local/bin
+      - name: Install Trimaran
+        run: pipx install "${TRIMARAN_WHEEL:?set it at the top of this workflow}"
       - uses: actions/download-artifact@v8
         with:
           pattern: trimaran-shard-*
@@ -130,7 +87,6 @@ jobs:
       - name: Merge the shards
         working-directory: ${{ env.PROJECT_FOLDER }}
         run: |
-          chmod +x /usr/local/bin/trimaran
           out="$GITHUB_WORKSPACE/trimaran-report"
           trimaran report "$GITHUB_WORKSPACE"/trimaran-results/*.json \
             --junit "$out/junit.xml" --json "$out/results.json" --html "$out/report.html"

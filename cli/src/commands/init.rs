@@ -21,7 +21,9 @@ const GITHUB_FILE: &str = ".github/workflows/trimaran.yml";
 const GITLAB_FILE: &str = ".gitlab-ci.yml";
 const GITLAB_INCLUDE: &str = ".gitlab/trimaran.yml";
 /// What the user must set in either pipeline.
-const SOURCE_VARIABLE: &str = "TRIMARAN_SOURCE";
+const WHEEL_VARIABLE: &str = "TRIMARAN_WHEEL";
+/// A job that the GitLab pipeline of every release has.
+const GITLAB_JOB: &str = "trimaran-shard:";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,7 +61,7 @@ pub fn run(args: &Args) -> Outcome {
         write_config()?;
     }
     output::say(format!(
-        "next: set {SOURCE_VARIABLE} in {file} to Trimaran's Git URL"
+        "next: set {WHEEL_VARIABLE} in {file} to the URL of Trimaran's wheel"
     ));
     if file == GITLAB_INCLUDE {
         output::say(format!("next: add `include: {file}` to {GITLAB_FILE}"));
@@ -89,8 +91,7 @@ fn write_config() -> Result<Proposal, Problem> {
 }
 
 fn has_other_gitlab_jobs() -> bool {
-    fs::read(GITLAB_FILE)
-        .is_ok_and(|text| !String::from_utf8_lossy(&text).contains(SOURCE_VARIABLE))
+    fs::read(GITLAB_FILE).is_ok_and(|text| !String::from_utf8_lossy(&text).contains(GITLAB_JOB))
 }
 
 /// Writes a new file whole, or not at all.

@@ -47,7 +47,7 @@ pub enum Command {
     Report(report::Args),
     /// Write a commented trimaran.toml, and a CI pipeline if asked
     Init(init::Args),
-    /// Install the pinned zig and prepare the targets
+    /// Get zig, QEMU and C libraries without root, and prepare the targets
     Setup(setup::Args),
     /// Build and run a probe for each target, and say how to mend what fails
     Doctor(doctor::Args),

@@ -16,7 +16,7 @@ const DRIVERS: [&str; 3] = [
 ];
 
 pub fn zig() -> PathBuf {
-    trimaran_sysroots::install::installed().expect("`trimaran setup` has run")
+    trimaran_sysroots::install::pinned().expect("`trimaran setup` has run")
 }
 
 /// A project on a machine that has only these programs, and no zig of Trimaran's own.

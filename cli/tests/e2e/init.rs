@@ -70,6 +70,17 @@ fn nothing_is_overwritten() {
 }
 
 #[test]
+fn a_gitlab_pipeline_of_any_release_gets_no_second_set_of_jobs() {
+    let older = ".trimaran:\n  variables:\n    TRIMARAN_SOURCE: x\ntrimaran-shard:\n";
+    let project = Project::new(&[(".gitlab-ci.yml", older)]);
+    let refused = || project.run("init --ci gitlab").exits(2);
+    refused().says(".gitlab-ci.yml exists already");
+    project.shell("rm .gitlab-ci.yml").exits(0);
+    project.run("init --ci gitlab").exits(0);
+    refused().says(".gitlab-ci.yml exists already");
+}
+
+#[test]
 fn a_project_below_the_top_of_its_repository_is_told_where_ci_looks() {
     let project = Project::new(&[(".git/HEAD", ""), ("sub/a.c", HELLO_C)]);
     project
@@ -105,7 +116,7 @@ fn the_pipelines_commands_run_shards_and_merge_them() {
         project
             .run(&format!("init --ci {system}"))
             .exits(0)
-            .says("set TRIMARAN_SOURCE");
+            .says("set TRIMARAN_WHEEL");
         let pipeline = project
             .read(file)
             .replace("${{ matrix.shard }}", "$CI_NODE_INDEX")

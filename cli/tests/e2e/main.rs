@@ -26,6 +26,7 @@ mod release;
 mod reports;
 mod runtime;
 mod settings;
+mod setup;
 mod shards;
 mod suites;
 mod sysroots;

@@ -10,7 +10,7 @@ use trimaran_context::{BuildContext, Error, ScratchFolder};
 use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_runners::{Launch, Runner, RunnerOptions};
-use trimaran_sysroots::{Drivers, Registry, Sysroot};
+use trimaran_sysroots::{Drivers, Registry, Sysroot, qemu};
 use trimaran_targets::Target;
 use trimaran_toolchain::{PROBE_OUTPUT, Toolchain, Wrappers};
 
@@ -96,6 +96,11 @@ impl Toolbox {
 
     /// What would run its programs, whether or not they can be built.
     pub fn runner_for(&self, target: &Target) -> Result<Option<Runner>, Error> {
+        Runner::find(target, self.runner_options(target)?).map_err(from_runner)
+    }
+
+    /// What the config and this machine say about running its programs.
+    pub fn runner_options(&self, target: &Target) -> Result<RunnerOptions, Error> {
         let options = self.table.options(target);
         let sysroot = sysroot_for(target, &options)?;
         let overlay = sysroot.iter().filter(|sysroot| sysroot.libc().is_none());
@@ -104,17 +109,17 @@ impl Toolbox {
         let name = target.to_string();
         let expand =
             |words: Vec<String>| words.iter().map(|w| w.replace("{target}", &name)).collect();
-        let options = RunnerOptions {
+        Ok(RunnerOptions {
             command: options.runner.map(expand),
             pass_env: options.runner_env.unwrap_or_default(),
             qemu_args: options.qemu_args.unwrap_or_default(),
+            qemu_folder: qemu::folder(),
             timeout_factor: options.timeout_factor,
             loader_roots: roots.map(|sysroot| sysroot.path).collect(),
             library_path,
             wine_prefix: folders::data().map(|data| data.join("wine")),
             wasi_engine: Some(self.wasi_engine.clone()),
-        };
-        Runner::find(target, options).map_err(from_runner)
+        })
     }
 }
 

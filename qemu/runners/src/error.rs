@@ -19,6 +19,17 @@ pub enum Error {
         /// Debian's packages for it.
         packages: &'static str,
     },
+    /// QEMU is not installed.
+    #[error(
+        "{target} needs the emulator `{name}`, which is not on the PATH: run `trimaran setup` or \
+         `apt-get install qemu-user`, or set `runner` in trimaran.toml"
+    )]
+    MissingQemu {
+        /// The target's name.
+        target: String,
+        /// The emulator's program.
+        name: String,
+    },
     /// The dynamic loader complained. A mend is shown on the second line.
     #[error(
         "the program could not be loaded: {complaint}{}",

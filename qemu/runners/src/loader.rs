@@ -45,7 +45,7 @@ pub fn any_root(roots: &[PathBuf]) -> Option<&PathBuf> {
 pub fn missing(target: &Target, what: &str) -> Error {
     let debian = target.architecture.debian;
     let remedy = if target.system().needs_loader {
-        format!("run `apt-get install libc6-{debian}-cross`")
+        format!("run `trimaran setup --target {target}` or `apt-get install libc6-{debian}-cross`")
     } else {
         "link static libraries only".to_owned()
     };

@@ -19,6 +19,8 @@ pub struct RunnerOptions {
     pub pass_env: Vec<String>,
     /// More arguments for QEMU. With any, this machine's own programs run under QEMU too.
     pub qemu_args: Vec<String>,
+    /// Where QEMU is looked for if the `PATH` has none.
+    pub qemu_folder: Option<PathBuf>,
     /// How much longer than natively a program may take.
     pub timeout_factor: Option<f64>,
     /// Folders that may hold the target's dynamic loader, the preferred one first.

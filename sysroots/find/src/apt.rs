@@ -73,6 +73,11 @@ impl Apt {
         let names = plan
             .lines()
             .filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+        self.download_alone(&Vec::from_iter(names))
+    }
+
+    /// The same without their dependencies.
+    pub fn download_alone(&self, names: &[&str]) -> Result<Vec<(String, PathBuf)>, PackageError> {
         let mut download = self.command("apt-get");
         download.current_dir(self.folder.join("archives"));
         run(download.args(["-qq", "download"]).args(names))?;
@@ -84,6 +89,7 @@ impl Apt {
                 let mut command = Command::new("dpkg-deb");
                 command.arg("--fsys-tarfile").arg(&file);
                 run(command.stdout(File::create(&tarball)?))?;
+                fs::remove_file(&file)?;
                 tarballs.push((name.to_owned(), tarball));
             }
         }

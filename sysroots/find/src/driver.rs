@@ -168,7 +168,7 @@ fn locate(words: &[String], root: &Path) -> Result<Vec<String>, Error> {
     let (program, args) = words.split_first().ok_or_else(empty)?;
     let found = which::which_in(program, env::var_os("PATH"), root).ok();
     // `zig cc` also means the zig that `setup` installed, which is not on the PATH.
-    let found = found.or_else(|| (program == "zig").then(crate::install::installed)?);
+    let found = found.or_else(|| (program == "zig").then(crate::install::pinned)?);
     let found = found.ok_or_else(|| {
         Error::Toolchain(format!(
             "the C driver `{program}` is not installed, or not executable. Install it, or name \

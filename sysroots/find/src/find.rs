@@ -61,7 +61,7 @@ impl Drivers {
     }
 
     fn find_zig(&self) -> Option<PathBuf> {
-        let found = install::installed().or_else(|| which::which("zig").ok());
+        let found = install::pinned().or_else(|| which::which("zig").ok());
         found.or_else(|| {
             let script = "import importlib.util as u; print(u.find_spec('ziglang').origin)";
             let python = Command::new(which::which("python3").ok()?).args(["-c", script]);

@@ -35,8 +35,27 @@ pub fn zig_folder() -> Option<PathBuf> {
 }
 
 /// The zig that [`install`] installed, if it did.
-pub fn installed() -> Option<PathBuf> {
+fn installed() -> Option<PathBuf> {
     Some(zig_folder()?.join("zig")).filter(|zig| zig.is_file())
+}
+
+/// The pinned zig, from [`install`] or else from pip, which brings it with Trimaran's own wheel.
+pub fn pinned() -> Option<PathBuf> {
+    installed().or_else(|| beside(&std::env::current_exe().ok()?))
+}
+
+/// pip puts programs into `PREFIX/bin`, and packages into `PREFIX/lib/pythonX.Y`. Python itself is
+/// not asked, since the one on the `PATH` need not be that prefix's.
+fn beside(program: &Path) -> Option<PathBuf> {
+    let prefix = program.parent()?.parent()?;
+    let libraries = ["lib", "lib64"].map(|name| prefix.join(name));
+    let entries = libraries.iter().flat_map(fs::read_dir).flatten().flatten();
+    let mut packages = entries
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3"))
+        .flat_map(|python| ["site-packages", "dist-packages"].map(|it| python.path().join(it)));
+    let record = format!("ziglang-{ZIG_VERSION}.dist-info");
+    let packages = packages.find(|folder| folder.join(&record).is_dir())?;
+    which::which(packages.join("ziglang/zig")).ok()
 }
 
 /// Installs from `wheel`, or else from the package index that the user's pip is set up for.

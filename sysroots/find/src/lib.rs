@@ -1,4 +1,4 @@
-//! Finds and installs C drivers and sysroots.
+//! Finds and installs C drivers and sysroots, and installs QEMU.
 //!
 //! This crate never builds a program, and never knows about cases or Tri.
 
@@ -9,7 +9,9 @@ mod driver;
 mod find;
 pub mod install;
 mod machine;
+mod package_manager;
 mod packages;
+pub mod qemu;
 mod registry;
 mod sysroot;
 mod tarball;
@@ -17,6 +19,7 @@ mod tarball;
 pub use driver::{Driver, DriverKind, files_named_by, in_english};
 pub use find::{Drivers, Missing};
 pub use machine::other_machine;
+pub use package_manager::PackageManager;
 pub use packages::{Installed, PackageError};
 pub use registry::{Registered, Registry, RegistryError};
 pub use sysroot::{Sysroot, Unfit};

@@ -63,7 +63,12 @@ pub enum PackageError {
         package: String,
         said: String,
     },
-    #[error("cannot make the sysroot: {0}")]
+    #[error(
+        "this machine's apt sources have neither qemu-user-static nor qemu-user. Ubuntu keeps them \
+         in `universe`\n{said}"
+    )]
+    NoQemu { said: String },
+    #[error("cannot unpack the packages: {0}")]
     Files(#[from] io::Error),
 }
 

@@ -70,7 +70,7 @@ fn with_none_configured_the_program_runs_as_a_case_would() {
 
 #[test]
 fn a_missing_runner_is_no_excuse_unless_the_config_makes_it_one() {
-    let project = hello("").env("PATH", "/nowhere");
+    let project = crate::setup::with_only_zig(hello("")).env("PATH", "/nowhere");
     let line = "release --target x86_64,aarch64";
     project.run(line).exits(2).says("qemu-aarch64");
     project

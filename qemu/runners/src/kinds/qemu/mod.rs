@@ -37,10 +37,11 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
 impl Qemu {
     pub fn find(target: &Target, options: &RunnerOptions) -> Result<Qemu, Error> {
         let name = name(target);
-        let program = on_path(&name).ok_or_else(|| Error::MissingTool {
+        let installed = || in_folder(options.qemu_folder.as_ref()?, &name);
+        let program = on_path(&name).or_else(installed);
+        let program = program.ok_or_else(|| Error::MissingQemu {
             target: target.to_string(),
-            tool: format!("the emulator `{name}`"),
-            packages: "qemu-user",
+            name,
         })?;
         Ok(Qemu {
             target: target.clone(),
@@ -172,16 +173,17 @@ fn name(target: &Target) -> String {
     format!("qemu-{}", target.architecture.qemu)
 }
 
-/// The emulator in the first folder of the `PATH` that has one. Where a folder has both builds, the
-/// static one is taken, because it starts sooner.
+/// The emulator in the first folder of the `PATH` that has one.
 fn on_path(name: &str) -> Option<PathBuf> {
-    let names = [format!("{name}-static"), name.to_owned()];
-    env::split_paths(&env::var_os("PATH")?).find_map(|folder| {
-        let folder = std::path::absolute(folder).ok()?;
-        names
-            .iter()
-            .find_map(|name| which::which(folder.join(name)).ok())
-    })
+    env::split_paths(&env::var_os("PATH")?).find_map(|folder| in_folder(&folder, name))
+}
+
+/// Where a folder has both builds, the static one is taken, because it starts sooner.
+fn in_folder(folder: &Path, name: &str) -> Option<PathBuf> {
+    let folder = std::path::absolute(folder).ok()?;
+    [format!("{name}-static"), name.to_owned()]
+        .iter()
+        .find_map(|name| which::which(folder.join(name)).ok())
 }
 
 /// Whether QEMU or its loader would act on a variable that is meant for the guest.
