@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod doctor;
 mod eval;
+mod exec;
 mod fuzz;
 mod init;
 mod lint;
@@ -29,6 +30,8 @@ pub enum Command {
     Build(build::Args),
     /// Build one program and run it, under QEMU if the target is foreign
     Run(run::Args),
+    /// Run any command with the compilers and build systems set up for a target
+    Exec(exec::Args),
     /// Type-check Tri programs
     Check(check::Args),
     /// Interpret a Tri program
@@ -69,6 +72,7 @@ impl Command {
             Command::Matrix(args) => matrix::run(&args),
             Command::Build(args) => build::run(&args),
             Command::Run(args) => run::run(&args),
+            Command::Exec(args) => exec::run(&args),
             Command::Check(args) => check::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Test(args) => test::run(&args),

@@ -8,6 +8,7 @@ mod projects;
 mod cache;
 mod checks;
 mod corpus;
+mod cross;
 mod debugger;
 mod drivers;
 mod examples;

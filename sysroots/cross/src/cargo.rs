@@ -59,6 +59,8 @@ fn flags(target: &Target) -> Vec<String> {
     // The C compiler brings musl and its start files, which would clash with Rust's own copy.
     if target.system().ships_static {
         flags.push("-Clink-self-contained=no".to_owned());
+        // For some architectures Rust would ask for musl's dynamic loader, which is not there.
+        flags.push("-Ctarget-feature=+crt-static".to_owned());
     }
     if let Some(cpu) = &target.cpu {
         flags.push(format!("-Ctarget-cpu={cpu}"));

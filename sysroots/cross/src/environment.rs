@@ -2,11 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use trimaran_process::shell_line;
+use trimaran_process::{shell_line, write_executable};
 
 use crate::{Inherited, first_set};
 
@@ -97,12 +97,11 @@ pub(crate) fn write(path: &Path, text: &str, mode: u32) -> Result<(), WriteError
     let replace = || {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
-        draft.write_all(text.as_bytes())?;
-        // A script cannot be started while it is open for writing, so it is closed first.
-        Ok(draft.into_temp_path().persist(path)?)
+        let drafts = tempfile::tempdir_in(folder)?;
+        let draft = drafts.path().join("draft");
+        write_executable(&draft, text.as_bytes())?;
+        fs::set_permissions(&draft, Permissions::from_mode(mode))?;
+        fs::rename(draft, path)
     };
     replace().map_err(|cause| WriteError {
         path: path.to_owned(),

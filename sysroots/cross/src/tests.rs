@@ -57,7 +57,7 @@ fn rust_flags_reach_only_the_target_and_pass_through_the_users_wrapper() {
     assert_eq!(
         shell(&environment, script),
         "rustc build.rs\nrustc --target aarch64-unknown-linux-musl \
-         -Clink-self-contained=no -Ctarget-feature=+sve\n"
+         -Clink-self-contained=no -Ctarget-feature=+crt-static -Ctarget-feature=+sve\n"
     );
 }
 
