@@ -38,7 +38,14 @@ pub fn run(args: &Args) -> Outcome {
     if !tools.was_probed() {
         session.prepare(std::slice::from_ref(&tools))?;
     }
-    let environment = tools.set_up_cross(&folder(&session, &tools)?, session.engine.root())?;
+    let folder = folder(&session, &tools)?;
+    let (_, environment) = tools.cross_environment(&folder, session.engine.root(), &[])?;
+    // Within another `exec`, the first Meson on the PATH is that one's script.
+    let is_script = |meson: &PathBuf| folder.parent().is_some_and(|all| meson.starts_with(all));
+    let mut mesons = which::which_all("meson").into_iter().flatten();
+    if let Some(meson) = mesons.find(|meson| !is_script(meson)) {
+        environment.wrap_meson(&meson)?;
+    }
 
     let mut command = Command::from_words(&args.command).variables(environment.variables);
     let runner = tools.runner.clone()?;

@@ -1,10 +1,14 @@
-//! `trimaran exec`, with real build systems.
+//! `trimaran exec` with real build systems, and Cargo and Go projects.
 
+mod cargo;
+mod go;
+
+use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 
 use crate::manual::{follow, page};
-use crate::project::{Project, c_main};
+use crate::project::{Project, Ran, c_main};
 
 /// Prints the kernel's name for the machine, which under QEMU is the guest's.
 const MACHINE_C: &str = "#include <stdio.h>\n#include <sys/utsname.h>
@@ -15,6 +19,20 @@ fn with_rust(files: &[(&str, &str)]) -> Project {
     let own = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rust/bin");
     let path = format!("{}:{}", own.display(), env::var("PATH").unwrap());
     Project::new(files).env("PATH", path)
+}
+
+/// Checks that the run has these cases and no others, each with its status on every target.
+#[track_caller]
+fn assert_statuses(ran: &Ran, wanted: &[(&str, &str)]) {
+    let mut found: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for cell in ran.cells() {
+        let [case, status] = ["case", "status"].map(|key| cell[key].as_str().unwrap());
+        found.entry(case).or_default().push(status);
+    }
+    let wanted = wanted
+        .iter()
+        .map(|(case, all)| (*case, all.split(' ').collect()));
+    assert_eq!(found, wanted.collect(), "{}", ran.said());
 }
 
 #[test]

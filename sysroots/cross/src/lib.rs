@@ -61,7 +61,7 @@ impl Toolchain {
         compilers::set_up(self, inherited, &mut environment)?;
         pkg_config::set_up(self, inherited, &mut environment)?;
         cmake::set_up(self, &mut environment)?;
-        meson::set_up(self, inherited, &mut environment)?;
+        meson::set_up(self, &mut environment)?;
         cargo::set_up(self, inherited, &mut environment)?;
         go::set_up(self, inherited, &mut environment)?;
         Ok(environment)

@@ -1,16 +1,15 @@
 //! Meson's cross file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use trimaran_process::shell_line;
 use trimaran_targets::Kernel;
 
 use crate::environment::write;
-use crate::{Environment, Inherited, Names, Toolchain, WriteError, first_set};
+use crate::{Environment, Names, Toolchain, WriteError};
 
 pub(crate) fn set_up(
     toolchain: &Toolchain,
-    inherited: &Inherited,
     environment: &mut Environment,
 ) -> Result<(), WriteError> {
     // Meson's strings cannot hold every character, so the emulator's words go into a script.
@@ -19,30 +18,20 @@ pub(crate) fn set_up(
     let text = text(toolchain, emulator.transpose()?.as_deref());
     write(&environment.meson_cross_file, &text, 0o644)?;
     environment.set("MESON_CROSS_FILE", environment.meson_cross_file.clone());
-    wrap_meson(inherited, environment)
+    Ok(())
 }
 
-/// Meson has no variable for a cross file, so a script before it on the `PATH` gives that to
-/// `meson setup`.
-fn wrap_meson(inherited: &Inherited, environment: &Environment) -> Result<(), WriteError> {
-    let folders = first_set(inherited, &["PATH"]);
-    let found = which::which_in_all("meson", folders, "/")
-        .into_iter()
-        .flatten();
-    // The `PATH` of a nested `exec` has such a script already.
-    let is_script = |meson: &PathBuf| meson.with_file_name("../meson.ini").exists();
-    let Some(real) = found.into_iter().find(|meson| !is_script(meson)) else {
-        return Ok(());
-    };
-    let (real, file) = (
-        shell_line([real]),
-        shell_line([&environment.meson_cross_file]),
-    );
-    let body = format!(
-        "if [ \"$1\" = setup ]; then\n    shift\n    set -- setup --cross-file {file} \"$@\"\nfi\n\
-         exec {real} \"$@\""
-    );
-    environment.write_script("bin/meson", &body).map(drop)
+impl Environment {
+    /// Makes a plain `meson setup` take the cross file, for which Meson itself has no variable.
+    /// This puts a script before the real `meson` on the `PATH`.
+    pub fn wrap_meson(&self, real: &Path) -> Result<(), WriteError> {
+        let (real, file) = (shell_line([real]), shell_line([&self.meson_cross_file]));
+        let body = format!(
+            "if [ \"$1\" = setup ]; then\n    shift\n    set -- setup --cross-file {file} \"$@\"\nfi\n\
+             exec {real} \"$@\""
+        );
+        self.write_script("bin/meson", &body).map(drop)
+    }
 }
 
 fn text(toolchain: &Toolchain, emulator: Option<&Path>) -> String {

@@ -1,8 +1,11 @@
 //! The build systems, one to a file.
 
+mod cargo;
 mod cmake;
 mod commands;
+mod go;
 mod meson;
+mod recorder;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +18,7 @@ use crate::{Error, Site, Test};
 pub use commands::Commands;
 
 /// Every build system that `project` can name. Of two that a folder has, the first is preferred.
-pub const SYSTEMS: &[&dyn BuildSystem] = &[&cmake::CMake, &meson::Meson];
+pub const SYSTEMS: &[&dyn BuildSystem] = &[&cmake::CMake, &meson::Meson, &cargo::Cargo, &go::Go];
 
 /// What configures and builds one kind of project.
 pub trait BuildSystem: Sync {

@@ -1,0 +1,61 @@
+//! The tests in the test program of one Go package.
+
+use regex::bytes::Regex;
+use trimaran_config::ResultsFormat;
+
+use crate::systems::recorder::Record;
+use crate::{Error, Site, Test};
+
+/// The tests of the program that `go test` would have run as in `record`.
+pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
+    let source = site.source.canonicalize();
+    let source = source.map_err(|error| Error::file(site.source, error))?;
+    let below = record.dir.strip_prefix(source).unwrap_or(&record.dir);
+    let package = below.to_string_lossy().trim_start_matches('/').to_owned();
+    let file = record.words[0].rsplit('/').next().unwrap_or_default();
+    let file = file.to_owned();
+    record.move_program(&site.build.join("tests").join(&package).join(&file))?;
+
+    let test = |name: &str, args: &[&str]| {
+        let name = format!("{package}/{name}");
+        let mut test = record.test(name.trim_start_matches('/').to_owned(), &[]);
+        // The program takes no flag after a word that is none, such as one that follows `-args`.
+        let args = args.iter().chain(&["-test.v=true"]);
+        test.command.splice(1..1, args.map(|&arg| arg.to_owned()));
+        test.merge_stderr = true;
+        test.passing.results = Some(ResultsFormat::Go);
+        // Go runs a package's tests one after the other, so they may share files in its folder.
+        test.order.locks.push(format!("package {package}"));
+        test
+    };
+    let mut asking = record.clone();
+    asking.words.insert(1, "-test.list=.".to_owned());
+    let Some(listing) = asking.ask(site, &[])? else {
+        // A program that cannot even list its tests is run whole, and so shows what is wrong.
+        return Ok(vec![test(&file, &[])]);
+    };
+    let mut tests = Vec::new();
+    for name in listing.lines().filter(|line| is_test_name(line)) {
+        let mut test = test(name, &[&format!("-test.run=^{name}$")]);
+        let skipped = format!(r"(?s)--- SKIP: {name} \(.*\nPASS\r?\n");
+        let skipped = Regex::new(&skipped).map_err(|error| Error::unreadable(name, error))?;
+        test.passing.skip_patterns.push(skipped);
+        tests.push(test);
+    }
+    if listing.lines().all(|line| !line.starts_with("Benchmark")) && tests.is_empty() {
+        tests.push(Test {
+            disabled: Some("it lists no test, perhaps because TestMain runs none".to_owned()),
+            ..test(&file, &[])
+        });
+    }
+    Ok(tests)
+}
+
+/// Go's rule for the name of a test. The list may hold other lines, from `TestMain` or `init`.
+fn is_test_name(line: &str) -> bool {
+    let mut rests = ["Test", "Example", "Fuzz"]
+        .map(|it| line.strip_prefix(it))
+        .into_iter();
+    let is_identifier = line.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_identifier && rests.any(|rest| rest.is_some_and(|it| !it.starts_with(char::is_lowercase)))
+}
