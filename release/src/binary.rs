@@ -6,17 +6,20 @@ use std::sync::Arc;
 use object::Object;
 use trimaran_config::Smoke;
 use trimaran_engine::{BuiltCell, PlannedCell, Purpose, Resolver};
-use trimaran_producers::Unit;
 use trimaran_targets::{Profile, Target};
 
+use crate::archive::Entry;
 use crate::{Error, Release};
 
 /// The program for one target.
 pub struct Binary<'a> {
     pub built: BuiltCell<'a>,
-    pub unit: Arc<Unit>,
-    pub bytes: Arc<[u8]>,
+    pub program: Entry,
+    /// The further programs of a project.
+    pub others: Vec<Entry>,
     pub headers: Vec<PathBuf>,
+    /// Where it was built.
+    pub folder: PathBuf,
 }
 
 impl<'a> Release<'a> {
@@ -58,8 +61,13 @@ impl<'a> Release<'a> {
             let program = built.program.clone()?;
             check_linkage(built.planned.target(), &program.executable)?;
             Ok(Binary {
-                unit: built.unit.clone().expect("a program was made from it"),
-                bytes: program.executable,
+                program: Entry {
+                    path: self.package.executable_name(built.planned.target()),
+                    executable: true,
+                    bytes: program.executable,
+                },
+                others: Vec::new(),
+                folder: self.root().to_owned(),
                 headers: program.headers,
                 built,
             })
@@ -78,11 +86,16 @@ impl Binary<'_> {
         self.built.planned.target()
     }
 
+    pub fn programs(&self) -> impl Iterator<Item = &Entry> {
+        [&self.program].into_iter().chain(&self.others)
+    }
+
     /// A front end or a flag can put it there, in ways that no setting of Trimaran's undoes.
-    pub fn holds_path(&self, folder: &Path) -> bool {
-        let path = folder.as_os_str().as_encoded_bytes();
+    pub fn holds_its_folder(&self) -> bool {
+        let path = self.folder.as_os_str().as_encoded_bytes();
+        let holds_it = |entry: &Entry| entry.bytes.windows(path.len()).any(|text| text == path);
         // A path as short as `/src` is found by chance.
-        folder.components().count() > 2 && self.bytes.windows(path.len()).any(|text| text == path)
+        self.folder.components().count() > 2 && self.programs().any(holds_it)
     }
 }
 
@@ -96,7 +109,7 @@ fn shipping_flags(root: &Path, target: &Target) -> Vec<String> {
 }
 
 /// Drivers, wrappers and the user's flags all have their say, so only the result can tell.
-fn check_linkage(target: &Target, program: &[u8]) -> Result<(), Error> {
+pub(crate) fn check_linkage(target: &Target, program: &[u8]) -> Result<(), Error> {
     let file = object::File::parse(program).ok();
     let has = |name| file.iter().any(|file| file.section_by_name(name).is_some());
     let problem = if has(".symtab") || has(".debug_info") {
@@ -106,6 +119,6 @@ fn check_linkage(target: &Target, program: &[u8]) -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    let message = format!("{problem}. Check the driver, `cflags` and `libs`");
+    let message = format!("{problem}. Check the driver, and the flags and libraries of the link");
     Err(Error::Failed(message))
 }

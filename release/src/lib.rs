@@ -12,6 +12,7 @@ mod error;
 mod include;
 pub mod manifest;
 mod package;
+mod project;
 mod provenance;
 mod release;
 mod sha256;

@@ -116,6 +116,9 @@ pub struct Artifact {
     pub archive: File,
     /// Its name is its path in the archive.
     pub executable: File,
+    /// The further programs of a project, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_executables: Vec<File>,
     /// Of the IR, or of the C that a front end wrote. A program in C has none.
     pub ir_sha256: Option<Sha256>,
     /// The C driver that compiled and linked it.

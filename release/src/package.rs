@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trimaran_config::{Config, Layer, Smoke, check_label};
+use trimaran_config::{Config, Layer, Project, Smoke, check_label};
 use trimaran_files::paths;
 use trimaran_producers::{Case, Finder};
 use trimaran_targets::Target;
 
 use crate::archive::Entry;
-use crate::{Error, include};
+use crate::{Error, include, project};
 
 const DEFAULT_VERSION: &str = "0.0.0";
 
@@ -44,12 +44,15 @@ impl Package {
     /// Finds the program, and reads the files that it includes.
     pub fn new(config: &Config, finder: &mut Finder, choices: Choices) -> Result<Package, Error> {
         let table = config.release.as_ref();
+        let project = table.filter(|_| choices.source.is_none());
+        let project = project.and_then(|table| Case::for_build(&config.root, &table.suite));
         let source = choices
             .source
             .map_or_else(|| configured_source(config), Ok)?;
-        let mut case = match table {
-            Some(table) => finder.released(&source, &table.suite)?,
-            None => finder.program(&source)?,
+        let mut case = match (project, table) {
+            (Some(project), _) => project,
+            (None, Some(table)) => finder.released(&source, &table.suite)?,
+            (None, None) => finder.program(&source)?,
         };
         // A smoke test is not compared with a reference.
         case.reference = None;
@@ -63,7 +66,12 @@ impl Package {
         }
 
         let name = choices.name.or(table.and_then(|table| table.name.clone()));
-        let name = name.unwrap_or_else(|| case.program_name(&config.root));
+        let project = table.and_then(|table| table.suite.project.as_ref());
+        let name = match (name, project.filter(|_| case.is_of_project)) {
+            (Some(name), _) => name,
+            (None, Some(project)) => first_program(project)?,
+            (None, None) => case.program_name(&config.root),
+        };
         let version = choices.version.or(table.and_then(|t| t.version.clone()));
         let version = version.unwrap_or(DEFAULT_VERSION.into());
         for (what, label) in [("name", &name), ("version", &version)] {
@@ -92,6 +100,13 @@ impl Package {
     pub(crate) fn folder_name(&self, target: &Target) -> String {
         format!("{}-{}-{target}", self.name, self.version)
     }
+}
+
+/// The name of a project's folder differs between checkouts, so it cannot name the release.
+fn first_program(project: &Project) -> Result<String, Error> {
+    let unnamed = || project.error("the release of a project needs a `name`, or `programs`");
+    let first = project.programs.first().ok_or_else(unnamed)?;
+    Ok(project::name_of(&first.value).to_owned())
 }
 
 /// With no `source`, it is the root's `main`.

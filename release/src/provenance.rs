@@ -52,7 +52,11 @@ impl Release<'_> {
     }
 
     /// Sorted by role, and then by path.
-    pub(crate) fn describe_inputs(&self, binaries: &[Binary]) -> Result<Vec<Input>, Error> {
+    pub(crate) fn describe_inputs(
+        &self,
+        sources: &[PathBuf],
+        binaries: &[Binary],
+    ) -> Result<Vec<Input>, Error> {
         let root = self.root();
         let mut roles = BTreeMap::new();
         let mut add = |role: Role, path: &Path| {
@@ -66,9 +70,14 @@ impl Release<'_> {
             .as_deref()
             .iter()
             .for_each(|f| add(Role::Config, f));
-        add(Role::Source, &self.package.case.source);
+        for source in sources {
+            add(Role::Source, &paths::relative(root, &root.join(source)));
+        }
         for binary in binaries {
-            let (unit, ingredients) = (&binary.unit, &binary.built.planned.setup.ingredients);
+            let Some(unit) = &binary.built.unit else {
+                continue;
+            };
+            let ingredients = &binary.built.planned.setup.ingredients;
             let sources = ingredients.sources.iter().chain(&unit.parts);
             sources.for_each(|file| add(Role::Source, file));
             unit.modules.iter().for_each(|file| add(Role::Module, file));

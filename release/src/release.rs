@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use trimaran_engine::{Engine, TargetTools};
+use trimaran_model::Observer;
 use trimaran_process::interrupted;
 use trimaran_producers::Unit;
 
@@ -22,6 +23,8 @@ pub struct Release<'a> {
     pub engine: &'a Engine,
     /// Each target's tools, from [`Package::tools`]. The smoke test runs wherever there is a runner.
     pub tools: &'a [TargetTools],
+    /// Who is told of a project's builds.
+    pub observer: Observer<'a>,
     /// The time that the archived files get.
     pub epoch: Epoch,
     /// The running binary.
@@ -44,7 +47,15 @@ impl Release<'_> {
     /// Builds, tests, packs and publishes. After an error the output folder is as it was.
     pub fn make(&self) -> Result<Released, Error> {
         let cells = self.plan()?;
-        let binaries = self.binaries(&cells)?;
+        let (binaries, sources) = match &self.engine.config.release {
+            Some(table) if self.package.case.is_of_project => {
+                self.project_binaries(&table.suite, &cells)?
+            }
+            _ => (
+                self.binaries(&cells)?,
+                vec![self.package.case.source.clone()],
+            ),
+        };
         // One at a time, as the cells of a case are: a program may write to a fixed path.
         let smoke_tests = binaries.iter().map(|b| (b.target(), self.smoke_test(b)));
         let statuses = Error::gather(smoke_tests)?;
@@ -62,7 +73,7 @@ impl Release<'_> {
             source_date_epoch: self.epoch.0,
             compiler: tools.compiler,
             frontend: tools.front_end,
-            inputs: self.describe_inputs(&binaries)?,
+            inputs: self.describe_inputs(&sources, &binaries)?,
             artifacts: artifacts.collect::<Result<_, _>>()?,
             kept: Vec::new(),
         };
@@ -104,40 +115,44 @@ impl Release<'_> {
             Sha256::of_file(&into.join(&name))
         };
         let sha256 = write().map_err(Error::cannot(format!("pack {name}")))?;
+        let describe = |entry: &Entry| File {
+            name: format!("{folder}/{}", entry.path),
+            sha256: Sha256::of(&entry.bytes),
+        };
         Ok(Artifact {
             target: target.to_string(),
             status,
             archive: File { name, sha256 },
-            executable: File {
-                name: format!("{folder}/{}", self.package.executable_name(target)),
-                sha256: Sha256::of(&binary.bytes),
-            },
-            ir_sha256: binary.unit.bytes().map(|_| {
-                let code = binary.unit.with_pieces().filter_map(Unit::bytes);
-                Sha256::of(&code.collect::<Vec<_>>().concat())
-            }),
+            executable: describe(&binary.program),
+            other_executables: binary.others.iter().map(describe).collect(),
+            ir_sha256: binary
+                .built
+                .unit
+                .as_ref()
+                .filter(|unit| unit.bytes().is_some())
+                .map(|unit| {
+                    let code = unit.with_pieces().filter_map(Unit::bytes);
+                    Sha256::of(&code.collect::<Vec<_>>().concat())
+                }),
             driver,
         })
     }
 
     /// What the smoke test runs in, and what the archive holds.
     pub(crate) fn entries(&self, binary: &Binary) -> Vec<Entry> {
-        let program = Entry {
-            path: self.package.executable_name(binary.target()),
-            executable: true,
-            bytes: binary.bytes.clone(),
-        };
-        [&[program], &self.package.included[..]].concat()
+        binary
+            .programs()
+            .chain(&self.package.included)
+            .cloned()
+            .collect()
     }
 
     fn path_warning(&self, binaries: &[Binary]) -> Option<String> {
-        let root = self.root();
-        binaries.iter().any(|b| b.holds_path(root)).then(|| {
-            format!(
-                "the program holds the path {}, so a release from another folder will differ",
-                root.display()
-            )
-        })
+        let binary = binaries.iter().find(|binary| binary.holds_its_folder())?;
+        Some(format!(
+            "the program holds the path {}, so a release from another folder will differ",
+            binary.folder.display()
+        ))
     }
 
     pub(crate) fn root(&self) -> &Path {

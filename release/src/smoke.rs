@@ -7,7 +7,7 @@ use trimaran_config::Smoke;
 use trimaran_files::paths;
 use trimaran_judge::{Observation, first_fault};
 use trimaran_model::excerpt;
-use trimaran_process::{shell_line, write_executable};
+use trimaran_process::{Ending, shell_line, write_executable};
 
 use crate::archive::Entry;
 use crate::binary::Binary;
@@ -41,17 +41,41 @@ impl Release<'_> {
         let folder = scratch.join(package.folder_name(binary.target()));
         unpack(&self.entries(binary), &folder).map_err(no_stage())?;
 
-        let executable = folder.join(package.executable_name(binary.target()));
-        let name = format!("./{}", package.name);
-        let run = self
-            .engine
-            .launch(cell, &binary.bytes, &executable, &name, &folder)?;
+        let suffix = binary.target().executable_suffix();
+        let name_of = |program: &Entry| {
+            program
+                .path
+                .strip_suffix(suffix)
+                .unwrap_or(&program.path)
+                .to_owned()
+        };
+        let launch = |program: &Entry| {
+            let (executable, name) = (
+                folder.join(&program.path),
+                format!("./{}", name_of(program)),
+            );
+            self.engine
+                .launch(cell, &program.bytes, &executable, &name, &folder)
+        };
+        let command_of =
+            |program: &Entry| shell_line([&name_of(program)].into_iter().chain(&cell.setup.args));
+        // The arguments may mean nothing to the other programs, so any exit code will do.
+        for other in &binary.others {
+            let ending = launch(other)?.ending;
+            if !matches!(ending, Ending::Exited(_)) {
+                return Err(Error::Failed(format!(
+                    "the smoke test `{}` {ending}",
+                    command_of(other)
+                )));
+            }
+        }
+        let run = launch(&binary.program)?;
         let stderr = excerpt(run.stderr.as_deref().unwrap_or_default(), STDERR_SHOWN);
         let Some(fault) = first_fault(&Observation::Ran(run), &expectations.checks) else {
             return Ok(Status::Run);
         };
 
-        let command = shell_line([&package.name].into_iter().chain(&cell.setup.args));
+        let command = command_of(&binary.program);
         let mut story = format!(
             "the smoke test `{command}` failed: {}\n{}",
             fault.message, fault.diff

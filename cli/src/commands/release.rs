@@ -58,6 +58,7 @@ pub fn run(args: &Args) -> Outcome {
         tools: &package.tools(&session.engine, &args.targets, &|event| {
             session.console.event(event)
         })?,
+        observer: &|event| session.console.event(event),
         epoch,
         program: &session.program,
         version: &format!(

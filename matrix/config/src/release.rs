@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Keys, Layer, Settings, Suite, Table, Template, targets};
 use crate::project::PROJECT;
-use crate::{Error, Placed, TargetChoice, TargetTable};
+use crate::{Error, Placed, ProjectKind, TargetChoice, TargetTable};
 
 const RELEASE: Keys = &[
     ("name", r#""hello""#),
@@ -95,6 +95,13 @@ pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, 
     if table.place_of("programs").is_some() && table.place_of("project").is_none() {
         return Err(table.wrong("programs", "has no effect without a `project`"));
     }
+    let suite = Suite::without_cases(&table, &[OVERRIDE, Settings::BUILD_KEYS], known)?;
+    if let Some(ProjectKind::Commands { test, .. }) = suite.project.as_ref().map(|it| &it.kind)
+        && let Some(program) = test.first()
+    {
+        let error = program.place.error("a release runs no `test`");
+        return Err(error.help("`smoke` tries its program, and a `[[suite]]` tests the project"));
+    }
     let include = table.list("include")?.unwrap_or_default();
     Ok(Some(Release {
         name: label("name")?,
@@ -106,7 +113,7 @@ pub(super) fn read(top: &Table, known: &TargetTable) -> Result<Option<Release>, 
             .map(inner_glob)
             .collect::<Result<_, _>>()?,
         smoke: smoke(&table)?,
-        suite: Suite::without_cases(&table, &[OVERRIDE, Settings::BUILD_KEYS], known)?,
+        suite,
     }))
 }
 

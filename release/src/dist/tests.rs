@@ -24,6 +24,7 @@ fn release(out: &Path, targets: &[&str], version: &str) -> Result<Published, Err
             status: Status::Built,
             archive: file.clone(),
             executable: file,
+            other_executables: Vec::new(),
             ir_sha256: None,
             driver: tool.clone(),
         }

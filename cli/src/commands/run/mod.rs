@@ -1,5 +1,6 @@
 //! `trimaran run`.
 
+mod project_test;
 mod ready_made;
 
 use std::ffi::OsString;
@@ -21,6 +22,9 @@ use ready_made::ReadyMade;
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
+    /// Build the project with this build system, and run its test that SOURCE names
+    #[arg(long, value_name = "KIND", value_parser = super::matrix::build_system(), ignore_case = true)]
+    project: Option<String>,
     /// Wait for a debugger on this port before the first instruction
     #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
     gdb: Option<u16>,
@@ -30,7 +34,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let session = Session::open(&args.program.build)?;
+    let mut session = Session::open(&args.program.build)?;
+    if let Some(system) = &args.project {
+        session.choose_project(system, None)?;
+        return project_test::run(&session, args);
+    }
     let Some(ready) = ReadyMade::find(&session, &args.program)? else {
         return build_and_run(&session, args);
     };
@@ -107,14 +115,18 @@ fn start(
         }
         output::remark(format!("waiting for a debugger: {gdb}"));
     }
-    match run_on_terminal(&command)? {
+    Ok(exit_code(run_on_terminal(&command)?))
+}
+
+fn exit_code(ending: Ending) -> u8 {
+    match ending {
         Ending::Signalled(signal) => {
             if !trimaran_process::interrupted() && signal.to_string() != "SIGPIPE" {
                 output::remark(format!("the program was killed by {signal}"));
             }
-            Ok(128 + signal.0 as u8)
+            128 + signal.0 as u8
         }
-        Ending::Exited(code) => Ok(code as u8),
+        Ending::Exited(code) => code as u8,
         limit => unreachable!("a run on a terminal has no limit, yet it {limit}"),
     }
 }

@@ -1,10 +1,15 @@
 //! CMake, and what the properties of its tests mean.
 
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::Stdio;
+
 use super::{FOREIGN, case_names, cmake_project, contents};
 use crate::project::{NATIVE, Ran};
 
 const PROPERTIES: &str = r#"
 add_library(both SHARED both.c)
+target_compile_options(both PRIVATE -std=c89 -pedantic -Werror)
 add_library(both_static STATIC both.c)
 set_target_properties(both_static PROPERTIES OUTPUT_NAME both)
 target_link_libraries(tool both)
@@ -40,7 +45,10 @@ case(serial "hold;held" RUN_SERIAL ON)
 #[test]
 fn each_property_keeps_its_meaning_and_the_tree_is_left_alone() {
     let project = cmake_project(PROPERTIES);
-    project.write("both.c", "int both(void) { return 2; }\n");
+    project.write(
+        "both.c",
+        "#include <math.h>\nint both(double x) { return isnan(x); }\n",
+    );
     project.write("old.h", "");
     let before = contents(&project);
     let mut ran = project
@@ -130,4 +138,34 @@ fn what_cannot_be_tested_as_meant_is_an_error() {
     let mut without_tools = project.trimaran(&format!("matrix {run}"));
     let ran = Ran::of(without_tools.env("PATH", project.outside("empty")));
     ran.exits(2).says("apt-get install cmake");
+}
+
+#[test]
+fn gdb_stops_in_a_test_that_has_its_fixture() {
+    let project = cmake_project(
+        "add_test(NAME start COMMAND tool create db)\nadd_test(NAME query COMMAND tool read db)\n\
+         set_tests_properties(start PROPERTIES FIXTURES_SETUP db)\n\
+         set_tests_properties(query PROPERTIES FIXTURES_REQUIRED db)\n",
+    );
+    let port = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let mut run = project.trimaran(&format!(
+        "run --project cmake query --target aarch64 --gdb {port}"
+    ));
+    let mut waiting = run.stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(waiting.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let gdb =
+        lines.find_map(|line| Some(line.strip_prefix("waiting for a debugger: ")?.to_owned()));
+    let steps = "-nx -batch -ex 'break main' -ex continue -ex 'print argv[1]' -ex continue";
+    let session = project.shell(&format!("{} {steps}", gdb.unwrap()));
+    session
+        .says("int one = 1;")
+        .says("\"read\"")
+        .says("exited normally");
+    assert!(waiting.wait().unwrap().success());
 }

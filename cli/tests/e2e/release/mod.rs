@@ -3,6 +3,7 @@
 mod binaries;
 mod dist;
 mod inputs;
+mod projects;
 mod reproducible;
 mod smoke;
 

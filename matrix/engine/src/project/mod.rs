@@ -7,6 +7,7 @@ mod run;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use trimaran_config::XfailSetting;
 use trimaran_context::ScratchFolder;
@@ -160,7 +161,7 @@ impl Engine {
             cached: false,
             headers: Vec::new(),
             warnings: Vec::new(),
-            link_time: Default::default(),
+            link_time: Duration::ZERO,
         };
         BuiltCell {
             planned,

@@ -23,7 +23,7 @@ use crate::{Artifact, DriverKind, Error, LinkFlags, Toolchain, glibc_floor, mach
 pub(crate) use linkage::Linkage;
 pub use names::Names;
 pub use objects::{ObjectFile, needs_unwinder};
-use strip::strip;
+pub use strip::strip;
 
 /// What to link, and how.
 #[derive(Debug, Clone, Copy)]

@@ -58,7 +58,8 @@ impl Finder<'_> {
 }
 
 fn may_have_lookups(suite: &Suite) -> bool {
-    !suite.cases.is_empty()
+    let has_lookups = |layer: &Arc<Layer>| !layer.settings.lookups.is_empty();
+    !suite.cases.is_empty() && suite.layers().any(has_lookups)
 }
 
 fn lookups_for(suite: &Suite, source: &Path) -> Vec<Written> {
