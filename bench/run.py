@@ -7,6 +7,7 @@ from pathlib import Path
 import matrix_prelude
 import matrix_scale
 import matrix_speed
+import projects
 import tri_builds
 import tri_scale
 import tri_speed
@@ -15,6 +16,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-prelude": matrix_prelude.main,
     "matrix-speed": matrix_speed.main,
     "matrix-scale": matrix_scale.main,
+    "projects": projects.main,
     "tri-speed": tri_speed.main,
     "tri-builds": tri_builds.main,
     "tri-scale": tri_scale.main,
