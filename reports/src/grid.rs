@@ -143,6 +143,7 @@ pub(crate) enum Mark {
     Flaky,
     Xfailed,
     Passed,
+    Unchanged,
     Built,
     Skipped,
     Absent,
@@ -153,6 +154,7 @@ impl Mark {
         match cell {
             None => Mark::Absent,
             Some(cell) if cell.status == Status::Passed && cell.detail.build_only => Mark::Built,
+            Some(cell) if cell.status == Status::Passed && cell.detail.unchanged => Mark::Unchanged,
             Some(cell) => Mark::of_status(cell.status),
         }
     }
@@ -187,6 +189,7 @@ impl Mark {
             Mark::Flaky => "flaky",
             Mark::Xfailed => "xfail",
             Mark::Passed => "ok",
+            Mark::Unchanged => "same",
             Mark::Built => "built",
             Mark::Skipped => "skip",
             Mark::Absent => "-",
@@ -197,6 +200,7 @@ impl Mark {
     pub fn letter(self) -> &'static str {
         match self {
             Mark::Passed => ".",
+            Mark::Unchanged => "=",
             _ => &self.word()[..1],
         }
     }

@@ -1,5 +1,7 @@
 //! `trimaran matrix`, and the run that `trimaran test` shares with it.
 
+mod watch;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +10,7 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_config as config;
 use trimaran_config::TargetChoice;
-use trimaran_model::{Event, Results, SCHEMA, Shard};
+use trimaran_model::{Event, Observer, Results, SCHEMA, Shard};
 use trimaran_producers::Case;
 use trimaran_reports::{Console, ReportFiles};
 use trimaran_retarget::Llvm;
@@ -37,6 +39,9 @@ pub struct Args {
     /// Only the cases whose names match; `*` matches anything
     #[arg(long = "filter", value_name = "GLOB")]
     filters: Vec<String>,
+    /// Leave out the cases whose names match, or that are in this folder; may be repeated
+    #[arg(long = "exclude", value_name = "GLOB")]
+    excludes: Vec<String>,
     /// Only the cases of this suite
     #[arg(long = "suite", value_name = "NAME")]
     suites: Vec<String>,
@@ -46,6 +51,15 @@ pub struct Args {
     /// Only the cells that failed when they last ran; --target and --profile add more
     #[arg(long)]
     last_failed: bool,
+    /// Do not run the cells for which nothing has changed since they passed
+    #[arg(long, conflicts_with_all = ["bless", "list"])]
+    changed: bool,
+    /// Run --changed again after each save, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["bless", "list"])]
+    watch: bool,
+    /// Say why each step was or was not cached, and how long each phase took
+    #[arg(long, conflicts_with = "list")]
+    explain: bool,
     /// Print the cases' names. Only a project is built, to learn them
     #[arg(long, conflicts_with = "bless")]
     list: bool,
@@ -58,6 +72,9 @@ pub struct Args {
     /// Run a failed cell up to N more times; a late pass is `flaky`
     #[arg(long, value_name = "N", default_value_t = 0)]
     retries: u32,
+    /// Each cell must pass N times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    repeat: u32,
     /// How many things run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -120,6 +137,14 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
     if args.list {
         return list(args, subcommand, find);
     }
+    if args.watch {
+        return watch::watch(|observer| run_once(args, subcommand, find, observer));
+    }
+    run_once(args, subcommand, find, &|_| {})
+}
+
+/// The `observer` is told of the run's events too, beside the console.
+fn run_once(args: &Args, subcommand: &'static str, find: FindCases, observer: Observer) -> Outcome {
     let started = Instant::now();
     trimaran_process::catch_interrupts()?;
     let files = ReportFiles::claim(args.reports.paths())?;
@@ -132,8 +157,11 @@ pub fn run_cases(args: &Args, subcommand: &'static str, find: FindCases) -> Outc
         ..Results::default()
     };
     let session = args.session(subcommand, console.clone());
-    let executed =
-        session.and_then(|session| execute(args, subcommand, find, &session, &mut results));
+    let executed = session
+        .and_then(|session| execute(args, subcommand, find, &session, observer, &mut results));
+    if !args.explain {
+        results.stages.clear();
+    }
     results.interrupted = trimaran_process::interrupted();
     results.seconds = started.elapsed().as_secs_f64();
     let problem = executed.err().filter(|_| !results.interrupted);
@@ -153,7 +181,11 @@ fn list(args: &Args, subcommand: &'static str, find: FindCases) -> Outcome {
     let matrix = Matrix {
         engine: &session.engine,
         options: &args.options(subcommand, &session),
-        observer: &|_| {},
+        observer: &|event| {
+            if let Event::Warning(_) = event {
+                session.console.event(event);
+            }
+        },
     };
     for case in matrix.list(args.find(&session, &matrix, find)?)? {
         output::say(&case.name);
@@ -166,17 +198,23 @@ fn execute(
     subcommand: &'static str,
     find: FindCases,
     session: &Session,
+    observer: Observer,
     results: &mut Results,
 ) -> Result<(), Problem> {
+    let clock = &mut Instant::now();
     let matrix = Matrix {
         engine: &session.engine,
         options: &args.options(subcommand, session),
-        observer: &|event| session.console.event(event),
+        observer: &|event| {
+            session.console.event(event);
+            observer(event);
+        },
     };
     let cases = args.find(session, &matrix, find)?;
     results
         .left_out
         .append(&mut session.left_out.lock().unwrap());
+    results.end_stage("finding cases", clock);
     Ok(matrix.run(cases, results)?)
 }
 
@@ -239,6 +277,7 @@ impl Args {
                     || self.project.is_some() && session.engine.config.file.is_some(),
                 suites: self.suites.clone(),
                 filters: self.filters.clone(),
+                excludes: self.excludes.clone(),
                 shard: self.shard,
                 last_failed: self.last_failed,
             },
@@ -249,6 +288,9 @@ impl Args {
             project: self.project.clone(),
             jobs: self.jobs.map_or(cores, usize::from),
             retries: self.retries,
+            repeat: self.repeat,
+            changed: self.changed || self.watch,
+            explain: self.explain,
             bless: self.bless,
             fail_fast: self.fail_fast,
             lists_sources: self.reports.paths().json.is_some(),

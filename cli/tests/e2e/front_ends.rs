@@ -88,6 +88,26 @@ fn a_front_end_gets_arguments_variables_and_stdin_for_each_case_and_target() {
 }
 
 #[test]
+fn a_cases_arguments_can_stand_before_its_source() {
+    let case = "#@ frontend-args = ['one', 'two']\necho \"int main(void) { return 0; } // $*\"\n\
+                test \"$*\" = 'first one two last'";
+    let with = |words: &str| {
+        let command = format!("['./mycc', '{{file}}', {words}]");
+        let lines = format!("frontend = {{ command = {command}, emits = 'c' }}");
+        scripted(&lines, &[("a.my", case)]).matrix(NATIVE)
+    };
+    with("'first', '{frontend-args}', 'last'").exits(0);
+    with("'first', 'last'").exits(1);
+    for wrong in [
+        "'-x{frontend-args}'",
+        "'{frontend-args}', '{frontend-args}'",
+    ] {
+        let ran = with(wrong).exits(2);
+        ran.says("trimaran.toml:3:").says("a word of its own");
+    }
+}
+
+#[test]
 fn a_front_end_that_links_by_itself_must_build_for_the_target() {
     let front_end = "frontend = { command = ['gcc', '-static', '-xc', '{file}', '-o', '{out}'], emits = 'exe' }";
     let project = scripted(front_end, &[("a.my", HELLO_C), ("a.expected", "hello\n")]);

@@ -13,21 +13,29 @@ const KEYS: Keys = &[
     ("command", r#"["./mycc", "{file}"]"#),
     ("emits", r#""ll""#),
     ("outputs", r#"["{outdir}/*.c"]"#),
+    ("inputs", r#"["lib/**"]"#),
     ("pattern", "'(?s)BEGIN IR(.*?)END IR'"),
     ("cwd", r#""{outdir}""#),
     ("stdin", r#""{file}""#),
     ("env", r#"{ CC = "{cc}" }"#),
 ];
 
+/// The placeholder for a case's own arguments.
+const ARGS: &str = "frontend-args";
+
 /// The user's compiler, which turns a case's source into code or into a program.
 #[derive(Debug)]
 pub struct FrontEndCommand {
     /// The program and its arguments.
     pub command: Vec<Template>,
+    /// How many words of the command stand before a case's `frontend-args`.
+    pub words_before_args: usize,
     /// What it writes to stdout or `{out}`.
     pub emits: Emits,
     /// Globs of the files that it writes, if it names them itself.
     pub outputs: Vec<Template>,
+    /// Globs of all that it reads beside the case. With any, its output is cached.
+    pub inputs: Vec<Template>,
     /// Finds the code in what it prints, if it prints other text too.
     pub pattern: Option<Regex>,
     /// The folder that it starts in, if not the root.
@@ -71,10 +79,15 @@ impl FrontEndCommand {
         };
         let emits = table.get("emits")?.map(|emits| word(&emits, &EMITS));
         let outputs = table.filled_list("outputs")?.unwrap_or_default();
+        let inputs = table.filled_list("inputs")?.unwrap_or_default();
+        let mut command = command(table, &[allowed, &[ARGS][..]].concat())?;
+        let words_before_args = take_place_of_args(&mut command)?;
         let front_end = FrontEndCommand {
-            command: command(table, allowed)?,
+            command,
+            words_before_args,
             emits: emits.transpose()?.unwrap_or(Emits::Code("ll")),
             outputs: Template::parse_all(outputs, allowed)?,
+            inputs: Template::parse_all(inputs, OF_CASE)?,
             pattern: pattern(table)?,
             cwd: template("cwd")?,
             stdin: template("stdin")?,
@@ -89,7 +102,17 @@ impl FrontEndCommand {
             let why = "finds code in what is printed, so it cannot go with `{out}` or `outputs`";
             return Err(table.wrong("pattern", why));
         }
+        if !front_end.inputs.is_empty() && front_end.templates().any(Self::is_toolchain_word) {
+            let why = "cannot go with `{cc}`, `{cxx}` or `{ar}`, which read files of their own and \
+                       have their own cache";
+            return Err(table.wrong("inputs", why));
+        }
         Ok(Some(front_end))
+    }
+
+    /// Whether a word hands the front end one of the target's tools, whose inputs it cannot declare.
+    pub fn is_toolchain_word(word: &Template) -> bool {
+        ["cc", "cxx", "ar"].iter().any(|name| word.uses(name))
     }
 
     /// Fails, with advice, if the program cannot be started from `root`.
@@ -136,11 +159,29 @@ impl FrontEndCommand {
 
     /// Whether any of its words has this placeholder.
     pub fn uses(&self, placeholder: &'static str) -> bool {
-        let places = self.outputs.iter().chain(&self.cwd).chain(&self.stdin);
-        let variables = self.env.iter().map(|(_, value)| value);
-        let mut words = self.command.iter().chain(places).chain(variables);
-        words.any(|word| word.uses(placeholder))
+        self.templates().any(|word| word.uses(placeholder))
     }
+
+    fn templates(&self) -> impl Iterator<Item = &Template> {
+        let globs = self.outputs.iter().chain(&self.inputs);
+        let places = globs.chain(&self.cwd).chain(&self.stdin);
+        let variables = self.env.iter().map(|(_, value)| value);
+        self.command.iter().chain(places).chain(variables)
+    }
+}
+
+/// Takes `{frontend-args}` out of a command, and says where it stood. Without it, that is the end.
+fn take_place_of_args(command: &mut Vec<Template>) -> Result<usize, Error> {
+    let placeholder = format!("{{{ARGS}}}");
+    let place = (1..command.len()).find(|&at| command[at].text == placeholder);
+    if let Some(at) = place {
+        command.remove(at);
+    }
+    if let Some(word) = command.iter().find(|word| word.uses(ARGS)) {
+        let message = format!("`{placeholder}` must be a word of its own, once, after the program");
+        return Err(word.place.error(message));
+    }
+    Ok(place.unwrap_or(command.len()))
 }
 
 fn pattern(table: &Table) -> Result<Option<Regex>, Error> {

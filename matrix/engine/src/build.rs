@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use trimaran_cache::Digest;
 use trimaran_config::Codegen;
 use trimaran_context::{Error, warnings_in};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
@@ -58,17 +59,23 @@ pub struct Job<'a> {
     pub purpose: Purpose,
     /// Other cells wait for this very program.
     pub is_awaited: bool,
+    /// The [digest](Built::digest) of a program whose bytes the caller has no use for.
+    pub known: Option<Digest>,
     /// For each tool that runs.
     pub timeout: Duration,
 }
 
 /// A program.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Built {
-    /// Its bytes.
+    /// Its bytes. They are left out for a program that its [job](Job::known) knows.
     pub executable: Arc<[u8]>,
-    /// Nothing in it was compiled or linked in this run.
-    pub cached: bool,
+    /// Nothing in it was compiled in this run.
+    pub objects_cached: bool,
+    /// It was not linked in this run.
+    pub link_cached: bool,
+    /// The digest of all that went into its link, if that is known.
+    pub link_digest: Option<Digest>,
     /// The project's own files that the C compiler read, from the root.
     pub headers: Vec<PathBuf>,
     /// What the front end, the compilers and the linker warned of. Each entry is one warning, with
@@ -89,6 +96,19 @@ pub enum Purpose {
     Keeping,
     /// It is the one program of a command, and runs once.
     Running,
+}
+
+impl Built {
+    /// Whether nothing in it was compiled or linked in this run.
+    pub fn is_cached(&self) -> bool {
+        self.objects_cached && self.link_cached
+    }
+
+    /// Two programs with the same digest have the same bytes.
+    pub fn digest(&self) -> Digest {
+        self.link_digest
+            .unwrap_or_else(|| Digest::of(&self.executable))
+    }
 }
 
 impl Job<'_> {
@@ -154,33 +174,45 @@ impl Engine {
         let own_needs = own.iter().map(|own| Runtime::needed_by(&own.bytes));
         let needs = own_needs.chain(others.iter().map(|other| other.needs));
         let needs = needs.max().unwrap_or_default();
-        let link = |needs| {
-            job.toolchain.link(Linking {
-                objects: &objects,
-                flags: &link_flags_with(job, self.root(), needs),
-                strip,
-                is_transient: matches!(job.purpose, Purpose::Cell | Purpose::Running),
-                timeout: job.timeout,
-            })
+        let flags = &link_flags_with(job, self.root(), needs);
+        let linking = Linking {
+            objects: &objects,
+            flags,
+            strip,
+            is_transient: matches!(job.purpose, Purpose::Cell | Purpose::Running),
+            timeout: job.timeout,
         };
-        let linked = match link(needs) {
-            // One of `libs` holds C++.
-            Err(Error::Failed { log, .. })
-                if needs < Runtime::Cxx
-                    && undefined_symbols(&log).into_iter().any(is_of_cxx_library) =>
-            {
-                link(Runtime::Cxx)
-            }
-            linked => linked,
+        let is_cell = job.purpose == Purpose::Cell;
+        let mut link_digest = is_cell
+            .then(|| job.toolchain.link_digest(linking))
+            .flatten();
+        let linked = if link_digest.is_some() && link_digest == job.known {
+            Artifact::cached(Vec::new())
+        } else {
+            let linked = match job.toolchain.link(linking) {
+                // One of `libs` holds C++.
+                Err(Error::Failed { log, .. })
+                    if needs < Runtime::Cxx
+                        && undefined_symbols(&log).into_iter().any(is_of_cxx_library) =>
+                {
+                    link_digest = None;
+                    let flags = &link_flags_with(job, self.root(), Runtime::Cxx);
+                    job.toolchain.link(Linking { flags, ..linking })
+                }
+                linked => linked,
+            };
+            let linked = linked.map_err(|error| {
+                self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
+            })?;
+            let target = &job.toolchain.target;
+            check_program(target, &linked.bytes).map_err(|problem| {
+                let message = format!("the program is not fit for {target}: {problem}");
+                Failure::new(Step::Link, FailureKind::Failed, message)
+            })?;
+            link_digest
+                .take_if(|_| !linked.cached && !job.toolchain.libraries_are_unchanged(flags));
+            linked
         };
-        let linked = linked.map_err(|error| {
-            self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
-        })?;
-        let target = &job.toolchain.target;
-        check_program(target, &linked.bytes).map_err(|problem| {
-            let message = format!("the program is not fit for {target}: {problem}");
-            Failure::new(Step::Link, FailureKind::Failed, message)
-        })?;
         let own_headers = own.iter().flat_map(|own| &own.headers);
         let headers = own_headers.chain(others.iter().flat_map(|other| &other.headers));
         let own_warnings = own.iter().flat_map(|own| &own.warnings);
@@ -188,9 +220,10 @@ impl Engine {
         Ok(Built {
             warnings: warnings.chain(&linked.warnings).cloned().collect(),
             headers: headers.cloned().collect(),
-            cached: linked.cached
-                && own.iter().all(|own| own.cached)
+            objects_cached: own.iter().all(|own| own.cached)
                 && others.iter().all(|other| other.cached),
+            link_cached: linked.cached,
+            link_digest,
             executable: linked.bytes.into(),
             link_time: started.elapsed(),
         })
@@ -253,10 +286,10 @@ fn ready_made(job: Job, program: &[u8]) -> Result<Built, Failure> {
     }
     Ok(Built {
         executable: program.into(),
-        cached: false,
-        headers: Vec::new(),
+        objects_cached: job.unit.cached,
+        link_cached: job.unit.cached,
         warnings: warnings_in(&job.unit.remarks),
-        link_time: Duration::ZERO,
+        ..Built::default()
     })
 }
 

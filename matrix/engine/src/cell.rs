@@ -99,6 +99,7 @@ impl PlannedCell<'_> {
             profile: self.profile,
             purpose: self.purpose,
             is_awaited: self.case.program.is_some(),
+            known: None,
             timeout: self.setup.back_end_timeout(),
         }
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use trimaran_cache::Memo;
+use trimaran_cache::{Digest, Memo};
 use trimaran_config::{Error, TargetChoice, Template, Values};
 use trimaran_model::Timings;
 use trimaran_producers::{Case, Failure, FailureKind, Request, Step, Tests, Unit};
@@ -33,9 +33,19 @@ pub(crate) struct Programs {
 impl Engine {
     /// Builds cells of one case, side by side. Its producer runs as seldom as it can: mostly, once.
     pub fn build<'a>(&self, cells: &[&'a PlannedCell<'a>]) -> Vec<BuiltCell<'a>> {
+        self.build_unless_known(cells, &vec![None; cells.len()])
+    }
+
+    /// The same, but a cell's program may lack its bytes if it has the digest that is `known` for
+    /// that cell.
+    pub fn build_unless_known<'a>(
+        &self,
+        cells: &[&'a PlannedCell<'a>],
+        known: &[Option<Digest>],
+    ) -> Vec<BuiltCell<'a>> {
         let mut units = HashMap::new();
         let mut produced = Vec::new();
-        for &cell in cells {
+        for (&cell, &known) in cells.iter().zip(known) {
             let (started, variant) = (Instant::now(), self.variant(cell));
             let produce = || self.produce(cell, false);
             let unit = if cell.case.program.is_some() {
@@ -45,10 +55,10 @@ impl Engine {
             } else {
                 units.entry(variant).or_insert_with(produce).clone()
             };
-            produced.push((cell, unit, started.elapsed()));
+            produced.push((cell, unit, known, started.elapsed()));
         }
-        let build = |(cell, unit, front_end): (_, _, Duration)| {
-            let mut built = self.build_from(cell, unit);
+        let build = |(cell, unit, known, front_end): (_, _, _, Duration)| {
+            let mut built = self.build_cell(cell, unit, known);
             built.timings.front_end = front_end.as_secs_f64();
             built
         };
@@ -166,11 +176,22 @@ impl Engine {
         planned: &'a PlannedCell<'a>,
         unit: Result<Arc<Unit>, Failure>,
     ) -> BuiltCell<'a> {
+        self.build_cell(planned, unit, None)
+    }
+
+    fn build_cell<'a>(
+        &self,
+        planned: &'a PlannedCell<'a>,
+        unit: Result<Arc<Unit>, Failure>,
+        known: Option<Digest>,
+    ) -> BuiltCell<'a> {
         let started = Instant::now();
         let build = |unit: Arc<Unit>| {
             let ingredients = &*self.ingredients(planned)?;
             let job = Job {
                 ingredients,
+                // A suite's `program` also serves cells that need its bytes.
+                known: known.filter(|_| planned.case.program.is_none()),
                 ..planned.job(&unit)
             };
             let build = || self.compile_and_link(job);

@@ -19,6 +19,16 @@ pub enum Event<'a> {
         /// The target's name.
         target: &'a str,
     },
+    /// A build system has started on a project.
+    Building {
+        /// The project, its target and its profile.
+        what: &'a str,
+    },
+    /// That build is over.
+    Built {
+        /// The same words.
+        what: &'a str,
+    },
     /// The cases start.
     Started {
         /// How many there are.

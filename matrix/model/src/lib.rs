@@ -8,6 +8,7 @@ mod difference;
 mod event;
 pub mod json;
 mod results;
+mod steps;
 mod tally;
 pub mod text;
 mod verdict;
@@ -19,6 +20,8 @@ pub use results::{
     BUILD_CASE, Cell, Detail, NOT_LISTED, Oracle, Phase, Reason, Results, SCHEMA, Selection, Shard,
     Sources, Status, TargetInfo, TestResult, Timings, Xfail,
 };
+pub use steps::{Stage, Step};
+pub use tally::UNCHANGED;
 pub use text::{excerpt, terminal_text};
 pub use verdict::Verdict;
 pub use wording::count;

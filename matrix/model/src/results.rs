@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Stage, Step};
+
 /// The version of the format.
 pub const SCHEMA: u32 = 1;
 
@@ -46,6 +48,9 @@ pub struct Results {
     /// What the verdicts rest on.
     #[serde(default)]
     pub sources: Sources,
+    /// Under `--explain`, where the wall time went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<Stage>,
     /// Those of one case stand together.
     pub cells: Vec<Cell>,
 }
@@ -176,6 +181,9 @@ pub struct Detail {
     pub build_only: bool,
     /// The cell is skipped because the run stopped before it, and not by a setting.
     pub not_run: bool,
+    /// The cell did not run: it has the verdict of its last pass, since which nothing has changed.
+    #[serde(rename = "rerun", with = "negated")]
+    pub unchanged: bool,
     /// The failure that its settings foresee, whether or not it came.
     pub xfail: Option<Xfail>,
     /// The reference that it is held against did not end in time.
@@ -210,6 +218,9 @@ pub struct Detail {
     /// The tests that its program reported.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<TestResult>,
+    /// Under `--explain`, why each step was or was not spared.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
     /// A shell line that runs this cell again.
     pub reproduce: String,
     /// The folder that keeps a failed cell's files.
@@ -357,5 +368,18 @@ impl Status {
     /// Whether a cell with this status makes the run red.
     pub fn is_bad(self) -> bool {
         matches!(self, Status::Failed | Status::Error)
+    }
+}
+
+/// For a flag whose key says the opposite, and is true where it is absent.
+mod negated {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(flag: &bool, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bool(!flag)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+        bool::deserialize(from).map(|key| !key)
     }
 }

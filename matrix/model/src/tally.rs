@@ -8,6 +8,9 @@ use crate::text::one_line;
 use crate::wording::count;
 use crate::{Cell, Oracle, Results, Status, TestResult};
 
+/// What every report says of the cells that `--changed` passed over.
+pub const UNCHANGED: &str = "not run again: unchanged since the last pass";
+
 const STATUSES: [Status; 6] = [
     Status::Passed,
     Status::Failed,
@@ -114,6 +117,11 @@ impl Results {
             .iter()
             .map(|what| format!("left out: {}", one_line(what)));
         [
+            (
+                self.cells_where(|cell| cell.detail.unchanged),
+                "cell",
+                UNCHANGED,
+            ),
             (cached, "build", "from the cache"),
             (built, "cell", "build-only: built, but not run"),
             (

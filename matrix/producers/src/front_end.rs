@@ -1,5 +1,7 @@
-//! Runs somebody else's compiler. Its inputs are unknown, so it runs every time, and all that
+//! Runs somebody else's compiler. Unless it declares its inputs, it runs every time. All that
 //! follows is keyed on its output.
+
+mod stored;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,66 +22,20 @@ const OUTDIR_LENGTH: usize = 16;
 /// Held by a front end that writes every case to the same place, until its files have been read.
 static SHARED_PLACE: Mutex<()> = Mutex::new(());
 
+/// A front end's command for one cell, and the globs of its `outputs`.
+struct Invocation {
+    command: Command,
+    globs: Vec<String>,
+}
+
 impl Producer for FrontEndCommand {
     fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
-        let no_scratch = |error| Failure::of_scratch(Step::FrontEnd, error);
-        let needs_folder = self.writes_files() || self.uses("outdir");
-        let scratch = needs_folder.then(|| request.context.scratch()).transpose();
-        let scratch = scratch.map_err(no_scratch)?;
-        let outdir = scratch.as_deref().map(make_outdir).transpose();
-        let outdir = &outdir.map_err(no_scratch)?.unwrap_or_default();
-        let out = match self.emits {
-            Emits::Code(extension) => outdir.join(format!("out.{extension}")),
-            Emits::Executable => outdir.join(format!("out{}", request.target.executable_suffix())),
-        };
-        let paths = [("out", &*out), ("outdir", outdir)];
-        let (command, globs) = request.with_values(&paths, |values| {
-            let globs = self.outputs.iter().map(|glob| match self.cwd {
-                Some(_) => glob.expand_absolute_glob(values),
-                None => glob.expand_glob(values),
-            });
-            let args = request.args.iter().map(|word| self.fill(word, values));
-            (
-                command_of(self, values).args(args),
-                globs.collect::<Vec<_>>(),
-            )
-        })?;
-        let command = command.timeout(request.timeout);
-        let folder = PathBuf::from(command.dir.clone().unwrap_or_default());
-
-        let _turn = shares_a_place(self).then(|| SHARED_PLACE.lock());
-        let outputs = Outputs {
-            request,
-            emits: self.emits,
-            outdir,
-        };
-        let globs = || self.outputs.iter().zip(globs.iter().map(String::as_str));
-        let earlier = outputs.earlier_files(globs(), &folder);
-        let finished = run(request, command, outdir)?;
-        let to_file = self.writes_files();
-        let remarks = if to_file {
-            finished.said()
-        } else if let Some(pattern) = &self.pattern {
-            let remarks = pattern.replace_all(&finished.stderr, b"");
-            String::from_utf8_lossy(&remarks).into_owned()
+        let unit = if self.inputs.is_empty() {
+            compile(self, request)
         } else {
-            String::from_utf8_lossy(&finished.stderr).into_owned()
+            stored::recall_or(self, request, || compile(self, request))
         };
-        let unit = if !self.outputs.is_empty() {
-            outputs.of_globs(globs(), &folder, &earlier)
-        } else if to_file {
-            outputs.single(fs::read(&out).unwrap_or_default(), "{out}")
-        } else if let Some(pattern) = &self.pattern {
-            outputs.of_matches(pattern, [&finished.stdout, &finished.stderr])
-        } else {
-            outputs.single(finished.stdout, "stdout")
-        };
-        let remarks = hide(&remarks, outdir);
-        let failed = |message| Failure::new(Step::FrontEnd, FailureKind::Failed, message);
-        match unit {
-            Ok(unit) => Ok(Arc::new(Unit { remarks, ..unit })),
-            Err(message) => Err(failed(message).with_log(remarks)),
-        }
+        unit.map(Arc::new)
     }
 
     fn varies_with_target(&self) -> bool {
@@ -91,12 +47,87 @@ impl Producer for FrontEndCommand {
     }
 }
 
-fn command_of(front_end: &FrontEndCommand, values: Values) -> Command {
+fn compile(front_end: &FrontEndCommand, request: Request) -> Result<Unit, Failure> {
+    let no_scratch = |error| Failure::of_scratch(Step::FrontEnd, error);
+    let needs_folder = front_end.writes_files() || front_end.uses("outdir");
+    let scratch = needs_folder.then(|| request.context.scratch()).transpose();
+    let scratch = scratch.map_err(no_scratch)?;
+    let outdir = scratch.as_deref().map(make_outdir).transpose();
+    let outdir = &outdir.map_err(no_scratch)?.unwrap_or_default();
+    let out = match front_end.emits {
+        Emits::Code(extension) => outdir.join(format!("out.{extension}")),
+        Emits::Executable => outdir.join(format!("out{}", request.target.executable_suffix())),
+    };
+    let Invocation { command, globs } = invocation(front_end, request, [&out, outdir])?;
+    let command = command.timeout(request.timeout);
+    let folder = PathBuf::from(command.dir.clone().unwrap_or_default());
+
+    let _turn = shares_a_place(front_end).then(|| SHARED_PLACE.lock());
+    let outputs = Outputs {
+        request,
+        emits: front_end.emits,
+        outdir,
+    };
+    let globs = || {
+        front_end
+            .outputs
+            .iter()
+            .zip(globs.iter().map(String::as_str))
+    };
+    let earlier = outputs.earlier_files(globs(), &folder);
+    let finished = run(request, command, outdir)?;
+    let to_file = front_end.writes_files();
+    let remarks = if to_file {
+        finished.said()
+    } else if let Some(pattern) = &front_end.pattern {
+        let remarks = pattern.replace_all(&finished.stderr, b"");
+        String::from_utf8_lossy(&remarks).into_owned()
+    } else {
+        String::from_utf8_lossy(&finished.stderr).into_owned()
+    };
+    let unit = if !front_end.outputs.is_empty() {
+        outputs.of_globs(globs(), &folder, &earlier)
+    } else if to_file {
+        outputs.single(fs::read(&out).unwrap_or_default(), "{out}")
+    } else if let Some(pattern) = &front_end.pattern {
+        outputs.of_matches(pattern, [&finished.stdout, &finished.stderr])
+    } else {
+        outputs.single(finished.stdout, "stdout")
+    };
+    let remarks = hide(&remarks, outdir);
+    let failed = |message| Failure::new(Step::FrontEnd, FailureKind::Failed, message);
+    match unit {
+        Ok(unit) => Ok(Unit { remarks, ..unit }),
+        Err(message) => Err(failed(message).with_log(remarks)),
+    }
+}
+
+fn invocation(
+    front_end: &FrontEndCommand,
+    request: Request,
+    [out, outdir]: [&Path; 2],
+) -> Result<Invocation, Failure> {
+    request.with_values(&[("out", out), ("outdir", outdir)], |values| {
+        let globs = front_end.outputs.iter().map(|glob| match front_end.cwd {
+            Some(_) => glob.expand_absolute_glob(values),
+            None => glob.expand_glob(values),
+        });
+        Invocation {
+            command: command_of(front_end, request.args, values),
+            globs: globs.collect(),
+        }
+    })
+}
+
+fn command_of(front_end: &FrontEndCommand, args: &[Template], values: Values) -> Command {
+    let mut words = front_end.expand(values);
+    let at = front_end.words_before_args;
+    words.splice(at..at, args.iter().map(|word| front_end.fill(word, values)));
     let path = |template: &Template| values.root.join(template.expand(values));
     let command = Command {
         output_limit: OUTPUT_LIMIT,
         stdin: front_end.stdin.as_ref().map(|file| path(file).into()),
-        ..Command::from_words(&front_end.expand(values))
+        ..Command::from_words(&words)
     };
     let command = command.dir(&front_end.cwd.as_ref().map_or(values.root.to_owned(), path));
     if front_end.env.is_empty() {

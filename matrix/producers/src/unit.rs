@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use trimaran_files::extension_of;
 
 use crate::{Failure, FailureKind, Recipe, Step};
@@ -25,6 +26,8 @@ pub struct Unit {
     pub headers: Arc<[(String, String)]>,
     /// A compiler wrote the code, so an error in it is that compiler's and not the source's.
     pub generated: bool,
+    /// That compiler did not run, since its output was in the cache.
+    pub cached: bool,
     /// What that compiler said while it succeeded.
     pub remarks: String,
     /// The C runtime that it needs.
@@ -40,7 +43,7 @@ pub struct Unit {
 }
 
 /// A kind of code.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Code {
     /// Text or bitcode.
     Ir(Vec<u8>),
@@ -73,6 +76,7 @@ impl Unit {
             recipes: Vec::new(),
             headers: Arc::default(),
             generated: false,
+            cached: false,
             remarks: String::new(),
             runtime: None,
             modules: Vec::new(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use trimaran_engine::{ObservedCell, PlannedCell};
+use trimaran_engine::{BuiltCell, ObservedCell, PlannedCell};
 use trimaran_judge::{Observation, Verdict, judge_case};
 use trimaran_model::{Cell, Status};
 use trimaran_process::interrupted;
@@ -19,15 +19,41 @@ pub(crate) struct JudgedCell<'a> {
 impl Run<'_> {
     pub(crate) fn run_case(&self, planned: &[PlannedCell]) -> Vec<Cell> {
         let wanted: Vec<_> = planned.iter().filter(|cell| cell.is_built()).collect();
-        let built = if planned[0].case.is_of_project {
-            Vec::from_iter(wanted.iter().map(|cell| self.engine.built_in_project(cell)))
-        } else {
-            self.engine.build(&wanted)
-        };
+        let (built, standings) = self.changes.build(&wanted);
+        let (unchanged, to_run): (Vec<_>, Vec<_>) = built
+            .into_iter()
+            .zip(standings)
+            .partition(|(_, standing)| standing.pass.is_ok());
+        let (built, standings): (Vec<_>, Vec<_>) = to_run.into_iter().unzip();
+        let judged = self.run_cells(built);
 
+        let mut cells = self.record(planned, &judged, &unchanged);
+        let ran = judged.iter().map(|it| &it.observed.built).zip(&standings);
+        for (built, standing) in ran.chain(unchanged.iter().map(|(built, it)| (built, it))) {
+            let place = planned
+                .iter()
+                .position(|it| std::ptr::eq(it, built.planned));
+            let cell = &mut cells[place.expect("it is one of the case's cells")];
+            if self.options.explain {
+                cell.detail.steps = self.changes.explain(built, standing);
+            }
+            if !cell.detail.unchanged {
+                self.changes.note(built, standing, cell, &wanted);
+            }
+        }
+        cells
+    }
+
+    fn run_cells<'c>(&self, built: Vec<BuiltCell<'c>>) -> Vec<JudgedCell<'c>> {
+        let Some(first) = built.first() else {
+            return Vec::new();
+        };
         // Tests write to fixed paths, so a case's programs and its reference take turns.
-        let is_concurrent = wanted.iter().all(|c| c.setup.concurrent && !c.setup.serial);
-        let turn = self.turns.get(planned[0].case.name.clone(), Arc::default);
+        let mut setups = built.iter().map(|cell| &cell.planned.setup);
+        let is_concurrent = setups.all(|setup| setup.concurrent && !setup.serial);
+        let turn = self
+            .turns
+            .get(first.planned.case.name.clone(), Arc::default);
         let _turn = (!is_concurrent).then(|| turn.lock().unwrap());
 
         let oracles = self.engine.oracles(&built);
@@ -45,10 +71,11 @@ impl Run<'_> {
         if self.options.bless && !interrupted() {
             self.bless(&mut cells);
         }
-        let verdicts = self.judge_with_retries(&mut cells, is_concurrent);
+        let verdicts = self.judge_in_rounds(&mut cells, is_concurrent);
         let judged = cells.into_iter().zip(verdicts);
-        let judged = judged.map(|(observed, verdict)| JudgedCell { observed, verdict });
-        self.record(planned, &judged.collect::<Vec<_>>())
+        judged
+            .map(|(observed, verdict)| JudgedCell { observed, verdict })
+            .collect()
     }
 
     fn observe<'c, 'a: 'c>(
@@ -71,20 +98,29 @@ impl Run<'_> {
         }
     }
 
-    /// A cell that passes at last is flaky, and is told by its first fault.
-    fn judge_with_retries(&self, cells: &mut [ObservedCell], is_concurrent: bool) -> Vec<Verdict> {
+    /// Runs the cells again: after a pass for `--repeat`, and after a failure for `--retries`. A
+    /// cell that passes at last is flaky, and is told by its first fault.
+    fn judge_in_rounds(&self, cells: &mut [ObservedCell], is_concurrent: bool) -> Vec<Verdict> {
         let mut verdicts = judge(cells);
         let mut first_faults = vec![None; cells.len()];
-        for _ in 0..self.options.retries {
-            if interrupted() || !verdicts.iter().any(Verdict::deserves_retry) {
-                break;
-            }
+        let mut retries = vec![0; cells.len()];
+        while !interrupted() {
             let mut again = Vec::new();
-            for ((cell, verdict), first) in cells.iter_mut().zip(verdicts).zip(&mut first_faults) {
-                if verdict.deserves_retry() {
-                    *first = first.take().or(verdict.fault);
+            for (at, (cell, verdict)) in cells.iter_mut().zip(&verdicts).enumerate() {
+                let is_green = matches!(verdict.status, Status::Passed | Status::Xfailed);
+                if verdict.deserves_retry() && retries[at] < self.options.retries {
+                    retries[at] += 1;
+                    first_faults[at] = first_faults[at].take().or(verdict.fault.clone());
+                    again.push(cell);
+                } else if is_green
+                    && cell.observation.run().is_ok()
+                    && cell.attempts.saturating_sub(retries[at]) < self.options.repeat
+                {
                     again.push(cell);
                 }
+            }
+            if again.is_empty() {
+                break;
             }
             self.observe(again.into_iter(), is_concurrent);
             verdicts = judge(cells);

@@ -21,6 +21,7 @@ use trimaran_model::{BUILD_CASE, Cell, Oracle};
 use trimaran_producers::Case;
 use trimaran_targets::Profile;
 
+use crate::changed::CellId;
 use crate::state::State;
 use crate::{Column, Options, Plan};
 
@@ -161,7 +162,13 @@ impl<'a> LastFailed<'a> {
         if of_column.peek().is_none() {
             return selector.takes_all() && of_suite.is_empty();
         }
-        selector.filters.is_empty() && of_column.all(|(_, cell)| !cell.detail.not_run)
+        selector.takes_all_names() && of_column.all(|(_, cell)| !cell.detail.not_run)
+    }
+
+    /// The cells whose latest verdict is a failure.
+    pub fn cells(&self) -> HashSet<CellId> {
+        let cells = self.read_whole_lines().into_iter();
+        cells.map(|it| (it.suite, it.case, it.column)).collect()
     }
 
     /// Leaves no record.

@@ -8,6 +8,7 @@
 mod artifacts;
 mod bless;
 mod case;
+mod changed;
 mod char_sign;
 mod explain;
 mod fixtures;

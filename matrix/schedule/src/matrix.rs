@@ -1,7 +1,7 @@
 //! One run of `trimaran matrix`, from the cases that were found to the results.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use trimaran_config::{Error, TargetChoice};
 use trimaran_engine::{Engine, PlannedCell, TargetTools};
@@ -29,6 +29,12 @@ pub struct Options {
     pub jobs: usize,
     /// How often a cell that failed at run time runs again.
     pub retries: u32,
+    /// How often each cell must pass. With 0 it runs once too.
+    pub repeat: u32,
+    /// A cell does not run if nothing has changed since it passed.
+    pub changed: bool,
+    /// The results say why each step was or was not spared, and where the time went.
+    pub explain: bool,
     /// Expected files are written.
     pub bless: bool,
     /// No case starts after the first failure.
@@ -68,7 +74,7 @@ impl Matrix<'_> {
         if let Some((what, failure)) = self.engine.failed_project() {
             return Err(Error::new(format!("{what}: {}", failure.story())));
         }
-        let mut cases = selector.choose(cases, &mut Vec::new())?;
+        let mut cases = selector.choose(cases, &mut Vec::new(), self.observer)?;
         cases.retain(|case| !case.is_build());
         let mut cases = selector.deal(cases);
         cases.retain(|case| failures.as_ref().is_none_or(|failed| failed.has(case)));
@@ -78,10 +84,13 @@ impl Matrix<'_> {
     /// Runs the sorted `cases`. Whatever is known when an error stops that is in `results`.
     pub fn run(&self, cases: Vec<Case>, results: &mut Results) -> Result<(), Error> {
         let (engine, options) = (self.engine, self.options);
+        let clock = &mut Instant::now();
         let failures = self.failures(&cases)?;
         let projects = options.selector.projects_among(&cases);
         let cases = self.with_tests(cases, failures.as_ref())?;
-        let cases = options.selector.choose(cases, &mut results.left_out)?;
+        let cases = options
+            .selector
+            .choose(cases, &mut results.left_out, self.observer)?;
         results.selection = options.selector.describe(&cases, projects, &engine.config);
 
         let (tools, columns) = self.columns(&cases, failures.as_ref())?;
@@ -125,10 +134,13 @@ impl Matrix<'_> {
             self.check_all_configured_have_a_say(&tools, &profiles)?;
         }
 
+        results.end_stage("planning", clock);
         results.targets = engine.prove(&tools, self.observer)?;
+        results.end_stage("probing targets", clock);
         let run = Run::new(*self, absent);
         results.cells = run.execute(&plan)?;
         results.blessed = run.blessed();
+        results.end_stage("cells", clock);
         Ok(())
     }
 

@@ -13,6 +13,7 @@ use trimaran_model::{Cell, Event, Observer};
 use trimaran_process::interrupted;
 
 use crate::bless::Blessings;
+use crate::changed::Changes;
 use crate::fixtures::BrokenFixtures;
 use crate::last_failed::LastFailed;
 use crate::state::State;
@@ -38,6 +39,7 @@ pub struct Run<'a> {
     /// The bytes that the kept files of failed cells take.
     pub(crate) bytes_kept: AtomicUsize,
     pub(crate) broken_fixtures: BrokenFixtures,
+    pub(crate) changes: Changes<'a>,
     last_failed: LastFailed<'a>,
     has_failed: AtomicBool,
 }
@@ -45,6 +47,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// `absent` names the usual targets and profiles that the run lacks.
     pub fn new(matrix: Matrix<'a>, absent: Vec<String>) -> Run<'a> {
+        let last_failed = LastFailed::of(matrix.engine, matrix.options);
         Run {
             engine: matrix.engine,
             options: matrix.options,
@@ -55,7 +58,8 @@ impl<'a> Run<'a> {
             text_held: AtomicUsize::new(0),
             bytes_kept: AtomicUsize::new(0),
             broken_fixtures: BrokenFixtures::default(),
-            last_failed: LastFailed::of(matrix.engine, matrix.options),
+            changes: Changes::new(matrix.engine, matrix.options, &last_failed),
+            last_failed,
             has_failed: AtomicBool::new(false),
         }
     }
@@ -110,11 +114,12 @@ impl<'a> Run<'a> {
         if !self.options.leaves_no_trace {
             for (index, cells) in cases.iter().enumerate() {
                 let seconds: f64 = cells.iter().map(|cell| cell.detail.timings.total()).sum();
-                if seconds > 0.0 {
+                if seconds > 0.0 && !cells.iter().any(|cell| cell.detail.unchanged) {
                     durations.insert(id(index), (seconds * 1e6) as u64);
                 }
             }
             cache.put_value(key, &durations, &[]);
+            self.changes.save(plan);
             if let Err(error) = self.last_failed.settle(plan, &cases) {
                 self.forget_failures(&error);
             }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use trimaran_engine::PlannedCell;
+use trimaran_engine::{Built, BuiltCell, PlannedCell};
 use trimaran_files::{path_argument, paths};
 use trimaran_judge::{Fault, Observation, Verdict};
 use trimaran_model::{Cell, Detail, Phase, Reason, Status, excerpt};
@@ -11,6 +11,7 @@ use trimaran_process::{Ending, interrupted, shell_line};
 
 use crate::Run;
 use crate::case::JudgedCell;
+use crate::changed::{Pass, Standing};
 
 /// How much of each of its texts a failed cell keeps.
 const OF_FAILURE: usize = 16 << 10;
@@ -23,13 +24,25 @@ const TEXT_BUDGET: usize = 128 << 20;
 const OVER_BUDGET: usize = 512;
 
 impl Run<'_> {
-    /// `judged` holds those of the `planned` cells that are not skipped.
-    pub(crate) fn record(&self, planned: &[PlannedCell], judged: &[JudgedCell]) -> Vec<Cell> {
+    /// Each of the `planned` cells that is not skipped is either `judged` or `unchanged`.
+    pub(crate) fn record(
+        &self,
+        planned: &[PlannedCell],
+        judged: &[JudgedCell],
+        unchanged: &[(BuiltCell, Standing)],
+    ) -> Vec<Cell> {
         let explains = !self.options.leaves_no_trace;
         let char_sign_matters = explains && !interrupted() && self.char_sign_matters(judged);
         let mut unrecorded = judged.iter();
         let mut cells = Vec::new();
         for planned in planned {
+            let same = unchanged
+                .iter()
+                .find(|(it, _)| std::ptr::eq(it.planned, planned));
+            if let Some((built, Standing { pass: Ok(pass), .. })) = same {
+                cells.push(self.unchanged_cell(built, pass));
+                continue;
+            }
             let this = planned.is_built().then(|| unrecorded.next()).flatten();
             let mut cell = match this {
                 // An interrupt looks like a tool's failure to the cells that it cuts short.
@@ -49,6 +62,11 @@ impl Run<'_> {
                 };
                 if let Some(this) = this.filter(|_| cell.status.is_bad()) {
                     cell.detail.char_sign_matters = char_sign_matters;
+                    if self.options.repeat > 1 && cell.detail.attempts > 1 {
+                        cell.detail
+                            .notes
+                            .push(format!("this was its run {}", cell.detail.attempts));
+                    }
                     cell.detail.notes.extend(self.notes(this, judged));
                     cell.detail.artifacts = self.keep_artifacts(&folder, this);
                 }
@@ -62,6 +80,34 @@ impl Run<'_> {
     pub(crate) fn not_run(&self, planned: &PlannedCell, why: &str) -> Cell {
         let mut cell = self.skipped(planned, format!("not run: {why}"));
         cell.detail.not_run = true;
+        cell
+    }
+
+    fn unchanged_cell(&self, built: &BuiltCell, pass: &Pass) -> Cell {
+        let mut cell = self.skipped(built.planned, String::new());
+        cell.status = Status::Passed;
+        cell.build_cached = built.program.as_ref().is_ok_and(Built::is_cached);
+        let (output_digest, stdout) = pass.output.clone().unzip();
+        let warnings = built
+            .program
+            .iter()
+            .flat_map(|it| &it.warnings)
+            .take(MOST_WARNINGS);
+        cell.detail = Detail {
+            unchanged: true,
+            build_only: !built.runs(),
+            compared_with: pass.compared_with,
+            exit_code: pass.exit_code,
+            output_digest,
+            stdout: stdout.unwrap_or_default(),
+            warnings: warnings
+                .map(|it| excerpt(it.as_bytes(), OF_SUCCESS))
+                .collect(),
+            xfail: built.planned.xfail(),
+            timings: built.timings,
+            reproduce: self.reproduce(vec![built.planned]),
+            ..cell.detail
+        };
         cell
     }
 
@@ -103,7 +149,7 @@ impl Run<'_> {
         verdict.record(&mut cell, limit);
         let detail = &mut cell.detail;
         if let Ok(program) = &observed.built.program {
-            cell.build_cached = program.cached;
+            cell.build_cached = program.is_cached();
             let most = if limit == OVER_BUDGET {
                 1
             } else {
@@ -162,6 +208,9 @@ impl Run<'_> {
         flags.extend(options.project.clone().map(|kind| ("--project", kind)));
         if case.test.is_some() || case.is_of_project && !case.is_build() {
             flags.push(("--filter", globset::escape(&case.name)));
+        }
+        if options.repeat > 1 {
+            flags.push(("--repeat", options.repeat.to_string()));
         }
         flags.extend(options.cc.clone().map(|cc| ("--cc", cc)));
         flags.extend(

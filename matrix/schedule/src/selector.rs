@@ -1,9 +1,9 @@
-//! `--suite`, `--filter` and `--shard`. They all take whole cases.
+//! `--suite`, `--filter`, `--exclude` and `--shard`. They all take whole cases.
 
 use globset::GlobSet;
 use trimaran_cache::Digest;
 use trimaran_config::{Config, Error, name_patterns};
-use trimaran_model::{Selection, Shard, count};
+use trimaran_model::{Event, Observer, Selection, Shard, count};
 use trimaran_producers::Case;
 
 /// Which of the cases that were found run.
@@ -15,6 +15,8 @@ pub struct Selector {
     pub suites: Vec<String>,
     /// Only the cases that one of these patterns matches, if there are any.
     pub filters: Vec<String>,
+    /// None of the cases that one of these patterns matches.
+    pub excludes: Vec<String>,
     /// Only this share of them.
     pub shard: Option<Shard>,
     /// Only the cells that failed when they last ran.
@@ -22,11 +24,12 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// Applies `--suite` and `--filter`, and says in `left_out` what they leave out.
+    /// Applies `--suite`, `--filter` and `--exclude`, and says in `left_out` what they leave out.
     pub(crate) fn choose(
         &self,
         mut cases: Vec<Case>,
         left_out: &mut Vec<String>,
+        observer: Observer,
     ) -> Result<Vec<Case>, Error> {
         let mut suites: Vec<&str> = cases.iter().map(|case| case.suite.as_str()).collect();
         suites.dedup();
@@ -50,6 +53,24 @@ impl Selector {
             let others = count(found - cases.len(), "case");
             left_out.push(format!("{others} that no --filter matches"));
         }
+
+        let found = cases.len();
+        let excludes = self.excludes.iter().map(|pattern| exclusion(pattern));
+        let excludes = excludes.collect::<Result<Vec<GlobSet>, Error>>()?;
+        for (pattern, globs) in self.excludes.iter().zip(&excludes) {
+            if !cases.iter().any(|case| globs.is_match(&case.name)) {
+                let warning = format!("`--exclude {pattern}` matches none of the chosen cases");
+                observer(Event::Warning(&warning));
+            }
+        }
+        cases.retain(|case| case.is_build() || !excludes.iter().any(|it| it.is_match(&case.name)));
+        if cases.is_empty() && found > 0 {
+            return Err(Error::new("`--exclude` leaves no case"));
+        }
+        if cases.len() < found {
+            let others = count(found - cases.len(), "case");
+            left_out.push(format!("{others} that --exclude names"));
+        }
         Ok(cases)
     }
 
@@ -68,7 +89,12 @@ impl Selector {
     /// Whether every case of the project runs.
     pub(crate) fn takes_all(&self) -> bool {
         let is_narrowed = self.has_paths || self.last_failed || self.shard.is_some();
-        !is_narrowed && self.suites.is_empty() && self.filters.is_empty()
+        !is_narrowed && self.suites.is_empty() && self.takes_all_names()
+    }
+
+    /// Whether no pattern leaves a case out.
+    pub(crate) fn takes_all_names(&self) -> bool {
+        self.filters.is_empty() && self.excludes.is_empty()
     }
 
     /// The suites of the projects that `--suite` leaves of the `cases`, before any is built.
@@ -94,7 +120,7 @@ impl Selector {
         let names = names.chain(
             projects
                 .iter()
-                .map(|it| format!("{it}\0{:?}\0", self.filters)),
+                .map(|it| format!("{it}\0{:?}\0{:?}\0", self.filters, self.excludes)),
         );
         let (targets, profiles) = (config.targets.iter(), config.profiles.iter());
         Selection {
@@ -108,6 +134,18 @@ impl Selector {
             configured_profiles: profiles.flatten().map(ToString::to_string).collect(),
         }
     }
+}
+
+/// A pattern matches whole names, and all in a folder or a source that it names. Unlike a filter,
+/// it never matches a part of a name, so it cannot leave out a case by accident.
+fn exclusion(pattern: &str) -> Result<GlobSet, Error> {
+    let bad = |error| Error::new(format!("--exclude: {error}"));
+    let mut globs = Vec::new();
+    for ending in ["", "/*", "::*"] {
+        let pattern = format!("{}{ending}", pattern.trim_end_matches('/'));
+        globs.extend(name_patterns(&pattern).map_err(bad)?);
+    }
+    GlobSet::new(globs).map_err(bad)
 }
 
 /// A filter matches whole names. A plain word that is no case's name matches names that hold it.

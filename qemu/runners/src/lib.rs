@@ -16,6 +16,7 @@ mod messages;
 mod runner;
 mod wasmtime;
 
+pub use elf::is_static;
 pub use error::{Error, NoExec};
 pub use identify::{NoProgram, looks_like_program, targets_of};
 pub use kinds::{Capabilities, Session, emulate_if_asked, wasi};

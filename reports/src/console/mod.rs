@@ -4,6 +4,7 @@ mod failures;
 mod lines;
 mod page;
 mod progress;
+mod steps;
 mod table;
 
 use std::io::Write;
@@ -41,8 +42,17 @@ impl Console {
     /// Shows what has just happened. Any thread may call this.
     pub fn event(&self, event: Event) {
         match event {
-            Event::Preparing { target } => self.progress.preparing(target),
-            Event::Prepared { target } => self.progress.prepared(target),
+            Event::Preparing { target } => {
+                let why =
+                    "on first use zig builds a C library, and Wine a prefix, in a minute or so";
+                let doing = format!("preparing {target} ({why})");
+                self.progress.begin(target, &doing, "prepared");
+            }
+            Event::Building { what } => {
+                self.progress
+                    .begin(what, &format!("building {what}"), "built")
+            }
+            Event::Prepared { target: what } | Event::Built { what } => self.progress.end(what),
             Event::Started { cases, cells } => self.progress.start(cases, cells),
             Event::CaseFinished(cells) => self.progress.case_finished(cells),
             Event::Command(line) if self.verbose => {
@@ -85,6 +95,7 @@ pub(crate) fn render(results: &Results, verbose: bool) -> String {
     }
     failures::write(&mut page, &grid, verbose);
     table::write(&mut page, &grid);
+    steps::write(&mut page, results, verbose);
     page.gap();
     for file in &results.blessed {
         page.line(0, &[(WARNING, "blessed"), (PLAIN, file)]);

@@ -48,7 +48,7 @@ pub fn style_of(mark: Mark) -> Style {
     match mark {
         Mark::Error | Mark::Failed => BAD,
         Mark::Flaky | Mark::Xfailed => WARNING,
-        Mark::Passed | Mark::Built => GREEN,
+        Mark::Passed | Mark::Unchanged | Mark::Built => GREEN,
         Mark::Skipped | Mark::Absent => FAINT,
     }
 }

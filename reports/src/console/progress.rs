@@ -50,16 +50,15 @@ impl Progress {
         say(&self.bars, spans);
     }
 
-    pub fn preparing(&self, target: &str) {
+    /// If the work on `what` takes long, shows `doing` meanwhile, and the verb `done` afterwards.
+    pub fn begin(&self, what: &str, doing: &str, done: &'static str) {
         let (sender, receiver) = mpsc::channel();
-        let (bars, name) = (self.bars.clone(), one_line(target));
+        let (bars, name, message) = (self.bars.clone(), one_line(what), one_line(doing));
         let watcher = thread::spawn(move || {
             let start = Instant::now();
             if receiver.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Timeout) {
                 return;
             }
-            let why = "on first use zig builds a C library, and Wine a prefix, in a minute or so";
-            let message = format!("preparing {name} ({why})");
             if bars.is_hidden() {
                 say(&bars, &[(PLAIN, &message)]);
             }
@@ -70,18 +69,15 @@ impl Progress {
             let _ = receiver.recv();
             spinner.finish_and_clear();
             let seconds = start.elapsed().as_secs();
-            say(
-                &bars,
-                &[(FAINT, &format!("prepared {name} in {seconds} s"))],
-            );
+            say(&bars, &[(FAINT, &format!("{done} {name} in {seconds} s"))]);
         });
         self.state()
             .preparing
-            .insert(target.to_owned(), (sender, watcher));
+            .insert(what.to_owned(), (sender, watcher));
     }
 
-    pub fn prepared(&self, target: &str) {
-        let preparation = self.state().preparing.remove(target);
+    pub fn end(&self, what: &str) {
+        let preparation = self.state().preparing.remove(what);
         if let Some((sender, watcher)) = preparation {
             drop(sender);
             let _ = watcher.join();
@@ -119,7 +115,9 @@ impl Progress {
         }
         let stride = state.cases.div_ceil(LOG_LINES);
         let due = state.finished.is_multiple_of(stride) || state.finished == state.cases;
-        if bad && state.failed <= LOG_LINES || due && self.bars.is_hidden() {
+        let is_unchanged = cells.iter().any(|cell| cell.detail.unchanged)
+            && cells.iter().all(|cell| cell.detail.attempts == 0);
+        if bad && state.failed <= LOG_LINES || due && !is_unchanged && self.bars.is_hidden() {
             let mark = Mark::worst(cells.iter());
             let width = state.cases.to_string().len();
             self.say(&[
@@ -135,8 +133,8 @@ impl Progress {
 
     pub fn clear(&self) {
         let unfinished: Vec<String> = self.state().preparing.keys().cloned().collect();
-        for target in unfinished {
-            self.prepared(&target);
+        for what in unfinished {
+            self.end(&what);
         }
         if let Some(bar) = self.state().bar.take() {
             bar.finish_and_clear();

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use junit_report::{Duration, Report, TestCase, TestResult, TestSuite};
 use trimaran_model::text::{clip, excerpt, one_line, visible};
-use trimaran_model::{Cell, Results, Status};
+use trimaran_model::{Cell, Results, Status, UNCHANGED};
 
 use crate::failure::{failures_of, tell_failed_tests};
 use crate::grid::Grid;
@@ -21,8 +21,8 @@ pub(crate) const SIGNATURE: &str = r#"<?xml version="1.0" encoding="utf-8"?><tes
 const CASE_BYTES: usize = 56_000;
 /// GitLab drops a file of 30 MB.
 const FILE_BYTES: usize = 25_000_000;
-/// The tags and attribute names of one test case, and the mark of one that was only built.
-const MARKUP_BYTES: usize = 200;
+/// The tags and attribute names of one test case, and the mark of one that did not run.
+const MARKUP_BYTES: usize = 230;
 const MESSAGE_BYTES: usize = 400;
 /// A cell's own test case names this many of its failed tests.
 const NAMED_TESTS: usize = 20;
@@ -156,6 +156,8 @@ fn test_case(cell: &Cell, label: Option<&str>, room: usize) -> TestCase {
         Status::Passed => {
             if detail.build_only {
                 case.result = skipped("build-only", "built, but not run");
+            } else if detail.unchanged {
+                case.result = skipped("unchanged", UNCHANGED);
             }
             return case;
         }

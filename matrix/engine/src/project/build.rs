@@ -149,10 +149,10 @@ impl Builder<'_> {
         let (tools, profile) = self.order.columns[place];
         let name = self.dir.file_name().unwrap_or_default().display();
         let what = &format!("{name} for {} ({profile})", tools.target());
-        (self.order.observer)(Event::Preparing { target: what });
+        (self.order.observer)(Event::Building { what });
         let build = self.build(tools, profile);
         self.jobs.finish_one();
-        (self.order.observer)(Event::Prepared { target: what });
+        (self.order.observer)(Event::Built { what });
         build
     }
 

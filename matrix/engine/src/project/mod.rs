@@ -7,7 +7,6 @@ mod run;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use trimaran_config::XfailSetting;
 use trimaran_context::ScratchFolder;
@@ -156,13 +155,7 @@ impl Engine {
                 _ => None,
             },
         };
-        let program = Built {
-            executable: Arc::default(),
-            cached: false,
-            headers: Vec::new(),
-            warnings: Vec::new(),
-            link_time: Duration::ZERO,
-        };
+        let program = Built::default();
         BuiltCell {
             planned,
             unit: None,

@@ -5,6 +5,8 @@ use std::path::Path;
 use object::{Object, ObjectSection};
 use trimaran_cache::Digest;
 
+use crate::{LinkFlags, Linking, Toolchain};
+
 /// An object to link.
 #[derive(Debug, Clone, Copy)]
 pub enum ObjectFile<'a> {
@@ -41,4 +43,20 @@ pub(crate) fn asks_for_library(file: &object::File) -> bool {
     let directives = file.section_by_name(".drectve").and_then(|s| s.data().ok());
     let directives = String::from_utf8_lossy(directives.unwrap_or_default());
     file.section_by_name(".deplibs").is_some() || directives.to_lowercase().contains("defaultlib")
+}
+
+impl Toolchain {
+    /// The digest of all that goes into a link, if that is known. It reads no entry of the cache.
+    pub fn link_digest(&self, job: Linking) -> Option<Digest> {
+        let how = self.linkage(job.flags).ok()?.inputs.as_ref()?.1;
+        self.link_action(job, how).map(Digest::of_value)
+    }
+
+    /// Whether the libraries are still those that [`Toolchain::link_digest`] stands for.
+    pub fn libraries_are_unchanged(&self, flags: &LinkFlags) -> bool {
+        self.linkage(flags).is_ok_and(|linkage| {
+            let mut inputs = linkage.inputs.iter();
+            inputs.any(|(libraries, _)| self.context.files.unchanged(libraries))
+        })
+    }
 }
