@@ -6,6 +6,7 @@ from pathlib import Path
 
 import matrix_prelude
 import matrix_scale
+import matrix_shared
 import matrix_speed
 import projects
 import tri_builds
@@ -14,6 +15,7 @@ import tri_speed
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-prelude": matrix_prelude.main,
+    "matrix-shared": matrix_shared.main,
     "matrix-speed": matrix_speed.main,
     "matrix-scale": matrix_scale.main,
     "projects": projects.main,

@@ -5,6 +5,7 @@ mod helpers;
 mod output;
 mod problem;
 mod program;
+mod remote;
 mod session;
 mod tri;
 
@@ -21,7 +22,12 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let outcome = helpers::serve_if_asked().unwrap_or_else(|| parse().command.run());
+    let outcome = helpers::serve_if_asked().unwrap_or_else(|| {
+        let command = parse().command;
+        // SAFETY: no other thread has been started yet.
+        unsafe { remote::take_settings(matches!(command, commands::Command::Release(_))) };
+        command.run()
+    });
     ExitCode::from(outcome.unwrap_or_else(|problem| problem.report()))
 }
 

@@ -15,7 +15,7 @@ use trimaran_reports::Console;
 use trimaran_targets::{Profile, Target};
 
 use crate::problem::Problem;
-use crate::{helpers, tri};
+use crate::{helpers, remote, tri};
 
 const DEFAULT_CACHE_BUDGET: u64 = 2 << 30;
 
@@ -45,6 +45,7 @@ pub struct Session {
     pub left_out: Mutex<Vec<String>>,
     languages: Vec<Language>,
     cache_budget: u64,
+    is_verbose: bool,
 }
 
 impl Session {
@@ -73,6 +74,7 @@ impl Session {
         }
         let cache = folders::cache().filter(|_| !args.no_cache);
         let cache = cache.map_or(Cache::disabled(), |folder| Cache::at(&folder));
+        let cache = remote::behind(cache)?;
         let context =
             BuildContext::new(config.root.clone(), supervisors, helpers::linkers(), cache);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
@@ -83,6 +85,7 @@ impl Session {
             left_out: Mutex::default(),
             languages: vec![tri::language()],
             cache_budget: cache_budget()?,
+            is_verbose: args.verbose,
             here,
             program,
             console,
@@ -148,6 +151,7 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.engine.close_projects();
         if !trimaran_process::interrupted() {
+            remote::finish(&self.engine.context.cache, self.is_verbose);
             self.engine.context.cache.keep_within(self.cache_budget);
         }
     }

@@ -3,9 +3,9 @@
 use trimaran_cache::{Cache, Usage};
 use trimaran_files::folders;
 
-use crate::output;
 use crate::problem::{OK, Outcome, Problem};
 use crate::session::cache_budget;
+use crate::{output, remote};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -25,6 +25,14 @@ pub fn run(action: &Action) -> Outcome {
             output::say(format!("folder: {}", folder.display()));
             output::say(format!("holds:  {}", describe(cache.usage())));
             output::say(format!("budget: {budget} (TRIMARAN_CACHE_SIZE)"));
+            if let Some(shared) = remote::open()? {
+                let access = if shared.is_writable {
+                    "read and written"
+                } else {
+                    "only read"
+                };
+                output::say(format!("shared: {}, {access}", shared.name));
+            }
         }
         Action::Clean => {
             let failed =

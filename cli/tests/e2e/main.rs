@@ -24,6 +24,7 @@ mod matrix;
 mod programs;
 mod reachable;
 mod release;
+mod remote;
 mod reports;
 mod rerun;
 mod runtime;

@@ -121,9 +121,36 @@ impl Engine {
 
     /// Whether the functions would have compiled without a word, and linked.
     fn vet(&self, job: Job, ir: Ir, left_out: &[LeftOut], link: Digest) -> Result<bool, Error> {
-        let (cache, vetted) = (&self.context.cache, &self.reachability.vetted);
         let how = job.retarget(Product::Object);
         let setting = Digest::of_value((self.context.identity, &how, link));
+        let cache = &self.context.cache;
+        if !cache.is_shared() || left_out.is_empty() {
+            return self.vet_each(job, ir, left_out, link, setting);
+        }
+        // An entry for each function would be too many requests, so machines share one for all.
+        let all: Vec<_> = left_out.iter().map(|it| it.fingerprint).collect();
+        let key = Key::new("all vetted", (setting, all));
+        if cache.get(key).is_none() && cache.fetch(key, |_| Some(())).is_none() {
+            if !self.vet_each(job, ir, left_out, link, setting)? {
+                return Ok(false);
+            }
+            cache.put(key, &[]);
+        }
+        cache.share(key, &[]);
+        Ok(true)
+    }
+
+    /// Vets those of the functions that this machine has not yet, in this `setting`.
+    fn vet_each(
+        &self,
+        job: Job,
+        ir: Ir,
+        left_out: &[LeftOut],
+        link: Digest,
+        setting: Digest,
+    ) -> Result<bool, Error> {
+        let (cache, vetted) = (&self.context.cache, &self.reachability.vetted);
+        let how = job.retarget(Product::Object);
         let (mut keys, mut functions) = (Vec::new(), Vec::new());
         for function in left_out {
             let key = Key::new("vetted", (setting, function.fingerprint));

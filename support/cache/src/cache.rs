@@ -1,37 +1,21 @@
-//! Checked entries in a store. Each is its contents, and then a checksum of those and its key.
+//! Checked entries in this machine's store.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Key;
 use crate::disk::DiskStore;
+use crate::shared::Shared;
+use crate::store::{verified, with_checksum};
+use crate::{Key, Store};
 
 /// Runs that end at the same moment may each miss the other's share of the estimated size, so it
 /// is replaced by a count this often.
 const RECOUNT_AFTER: Duration = Duration::from_secs(3600);
-
-/// Where entries are kept. A store need not be reliable: [`Cache`] checks all that it gives back.
-pub trait Store: Send + Sync {
-    /// The bytes that were last put under the key.
-    fn get(&self, key: Key) -> Option<Vec<u8>>;
-
-    /// Adds an entry, or replaces it.
-    fn put(&self, key: Key, entry: &[u8]) -> io::Result<()>;
-
-    /// Counts the entries.
-    fn usage(&self) -> Usage;
-
-    /// Deletes every entry, and says what that freed.
-    fn clean(&self) -> io::Result<Usage>;
-
-    /// Deletes entries until `budget` bytes hold the rest, and returns the bytes that remain.
-    fn evict(&self, budget: u64) -> u64;
-}
 
 /// How much a store holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -45,24 +29,20 @@ pub struct Usage {
 /// The cache of one run.
 #[derive(Default)]
 pub struct Cache {
-    store: Option<Box<dyn Store>>,
+    pub(crate) local: Option<DiskStore>,
+    pub(crate) shared: Option<Shared>,
     /// The bytes that this process has added.
     added: AtomicU64,
     is_read_only: AtomicBool,
 }
 
 impl Cache {
-    /// A cache in any store.
-    pub fn new(store: impl Store + 'static) -> Cache {
-        Cache {
-            store: Some(Box::new(store)),
-            ..Cache::default()
-        }
-    }
-
     /// A cache in a folder, which may hold others' files too.
     pub fn at(folder: &Path) -> Cache {
-        Cache::new(DiskStore::at(folder))
+        Cache {
+            local: Some(DiskStore::at(folder)),
+            ..Cache::default()
+        }
     }
 
     /// A cache that holds nothing and touches no file.
@@ -72,7 +52,7 @@ impl Cache {
 
     /// Whether there is a store.
     pub fn is_enabled(&self) -> bool {
-        self.store.is_some()
+        self.local.is_some()
     }
 
     /// From now on this process only reads.
@@ -80,23 +60,34 @@ impl Cache {
         self.is_read_only.store(true, Ordering::Relaxed);
     }
 
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.is_read_only.load(Ordering::Relaxed)
+    }
+
     /// A damaged entry is a miss.
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
-        let mut contents = self.store.as_ref()?.get(key)?;
-        let stored = contents.split_off(contents.len().checked_sub(blake3::OUT_LEN)?);
-        (checksum(key, &contents) == stored[..]).then_some(contents)
+        verified(key, self.local.as_ref()?.get(key).ok()??)
     }
 
     /// What cannot be written is forgotten.
     pub fn put(&self, key: Key, contents: &[u8]) {
-        if let Some(store) = &self.store
-            && !self.is_read_only.load(Ordering::Relaxed)
-        {
-            let entry = [contents, checksum(key, contents).as_bytes()].concat();
+        if let Some(store) = self.local.as_ref().filter(|_| !self.is_read_only()) {
+            let entry = with_checksum(key, contents);
             if store.put(key, &entry).is_ok() {
-                self.added.fetch_add(entry.len() as u64, Ordering::Relaxed);
+                self.count_addition(entry.len());
             }
         }
+    }
+
+    /// The folder for whole trees, each of which counts as an entry. A run that uses one holds
+    /// the file `lock` in it, and leaves the tree's size there as decimal text.
+    pub fn trees(&self) -> Option<PathBuf> {
+        self.local.as_ref().map(DiskStore::trees)
+    }
+
+    /// Adds to the estimate of the size what was not stored with [`put`](Cache::put).
+    pub fn count_addition(&self, bytes: usize) {
+        self.added.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
     /// Reads a value and the bytes that were stored with it.
@@ -115,12 +106,12 @@ impl Cache {
 
     /// Counts the entries.
     pub fn usage(&self) -> Usage {
-        self.store.as_ref().map(|s| s.usage()).unwrap_or_default()
+        self.local.as_ref().map(|s| s.usage()).unwrap_or_default()
     }
 
     /// Deletes every entry, and says what that freed.
     pub fn clean(&self) -> io::Result<Usage> {
-        self.store
+        self.local
             .as_ref()
             .map_or(Ok(Usage::default()), |s| s.clean())
     }
@@ -136,7 +127,7 @@ impl Cache {
     ///
     /// A stored estimate of the size spares most runs a walk through the whole store.
     pub fn keep_within(&self, budget: u64) {
-        let Some(store) = &self.store else { return };
+        let Some(store) = &self.local else { return };
         let key = Key::new("size estimate", ());
         let added = self.added.swap(0, Ordering::Relaxed);
         let estimate = self.get_value::<(u64, SystemTime)>(key);
@@ -152,10 +143,6 @@ impl Cache {
     }
 }
 
-fn checksum(key: Key, contents: &[u8]) -> blake3::Hash {
-    blake3::keyed_hash(key.0.0.as_bytes(), contents)
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs;
@@ -165,7 +152,7 @@ mod tests {
 
     use super::*;
 
-    fn path(root: &tempfile::TempDir, key: Key) -> std::path::PathBuf {
+    fn path(root: &tempfile::TempDir, key: Key) -> PathBuf {
         DiskStore::at(root.path()).path(key)
     }
 

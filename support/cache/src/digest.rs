@@ -31,7 +31,7 @@ impl fmt::Display for Digest {
 }
 
 /// The name of an entry in the cache.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(pub(crate) Digest);
 
 impl Key {

@@ -8,78 +8,59 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::{Key, Store, Usage};
+use crate::{Digest, Key, Store, Usage, trees};
 
 /// Everything lives below this name, so that the cache folder can hold others' files too.
 const FOLDER: &str = "trimaran-store-1";
 
+/// Holds the files that are named by the digest of their contents, and then by their own names.
+const FILES: &str = "files";
+
 /// The start of the name of an entry that is still being written.
 const PARTIAL: &str = ".trimaran-partial-";
 
+#[derive(Clone)]
 pub(crate) struct DiskStore {
     folder: PathBuf,
 }
 
-struct Entry {
-    path: PathBuf,
-    bytes: u64,
-    last_used: SystemTime,
+pub(crate) struct Entry {
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub last_used: SystemTime,
+    pub is_tree: bool,
+}
+
+impl Entry {
+    /// Says whether it is gone, as a tree that is in use is not.
+    fn delete(&self) -> io::Result<bool> {
+        let deleted = if self.is_tree {
+            trees::delete(&self.path)
+        } else {
+            fs::remove_file(&self.path).map(|()| true)
+        };
+        match deleted {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(true),
+            other => other,
+        }
+    }
 }
 
 impl Store for DiskStore {
-    fn get(&self, key: Key) -> Option<Vec<u8>> {
-        let mut file = File::open(self.path(key)).ok()?;
+    fn get(&self, key: Key) -> io::Result<Option<Vec<u8>>> {
+        let mut file = match File::open(self.path(key)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => opened?,
+        };
         let mut entry = Vec::new();
-        file.read_to_end(&mut entry).ok()?;
+        file.read_to_end(&mut entry)?;
         // The time of the last use decides the order of eviction.
         let _ = file.set_modified(SystemTime::now());
-        Some(entry)
+        Ok(Some(entry))
     }
 
     fn put(&self, key: Key, entry: &[u8]) -> io::Result<()> {
-        let path = self.path(key);
-        let folder = path.parent().expect("an entry is in a folder");
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(PARTIAL)
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        file.write_all(entry)?;
-        file.persist(path)?;
-        Ok(())
-    }
-
-    fn usage(&self) -> Usage {
-        usage_of(&self.entries())
-    }
-
-    fn clean(&self) -> io::Result<Usage> {
-        let entries = self.entries();
-        for entry in &entries {
-            match fs::remove_file(&entry.path) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-                _ => {}
-            }
-        }
-        Ok(usage_of(&entries))
-    }
-
-    /// The entries that were used longest ago go first.
-    fn evict(&self, budget: u64) -> u64 {
-        let mut entries = self.entries();
-        let mut bytes = usage_of(&entries).bytes;
-        if bytes <= budget {
-            return bytes;
-        }
-        entries.sort_by_key(|entry| entry.last_used);
-        // Leave some room, or every later run would have to evict.
-        let goal = budget - budget / 10;
-        for entry in entries {
-            if bytes > goal && fs::remove_file(&entry.path).is_ok() {
-                bytes -= entry.bytes;
-            }
-        }
-        bytes
+        self.write(&self.path(key), entry)
     }
 }
 
@@ -94,9 +75,66 @@ impl DiskStore {
         self.folder.join(&name[..1]).join(name)
     }
 
+    /// The place of a file that tools read as it is. There is none for a name that is not plain.
+    pub fn file_path(&self, contents: Digest, name: &str) -> Option<PathBuf> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte);
+        let path = || self.folder.join(FILES).join(format!("{contents}-{name}"));
+        name.bytes().all(is_plain).then(path)
+    }
+
+    pub fn trees(&self) -> PathBuf {
+        self.folder.join("trees")
+    }
+
+    /// Others see all of the file or none of it.
+    pub fn write(&self, path: &Path, entry: &[u8]) -> io::Result<()> {
+        let folder = path.parent().expect("an entry is in a folder");
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        file.write_all(entry)?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    pub fn usage(&self) -> Usage {
+        usage_of(&self.entries())
+    }
+
+    pub fn clean(&self) -> io::Result<Usage> {
+        let mut deleted = Vec::new();
+        for entry in self.entries() {
+            if entry.delete()? {
+                deleted.push(entry);
+            }
+        }
+        Ok(usage_of(&deleted))
+    }
+
+    /// The entries that were used longest ago go first.
+    pub fn evict(&self, budget: u64) -> u64 {
+        let mut entries = self.entries();
+        let mut bytes = usage_of(&entries).bytes;
+        if bytes <= budget {
+            return bytes;
+        }
+        entries.sort_by_key(|entry| entry.last_used);
+        // Leave some room, or every later run would have to evict.
+        let goal = budget - budget / 10;
+        for entry in entries {
+            if bytes > goal && entry.delete().unwrap_or(false) {
+                bytes -= entry.bytes;
+            }
+        }
+        bytes
+    }
+
     fn entries(&self) -> Vec<Entry> {
         let is_ours = |name: &str| {
-            let is_digest = name.len() == 64 && name.bytes().all(|b| b.is_ascii_hexdigit());
+            let start = name.split('-').next().unwrap_or(name);
+            let is_digest = start.len() == 64 && start.bytes().all(|b| b.is_ascii_hexdigit());
             is_digest || name.starts_with(PARTIAL)
         };
         let found = WalkDir::new(&self.folder).min_depth(2).max_depth(2);
@@ -111,8 +149,10 @@ impl DiskStore {
                     path: file.into_path(),
                     bytes: metadata.len(),
                     last_used: metadata.modified().ok()?,
+                    is_tree: false,
                 })
             })
+            .chain(trees::entries(&self.trees()))
             .collect()
     }
 }

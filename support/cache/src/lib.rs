@@ -11,11 +11,16 @@ mod digest;
 mod disk;
 mod files;
 mod memo;
+mod shared;
 mod snapshot;
+mod store;
+mod trees;
 
 pub use action::Action;
-pub use cache::{Cache, Store, Usage};
+pub use cache::{Cache, Usage};
 pub use digest::{Digest, Key};
 pub use files::Files;
 pub use memo::Memo;
+pub use shared::{Remote, SharedFile, Traffic};
 pub use snapshot::{Snapshot, file_time_now};
+pub use store::{LARGEST_SHARED_ENTRY, Store};

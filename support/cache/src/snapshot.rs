@@ -24,6 +24,19 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Each path that held a file, and the digest of that.
+    pub fn files(&self) -> impl Iterator<Item = (&str, Digest)> {
+        let files = self.files.iter();
+        files.filter_map(|(path, held)| Some((path.as_str(), (*held)?)))
+    }
+
+    /// The same, without the paths for which `is_left_out` holds.
+    pub fn without(mut self, is_left_out: impl Fn(&str) -> bool) -> Snapshot {
+        self.files.retain(|path, _| !is_left_out(path));
+        self.absent_folders.retain(|path| !is_left_out(path));
+        self
+    }
+
     /// The same, with each path spelt as `respell` gives it.
     pub fn map_paths(&self, respell: impl Fn(&str) -> String) -> Snapshot {
         let files = self.files.iter();

@@ -15,15 +15,6 @@ pub struct Checkout {
     pub here: PathBuf,
 }
 
-/// Who may use a stored result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sharing {
-    /// Every checkout, unless the result holds this one's path.
-    AnyCheckout,
-    /// Only the checkout at this path.
-    ThisCheckout,
-}
-
 impl Checkout {
     /// Whether a path is absolute, and in the project or the current folder.
     pub fn holds(&self, path: &Path) -> bool {

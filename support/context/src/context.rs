@@ -1,19 +1,16 @@
 //! What every step of a build shares.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock, RwLock};
 
-use memchr::memmem;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use trimaran_cache::{Action, Cache, Digest, Files, Key, Snapshot};
+use trimaran_cache::{Cache, Digest, Files};
 use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_worker::Linkers;
 
 use crate::scratch::Scratch;
-use crate::{Checkout, Error, ScratchFolder, Sharing};
+use crate::{Checkout, Error, Installation, ScratchFolder};
 
 /// The file that this process was started from, even after another has taken its name.
 pub const OWN_BINARY: &str = "/proc/self/exe";
@@ -37,6 +34,7 @@ pub struct BuildContext {
     pub identity: Option<Digest>,
     /// Only for a call from another build system, which names files by absolute paths.
     pub checkout: Option<Checkout>,
+    pub(crate) installations: RwLock<HashMap<Digest, Installation>>,
     scratch: OnceLock<Arc<Scratch>>,
     on_preparing: OnceLock<PreparationObserver>,
 }
@@ -77,14 +75,20 @@ impl BuildContext {
         let identity = cache
             .is_enabled()
             .then(|| files.digest(OWN_BINARY.as_ref()).ok()?);
+        // What comes from a shared store stays in the local one, under keys that no run without
+        // such a store will ask for.
+        let identity = identity
+            .flatten()
+            .map(|own| Digest::of_value((own, cache.is_shared())));
         BuildContext {
             root,
             supervisors,
             linkers,
             cache,
             files,
-            identity: identity.flatten(),
+            identity,
             checkout: None,
+            installations: RwLock::default(),
             scratch: OnceLock::new(),
             on_preparing: OnceLock::new(),
         }
@@ -112,71 +116,6 @@ impl BuildContext {
         let done = work();
         observer.inspect(|tell| tell(target, true));
         done
-    }
-
-    /// The result of an action, if the paths that its tool consulted still hold what they did.
-    pub fn recall<T: DeserializeOwned>(&self, action: &Action) -> Option<(T, Vec<u8>)> {
-        let action = &*self.portable(action);
-        let keys = [action.key(), self.key_in_this_checkout(action)];
-        keys.into_iter().find_map(|key| {
-            let ((mut consulted, record), bytes): ((Snapshot, T), _) = self.cache.get_value(key)?;
-            if let Some(checkout) = &self.checkout {
-                consulted = consulted.map_paths(|path| checkout.local(path));
-            }
-            self.files.unchanged(&consulted).then_some((record, bytes))
-        })
-    }
-
-    /// Stores the result of an action. One that holds the root's path is for this checkout alone.
-    pub fn remember(
-        &self,
-        action: &Action,
-        consulted: &Snapshot,
-        record: &impl Serialize,
-        bytes: &[u8],
-    ) {
-        self.remember_for(Sharing::AnyCheckout, action, consulted, record, bytes);
-    }
-
-    /// The same, for a caller who may know that the result depends on where the checkout is.
-    pub fn remember_for(
-        &self,
-        sharing: Sharing,
-        action: &Action,
-        consulted: &Snapshot,
-        record: &impl Serialize,
-        bytes: &[u8],
-    ) {
-        let checkout = self.checkout.as_ref();
-        let portable = checkout.map(|it| consulted.map_paths(|path| it.portable_path(path)));
-        let Ok(head) = postcard::to_stdvec(&(portable.as_ref().unwrap_or(consulted), record))
-        else {
-            return;
-        };
-        let entry = [&head, bytes].concat();
-        let holds = |path: &Path| memmem::find(&entry, path.as_os_str().as_encoded_bytes());
-        let mut folders = checkout.map(|it| &it.root).into_iter().chain([&self.root]);
-        let action = &*self.portable(action);
-        if sharing == Sharing::ThisCheckout || folders.any(|folder| holds(folder).is_some()) {
-            self.cache.put(self.key_in_this_checkout(action), &entry);
-        } else {
-            self.cache.put(action.key(), &entry);
-        }
-    }
-
-    fn portable<'a>(&self, action: &'a Action) -> Cow<'a, Action> {
-        let Some(checkout) = &self.checkout else {
-            return Cow::Borrowed(action);
-        };
-        Cow::Owned(Action {
-            arguments: checkout.portable_arguments(&action.arguments),
-            ..action.clone()
-        })
-    }
-
-    fn key_in_this_checkout(&self, action: &Action) -> Key {
-        let checkout = self.checkout.as_ref().map(|it| it.root.as_os_str());
-        Key::new("checkout", (self.root.as_os_str(), checkout, action))
     }
 
     /// Runs a tool in the root. Anything but success is an error.

@@ -7,11 +7,13 @@
 mod checkout;
 mod context;
 mod error;
+mod results;
 mod scratch;
 mod warnings;
 
-pub use checkout::{Checkout, Sharing};
+pub use checkout::Checkout;
 pub use context::{BuildContext, OWN_BINARY};
 pub use error::{Error, MachineFault};
+pub use results::{Installation, Sharing};
 pub use scratch::ScratchFolder;
 pub use warnings::warnings_in;

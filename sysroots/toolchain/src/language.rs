@@ -170,7 +170,9 @@ impl Toolchain {
     /// Has zig build the target's C++ library, which takes minutes the first time.
     pub fn prepare_cxx(&self) -> Result<(), Error> {
         if self.driver.kind == DriverKind::Zig {
-            self.linkage(&LinkFlags(vec![self.cxx_library().into()]))?;
+            let flags = LinkFlags(vec![self.cxx_library().into()]);
+            self.linkage(&flags)?;
+            self.prepare_driver(&flags)?;
         }
         Ok(())
     }

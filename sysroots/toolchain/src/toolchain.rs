@@ -81,7 +81,7 @@ impl Toolchain {
                 .iter()
                 .flat_map(|s| flags::target::sysroot_headers(&driver, s)),
         );
-        Toolchain {
+        let toolchain = Toolchain {
             target_flags: flags::target::target(&driver, &target, sysroot.as_ref()),
             compile_flags,
             target,
@@ -92,7 +92,11 @@ impl Toolchain {
             calling_run: None,
             searches: Memo::default(),
             linkages: Memo::default(),
+        };
+        if let Some((zig, installation)) = toolchain.driver.identity.zip(toolchain.installation()) {
+            toolchain.context.tool_is_at(zig, installation);
         }
+        toolchain
     }
 
     pub(crate) fn command(&self) -> Command {

@@ -158,12 +158,11 @@ impl Builder<'_> {
 
     fn build(&self, tools: &TargetTools, profile: Profile) -> Result<ProjectBuild, Error> {
         let context = &self.engine.context;
-        let cache = folders::cache().filter(|_| context.cache.is_enabled());
         let incremental = self.system.is_some_and(|it| it.keeps_build_folder());
         let name = self.mirror_name(tools, profile);
         let mirror_in = |parent: &Path| Mirror::new(parent, &name, self.tree, incremental);
         // A cache that cannot be written to only makes the run slower.
-        let (mirror, scratch) = match cache.map(|cache| mirror_in(&cache.join("projects"))) {
+        let (mirror, scratch) = match context.cache.trees().map(|trees| mirror_in(&trees)) {
             Some(Ok(mirror)) => (mirror, None),
             _ => {
                 let scratch = context.scratch().map_err(stop)?;

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use trimaran_cache::{Action, Digest, Snapshot};
+use trimaran_context::Sharing;
 use trimaran_files::folders;
 use trimaran_process::{Command, wait_for_lock};
 use trimaran_targets::{ObjectFormat, Profile};
@@ -23,7 +24,7 @@ use crate::{Compilation, DriverKind, Error, LinkFlags, Source, Toolchain};
 const PREPARATION_TIME: Duration = Duration::from_secs(3600);
 
 /// How the driver links with one set of flags, learnt by having it link the probe.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Linkage {
     /// A line that gave the probe the same bytes as the driver did, but for Windows' stamps.
     pub recipe: Option<LinkLine>,
@@ -32,6 +33,10 @@ pub(crate) struct Linkage {
     /// The built-in lld gave those bytes too, once it signed with the name of the driver's.
     pub(super) suits_built_in: bool,
     pub(super) parties: Option<Parties>,
+    /// Another machine learnt it, and zig may have none of its libraries here.
+    pub(super) is_borrowed: bool,
+    #[serde(skip)]
+    pub(super) driver_prepared: OnceLock<Result<(), Error>>,
     #[serde(skip)]
     pub(super) names: OnceLock<Option<Arc<Names>>>,
     #[serde(skip)]
@@ -42,11 +47,8 @@ impl Toolchain {
     pub(crate) fn linkage(&self, flags: &LinkFlags) -> Result<Arc<Linkage>, Error> {
         self.linkages.get(flags.clone(), || {
             let action = self.linkage_action(flags);
-            let stored = action
-                .as_ref()
-                .and_then(|action| self.context.recall::<Linkage>(action));
-            if let Some((linkage, probe)) = stored {
-                return Ok(Arc::new(Linkage { probe, ..linkage }));
+            if let Some(linkage) = action.as_ref().and_then(|it| self.known_linkage(it)) {
+                return Ok(Arc::new(linkage));
             }
             let learn = || self.learn_linkage(flags);
             let linkage = if flags.0.iter().any(|flag| flag == "-lc++") {
@@ -55,11 +57,21 @@ impl Toolchain {
                 learn()?
             };
             if let Some((action, (files, _))) = action.zip(linkage.inputs.as_ref()) {
-                self.context
-                    .remember(&action, files, &linkage, &linkage.probe);
+                let (context, probe) = (&self.context, &linkage.probe);
+                context.remember_for(Sharing::ThisMachine, &action, files, &linkage, probe);
+                self.share_linkage(&action, &linkage);
             }
             Ok(Arc::new(linkage))
         })
+    }
+
+    fn known_linkage(&self, action: &Action) -> Option<Linkage> {
+        let Some((linkage, probe)) = self.context.recall_for(Sharing::ThisMachine, action) else {
+            return self.borrow_linkage(action);
+        };
+        let linkage = Linkage { probe, ..linkage };
+        self.share_linkage(action, &linkage);
+        Some(linkage)
     }
 
     fn linkage_action(&self, flags: &LinkFlags) -> Option<Action> {
@@ -82,7 +94,7 @@ impl Toolchain {
         })
     }
 
-    fn learn_linkage(&self, flags: &LinkFlags) -> Result<Linkage, Error> {
+    pub(super) fn learn_linkage(&self, flags: &LinkFlags) -> Result<Linkage, Error> {
         if self.driver.kind == DriverKind::Zig {
             zig::check_link(flags, None)?;
         }
@@ -160,9 +172,9 @@ impl Toolchain {
             inputs,
             suits_built_in: built_in.is_some_and(|(program, _)| program == probe),
             parties,
-            names: OnceLock::new(),
             // Every run reads it, and nearly all of it is the C library's debug information.
             probe: strip(probe),
+            ..Linkage::default()
         })
     }
 

@@ -8,6 +8,7 @@ mod line;
 mod linkage;
 mod names;
 mod objects;
+mod shared;
 mod strip;
 
 use std::fs;
@@ -128,6 +129,7 @@ impl Toolchain {
                 linked => return linked,
             }
         }
+        self.prepare_driver(job.flags)?;
         let strip = match (self.target.system().object_format, self.driver.kind) {
             (ObjectFormat::MachO, DriverKind::Zig) => Some("-Wl,-x"),
             (ObjectFormat::MachO, _) => Some("-Wl,-S,-x"),

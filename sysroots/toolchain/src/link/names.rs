@@ -95,6 +95,15 @@ impl From<HashSet<String>> for Names {
 }
 
 impl Parties {
+    /// A copy with each word and path spelt as `respell` gives it.
+    pub fn respelt(&self, respell: impl Fn(&str) -> String) -> Parties {
+        let file = |file: &PathBuf| respell(&file.to_string_lossy()).into();
+        Parties {
+            words: self.words.iter().map(|word| respell(word)).collect(),
+            files: self.files.iter().map(file).collect(),
+        }
+    }
+
     /// Nothing if a flag of the line is not known to be plain, as `--export-dynamic` is not.
     pub fn of(line: &LinkLine, files: Vec<PathBuf>) -> Option<Parties> {
         let is_plain = |word: &str| {

@@ -22,7 +22,7 @@ use trimaran_process::{shell_line, write_executable};
 use trimaran_sysroots::{Driver, DriverKind, Sysroot};
 use trimaran_targets::Target;
 
-use crate::{Error, Toolchain};
+use crate::{Error, LinkFlags, Toolchain};
 pub use serve::serve_wrapper;
 
 /// The hidden subcommand that must call [`serve_wrapper`].
@@ -56,6 +56,7 @@ struct Settings {
 impl Toolchain {
     /// Writes the wrappers into `folder`. Paths in their cache keys start at `root`.
     pub fn write_wrappers(&self, folder: &Path, root: &Path) -> Result<Wrappers, Error> {
+        self.prepare_driver(&LinkFlags::default())?;
         self.write_wrappers_in(folder, root).map_err(|error| {
             let folder = folder.display();
             Error::Toolchain(format!("cannot write the compilers into {folder}: {error}"))
