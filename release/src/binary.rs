@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use object::Object;
-use trimaran_config::Smoke;
+use trimaran_config::{Emits, Smoke};
 use trimaran_engine::{BuiltCell, PlannedCell, Purpose, Resolver};
 use trimaran_targets::{Profile, Target};
 
@@ -40,11 +40,15 @@ impl<'a> Release<'a> {
                 .map(|t| (t.target().into(), Profile::Release));
             self.engine.prepare_suite(suite, &Vec::from_iter(columns))?;
         }
+        let emits = case.front_end.as_ref().map(|front_end| front_end.emits);
+        let links_by_itself = emits == Some(Emits::Executable);
         let mut cells = Vec::new();
         for tools in self.tools {
             let mut cell = resolver.plan(&case, tools, Profile::Release, Purpose::Shipping)?;
-            let flags = shipping_flags(self.root(), tools.target());
-            cell.setup.ingredients.cflags.splice(..0, flags);
+            if !links_by_itself {
+                let flags = shipping_flags(self.root(), tools.target());
+                cell.setup.ingredients.cflags.splice(..0, flags);
+            }
             if let Smoke::Configured {
                 stdout: Some(text), ..
             } = &self.package.smoke

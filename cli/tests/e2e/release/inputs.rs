@@ -28,6 +28,19 @@ fn a_source_alone_is_enough_and_flags_name_the_release() {
 }
 
 #[test]
+fn a_program_that_its_front_end_linked_ships_only_if_it_keeps_the_glibc_floor() {
+    let settings = r#"source = "main.my"
+        frontend = { command = ["gcc", "-s", "-xc", "{file}", "-o", "{out}"], emits = "exe" }"#;
+    let project = Project::new(&[
+        ("main.my", "int main(void) { return 0; }"),
+        ("trimaran.toml", &config(settings)),
+    ]);
+    project.run("release --target x86_64-linux-gnu").exits(0);
+    let too_old = project.run("release --target x86_64-linux-gnu.2.17");
+    too_old.exits(2).says("which glibc 2.17 lacks");
+}
+
+#[test]
 fn a_front_end_runs_once_for_all_targets() {
     let settings = r#"source = "main.my"
         frontend = { command = ["sh", "mycc.sh", "{file}"], emits = "ll" }"#;
