@@ -101,8 +101,12 @@ fn the_emulator_on_the_path_comes_first_and_makes_a_download_needless() {
 }
 
 #[test]
-fn an_archive_without_qemu_leaves_nothing_behind() {
-    let project = with_archive("\nadd other amd64 usr/share/nothing /dev/null");
+fn an_archive_with_only_the_name_of_qemu_leaves_nothing_behind() {
+    let project = with_archive(
+        "
+        add other amd64 usr/share/nothing /dev/null
+        echo 'Provides: qemu-user-static' >>other/DEBIAN/control",
+    );
     run_with(&project, APT, "setup --target aarch64")
         .exits(2)
         .says("neither qemu-user-static nor qemu-user");

@@ -59,8 +59,10 @@ impl Apt {
         Ok(apt)
     }
 
+    /// apt also succeeds for a name that other packages only provide, but shows no record.
     pub fn has(&self, package: &str) -> bool {
-        run(self.command("apt-cache").args(["show", package])).is_ok()
+        run(self.command("apt-cache").args(["show", package]))
+            .is_ok_and(|said| said.starts_with("Package:"))
     }
 
     /// Gives a tarball for each of the packages and their dependencies, by its name.
