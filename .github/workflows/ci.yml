@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 env:
-  # Trimaran's builds; its data folder, with zig; the C libraries that zig has built.
+  # Trimaran's builds; its data folder, with zig and QEMU; the C libraries that zig has built.
   CACHED_FOLDERS: |
     ~/.cache/trimaran
     ~/.local/share/trimaran
@@ -41,6 +41,7 @@ jobs:
           path: |
             ${{ env.CARGO_FOLDERS }}
             ${{ env.CACHED_FOLDERS }}
+            ~/.cache/go-build
           key: test-${{ hashFiles('Cargo.lock', 'dev') }}
           restore-keys: test-
       - run: rustup component add clippy rustfmt
@@ -90,7 +91,7 @@ jobs:
         run: |
           chmod +x /usr/local/bin/trimaran
           apt-get update
-          apt-get install --yes --no-install-recommends python3-pip qemu-user-static
+          apt-get install --yes --no-install-recommends python3-pip
           trimaran setup
       - name: Run the shard
         run: |

@@ -5,6 +5,7 @@
 mod project;
 mod projects;
 
+mod action;
 mod cache;
 mod checks;
 mod corpus;
