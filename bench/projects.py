@@ -83,7 +83,7 @@ def write_project(folder: Path) -> None:
 
 
 def by_hand(trimaran: Path, tools: Path) -> Command:
-    """Uses the zig and the QEMU that Trimaran does, with zig's C libraries built."""
+    """Uses the zig and the QEMU that Trimaran does."""
     tools.mkdir()
     listed = json.loads(subprocess.check_output([trimaran, "print-targets", "--json"]))
     steps = []
@@ -127,14 +127,15 @@ def main(trimaran: Path) -> None:
     rounds = []
     with tempfile.TemporaryDirectory() as scratch:
         peer = by_hand(trimaran, Path(scratch, "tools"))
-        for number in range(ROUNDS):
+        for number in range(ROUNDS + 1):
             project = Path(scratch, f"first{number}", "generated")
             write_project(project)
             first = timed(matrix, project)
             ours = clone(project, Path(scratch, f"clone{number}"))
             theirs = clone(project, Path(scratch, f"peer{number}"))
             rounds.append((first, timed(matrix, ours), timed(peer, theirs)))
-    first, warm, in_turn = map(statistics.median, zip(*rounds))
+    # The first round does not count: in it zig may build its C libraries, for either side.
+    first, warm, in_turn = map(statistics.median, zip(*rounds[1:]))
     print("| Work | Trimaran | Peer | Peer's time | Trimaran is |")
     print("|---|--:|---|--:|--:|")
     row("a CMake project, nothing cached", first, "cmake and ctest in turn", in_turn)
