@@ -23,7 +23,9 @@ PARTS = ["s3", "filer", "master", "volume"]
 
 def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [it.getsockname()[1] for it in sockets]
 
 

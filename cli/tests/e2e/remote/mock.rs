@@ -104,7 +104,8 @@ impl Mock {
                 "signed_upload_url": format!("{}{blob}", self.url),
             }),
             "FinalizeCacheEntryUpload" => {
-                let is_whole = message["size_bytes"] == state.entries.get(&blob)?.len().to_string();
+                let size = state.entries.get(&blob)?.len().to_string();
+                let is_whole = message["size_bytes"] == size.as_str();
                 if is_whole {
                     state.finalized.push(blob);
                 }
