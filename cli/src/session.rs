@@ -79,6 +79,14 @@ impl Session {
             BuildContext::new(config.root.clone(), supervisors, helpers::linkers(), cache);
         let no_scratch = |error| Problem::new(format!("cannot make a folder in TMPDIR: {error}"));
         let context = Arc::new(context.map_err(no_scratch)?);
+        let observer = console.clone();
+        context.observe_preparation(move |target, is_done| {
+            if is_done {
+                observer.event(Event::Prepared { target });
+            } else {
+                observer.event(Event::Preparing { target });
+            }
+        });
         let toolbox = Toolbox::new(context.clone(), table, helpers::wasi_engine(&program));
         Ok(Session {
             engine: Engine::new(config, context, helpers::workers(), toolbox),

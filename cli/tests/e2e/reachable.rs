@@ -176,3 +176,17 @@ fn the_program_does_not_depend_on_what_the_cache_holds() {
     };
     assert!(program(&[("b.ll", &case)]) == program(&[("a.ll", &other), ("b.ll", &case)]));
 }
+
+#[test]
+fn what_the_cxx_library_calls_stays() {
+    // The library's `new[]` gets its memory from `new`, which ends the program.
+    let module = function(
+        "ptr @_Znwm(i64 %size)",
+        "call void @_exit(i32 7)\n  ret ptr null",
+    ) + &unused()
+        + "declare void @_exit(i32)\ndeclare ptr @_Znam(i64)\n@kept = global ptr null\n\
+           define i32 @main() {\n  %array = call ptr @_Znam(i64 8)\n  \
+           store ptr %array, ptr @kept\n  ret i32 0\n}\n";
+    let project = Project::new(&[("a.ll", &format!(";@ exit = 7\n{module}"))]);
+    assert!(times_vetted(&project, "--target x86_64-linux-gnu --cc gcc") > 0);
+}

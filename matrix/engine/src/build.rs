@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use trimaran_cache::Digest;
 use trimaran_config::Codegen;
-use trimaran_context::{Error, warnings_in};
+use trimaran_context::warnings_in;
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::{DriverKind, other_machine};
 use trimaran_targets::{ObjectFormat, Profile};
@@ -146,16 +146,23 @@ impl Engine {
     }
 
     fn executable(&self, job: Job) -> Result<Built, Failure> {
-        if let Some(own) = self.reachable_object(job)?
-            && let others = self.shared_objects(job)?
-            // The C++ library may call what was left out, such as the program's `operator new`.
-            && Runtime::needed_by(&own.bytes) < Runtime::Cxx
-            && others.iter().all(|other| other.needs < Runtime::Cxx)
-            && let Ok(built) = self.link(job, &[own], &others)
+        if let Some((own, needs)) = self.reachable_object(job)?
+            && let Ok(built) = self.link(job, &[own], &self.shared_objects(job)?, needs)
         {
             return Ok(built);
         }
-        self.link(job, &self.own_objects(job)?, &self.shared_objects(job)?)
+        let (own, others) = (self.own_objects(job)?, self.shared_objects(job)?);
+        let needs = runtime_for(&own, &others);
+        match self.link(job, &own, &others, needs) {
+            // One of `libs` holds C++.
+            Err(Failure { log, .. })
+                if needs < Runtime::Cxx
+                    && undefined_symbols(&log).into_iter().any(is_of_cxx_library) =>
+            {
+                self.link(job, &own, &others, Runtime::Cxx)
+            }
+            linked => linked,
+        }
     }
 
     pub(crate) fn link(
@@ -163,6 +170,7 @@ impl Engine {
         job: Job,
         own: &[Artifact],
         others: &[Arc<SharedObject>],
+        needs: Runtime,
     ) -> Result<Built, Failure> {
         // C may look at its own symbols, as a sanitizer does. Tri's are only for a debugger.
         let has_no_use_for_symbols = job.purpose == Purpose::Running && job.unit.runtime.is_some();
@@ -171,10 +179,7 @@ impl Engine {
 
         let own_file = own.iter().map(|own| ObjectFile::InMemory(&own.bytes));
         let objects: Vec<_> = own_file.chain(others.iter().map(|o| o.file())).collect();
-        let own_needs = own.iter().map(|own| Runtime::needed_by(&own.bytes));
-        let needs = own_needs.chain(others.iter().map(|other| other.needs));
-        let needs = needs.max().unwrap_or_default();
-        let flags = &link_flags_with(job, self.root(), needs);
+        let flags = &link_flags(job, self.root(), needs);
         let linking = Linking {
             objects: &objects,
             flags,
@@ -189,19 +194,7 @@ impl Engine {
         let linked = if link_digest.is_some() && link_digest == job.known {
             Artifact::cached(Vec::new())
         } else {
-            let linked = match job.toolchain.link(linking) {
-                // One of `libs` holds C++.
-                Err(Error::Failed { log, .. })
-                    if needs < Runtime::Cxx
-                        && undefined_symbols(&log).into_iter().any(is_of_cxx_library) =>
-                {
-                    link_digest = None;
-                    let flags = &link_flags_with(job, self.root(), Runtime::Cxx);
-                    job.toolchain.link(Linking { flags, ..linking })
-                }
-                linked => linked,
-            };
-            let linked = linked.map_err(|error| {
+            let linked = job.toolchain.link(linking).map_err(|error| {
                 self.name_callers(job.unit, Failure::of_tool(Step::Link, "the linker", error))
             })?;
             let target = &job.toolchain.target;
@@ -293,17 +286,14 @@ fn ready_made(job: Job, program: &[u8]) -> Result<Built, Failure> {
     })
 }
 
-/// The flags of a link whose code needs an unwinder at most.
-pub(crate) fn link_flags(job: Job, root: &Path, unwinds: bool) -> LinkFlags {
-    let needs = if unwinds {
-        Runtime::Unwinder
-    } else {
-        Runtime::None
-    };
-    link_flags_with(job, root, needs)
+/// What the objects need beside the C library.
+pub(crate) fn runtime_for(own: &[Artifact], others: &[Arc<SharedObject>]) -> Runtime {
+    let own = own.iter().map(|own| Runtime::needed_by(&own.bytes));
+    let needs = own.chain(others.iter().map(|other| other.needs));
+    needs.max().unwrap_or_default()
 }
 
-fn link_flags_with(job: Job, root: &Path, needs: Runtime) -> LinkFlags {
+pub(crate) fn link_flags(job: Job, root: &Path, needs: Runtime) -> LinkFlags {
     let Ingredients {
         cxxflags,
         source_flags,

@@ -14,11 +14,11 @@ use trimaran_cache::{Digest, Key, Memo};
 use trimaran_config::Codegen;
 use trimaran_context::warnings_in;
 use trimaran_producers::{Code, Failure, Unit};
-use trimaran_toolchain::{Artifact, Names, ObjectFile};
+use trimaran_toolchain::{Artifact, Names, ObjectFile, Runtime};
 use trimaran_worker::{Compiled, Error, Ir, LeftOut, Part, Product};
 
-use crate::build::link_flags;
-use crate::objects::{SharedObject, check_pointer_width};
+use crate::build::{link_flags, runtime_for};
+use crate::objects::{SharedObject, check_pointer_width, warnings_for};
 use crate::{Engine, Job, Purpose};
 
 /// What a run has learnt for leaving functions out.
@@ -46,8 +46,12 @@ impl Others {
 }
 
 impl Engine {
-    /// The program's own object without what cannot run, or nothing if it must be built whole.
-    pub(crate) fn reachable_object(&self, job: Job) -> Result<Option<Artifact>, Failure> {
+    /// The program's own object without what cannot run, and the runtime that it is right for.
+    /// Nothing if it must be built whole.
+    pub(crate) fn reachable_object(
+        &self,
+        job: Job,
+    ) -> Result<Option<(Artifact, Runtime)>, Failure> {
         let Job { unit, .. } = job;
         // A debugger may call any function, and Tri emits none that cannot run.
         let applies = matches!(job.purpose, Purpose::Cell | Purpose::Running)
@@ -60,16 +64,40 @@ impl Engine {
             return Ok(None);
         };
         self.check_flags(job)?;
-        let Some(others) = self.others(job) else {
+        let Ok(shared) = self.shared_objects(job) else {
             return Ok(None);
         };
+        let mut runtime = runtime_for(&[], &shared);
+        while let Some(others) = self.others(job, &shared, runtime)
+            && let Some(object) = self.vetted_object(job, ir, &others)?
+        {
+            let needs = Runtime::needed_by(&object.bytes);
+            if needs <= runtime {
+                return Ok(Some((object, runtime)));
+            }
+            // That library may call more, such as the program's own `operator new`.
+            runtime = needs;
+        }
+        Ok(None)
+    }
+
+    fn vetted_object(
+        &self,
+        job: Job,
+        ir: Ir,
+        others: &Others,
+    ) -> Result<Option<Artifact>, Failure> {
         let compiled = self
-            .compile_reachable(job, ir, &others)
+            .compile_reachable(job, ir, others)
             .and_then(|(compiled, cached)| {
                 let is_vetted = self.vet(job, ir, &compiled.outline.left_out, others.digest)?;
                 Ok(is_vetted.then(|| Artifact {
                     cached,
-                    warnings: [warnings_in(&unit.remarks), compiled.warnings].concat(),
+                    warnings: [
+                        warnings_in(&job.unit.remarks),
+                        warnings_for(ir.name, compiled.warnings),
+                    ]
+                    .concat(),
                     ..Artifact::fresh(compiled.bytes)
                 }))
             });
@@ -80,12 +108,12 @@ impl Engine {
         }
     }
 
-    fn others(&self, job: Job) -> Option<Others> {
-        let flags = link_flags(job, self.root(), false);
+    fn others(&self, job: Job, shared: &[Arc<SharedObject>], runtime: Runtime) -> Option<Others> {
+        let flags = link_flags(job, self.root(), runtime);
         let (libraries, digest) = job.toolchain.names_in_link(&flags)?;
         let mut names = vec![libraries];
-        for object in self.shared_objects(job).ok()? {
-            names.push(self.names_in(&object)?);
+        for object in shared {
+            names.push(self.names_in(object)?);
         }
         Some(Others { names, digest })
     }
@@ -190,7 +218,10 @@ impl Engine {
             };
             let job = Job { unit, ..job };
             let object = self.object(job);
-            object.is_ok_and(|object| self.link(job, &[object], &[]).is_ok())
+            object.is_ok_and(|object| {
+                let own = [object];
+                self.link(job, &own, &[], runtime_for(&own, &[])).is_ok()
+            })
         })
     }
 }

@@ -55,8 +55,10 @@ impl Engine {
             self.check_flags(job)?;
             let key = self.shared_key(job, "own", &unit.source);
             objects.extend(
-                self.share(key, IfBusy::Wait, || self.generate(job, false))
-                    .transpose()?,
+                self.share(&unit.source, key, IfBusy::Wait, || {
+                    self.generate(job, false)
+                })
+                .transpose()?,
             );
         }
         let runtime = unit.runtime.map_or(&[][..], |runtime| runtime.files);
@@ -70,7 +72,10 @@ impl Engine {
             let make = || compile(job, source, &cflags, false).map_err(|f| blame(name, f));
             // A runtime is compiled with none of the user's settings.
             let key = Key::new("runtime", (name, &job.toolchain.target, job.profile));
-            objects.extend(self.share(key, IfBusy::Wait, make).transpose()?);
+            objects.extend(
+                self.share(name.as_ref(), key, IfBusy::Wait, make)
+                    .transpose()?,
+            );
         }
 
         let (root, listed) = (&self.context.root, &job.ingredients.sources);
@@ -103,10 +108,15 @@ impl Engine {
         let mut ingredients = settings_for(job.ingredients, source);
         let build = |ingredients: &Ingredients, traces| {
             let job = Job { ingredients, ..job };
-            self.share(self.shared_key(job, "source", source), if_busy, || {
-                let made = self.compile_source(job, source, traces);
-                made.map_err(|failure| blame(&source.display().to_string(), failure))
-            })
+            self.share(
+                source,
+                self.shared_key(job, "source", source),
+                if_busy,
+                || {
+                    let made = self.compile_source(job, source, traces);
+                    made.map_err(|failure| blame(&source.display().to_string(), failure))
+                },
+            )
         };
         let is_cases = |folder: &Path| {
             let (case, beside) = (&job.unit.source, folder_of(&job.unit.source));
@@ -205,6 +215,7 @@ impl Engine {
     /// Gives nothing only if it was told not to wait.
     fn share(
         &self,
+        source: &Path,
         mut key: Key,
         if_busy: IfBusy,
         make: impl Fn() -> Result<Artifact, Failure>,
@@ -213,7 +224,7 @@ impl Engine {
             let mut is_new = false;
             let make = || {
                 is_new = true;
-                self.keep(make()?)
+                self.keep(source, make()?)
             };
             let shared = match if_busy {
                 IfBusy::Wait => self.shared.get(key, make),
@@ -230,11 +241,13 @@ impl Engine {
         }
     }
 
-    fn keep(&self, object: Artifact) -> Shared {
+    /// The file is named after the source, since the linker's messages name it.
+    fn keep(&self, source: &Path, object: Artifact) -> Shared {
         let no_scratch = |error| Failure::of_scratch(Step::Codegen, error);
         let folder = self.context.scratch().map_err(no_scratch)?;
+        let path = folder.join(source.file_name().unwrap_or_default());
         let is_archive = object.bytes.starts_with(b"!<");
-        let path = folder.join(if is_archive { "shared.a" } else { "shared.o" });
+        let path = path.with_extension(if is_archive { "a" } else { "o" });
         fs::write(&path, &object.bytes).map_err(no_scratch)?;
         Ok(Arc::new(SharedObject {
             path,

@@ -103,7 +103,7 @@ impl Toolchain {
         let objects = [scratch.join("probe.o")];
         fs::write(&objects[0], self.probe_object()?)?;
 
-        let turn = self.take_turn()?;
+        let turn = self.take_turn(flags)?;
         let command = self.driver_link(&objects, flags, &scratch).arg("-v");
         let said = self.context.run_tool(command.timeout(PREPARATION_TIME));
         let said = said.map_err(|error| scratch.hide_in(error))?.said();
@@ -217,11 +217,17 @@ impl Toolchain {
     }
 
     /// First uses of a target race in zig's cache, so processes take turns.
-    fn take_turn(&self) -> Result<Option<File>, Error> {
+    fn take_turn(&self, flags: &LinkFlags) -> Result<Option<File>, Error> {
+        let mut name = self.target.zig_triple();
+        // The C++ library takes minutes to build, which links of C alone need not wait for.
+        if flags.0.iter().any(|flag| flag == "-lc++") {
+            self.linkage(&LinkFlags::default())?;
+            name += ".c++";
+        }
         let open = || {
             let folder = folders::data()?.join("locks");
             fs::create_dir_all(&folder).ok()?;
-            File::create(folder.join(self.target.zig_triple())).ok()
+            File::create(folder.join(&name)).ok()
         };
         let lock = (self.driver.kind == DriverKind::Zig).then(open).flatten();
         lock.as_ref().map(wait_for_lock).transpose()?;
