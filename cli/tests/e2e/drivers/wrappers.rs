@@ -49,6 +49,8 @@ if $cc -c src/value.c 2>said; then exit 1; fi; grep v.h said
 echo '"-Iinc" src/main.c src/value.c' >words
 $cc -c @words; test -f main.o
 $ar rcs libvalue.a value.o
+echo 'int count; int *counter(void) { return &count; }' >shared.c
+$cc -shared shared.c -o libshared.so
 $cc src/main.c -L. -lvalue -o $out"#;
     for_each_driver(|driver| drop(project(script).matrix(driver).exits(0)));
 }

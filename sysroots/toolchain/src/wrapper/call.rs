@@ -77,6 +77,13 @@ impl Call {
                 call.arguments.push(Argument::Flag(flag.0.to_vec()));
             }
         }
+        // The sources are compiled one by one, where nothing else says what they are for.
+        let makes_library = call.goal == Goal::Program && call.has("-shared");
+        if makes_library && call.sources().next().is_some() && target.system().position_independent
+        {
+            call.arguments
+                .insert(0, Argument::Flag(vec!["-fPIC".into()]));
+        }
         Ok(call)
     }
 
