@@ -1,13 +1,16 @@
 //! Archives whose bytes depend on their files' paths and contents, and on nothing of the machine.
 
+use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use flate2::Compression;
+use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use trimaran_targets::ArchiveFormat;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::Epoch;
 
@@ -43,8 +46,30 @@ pub fn write(
     }
 }
 
+/// Unpacks the archive at `path` into the folder `into`.
+pub fn unpack(format: ArchiveFormat, path: &Path, into: &Path) -> io::Result<()> {
+    let file = File::open(path)?;
+    match format {
+        ArchiveFormat::TarGz => tar::Archive::new(GzDecoder::new(file)).unpack(into),
+        ArchiveFormat::Zip => Ok(ZipArchive::new(file)?.extract(into)?),
+    }
+}
+
+/// A header that says nothing of this machine.
+pub fn tar_header(kind: tar::EntryType, mode: u32, size: usize, epoch: Epoch) -> tar::Header {
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(kind);
+    header.set_size(size as u64);
+    header.set_mode(mode);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(epoch.0.into());
+    header
+}
+
 impl Entry {
-    fn mode(&self) -> u32 {
+    /// Its permissions.
+    pub fn mode(&self) -> u32 {
         if self.executable { 0o755 } else { 0o644 }
     }
 }
@@ -56,13 +81,12 @@ fn write_tar_gz<'a>(
 ) -> io::Result<()> {
     let mut archive = tar::Builder::new(GzEncoder::new(output, Compression::best()));
     for (path, entry) in files {
-        let mut header = tar::Header::new_gnu();
-        header.set_entry_type(tar::EntryType::Regular);
-        header.set_size(entry.bytes.len() as u64);
-        header.set_mode(entry.mode());
-        header.set_uid(0);
-        header.set_gid(0);
-        header.set_mtime(epoch.0.into());
+        let mut header = tar_header(
+            tar::EntryType::Regular,
+            entry.mode(),
+            entry.bytes.len(),
+            epoch,
+        );
         archive.append_data(&mut header, path, &*entry.bytes)?;
     }
     archive.into_inner()?.finish()?.flush()

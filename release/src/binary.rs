@@ -1,19 +1,22 @@
 //! Builds the program for each target, fit to ship.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use object::Object;
-use trimaran_config::{Emits, Smoke};
+use rayon::prelude::*;
+use trimaran_config::Emits;
 use trimaran_engine::{BuiltCell, PlannedCell, Purpose, Resolver};
 use trimaran_targets::{Profile, Target};
 
 use crate::archive::Entry;
+use crate::component::Component;
 use crate::{Error, Release};
 
-/// The program for one target.
+/// A component, built for one target.
 pub struct Binary<'a> {
+    pub component: &'a Component,
     pub built: BuiltCell<'a>,
+    /// The program or the library.
     pub program: Entry,
     /// The further programs of a project.
     pub others: Vec<Entry>,
@@ -23,51 +26,46 @@ pub struct Binary<'a> {
 }
 
 impl<'a> Release<'a> {
-    /// In the order of the targets.
-    pub(crate) fn plan(&self) -> Result<Vec<PlannedCell<'a>>, Error> {
-        let mut resolver = Resolver::new(self.root(), None);
-        let case = Arc::new(self.package.case.clone());
-        let config = &self.engine.config;
-        let mut suites = config
-            .release
-            .iter()
-            .map(|r| &r.suite)
-            .chain(&config.suites);
-        if let Some(suite) = suites.find(|suite| suite.name == case.suite) {
-            let columns = self
-                .tools
-                .iter()
-                .map(|t| (t.target().into(), Profile::Release));
+    /// The component's cells, in the order of the targets.
+    pub(crate) fn plan(&self, component: &Component) -> Result<Vec<PlannedCell<'a>>, Error> {
+        let (config, all) = (&self.engine.config, &self.targets.tools);
+        let release = config.release.iter().map(|release| &release.suite);
+        let mut suites = release.chain(&config.suites);
+        if let Some(suite) = suites.find(|suite| suite.name == component.case.suite) {
+            let columns = all.iter().map(|t| (t.target().into(), Profile::Release));
             self.engine.prepare_suite(suite, &Vec::from_iter(columns))?;
         }
+        let case = &component.case;
         let emits = case.front_end.as_ref().map(|front_end| front_end.emits);
         let links_by_itself = emits == Some(Emits::Executable);
+        let mut resolver = Resolver::new(self.root(), None);
         let mut cells = Vec::new();
-        for tools in self.tools {
-            let mut cell = resolver.plan(&case, tools, Profile::Release, Purpose::Shipping)?;
+        for tools in all {
+            let mut cell = resolver.plan(case, tools, Profile::Release, Purpose::Shipping)?;
             if !links_by_itself {
-                let flags = shipping_flags(self.root(), tools.target());
+                let flags = shipping_flags(self.root(), tools.target(), component.is_library);
                 cell.setup.ingredients.cflags.splice(..0, flags);
-            }
-            if let Smoke::Configured {
-                stdout: Some(text), ..
-            } = &self.package.smoke
-            {
-                cell.setup.expected_text = Some(text.as_bytes().into());
             }
             cells.push(cell);
         }
         Ok(cells)
     }
 
-    pub(crate) fn binaries<'c>(&self, cells: &'c [PlannedCell]) -> Result<Vec<Binary<'c>>, Error> {
+    pub(crate) fn binaries<'c>(
+        &self,
+        component: &'c Component,
+        cells: &'c [PlannedCell],
+    ) -> Result<Vec<Binary<'c>>, Error> {
         let fit_to_ship = |built: BuiltCell<'c>| {
-            let program = built.program.clone()?;
-            check_linkage(built.planned.target(), &program.executable)?;
+            let (program, target) = (built.program.clone()?, built.planned.target());
+            if !component.is_library {
+                check_linkage(target, &program.executable)?;
+            }
             Ok(Binary {
+                component,
                 program: Entry {
-                    path: self.package.executable_name(built.planned.target()),
-                    executable: true,
+                    path: component.path_in_archive(target),
+                    executable: !component.is_library,
                     bytes: program.executable,
                 },
                 others: Vec::new(),
@@ -76,11 +74,16 @@ impl<'a> Release<'a> {
                 built,
             })
         };
-        let binaries = self
-            .engine
-            .build(&Vec::from_iter(cells))
-            .into_iter()
-            .map(fit_to_ship);
+        let engine = self.engine;
+        let built: Vec<BuiltCell> = if component.is_library {
+            cells
+                .par_iter()
+                .map(|it| engine.build_library(it))
+                .collect()
+        } else {
+            engine.build(&Vec::from_iter(cells))
+        };
+        let binaries = built.into_iter().map(fit_to_ship);
         Error::gather(cells.iter().map(PlannedCell::target).zip(binaries))
     }
 }
@@ -103,10 +106,13 @@ impl Binary<'_> {
     }
 }
 
-fn shipping_flags(root: &Path, target: &Target) -> Vec<String> {
+fn shipping_flags(root: &Path, target: &Target, is_library: bool) -> Vec<String> {
     // `__FILE__` is absolute in a header that was found through an absolute `-I`.
     let mut flags = vec![format!("-ffile-prefix-map={}/=", root.display())];
-    if target.system().ships_static {
+    if is_library {
+        // No link strips its objects.
+        flags.push("-g0".into());
+    } else if target.system().ships_static {
         flags.push("-static".into());
     }
     flags

@@ -3,7 +3,6 @@
 use std::{fmt, io};
 
 use trimaran_producers::{Failure, FailureKind};
-use trimaran_targets::Target;
 
 use crate::Epoch;
 
@@ -40,6 +39,17 @@ pub enum Error {
         variable = Epoch::VARIABLE
     )]
     Epoch(String),
+    /// Another program's release in the output folder has a file that this one needs too.
+    #[error(
+        "the output folder's {file} belongs to the release of {program}\n\
+         help: give each its own folder with --out, or ship both with `[[release.program]]`"
+    )]
+    Taken {
+        /// The file's name.
+        file: String,
+        /// The other program's name.
+        program: String,
+    },
     /// A file of the user's is in the way.
     #[error(transparent)]
     Output(#[from] trimaran_files::OutputError),
@@ -74,8 +84,8 @@ impl Error {
     }
 
     /// Every target's result, or one error that tells each distinct failure once.
-    pub(crate) fn gather<'a, T>(
-        results: impl IntoIterator<Item = (&'a Target, Result<T, Error>)>,
+    pub(crate) fn gather<T>(
+        results: impl IntoIterator<Item = (impl fmt::Display, Result<T, Error>)>,
     ) -> Result<Vec<T>, Error> {
         let mut values = Vec::new();
         let mut errors: Vec<(Error, Vec<String>)> = Vec::new();

@@ -6,7 +6,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Error, Template};
+use trimaran_config::{Destination, Error, Include, Template};
 use trimaran_files::paths;
 use trimaran_producers::{find_files, matches_nothing};
 use walkdir::{DirEntry, WalkDir};
@@ -17,13 +17,30 @@ use crate::dist;
 /// Every archive holds them all, and they are kept in memory meanwhile.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// The files that `patterns` name, and those in the folders that they name, sorted by path.
+/// A file that ships beside the programs.
+pub struct Included {
+    /// Its path from the root.
+    pub source: PathBuf,
+    pub entry: Entry,
+    /// The entry of the config that names it.
+    pub include: Include,
+}
+
+impl Included {
+    /// An error that shows where the config names it.
+    pub fn refuse(&self, cause: impl std::fmt::Display) -> Error {
+        refuse(&self.include.files, &self.source, cause)
+    }
+}
+
+/// The files that `includes` name, and those in the folders that they name, sorted by their path in
+/// the archive.
 pub fn read(
     root: &Path,
-    patterns: &[Template],
+    includes: &[Include],
     program: &str,
     out: &Path,
-) -> Result<Vec<Entry>, Error> {
+) -> Result<Vec<Included>, Error> {
     let real_out = out.canonicalize().ok();
     let released = LazyCell::new(|| dist::released_files(out));
     // Otherwise each release would hold the ones before it.
@@ -32,34 +49,47 @@ pub fn read(
         paths::folder_of(&root.join(path)).canonicalize().ok() == real_out
             && (dist::looks_released(&name, program) || released.contains(&*name))
     };
-    let mut found = BTreeMap::new();
-    let mut bytes = 0;
-    for pattern in patterns {
-        for path in files_of(root, pattern)? {
-            if is_released(&path) || found.contains_key(&path) {
+    let (mut found, mut sizes, mut bytes) = (Vec::new(), BTreeMap::new(), 0);
+    for include in includes {
+        let pattern = &include.files;
+        for (path, shipped) in files_of(root, include)? {
+            if is_released(&path) {
                 continue;
             }
-            bytes += check(root, pattern, &path, program).map_err(|p| refuse(pattern, &path, p))?;
+            let checked = check_name(&shipped).and_then(|()| check(root, pattern, &path));
+            let size = checked.map_err(|problem| refuse(pattern, &path, problem))?;
+            if sizes.insert(path.clone(), size).is_none() {
+                bytes += size;
+            }
             if bytes > MOST_BYTES {
                 return Err(refuse(pattern, &path, "the files would pass 1 GiB"));
             }
-            found.insert(path, pattern);
+            found.push((shipped, path, include));
         }
     }
-    let load = |(path, pattern): (PathBuf, _)| {
-        entry(root, &path).map_err(|error| refuse(pattern, &path, error))
+    found.sort_by(|one, other| one.0.cmp(&other.0));
+    let load = |(shipped, source, include): (PathBuf, PathBuf, &Include)| {
+        let entry = entry(&root.join(&source), &shipped);
+        Ok(Included {
+            entry: entry.map_err(|error| refuse(&include.files, &source, error))?,
+            source,
+            include: include.clone(),
+        })
     };
     found.into_iter().map(load).collect()
 }
 
-/// As in a glob, hidden files in a folder are passed over.
-fn files_of(root: &Path, pattern: &Template) -> Result<Vec<PathBuf>, Error> {
+/// Each file's path from the root, and its path in the archive. As in a glob, hidden files in a
+/// folder are passed over.
+fn files_of(root: &Path, include: &Include) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
     let is_visible = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
+    let pattern = &include.files;
     let mut files = Vec::new();
     for start in find_files(root, &pattern.expand_root(root), &pattern.place)? {
-        let walk = WalkDir::new(root.join(start)).follow_links(true);
+        let start = paths::relative(root, &root.join(start));
+        let walk = WalkDir::new(root.join(&start)).follow_links(true);
         for entry in walk
             .sort_by_file_name()
             .into_iter()
@@ -67,7 +97,9 @@ fn files_of(root: &Path, pattern: &Template) -> Result<Vec<PathBuf>, Error> {
         {
             let entry = entry.map_err(|error| pattern.place.error(error.to_string()))?;
             if !entry.file_type().is_dir() {
-                files.push(paths::relative(root, entry.path()));
+                let path = paths::relative(root, entry.path());
+                let shipped = path_in_archive(&include.destination, &start, &path);
+                files.push((path, shipped));
             }
         }
     }
@@ -77,19 +109,33 @@ fn files_of(root: &Path, pattern: &Template) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// Checks that the file may ship, and gives its size.
-fn check(root: &Path, pattern: &Template, path: &Path, program: &str) -> Result<u64, String> {
-    let name = path.to_str().ok_or("its name is not UTF-8")?;
+/// `file` is, or is below, what the glob `matched`.
+fn path_in_archive(destination: &Destination, matched: &Path, file: &Path) -> PathBuf {
+    let below = |folder| file.strip_prefix(folder).unwrap_or(file);
+    let path = match destination {
+        Destination::Same => file.to_owned(),
+        Destination::Path(path) => Path::new(path).join(below(matched)),
+        Destination::Folder(folder) => Path::new(folder).join(below(paths::folder_of(matched))),
+        Destination::Headers => {
+            let include = file.ancestors().find(|folder| folder.ends_with("include"));
+            Path::new("include").join(below(include.unwrap_or(paths::folder_of(matched))))
+        }
+    };
+    path.iter().filter(|part| *part != ".").collect()
+}
+
+fn check_name(shipped: &Path) -> Result<(), String> {
+    let name = shipped.to_str().ok_or("its name is not UTF-8")?;
     if name.contains(|c: char| c.is_control() || "\\:".contains(c)) {
         return Err(
             "a backslash, colon or control character would unpack differently on Windows".into(),
         );
     }
-    let top = name.split('/').next().unwrap_or_default().to_lowercase();
-    if let Some("" | ".exe" | ".wasm") = top.strip_prefix(&program.to_lowercase()) {
-        return Err("it would take the program's place in the archive".into());
-    }
+    Ok(())
+}
 
+/// Checks that the file may ship, and gives its size.
+fn check(root: &Path, pattern: &Template, path: &Path) -> Result<u64, String> {
     // A wildcard may find a symlink to a private file elsewhere, which must not ship by accident.
     // A link that `include` names itself was chosen by the user.
     let real = |path: &Path| root.join(path).canonicalize().map_err(|e| e.to_string());
@@ -107,12 +153,11 @@ fn check(root: &Path, pattern: &Template, path: &Path, program: &str) -> Result<
     Ok(metadata.len())
 }
 
-fn entry(root: &Path, path: &Path) -> std::io::Result<Entry> {
-    let file = root.join(path);
+fn entry(file: &Path, path: &Path) -> std::io::Result<Entry> {
     Ok(Entry {
         path: path.display().to_string(),
         // As in Git, only the owner's bit counts, so the umask of a checkout does not.
-        executable: fs::metadata(&file)?.permissions().mode() & 0o100 != 0,
+        executable: fs::metadata(file)?.permissions().mode() & 0o100 != 0,
         bytes: fs::read(file)?.into(),
     })
 }

@@ -1,4 +1,4 @@
-//! Cross-builds one program, smoke-tests the binaries, and packs them with checksums and a manifest.
+//! Cross-builds programs and libraries, packs them, and smoke-tests what each package installs.
 //!
 //! This crate never knows Tri, or how a program is compiled and linked: that is the engine's.
 
@@ -6,9 +6,13 @@
 
 mod archive;
 mod binary;
+mod bundle;
+mod component;
+mod dependencies;
 mod dist;
 mod epoch;
 mod error;
+mod formats;
 mod include;
 pub mod manifest;
 mod package;
@@ -18,8 +22,10 @@ mod release;
 mod sha256;
 mod smoke;
 mod targets;
+mod universal;
 
 pub use epoch::Epoch;
 pub use error::Error;
 pub use package::{Choices, Package};
 pub use release::{Release, Released};
+pub use targets::Targets;

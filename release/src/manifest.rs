@@ -1,6 +1,8 @@
 //! `manifest.json`: what went into a release, and what came out. It holds no absolute path and no
 //! time of day, so it is as reproducible as the archives.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use trimaran_files::{Document, Syntax};
 
@@ -112,11 +114,14 @@ pub struct Artifact {
     pub target: String,
     /// Whether the executable was run.
     pub status: Status,
-    /// The file in the output folder.
+    /// The file in the output folder. Where no archive was asked for, it is the `.deb`.
     pub archive: File,
-    /// Its name is its path in the archive.
+    /// Its files in the other formats. Several artifacts may share the installer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_files: Vec<File>,
+    /// The main program or library. Its name is its path in the archive.
     pub executable: File,
-    /// The further programs of a project, likewise.
+    /// The further programs and libraries, likewise.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_executables: Vec<File>,
     /// Of the IR, or of the C that a front end wrote. A program in C has none.
@@ -135,13 +140,22 @@ pub enum Status {
     Built,
 }
 
+impl Artifact {
+    /// All its files in the output folder.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        [&self.archive].into_iter().chain(&self.other_files)
+    }
+}
+
 impl Manifest {
-    /// Its own archives, and then those of the releases that are kept.
-    pub(crate) fn archives(&self) -> impl Iterator<Item = &File> {
+    /// Its own files in the output folder, and then those of the releases that are kept, each once.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        let mut seen = BTreeSet::new();
         let releases = [self].into_iter().chain(&self.kept);
         releases
             .flat_map(|release| &release.artifacts)
-            .map(|artifact| &artifact.archive)
+            .flat_map(Artifact::files)
+            .filter(move |file| seen.insert(&file.name))
     }
 
     /// Whether all that `other` says of its artifacts' origin is true of this one's too.

@@ -1,15 +1,15 @@
 //! What is to be released, from the command line and the config.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use trimaran_config::{Config, Layer, Project, Smoke, check_label};
+use trimaran_config::{Config, Metadata, Placed, Project, ReleaseFormat, check_label};
 use trimaran_files::paths;
-use trimaran_producers::{Case, Finder};
-use trimaran_targets::Target;
+use trimaran_producers::Finder;
 
-use crate::archive::Entry;
-use crate::{Error, include, project};
+use crate::component::{self, Component};
+use crate::formats::deb;
+use crate::include::{self, Included};
+use crate::{Error, project};
 
 const DEFAULT_VERSION: &str = "0.0.0";
 
@@ -21,58 +21,48 @@ pub struct Choices {
     pub name: Option<String>,
     /// The value of `--version`.
     pub version: Option<String>,
+    /// The values of `--format`.
+    pub formats: Vec<ReleaseFormat>,
     /// Whether to ship without running anything.
     pub no_smoke: bool,
     /// The output folder, as an absolute path.
     pub out: Option<PathBuf>,
 }
 
-/// The program to release, and the files that ship with it.
+/// The programs to release, and the files that ship with them.
 pub struct Package {
-    /// The name of its executable, which also starts each archive's.
+    /// The name that starts each archive's.
     pub name: String,
     /// Its version.
     pub version: String,
-    pub(crate) case: Case,
-    pub(crate) smoke: Smoke,
-    pub(crate) included: Vec<Entry>,
+    /// The main one comes first.
+    pub(crate) components: Vec<Component>,
+    pub(crate) included: Vec<Included>,
+    pub(crate) formats: Vec<ReleaseFormat>,
+    pub(crate) metadata: Metadata,
     /// The output folder, as an absolute path.
     pub out: PathBuf,
 }
 
-impl Package {
-    /// Finds the program, and reads the files that it includes.
-    pub fn new(config: &Config, finder: &mut Finder, choices: Choices) -> Result<Package, Error> {
-        let table = config.release.as_ref();
-        let project = table.filter(|_| choices.source.is_none());
-        let project = project.and_then(|table| Case::for_build(&config.root, &table.suite));
-        let source = choices
-            .source
-            .map_or_else(|| configured_source(config), Ok)?;
-        let mut case = match (project, table) {
-            (Some(project), _) => project,
-            (None, Some(table)) => finder.released(&source, &table.suite)?,
-            (None, None) => finder.program(&source)?,
-        };
-        // A smoke test is not compared with a reference.
-        case.reference = None;
-        let smoke = if choices.no_smoke {
-            Smoke::Off
-        } else {
-            table.map(|table| table.smoke.clone()).unwrap_or_default()
-        };
-        if let Smoke::Configured { layer, .. } = &smoke {
-            replace_expectations(&mut case, layer);
+impl Choices {
+    /// Decides on the name and the version, and fills them into the config's `[release]`.
+    pub fn settle_labels(&mut self, config: &mut Config) -> Result<(), Error> {
+        let (name, version) = self.labels(config)?;
+        if let Some(table) = &mut config.release {
+            *table = table.labelled(&name, &version, &config.table)?;
         }
+        (self.name, self.version) = (Some(name), Some(version));
+        Ok(())
+    }
 
-        let name = choices.name.or(table.and_then(|table| table.name.clone()));
-        let project = table.and_then(|table| table.suite.project.as_ref());
-        let name = match (name, project.filter(|_| case.is_of_project)) {
-            (Some(name), _) => name,
-            (None, Some(project)) => first_program(project)?,
-            (None, None) => case.program_name(&config.root),
-        };
-        let version = choices.version.or(table.and_then(|t| t.version.clone()));
+    fn labels(&self, config: &Config) -> Result<(String, String), Error> {
+        let table = config.release.as_ref();
+        let name = self.name.clone().or(table.and_then(|it| it.name.clone()));
+        let name = name.map_or_else(|| self.default_name(config), Ok)?;
+        let version = self
+            .version
+            .clone()
+            .or(table.and_then(|t| t.version.clone()));
         let version = version.unwrap_or(DEFAULT_VERSION.into());
         for (what, label) in [("name", &name), ("version", &version)] {
             check_label(what, label).map_err(|cause| Error::WithHelp {
@@ -80,25 +70,62 @@ impl Package {
                 help: vec![format!("give another with --{what}")],
             })?;
         }
+        Ok((name, version))
+    }
+
+    fn default_name(&self, config: &Config) -> Result<String, Error> {
+        let Some(table) = config.release.as_ref().filter(|_| self.source.is_none()) else {
+            let source = self.source.clone().unwrap_or_default();
+            return Ok(name_of(&config.root, &source));
+        };
+        if let Some(project) = &table.suite.project {
+            return first_program(project);
+        }
+        let first = table.programs.first();
+        if let Some(name) = first.and_then(|program| program.name.clone()) {
+            return Ok(name);
+        }
+        let source = first.map(|it| &it.source).or(table.source.as_ref());
+        Ok(name_of(&config.root, &locate(&config.root, source)?))
+    }
+}
+
+impl Package {
+    /// Finds the programs, and reads the files that they include.
+    pub fn new(config: &Config, finder: &mut Finder, choices: Choices) -> Result<Package, Error> {
+        let table = config.release.as_ref();
+        let (name, version) = choices.labels(config)?;
+        let components = component::find_all(config, finder, &choices, &name)?;
         let out = choices.out.unwrap_or_else(|| config.root.join("dist"));
-        let patterns = table.map_or(&[][..], |table| &table.include);
-        Ok(Package {
-            included: include::read(&config.root, patterns, &name, &out)?,
+        let includes = table.map_or(&[][..], |table| &table.include);
+        let typed = Some(choices.formats).filter(|typed| !typed.is_empty());
+        let formats = typed.or(table.and_then(|table| table.formats.clone()));
+        let package = Package {
+            included: include::read(&config.root, includes, &name, &out)?,
+            formats: formats.unwrap_or(vec![ReleaseFormat::Archive]),
+            metadata: table.map(|it| it.metadata.clone()).unwrap_or_default(),
+            components,
             out,
             name,
             version,
-            case,
-            smoke,
-        })
+        };
+        if package.writes(ReleaseFormat::Deb) {
+            deb::labels(&package)?;
+        }
+        Ok(package)
     }
 
-    pub(crate) fn executable_name(&self, target: &Target) -> String {
-        format!("{}{}", self.name, target.executable_suffix())
+    /// The installer needs archives, and so does a release that would have no package otherwise.
+    pub(crate) fn writes(&self, format: ReleaseFormat) -> bool {
+        let has = |format| self.formats.contains(&format);
+        has(format)
+            || format == ReleaseFormat::Archive
+                && (has(ReleaseFormat::Installer) || !has(ReleaseFormat::Deb))
     }
 
-    /// The folder that the target's archive holds, and that archive's name before its extension.
-    pub(crate) fn folder_name(&self, target: &Target) -> String {
-        format!("{}-{}-{target}", self.name, self.version)
+    /// Whether a library is among its components.
+    pub(crate) fn has_library(&self) -> bool {
+        self.components.iter().any(|it| it.is_library)
     }
 }
 
@@ -109,25 +136,25 @@ fn first_program(project: &Project) -> Result<String, Error> {
     Ok(project::name_of(&first.value).to_owned())
 }
 
-/// With no `source`, it is the root's `main`.
-fn configured_source(config: &Config) -> Result<PathBuf, Error> {
-    let Some(source) = config.release.as_ref().and_then(|r| r.source.as_ref()) else {
-        return Ok(PathBuf::new());
+/// A source's stem, or for a `main` or a folder that folder's name.
+pub(crate) fn name_of(root: &Path, source: &Path) -> String {
+    let source = paths::tidy(&root.join(source));
+    let name = if source.is_dir() {
+        source.file_name()
+    } else if source.file_stem() == Some("main".as_ref()) {
+        paths::folder_of(&source).file_name()
+    } else {
+        source.file_stem()
     };
-    let found = paths::from_root(&config.root, &config.root, source.value.as_ref());
-    let unreadable = |error| source.error(format!("cannot read {}: {error}", source.value));
-    Ok(found.map_err(unreadable)?)
+    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The source's comments, expected file and stdin file describe its run as a case. A configured
-/// smoke test is another run, so its settings take their place.
-fn replace_expectations(case: &mut Case, smoke: &Arc<Layer>) {
-    for layer in case.layers.iter_mut().filter(|layer| layer.is_comment) {
-        let settings = &mut Arc::make_mut(layer).settings;
-        *settings = settings.without_expectations();
-        settings.skip = None;
-    }
-    case.layers.push(smoke.clone());
-    case.has_expected = false;
-    case.stdin = None;
+/// A source's path from the root. With none, it is the root's `main`.
+pub(crate) fn locate(root: &Path, source: Option<&Placed<String>>) -> Result<PathBuf, Error> {
+    let Some(source) = source else {
+        return Ok(PathBuf::new());
+    };
+    let found = paths::from_root(root, root, source.value.as_ref());
+    let unreadable = |error| source.error(format!("cannot read {}: {error}", source.value));
+    Ok(found.map_err(unreadable)?)
 }

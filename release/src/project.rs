@@ -14,18 +14,26 @@ use crate::archive::Entry;
 use crate::binary::{Binary, check_linkage};
 use crate::{Error, Release};
 
-impl Release<'_> {
+impl<'a> Release<'a> {
     /// Builds the project of `suite` for each cell. Also gives the files that it was built from.
     pub(crate) fn project_binaries<'c>(
         &self,
         suite: &Suite,
         cells: &'c [PlannedCell],
-    ) -> Result<(Vec<Binary<'c>>, Vec<PathBuf>), Error> {
+    ) -> Result<(Vec<Binary<'c>>, Vec<PathBuf>), Error>
+    where
+        'a: 'c,
+    {
         let project = suite.project.as_ref().expect("the release has a project");
         let order = ProjectOrder {
             suite,
             goal: Goal::Programs,
-            columns: &Vec::from_iter(self.tools.iter().map(|tools| (tools, Profile::Release))),
+            columns: &Vec::from_iter(
+                self.targets
+                    .tools
+                    .iter()
+                    .map(|tools| (tools, Profile::Release)),
+            ),
             jobs: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
             observer: self.observer,
         };
@@ -54,24 +62,24 @@ impl Release<'_> {
         project: &Project,
         cell: &'c PlannedCell,
         built: &BuiltProject,
-    ) -> Result<Binary<'c>, Error> {
+    ) -> Result<Binary<'c>, Error>
+    where
+        'a: 'c,
+    {
         let mut programs = choose(project, &built.programs)?;
         // The program that the release is named after is the one that `smoke` describes.
         programs.sort_by_key(|program| program.name != self.package.name);
         let mut entries: Vec<Entry> = Vec::new();
         for program in programs {
             let entry = shipped(program, cell)?;
-            if entries
-                .iter()
-                .chain(&self.package.included)
-                .any(|it| it.path == entry.path)
-            {
+            if entries.iter().any(|it| it.path == entry.path) {
                 let message = format!("two files of the archive would be called {}", entry.path);
                 return Err(project.error(message).into());
             }
             entries.push(entry);
         }
         Ok(Binary {
+            component: &self.package.components[0],
             built: self.engine.built_in_project(cell),
             program: entries.remove(0),
             others: entries,

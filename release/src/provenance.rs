@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use trimaran_context::OWN_BINARY;
 use trimaran_files::paths;
 
 use crate::binary::Binary;
-use crate::manifest::{File, FrontEnd, Input, Role, Sha256, Tool};
+use crate::manifest::{File, FrontEnd, GENERATOR, Input, Role, Sha256, Tool};
 use crate::{Error, Release};
 
 /// The programs that made a release, as its manifest lists them.
@@ -20,15 +21,27 @@ pub struct Tools {
 
 impl Release<'_> {
     pub(crate) fn describe_tools(&self) -> Result<Tools, Error> {
-        let own = [self.program.to_owned()];
-        let front_end = self.package.case.front_end.as_ref();
-        let front_end_files = front_end.map(|f| f.files(self.root())).unwrap_or_default();
-        let drivers = self.tools.iter().map(|tools| &tools.toolchain.driver);
+        // The file that this process was started from may have been replaced since.
+        let own = PathBuf::from(OWN_BINARY);
+        let components = self.package.components.iter();
+        let front_ends = components.filter_map(|it| it.case.front_end.as_ref());
+        let front_end = front_ends.clone().next();
+        let mut front_end_files = Vec::new();
+        for file in front_ends.flat_map(|it| it.files(self.root())) {
+            if !front_end_files.contains(&file) {
+                front_end_files.push(file);
+            }
+        }
+        let drivers = self
+            .targets
+            .tools
+            .iter()
+            .map(|tools| &tools.toolchain.driver);
         let drivers: Vec<_> = drivers.map(|d| (&d.version, d.programs())).collect();
 
         // These are large, and most targets share them.
         let mut all: Vec<&PathBuf> = drivers.iter().flat_map(|(_, files)| files).collect();
-        all.extend(own.iter().chain(&front_end_files));
+        all.extend([&own].into_iter().chain(&front_end_files));
         all.sort();
         all.dedup();
         let hashed = all.into_par_iter().map(|path| Ok((path, hash(path)?)));
@@ -42,7 +55,13 @@ impl Release<'_> {
             files: files.iter().map(describe).collect(),
         };
         Ok(Tools {
-            compiler: tool(self.version, &own),
+            compiler: Tool {
+                version: self.version.to_owned(),
+                files: vec![File {
+                    name: GENERATOR.to_owned(),
+                    ..describe(&own)
+                }],
+            },
             front_end: front_end.map(|front_end| FrontEnd {
                 command: front_end.words(),
                 files: front_end_files.iter().map(describe).collect(),
@@ -98,16 +117,18 @@ impl Release<'_> {
                 role,
             });
         }
-        inputs.extend(self.package.included.iter().map(|entry| Input {
-            path: entry.path.clone(),
+        let included = self.package.included.iter();
+        let included = BTreeMap::from_iter(included.map(|it| (&it.source, &it.entry.bytes)));
+        inputs.extend(included.into_iter().map(|(path, bytes)| Input {
+            path: path.display().to_string(),
             role: Role::Include,
-            sha256: Sha256::of(&entry.bytes),
+            sha256: Sha256::of(bytes),
         }));
         inputs.sort_by_key(|input| input.role);
         Ok(inputs)
     }
 }
 
-fn hash(path: &Path) -> Result<Sha256, Error> {
+pub(crate) fn hash(path: &Path) -> Result<Sha256, Error> {
     Sha256::of_file(path).map_err(Error::cannot(format!("read {}", path.display())))
 }

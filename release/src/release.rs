@@ -1,19 +1,17 @@
 //! The steps of a release. Only the last touches the output folder.
 
-use std::fs;
-use std::io::BufWriter;
 use std::path::Path;
 
 use rayon::prelude::*;
-use trimaran_engine::{Engine, TargetTools};
+use trimaran_engine::Engine;
 use trimaran_model::Observer;
+use trimaran_model::wording::count;
 use trimaran_process::interrupted;
-use trimaran_producers::Unit;
 
-use crate::archive::Entry;
 use crate::binary::Binary;
-use crate::manifest::{Artifact, File, GENERATOR, Manifest, SCHEMA, Sha256, Status, Tool};
-use crate::{Epoch, Error, Package, archive, dist};
+use crate::bundle::Bundle;
+use crate::manifest::{GENERATOR, Manifest, SCHEMA};
+use crate::{Epoch, Error, Package, Targets, dist};
 
 /// All that a release is made from.
 pub struct Release<'a> {
@@ -21,15 +19,15 @@ pub struct Release<'a> {
     pub package: &'a Package,
     /// Builds and runs it.
     pub engine: &'a Engine,
-    /// Each target's tools, from [`Package::tools`]. The smoke test runs wherever there is a runner.
-    pub tools: &'a [TargetTools],
+    /// From [`Package::targets`]. The smoke test runs wherever there is a runner.
+    pub targets: &'a Targets,
+    /// Is told of each step as it starts.
+    pub progress: &'a (dyn Fn(&str) + Sync),
     /// Who is told of a project's builds.
     pub observer: Observer<'a>,
     /// The time that the archived files get.
     pub epoch: Epoch,
-    /// The running binary.
-    pub program: &'a Path,
-    /// That binary's version.
+    /// The running binary's version.
     pub version: &'a str,
 }
 
@@ -46,26 +44,42 @@ pub struct Released {
 impl Release<'_> {
     /// Builds, tests, packs and publishes. After an error the output folder is as it was.
     pub fn make(&self) -> Result<Released, Error> {
-        let cells = self.plan()?;
-        let (binaries, sources) = match &self.engine.config.release {
-            Some(table) if self.package.case.is_of_project => {
-                self.project_binaries(&table.suite, &cells)?
+        let components = &self.package.components;
+        let plans = components.iter().map(|component| self.plan(component));
+        let plans = plans.collect::<Result<Vec<_>, _>>()?;
+        let (mut binaries, mut sources) = (Vec::new(), Vec::new());
+        for (component, cells) in components.iter().zip(&plans) {
+            let targets = count(cells.len(), "target");
+            (self.progress)(&format!("building {} for {targets}", component.name));
+            match &self.engine.config.release {
+                Some(table) if component.case.is_of_project => {
+                    (binaries, sources) = self.project_binaries(&table.suite, cells)?;
+                }
+                _ => {
+                    binaries.extend(self.binaries(component, cells)?);
+                    sources.push(component.case.source.clone());
+                }
             }
-            _ => (
-                self.binaries(&cells)?,
-                vec![self.package.case.source.clone()],
-            ),
-        };
-        // One at a time, as the cells of a case are: a program may write to a fixed path.
-        let smoke_tests = binaries.iter().map(|b| (b.target(), self.smoke_test(b)));
-        let statuses = Error::gather(smoke_tests)?;
+        }
+        let groups = self.targets.groups.iter();
+        let bundles = groups.map(|group| Bundle::new(self.package, group, &binaries));
+        let bundles = bundles.collect::<Result<Vec<_>, _>>()?;
 
-        let tools = self.describe_tools()?;
+        (self.progress)(&format!("packing {}", count(bundles.len(), "target")));
         let packed = self.engine.context.scratch();
         let packed = packed.map_err(Error::cannot("make a temporary folder"))?;
-        let artifacts = (&binaries, statuses, tools.drivers).into_par_iter();
-        let artifacts = artifacts.map(|(b, status, driver)| self.pack(b, status, driver, &packed));
-        let manifest = Manifest {
+        let packages = bundles.par_iter().map(|bundle| self.pack(bundle, &packed));
+        let mut packages = packages.collect::<Result<Vec<_>, _>>()?;
+        self.add_installer(&bundles, &mut packages, &packed)?;
+
+        // One at a time, as the cells of a case are: a program may write to a fixed path.
+        let smoke_tests = bundles.iter().zip(&packages);
+        let statuses = Error::gather(smoke_tests.map(|(bundle, packages)| {
+            (&bundle.target, self.smoke_test(bundle, packages, &packed))
+        }))?;
+
+        let tools = self.describe_tools()?;
+        let mut manifest = Manifest {
             schema: SCHEMA,
             generator: GENERATOR.to_owned(),
             name: self.package.name.clone(),
@@ -74,9 +88,16 @@ impl Release<'_> {
             compiler: tools.compiler,
             frontend: tools.front_end,
             inputs: self.describe_inputs(&sources, &binaries)?,
-            artifacts: artifacts.collect::<Result<_, _>>()?,
+            artifacts: Vec::new(),
             kept: Vec::new(),
         };
+        for (index, (bundle, packages)) in bundles.iter().zip(packages).enumerate() {
+            let driver = &tools.drivers[self.targets.groups[index].first_tools];
+            let files = packages.into_iter().map(|package| package.file).collect();
+            let mut artifact = bundle.describe(files, statuses[index], driver.clone());
+            self.attest(bundle, &manifest, &mut artifact, &packed)?;
+            manifest.artifacts.push(artifact);
+        }
         if interrupted() {
             return Err(Error::Interrupted);
         }
@@ -92,59 +113,11 @@ impl Release<'_> {
             warnings: outdated
                 .chain(left)
                 .chain(self.path_warning(&binaries))
+                .chain(self.depends_warning(&bundles))
                 .collect(),
             removed: published.removed,
             manifest,
         })
-    }
-
-    fn pack(
-        &self,
-        binary: &Binary,
-        status: Status,
-        driver: Tool,
-        into: &Path,
-    ) -> Result<Artifact, Error> {
-        let target = binary.target();
-        let folder = self.package.folder_name(target);
-        let format = target.system().archive_format;
-        let name = format!("{folder}{}", archive::extension(format));
-        let write = || {
-            let file = BufWriter::new(fs::File::create(into.join(&name))?);
-            archive::write(format, file, &folder, &self.entries(binary), self.epoch)?;
-            Sha256::of_file(&into.join(&name))
-        };
-        let sha256 = write().map_err(Error::cannot(format!("pack {name}")))?;
-        let describe = |entry: &Entry| File {
-            name: format!("{folder}/{}", entry.path),
-            sha256: Sha256::of(&entry.bytes),
-        };
-        Ok(Artifact {
-            target: target.to_string(),
-            status,
-            archive: File { name, sha256 },
-            executable: describe(&binary.program),
-            other_executables: binary.others.iter().map(describe).collect(),
-            ir_sha256: binary
-                .built
-                .unit
-                .as_ref()
-                .filter(|unit| unit.bytes().is_some())
-                .map(|unit| {
-                    let code = unit.with_pieces().filter_map(Unit::bytes);
-                    Sha256::of(&code.collect::<Vec<_>>().concat())
-                }),
-            driver,
-        })
-    }
-
-    /// What the smoke test runs in, and what the archive holds.
-    pub(crate) fn entries(&self, binary: &Binary) -> Vec<Entry> {
-        binary
-            .programs()
-            .chain(&self.package.included)
-            .cloned()
-            .collect()
     }
 
     fn path_warning(&self, binaries: &[Binary]) -> Option<String> {

@@ -1,8 +1,10 @@
 //! `trimaran release`.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 
+use trimaran_config::ReleaseFormat;
 use trimaran_files::paths;
 use trimaran_model::Event;
 use trimaran_release::manifest::{Artifact, Status};
@@ -29,11 +31,23 @@ pub struct Args {
     /// Where the archives go [default: dist, beside the config]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// May be repeated: archive, deb, installer, sbom or provenance [default: the config's, or archive]
+    #[arg(long = "format", value_name = "F", value_delimiter = ',', value_parser = format_named)]
+    formats: Vec<ReleaseFormat>,
     /// Run nothing, and record every binary as only built
     #[arg(long)]
     no_smoke: bool,
     #[command(flatten)]
     build: BuildArgs,
+}
+
+fn format_named(typed: &str) -> Result<ReleaseFormat, String> {
+    let mut known = ReleaseFormat::NAMED.into_iter();
+    let found = known.find(|(name, _)| name.eq_ignore_ascii_case(typed));
+    let names = ReleaseFormat::NAMED.map(|(name, _)| name).join(", ");
+    found
+        .map(|(_, format)| format)
+        .ok_or(format!("the formats are {names}"))
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -42,25 +56,27 @@ pub fn run(args: &Args) -> Outcome {
     // SAFETY: no other thread has been started yet.
     unsafe { env::set_var(Epoch::VARIABLE, epoch.0.to_string()) };
 
-    let session = Session::open(&args.build)?;
+    let mut session = Session::open(&args.build)?;
     let source = args.source.as_ref().map(|typed| session.locate(typed));
-    let choices = Choices {
+    let mut choices = Choices {
+        formats: args.formats.clone(),
         source: source.transpose()?,
         name: args.name.clone(),
         version: args.version.clone(),
         no_smoke: args.no_smoke,
         out: args.out.as_ref().map(|typed| session.here.join(typed)),
     };
+    choices.settle_labels(&mut session.engine.config)?;
     let package = Package::new(&session.engine.config, &mut session.finder(&[]), choices)?;
     let release = Release {
         package: &package,
         engine: &session.engine,
-        tools: &package.tools(&session.engine, &args.targets, &|event| {
+        progress: &|step| output::remark(step),
+        targets: &package.targets(&session.engine, &args.targets, &|event| {
             session.console.event(event)
         })?,
         observer: &|event| session.console.event(event),
         epoch,
-        program: &session.program,
         version: &format!(
             "trimaran {}, LLVM {}",
             env!("CARGO_PKG_VERSION"),
@@ -91,6 +107,10 @@ fn report(session: &Session, released: &Released, out: PathBuf) {
         Status::Built => ["built only".into(), shown(&artifact.archive.name)],
     };
     output::table(&manifest.artifacts.iter().map(row).collect::<Vec<_>>());
+    let others = manifest.artifacts.iter().flat_map(|it| &it.other_files);
+    for name in BTreeSet::from_iter(others.map(|file| &file.name)) {
+        output::say(format!("wrote {}", shown(name)));
+    }
     for name in &released.removed {
         output::say(format!("removed {}, of an earlier release", shown(name)));
     }

@@ -34,7 +34,10 @@ pub use exclude::Exclude;
 pub use front_end::{Emits, FrontEndCommand};
 pub use patterns::{TargetPatterns, name_patterns};
 pub use project::{Project, ProjectKind};
-pub use release::{Release, Smoke, check_label};
+pub use release::{
+    Destination, Include, Metadata, Release, ReleaseFormat, ReleaseProgram, ReleaseTarget, Smoke,
+    SmokeTest, check_label,
+};
 pub use settings::*;
 pub use suite::Suite;
 pub use table::{Document, Keys, Table};

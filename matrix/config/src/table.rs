@@ -227,6 +227,18 @@ impl<'a> Table<'a> {
         Ok(named)
     }
 
+    /// The name and the text of the file that it is in.
+    pub(crate) fn document_text(&self) -> (&str, &str) {
+        (self.document.name, self.document.text)
+    }
+
+    /// Replaces each text in it, at any depth. `rewrite` gets the nearest key, and the text.
+    pub(crate) fn rewrite_texts(&mut self, rewrite: &dyn Fn(&str, &str) -> String) {
+        for (key, value) in self.entries.iter_mut() {
+            rewrite_value(key.get_ref(), value.get_mut(), rewrite);
+        }
+    }
+
     /// Where the value of `key` stands, if the table has it.
     pub fn place_of(&self, key: &str) -> Option<Place> {
         Some(self.document.place(self.entries.get(key)?.span()))
@@ -286,5 +298,22 @@ impl<'a> Table<'a> {
             .find(|(known, _)| *known == key)
             .expect("a listed key");
         format!("for example, `{key} = {example}`")
+    }
+}
+
+fn rewrite_value(key: &str, value: &mut DeValue, rewrite: &dyn Fn(&str, &str) -> String) {
+    match value {
+        DeValue::String(text) => *text = rewrite(key, text).into(),
+        DeValue::Array(items) => {
+            for item in items.iter_mut() {
+                rewrite_value(key, item.get_mut(), rewrite);
+            }
+        }
+        DeValue::Table(entries) => {
+            for (key, value) in entries.iter_mut() {
+                rewrite_value(key.get_ref(), value.get_mut(), rewrite);
+            }
+        }
+        _ => {}
     }
 }

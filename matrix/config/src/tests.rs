@@ -37,9 +37,7 @@ fn every_key_is_read_however_the_file_is_saved() {
         assert_eq!(config.suites[0].layers_for("tests/other/main.my").len(), 2);
         let release = config.release.unwrap();
         assert_eq!(release.version.unwrap(), "1.2.0-rc.1");
-        assert!(
-            matches!(release.smoke, Smoke::Configured { stdout: Some(text), .. } if text == "hello\n")
-        );
+        assert_eq!(release.smoke.tests()[0].stdout.as_deref(), Some("hello\n"));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Code generation: IR through LLVM's workers, and C through the driver.
 
+mod library;
 mod shared;
 
 use trimaran_cache::{Action, Digest, Snapshot};

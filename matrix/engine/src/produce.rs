@@ -150,7 +150,10 @@ impl Engine {
     }
 
     /// A cell's ingredients once its front end, which may make or remove `sources`, has run.
-    fn ingredients<'a>(&self, cell: &'a PlannedCell) -> Result<Cow<'a, Ingredients>, Failure> {
+    pub(crate) fn ingredients<'a>(
+        &self,
+        cell: &'a PlannedCell,
+    ) -> Result<Cow<'a, Ingredients>, Failure> {
         let (case, sets) = (&cell.case, &cell.setup.source_sets);
         let mut ingredients = Cow::Borrowed(&cell.setup.ingredients);
         if case.front_end.is_some() && !sets.is_empty() {

@@ -14,6 +14,9 @@ pub struct Earlier {
     pub releases: Vec<Manifest>,
     /// The names of the files, with the manifest and the checksums.
     pub files: BTreeSet<String>,
+    /// The program and the name of each unchanged file whose archive is gone. That program's next
+    /// release may replace it, but none removes it.
+    pub strays: BTreeSet<(String, String)>,
 }
 
 impl Earlier {
@@ -25,18 +28,29 @@ impl Earlier {
             !name.contains('/') && hash_if_regular(&out.join(name)).as_ref() == Some(hash)
         };
         let mut files = BTreeSet::from([MANIFEST.to_owned()]);
-        if is_unchanged(CHECKSUMS, &Sha256::of(checksums(&latest).as_bytes())) {
+        if is_unchanged(CHECKSUMS, &Sha256::of(checksums(latest.files()).as_bytes())) {
             files.insert(CHECKSUMS.to_owned());
         }
         let mut releases = mem::take(&mut latest.kept);
         releases.push(latest);
+        let mut strays = BTreeSet::new();
         for release in &mut releases {
-            let artifacts = &mut release.artifacts;
-            artifacts
-                .retain(|artifact| is_unchanged(&artifact.archive.name, &artifact.archive.sha256));
-            files.extend(release.archives().map(|archive| archive.name.clone()));
+            for mut artifact in mem::take(&mut release.artifacts) {
+                (artifact.other_files).retain(|file| is_unchanged(&file.name, &file.sha256));
+                if is_unchanged(&artifact.archive.name, &artifact.archive.sha256) {
+                    release.artifacts.push(artifact);
+                } else {
+                    let names = artifact.other_files.into_iter().map(|file| file.name);
+                    strays.extend(names.map(|name| (release.name.clone(), name)));
+                }
+            }
+            files.extend(release.files().map(|file| file.name.clone()));
         }
-        Earlier { releases, files }
+        Earlier {
+            releases,
+            files,
+            strays,
+        }
     }
 }
 

@@ -12,14 +12,13 @@ use std::path::Path;
 use std::{fs, io};
 
 use trimaran_files::{LockedFolder, OutputError};
-use trimaran_targets::ArchiveFormat::{TarGz, Zip};
 
-use crate::manifest::{Artifact, DOCUMENT, Manifest, Sha256};
-use crate::{Error, archive};
+use crate::manifest::{Artifact, DOCUMENT, File, Manifest, Sha256};
+use crate::{Error, formats};
 use earlier::Earlier;
 
 const MANIFEST: &str = "manifest.json";
-const CHECKSUMS: &str = "SHA256SUMS";
+pub const CHECKSUMS: &str = "SHA256SUMS";
 
 /// What a release did to, and found among, the other files of the folder.
 #[derive(Debug, Default, PartialEq)]
@@ -37,23 +36,27 @@ pub fn publish(release: &Manifest, packed: &Path, out: &Path) -> Result<Publishe
     let cannot_write = || Error::cannot(format!("write to {}", out.display()));
     let folder = LockedFolder::lock(out).map_err(cannot_write())?;
     let earlier = Earlier::in_folder(out);
-    let manifest = joined(release, earlier.releases);
+    let manifest = joined(release, earlier.releases)?;
     write_listings(&manifest, packed).map_err(Error::cannot("write the manifest"))?;
 
     let listings = [CHECKSUMS, MANIFEST].map(String::from);
-    let archives = release.archives().map(|archive| archive.name.clone());
+    let archives = release.files().map(|archive| archive.name.clone());
     let mut arriving: Vec<String> = archives.chain(listings.clone()).collect();
     arriving.retain(|name| {
         let present = earlier::hash_if_regular(&out.join(name));
         present.is_none() || present != Sha256::of_file(&packed.join(name)).ok()
     });
     let is_users = |name: &&String| {
-        !earlier.files.contains(*name) && out.join(name).symlink_metadata().is_ok()
+        !earlier.files.contains(*name)
+            && !earlier
+                .strays
+                .contains(&(release.name.clone(), name.to_string()))
+            && out.join(name).symlink_metadata().is_ok()
     };
     if let Some(name) = arriving.iter().find(is_users) {
         return Err(OutputError::users_file("the release", out.join(name)).into());
     }
-    let archives = manifest.archives().map(|archive| archive.name.clone());
+    let archives = manifest.files().map(|archive| archive.name.clone());
     let listed: BTreeSet<String> = archives.chain(listings).collect();
     let removed: Vec<String> = earlier.files.difference(&listed).cloned().collect();
     folder
@@ -70,7 +73,7 @@ pub fn publish(release: &Manifest, packed: &Path, out: &Path) -> Result<Publishe
         .kept
         .iter()
         .filter(|kept| kept.name == release.name);
-    let outdated = same_program.flat_map(Manifest::archives);
+    let outdated = same_program.flat_map(Manifest::files);
     Ok(Published {
         removed,
         outdated: outdated.map(|archive| archive.name.clone()).collect(),
@@ -80,31 +83,43 @@ pub fn publish(release: &Manifest, packed: &Path, out: &Path) -> Result<Publishe
 
 /// The manifest of the folder once `release` is in it.
 ///
-/// An archive gives way only to one of the same program for the same target. One that was made
-/// just as the new ones were joins them, and any other keeps the description of its own release.
-fn joined(release: &Manifest, earlier: Vec<Manifest>) -> Manifest {
+/// A target's files give way only to those of the same program for the same target. Those that
+/// were made just as the new ones were join them, and any others keep the description of their own
+/// release.
+fn joined(release: &Manifest, earlier: Vec<Manifest>) -> Result<Manifest, Error> {
     let mut manifest = release.clone();
+    let is_replaced = |old: &File| release.files().any(|new| new.name == old.name);
     for mut other in earlier {
         let gives_way = |old: &Artifact| {
-            release.artifacts.iter().any(|new| {
-                new.archive.name == old.archive.name
-                    || other.name == release.name && new.target == old.target
-            })
+            is_replaced(&old.archive)
+                || other.name == release.name
+                    && release.artifacts.iter().any(|new| new.target == old.target)
         };
         other.artifacts.retain(|old| !gives_way(old));
+        if let Some(taken) = other.files().find(|old| is_replaced(old))
+            && other.name != release.name
+        {
+            return Err(Error::Taken {
+                file: taken.name.clone(),
+                program: other.name.clone(),
+            });
+        }
+        for artifact in &mut other.artifacts {
+            let is_written_again = |old: &File| release.files().any(|new| new == old);
+            (artifact.other_files).retain(|old| !is_replaced(old) || is_written_again(old));
+        }
         if other.has_origin_of(release) {
             manifest.artifacts.append(&mut other.artifacts);
         } else if !other.artifacts.is_empty() {
             manifest.kept.push(other);
         }
     }
-    manifest
+    Ok(manifest)
 }
 
 /// Whether a release of `program` could have written a file of this name.
 pub fn looks_released(name: &str, program: &str) -> bool {
-    let endings = [TarGz, Zip].map(archive::extension);
-    let is_archive = endings.iter().any(|ending| name.ends_with(ending));
+    let is_archive = formats::endings().any(|ending| name.ends_with(ending));
     [MANIFEST, CHECKSUMS].contains(&name)
         || (is_archive && name.starts_with(&format!("{program}-")))
 }
@@ -115,14 +130,13 @@ pub fn released_files(out: &Path) -> BTreeSet<String> {
 }
 
 fn write_listings(manifest: &Manifest, packed: &Path) -> io::Result<()> {
-    fs::write(packed.join(CHECKSUMS), checksums(manifest))?;
+    fs::write(packed.join(CHECKSUMS), checksums(manifest.files()))?;
     let json = serde_json::to_vec_pretty(manifest)?;
     fs::write(packed.join(MANIFEST), DOCUMENT.with_checksum(&json))
 }
 
 /// In the format of `sha256sum`.
-fn checksums(manifest: &Manifest) -> String {
-    let archives = manifest.archives();
-    let lines = archives.map(|archive| format!("{}  {}\n", archive.sha256.0, archive.name));
+pub fn checksums<'a>(files: impl Iterator<Item = &'a File>) -> String {
+    let lines = files.map(|file| format!("{}  {}\n", file.sha256.0, file.name));
     lines.collect()
 }

@@ -23,6 +23,7 @@ fn release(out: &Path, targets: &[&str], version: &str) -> Result<Published, Err
             target: name.to_string(),
             status: Status::Built,
             archive: file.clone(),
+            other_files: Vec::new(),
             executable: file,
             other_executables: Vec::new(),
             ir_sha256: None,

@@ -1,8 +1,12 @@
 //! `trimaran release`. What it writes is read back with other people's tools.
 
+mod attestations;
 mod binaries;
+mod contents;
+mod deb;
 mod dist;
 mod inputs;
+mod installer;
 mod projects;
 mod reproducible;
 mod smoke;

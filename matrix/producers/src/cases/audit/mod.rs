@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use trimaran_config::{
-    Error, Expected, FILE_NAME, Input, LookupReader, RunSettings, Smoke, Suite, Values,
+    Error, Expected, FILE_NAME, Input, LookupReader, RunSettings, Suite, Values,
 };
 use trimaran_files::paths::folder_of;
 use trimaran_files::{Encoding, extension_of};
@@ -238,7 +238,9 @@ impl Finder<'_> {
             files.extend(handed_over(case, &config.root));
             files.insert(case.source.clone());
         }
-        if let Some(Smoke::Configured { layer, .. }) = config.release.as_ref().map(|r| &r.smoke) {
+        for test in config.release.iter().flat_map(|it| it.smoke_tests()) {
+            let layer = &test.layer;
+            files.extend(test.source.iter().map(|source| source.value.clone().into()));
             let values = Values::new(&config.root, Path::new(""));
             let smoke = RunSettings::resolve(&[layer], values);
             let lookups = layer.settings.lookups.iter();
