@@ -27,10 +27,11 @@ def main() -> None:
     parser.add_argument("--profile", default="release", help="Cargo's profile")
     arguments = parser.parse_args()
     target = arguments.target.resolve()
-    os.umask(0o022)
-    os.environ.setdefault("SOURCE_DATE_EPOCH", output_of("git", "log", "-1", "--format=%ct"))
 
     program = binary.build(arguments.profile, target / "static-link")
+    os.umask(0o022)
+    # Only now, or Cargo would build every crate with C code again.
+    os.environ.setdefault("SOURCE_DATE_EPOCH", output_of("git", "log", "-1", "--format=%ct"))
     with tempfile.TemporaryDirectory(dir=target) as temporary:
         package = describe(stage(program, Path(temporary) / "files"))
         made = Path(temporary) / "packages"
