@@ -25,12 +25,11 @@ wheel)
 esac
 
 trimaran new hello
-cd hello
 printf '#include <stdio.h>\nint main(void) { puts("hello"); }\n' >greet.c
 echo hello >greet.expected
 targets=(--target={x86_64,aarch64,riscv64}{,-linux-gnu})
 trimaran setup "${targets[@]}"
-trimaran matrix . "${targets[@]}"
+trimaran matrix hello greet.c "${targets[@]}"
 
 if [[ $1 == wheel ]] && compgen -G "$HOME/.local/share/trimaran/zig-*"; then
     echo "setup downloaded a zig, although the wheel brings one" >&2
