@@ -10,7 +10,7 @@ mkdir -p "$2"
 work=$(realpath "$2")
 debian=$work/debian
 root=$work/root
-# The C libraries that zig builds take minutes, so they are kept for each later root.
+# Kept from one root to the next, which saves building zig's compiler-rt for each target.
 zig_cache=$work/zig-cache
 user=4242
 
