@@ -19,8 +19,10 @@ JOBS = 2
 ROUNDS = 3
 TARGETS = ("aarch64-linux-musl", "riscv64-linux-musl", "s390x-linux-musl")
 
+# Both sides compile at -O2. At -O3 they would differ, since zig cc takes that for -O2.
 CMAKE = """cmake_minimum_required(VERSION 3.16)
 project(generated C)
+add_compile_options(-O2)
 enable_testing()
 file(GLOB modules src/*.c)
 add_library(modules STATIC ${modules})
