@@ -1,12 +1,15 @@
 //! Runs lld's ELF linker in this process.
 
 use std::ffi::{CString, c_char, c_void};
-use std::{env, slice};
+use std::{env, slice, thread};
 
 use trimaran_worker::Link;
 
 /// lld writes this variable's value into `.comment`, where it is set.
 const SIGNATURE: &str = "LLD_VERSION";
+
+/// What a main thread usually has.
+const STACK: usize = 8 << 20;
 
 unsafe extern "C" {
     fn trimaran_link(
@@ -27,19 +30,26 @@ pub unsafe fn link(link: &Link) -> Option<String> {
     let arguments = link.arguments.iter();
     let arguments = arguments.map(|argument| CString::new(argument.as_encoded_bytes()).ok());
     let arguments: Vec<CString> = arguments.collect::<Option<_>>()?;
-    let mut words = vec![c"ld.lld".as_ptr()];
-    words.extend(arguments.iter().map(|argument| argument.as_ptr()));
-
-    let mut said = String::new();
-    // SAFETY: no other thread reads the variables. The words are C strings that outlive the call,
-    // and `receive` gets the string that it expects.
-    let succeeded = unsafe {
+    // SAFETY: no other thread reads the variables.
+    unsafe {
         match &link.signature {
             Some(signature) => env::set_var(SIGNATURE, signature),
             None => env::remove_var(SIGNATURE),
         }
-        trimaran_link(words.as_ptr(), words.len(), receive, (&raw mut said).cast())
-    };
+    }
+    // lld keeps sections and symbols in thread-local arenas, which only a thread's end frees.
+    let thread = thread::Builder::new().stack_size(STACK);
+    thread.spawn(move || run(&arguments)).ok()?.join().ok()?
+}
+
+fn run(arguments: &[CString]) -> Option<String> {
+    let mut words = vec![c"ld.lld".as_ptr()];
+    words.extend(arguments.iter().map(|argument| argument.as_ptr()));
+    let mut said = String::new();
+    // SAFETY: the words are C strings that outlive the call, and `receive` gets the string that it
+    // expects.
+    let succeeded =
+        unsafe { trimaran_link(words.as_ptr(), words.len(), receive, (&raw mut said).cast()) };
     succeeded.then_some(said)
 }
 
