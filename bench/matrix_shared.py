@@ -85,7 +85,9 @@ def main(trimaran: Path) -> None:
             f"AWS_SECRET_ACCESS_KEY={SECRET}",
             "NO_PROXY=127.0.0.1",
         ]
-        first = on_new_machine(tools, suite, [*reading, "TRIMARAN_REMOTE_CACHE_WRITE=1"], True)
+        # By default a run would not wait until a new SeaweedFS has taken all its entries.
+        writing = [*reading, "TRIMARAN_REMOTE_CACHE_WRITE=1", "TRIMARAN_REMOTE_CACHE_WAIT=60"]
+        first = on_new_machine(tools, suite, writing, True)
         rounds = [
             (on_new_machine(tools, suite, [], True), on_new_machine(tools, suite, reading, False))
             for _ in range(ROUNDS)
