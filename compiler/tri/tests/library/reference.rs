@@ -1,4 +1,4 @@
-//! `docs/library.md` names all that the library offers.
+//! The manual names all that the library offers.
 
 use std::collections::BTreeSet;
 
@@ -19,16 +19,29 @@ fn public_name(line: &str) -> Option<&str> {
     }
 }
 
+/// The pages of the manual that are about Tri, which are those with an example in it.
+fn pages_about_tri() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs");
+    std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .filter(|page| page.contains("\n```tri\n"))
+        .collect()
+}
+
 #[test]
 fn every_public_name_is_documented() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/library.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let in_backticks = page.split('`').skip(1).step_by(2);
+    let pages = pages_about_tri();
+    let in_backticks = pages
+        .iter()
+        .flat_map(|page| page.split('`').skip(1).step_by(2));
     let documented: BTreeSet<&str> = in_backticks.flat_map(identifiers).collect();
 
     let lines = LIBRARY.iter().flat_map(|(_, text)| text.lines());
     let public: BTreeSet<&str> = lines.filter_map(public_name).collect();
     assert!(public.contains("sort_by") && public.contains("Deque"));
     let missing: Vec<_> = public.difference(&documented).collect();
-    assert!(missing.is_empty(), "not in docs/library.md: {missing:?}");
+    assert!(missing.is_empty(), "not in the manual: {missing:?}");
 }
