@@ -1,8 +1,27 @@
-// All that the runtime knows of each architecture: its name, and how to call a function on
-// another stack. A thread would need no assembly, but adds a third to a short run under QEMU.
+// All that the runtime knows of each machine: what its system offers, its architecture's name, and
+// how to call a function on another stack. A thread would need no assembly, but adds a third to a
+// short run under QEMU.
 
 #ifndef TRI_MACHINE_H
 #define TRI_MACHINE_H
+
+#if defined(__linux__) || defined(_WIN32) || defined(__APPLE__)
+#define TRI_IS_BARE_METAL 0
+#define TRI_IS_FULL_SYSTEM 1
+#elif defined(__wasi__)
+#define TRI_IS_BARE_METAL 0
+#define TRI_IS_FULL_SYSTEM 0
+#else
+#define TRI_IS_BARE_METAL 1
+#define TRI_IS_FULL_SYSTEM 0
+#endif
+
+// The runtime leaves out the tri_os_ functions of a facility that the system lacks. A program that
+// reaches one is refused before it is linked, by the same facts in the table of targets.
+#define TRI_HAS_FILES (!TRI_IS_BARE_METAL)
+#define TRI_HAS_NETWORK TRI_IS_FULL_SYSTEM
+#define TRI_HAS_PROCESSES TRI_IS_FULL_SYSTEM
+#define TRI_HAS_THREADS TRI_IS_FULL_SYSTEM
 
 // In TRI_SWITCH_STACK, %0 is the new stack pointer and %1 the function. The function gets a
 // return address of zero, which is where a debugger ends its backtrace.
@@ -18,8 +37,12 @@
 #elif defined(__arm__)
 #define TRI_ARCH "arm"
 #define TRI_SWITCH_STACK "mov sp, %0\n mov r12, %1\n mov lr, #0\n bx r12"
-#elif defined(__riscv) && __riscv_xlen == 64
+#elif defined(__riscv)
+#if __riscv_xlen == 64
 #define TRI_ARCH "riscv64"
+#else
+#define TRI_ARCH "riscv32"
+#endif
 #define TRI_SWITCH_STACK "mv sp, %0\n mv t1, %1\n li ra, 0\n jr t1"
 #elif defined(__s390x__)
 #define TRI_ARCH "s390x"
@@ -27,6 +50,13 @@
 #elif defined(__powerpc64__)
 #define TRI_ARCH "powerpc64"
 #define TRI_SWITCH_STACK "mr 1, %0\n mr 12, %1\n mtctr 12\n li 0, 0\n mtlr 0\n bctr"
+#elif defined(__loongarch64)
+#define TRI_ARCH "loongarch64"
+#define TRI_SWITCH_STACK "move $sp, %0\n move $t0, %1\n move $ra, $zero\n jr $t0"
+#elif defined(__mips64)
+#define TRI_ARCH "mips64"
+// A function finds its globals from its own address, which it expects in $25.
+#define TRI_SWITCH_STACK "move $sp, %0\n move $25, %1\n move $31, $0\n jr $25\n nop"
 #elif defined(__wasm32__)
 #define TRI_ARCH "wasm32"
 #define TRI_SWITCH_STACK                                                                           \
