@@ -1,6 +1,7 @@
 // Files and folders.
 
 #include "internal.h"
+#include "machine.h"
 
 #include <errno.h>
 #include <string.h>
@@ -34,6 +35,8 @@ int64_t tri_outcome(int64_t result) {
         return TRI_OTHER;
     }
 }
+
+#if TRI_HAS_FILES
 
 static int64_t on_path(int (*operation)(const char *), TriArray *path) {
     const char *name = tri_c_string(path);
@@ -104,3 +107,5 @@ int64_t tri_os_read_dir(TriArray *path) {
     tri_fetch_nothing();
     return on_path(fetch_names, path);
 }
+
+#endif

@@ -3,7 +3,7 @@
 #include "internal.h"
 #include "machine.h"
 
-#ifndef _WIN32
+#if !defined(_WIN32) && !TRI_IS_BARE_METAL
 
 #include <dirent.h>
 #include <errno.h>

@@ -15,7 +15,7 @@
 #elif defined(__wasi__)
 #define SYSTEM "wasi"
 #else
-#error "Tri's runtime has no name for this system"
+#define SYSTEM "none"
 #endif
 
 int tri_argument_count;
@@ -57,3 +57,7 @@ int64_t tri_os_sleep(int64_t nanoseconds) {
 int64_t tri_os_arch(void) { return tri_fetch_text(TRI_ARCH); }
 
 int64_t tri_os_name(void) { return tri_fetch_text(SYSTEM); }
+
+void *tri_ptr_null(void) { return NULL; }
+
+int64_t tri_ptr_is_null(const void *pointer) { return pointer == NULL; }

@@ -6,6 +6,8 @@
 
 mod c;
 mod library;
+mod optional;
 
 pub use c::C_FILES;
 pub use library::LIBRARY;
+pub use optional::library_for;

@@ -100,6 +100,10 @@ intrinsics! {
     FloatToBits = "float_to_bits(value: f64) -> u64",
     FloatFromBits = "float_from_bits(bits: u64) -> f64",
 
+    PtrNull = "ptr_null() -> Ptr",
+    /// Gives 1 or 0.
+    PtrIsNull = "ptr_is_null(pointer: Ptr) -> i64",
+
     /// Flushes stdout and ends the program with `code` modulo 256.
     Exit = "exit(code: i32) -> !",
     /// The bytes of the latest fetch.
