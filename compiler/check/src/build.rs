@@ -73,6 +73,8 @@ impl Builder {
             span: body.span,
             tracks_caller: false,
             never_inline: false,
+            type_parameters: 0,
+            clauses: Vec::new(),
             locals: self.locals,
             params,
             captures: Vec::new(),

@@ -22,6 +22,7 @@ pub fn wrap_entries(catalog: &Catalog, bodies: &mut Bodies) -> (Option<FunctionI
             return None;
         }
         Some(Test {
+            should_panic: syntax.header()?.should_panic.clone(),
             name: names.qualified(syntax.module, &syntax.name.text),
             entry: wrap(catalog, bodies, id)?,
         })

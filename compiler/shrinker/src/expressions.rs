@@ -1,6 +1,6 @@
 //! Edits of expressions and patterns.
 
-use trimaran_syntax::ast::{Expr, ExprKind, Pattern, PatternKind};
+use trimaran_syntax::ast::{Condition, Expr, ExprKind, LoopHeader, Pattern, PatternKind};
 
 use crate::edit::Edit;
 use crate::tree::{Tree, children};
@@ -48,10 +48,9 @@ pub fn simplifications(tree: &Tree) -> Vec<Edit> {
                 edits.extend((0..items.len()).map(|index| Edit::delete_item(&items, index)));
             }
             ExprKind::Repeat(item, _) => edits.push(replace(&format!("[{}]", tree.text_of(item)))),
-            ExprKind::If(branch) => {
-                for pattern in branch.condition.pattern.iter() {
-                    simpler_patterns(tree, pattern, &mut edits);
-                }
+            ExprKind::If(branch) => simpler_conditions(tree, &branch.conditions, &mut edits),
+            ExprKind::Loop(repeated) if let LoopHeader::While(conditions) = &repeated.header => {
+                simpler_conditions(tree, conditions, &mut edits);
             }
             ExprKind::Match(_, arms) => {
                 for arm in arms {
@@ -65,6 +64,23 @@ pub fn simplifications(tree: &Tree) -> Vec<Edit> {
         }
     }
     edits
+}
+
+fn simpler_conditions(tree: &Tree, conditions: &[Condition], edits: &mut Vec<Edit>) {
+    let range_of = |condition: &Condition| {
+        let value = condition.value.span.range();
+        let pattern = condition.pattern.as_ref();
+        pattern.map_or(value.start, |it| {
+            tree.start_of("let", it.span.start as usize)
+        })..value.end
+    };
+    let links: Vec<_> = conditions.iter().map(range_of).collect();
+    if links.len() > 1 {
+        edits.extend((0..links.len()).map(|index| Edit::delete_item(&links, index)));
+    }
+    for pattern in conditions.iter().flat_map(|it| &it.pattern) {
+        simpler_patterns(tree, pattern, edits);
+    }
 }
 
 fn may_be_scalar(expr: &Expr) -> bool {

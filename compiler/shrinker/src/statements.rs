@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use trimaran_syntax::ast::{Expr, ExprKind, Item, ItemKind, Statement};
+use trimaran_syntax::ast::{Expr, ExprKind, Function, Item, ItemKind, Statement};
 
 use crate::edit::Edit;
 use crate::tree::{Tree, children};
@@ -12,15 +12,49 @@ pub fn deletions(tree: &Tree) -> Vec<Edit> {
     for expr in tree.expressions() {
         edits.extend(parts(tree, expr).into_iter().rev().map(Edit::delete));
     }
+    edits.extend(method_deletions(tree));
     // Items have no spans, but each starts a line.
-    let starts = tree.items().iter().map(|item| {
-        let before = &tree.text[..anchor(item)];
-        before.rfind('\n').map_or(0, |newline| newline + 1)
-    });
+    let starts = tree
+        .items()
+        .iter()
+        .map(|item| start_of_item(tree, anchor(item)));
     let starts: Vec<usize> = starts.chain([tree.text.len()]).collect();
     let items = starts.windows(2).rev().filter(|pair| pair[0] < pair[1]);
     edits.extend(items.map(|pair| Edit::delete(pair[0]..pair[1])));
     edits
+}
+
+/// The start of the line that holds `offset`, or of the attributes above that line.
+fn start_of_item(tree: &Tree, offset: usize) -> usize {
+    let line_start = |offset: usize| tree.text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    let mut start = line_start(offset);
+    while start > 0
+        && tree.text[line_start(start - 1)..]
+            .trim_start()
+            .starts_with("#[")
+    {
+        start = line_start(start - 1);
+    }
+    start
+}
+
+/// Deletes all methods of one name at once, since a trait and its impls must agree.
+fn method_deletions(tree: &Tree) -> Vec<Edit> {
+    let mut methods = tree.functions();
+    methods.retain(|it| it.has_receiver());
+    methods.sort_by_key(|it| &it.name.text);
+    let range_of = |method: &Function| {
+        let name = method.name.span.range();
+        let end = match &method.body {
+            Some(body) => body.span.end as usize,
+            None => name.end + tree.text[name.end..].find(';')? + 1,
+        };
+        Some(tree.start_of("fn", name.start)..end)
+    };
+    let namesakes = methods.chunk_by(|a, b| a.name.text == b.name.text);
+    namesakes
+        .map(|group| Edit::all(group.iter().filter_map(|it| range_of(it)).map(Edit::delete)))
+        .collect()
 }
 
 /// What an expression can do without.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use trimaran_syntax::ast::{
-    Definition, Expr, ExprKind, File, Function, Item, ItemKind, LoopHeader, Piece, Statement,
+    Definition, Expr, ExprKind, File, Function, Impl, Item, ItemKind, LoopHeader, Piece, Statement,
+    Trait,
 };
 use trimaran_syntax::{Sources, parse};
 
@@ -33,8 +34,8 @@ impl<'a> Tree<'a> {
         for item in self.items() {
             match &item.kind {
                 ItemKind::Function(function) => functions.push(function),
-                ItemKind::Impl(block) => {
-                    for member in &block.members {
+                ItemKind::Impl(Impl { members, .. }) | ItemKind::Trait(Trait { members, .. }) => {
+                    for member in members {
                         if let Definition::Function(method) = &member.definition {
                             functions.push(method);
                         }
@@ -101,7 +102,7 @@ impl<'a> Tree<'a> {
 pub fn children(expr: &Expr) -> Vec<&Expr> {
     use ExprKind::*;
     match &expr.kind {
-        Literal(_) | Path(_) | Continue(_) | Unparsed => Vec::new(),
+        Literal(_) | Path(_) | Continue(_) | Unparsed | Error(_) => Vec::new(),
         Parenthesized(a) | Field(a, _) | Inout(a) | Negate(a) | Not(a) | Cast(a, _) | Try(a) => {
             vec![a]
         }
@@ -136,8 +137,11 @@ pub fn children(expr: &Expr) -> Vec<&Expr> {
             statements.flatten().chain(value.as_deref()).collect()
         }
         If(branch) => {
-            let always = [&branch.condition.value, &branch.then];
-            always.into_iter().chain(&branch.otherwise).collect()
+            let values = branch.conditions.iter().map(|it| &it.value);
+            values
+                .chain([&branch.then])
+                .chain(&branch.otherwise)
+                .collect()
         }
         Match(subject, arms) => {
             let arms = arms
@@ -147,7 +151,10 @@ pub fn children(expr: &Expr) -> Vec<&Expr> {
         }
         Loop(repeated) => match &repeated.header {
             LoopHeader::Forever => vec![&repeated.body],
-            LoopHeader::While(condition) => vec![&condition.value, &repeated.body],
+            LoopHeader::While(conditions) => {
+                let values = conditions.iter().map(|it| &it.value);
+                values.chain([&repeated.body]).collect()
+            }
             LoopHeader::For(_, items) => vec![items, &repeated.body],
         },
     }

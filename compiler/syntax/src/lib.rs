@@ -13,5 +13,6 @@ mod source;
 
 pub use diagnostic::{Diagnostic, Severity, Styling};
 pub use operator::BinaryOp;
-pub use parser::{MAX_DEPTH, parse, parse_body, parse_outline};
+pub use parser::{MAX_DEPTH, Partial};
+pub use parser::{parse, parse_body, parse_outline, parse_outline_partial, parse_partial};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

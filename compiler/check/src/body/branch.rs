@@ -2,30 +2,10 @@
 
 use trimaran_syntax::{Diagnostic, Span, ast};
 
+use super::broken::is_broken;
 use super::{Checker, Coverage, Demand};
 use crate::exhaustive::ArmHead;
 use crate::*;
-
-/// A checked condition of `if` or `while`.
-pub struct Test {
-    value: Expr,
-    pattern: Option<Pattern>,
-}
-
-impl Test {
-    pub fn choose(self, then: Expr, otherwise: Expr, ty: Type) -> Expr {
-        match self.pattern {
-            None => self.value.choose(then, otherwise, ty),
-            Some(pattern) => {
-                let arms = [
-                    Arm::new(pattern, then),
-                    Arm::new(Pattern::Wildcard, otherwise),
-                ];
-                self.value.matching(arms, ty)
-            }
-        }
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn block(
@@ -42,12 +22,18 @@ impl Checker<'_> {
         }
         let is_never = |it: &Statement| matches!(it, Statement::Expr(it) if it.ty == Type::Never);
         let end = Span {
-            start: span.end - 1,
+            start: self
+                .catalog
+                .sources
+                .file(span.file)
+                .text
+                .floor_char_boundary(span.end as usize - 1) as u32,
             ..span
         };
         let value = match (tail, expected) {
             (Some(tail), Some(expected)) => self.branch(tail, expected),
             (Some(tail), None) => self.expr(tail, None),
+            (None, _) if written.iter().any(is_broken_statement) => Expr::error(end),
             (None, _) => match statements.pop_if(|last| is_never(last)) {
                 Some(Statement::Expr(last)) => last,
                 _ if statements.iter().any(diverges) => {
@@ -138,31 +124,11 @@ impl Checker<'_> {
         }
         let ty = Type::Tuple(inner.iter().map(|it| it.ty.clone()).collect());
         let found = Expr::construct(0, inner, ty.clone(), span);
-        let test = Test {
-            value,
-            pattern: Some(pattern),
-        };
-        Statement::Let(
-            Pattern::construct(0, outer),
-            test.choose(found, otherwise, ty),
-        )
-    }
-
-    /// Declares the variables of its pattern.
-    pub(super) fn condition(&mut self, condition: &ast::Condition) -> Test {
-        let value = match (&condition.pattern, &condition.value.kind) {
-            (Some(_), _) => self.infer(&condition.value),
-            (None, ast::ExprKind::Assign(None, ..)) => {
-                let error = Diagnostic::new(condition.value.span, "a condition cannot assign");
-                self.fail(error.help("to compare, write `==`"))
-            }
-            (None, _) => self.check(&condition.value, &Type::Bool),
-        };
-        let pattern = condition
-            .pattern
-            .as_ref()
-            .map(|it| self.pattern(it, &value.ty));
-        Test { value, pattern }
+        let arms = [
+            Arm::new(pattern, found),
+            Arm::new(Pattern::Wildcard, otherwise),
+        ];
+        Statement::Let(Pattern::construct(0, outer), value.matching(arms, ty))
     }
 
     pub(super) fn if_expr(
@@ -176,7 +142,7 @@ impl Checker<'_> {
             None => self.without_else(expected, span),
         };
         let scope = self.scopes.open();
-        let test = self.condition(&choice.condition);
+        let tests = self.conditions(&choice.conditions);
         let then = self.branch(&choice.then, &ty);
         self.scopes.close(scope);
         let otherwise = match &choice.otherwise {
@@ -186,7 +152,7 @@ impl Checker<'_> {
         let ty = joined([&then, &otherwise], ty);
         Expr {
             span,
-            ..test.choose(then, otherwise, ty)
+            ..self.choose(tests, then, otherwise, ty)
         }
     }
 
@@ -261,6 +227,15 @@ fn joined<'e>(branches: impl IntoIterator<Item = &'e Expr>, ty: Type) -> Type {
         Type::Never
     } else {
         ty
+    }
+}
+
+/// Such a statement may have been meant to give the block's value, or to leave it.
+fn is_broken_statement(statement: &ast::Statement) -> bool {
+    match statement {
+        ast::Statement::Expr(expr) => is_broken(expr),
+        ast::Statement::Let(declaration) => declaration.value.as_ref().is_some_and(is_broken),
+        ast::Statement::Braced(_) => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::Checker;
+use super::broken::is_broken;
 use super::path::{Constructor, Value};
 use super::place::Access;
 use crate::errors::counted;
@@ -187,7 +188,9 @@ impl Checker<'_> {
         let Signature { inputs, output } = self.signature(&call.callable, call.span);
         let (own, inputs) = inputs.split_at(usize::from(call.receiver.is_some()));
         if inputs.len() != call.arguments.len() {
-            self.report(self.wrong_count(&call, inputs.len()));
+            if !call.arguments.last().is_some_and(is_broken) {
+                self.report(self.wrong_count(&call, inputs.len()));
+            }
             self.check_for_errors(call.arguments);
             return Expr {
                 ty: output,
@@ -234,6 +237,7 @@ impl Checker<'_> {
                 self.report(error.help("leave out the `&`: a value is passed as it is"));
                 Operand::Value(self.check(place, &input.ty))
             }
+            (ast::ExprKind::Error(_), _) => Operand::Value(self.check(argument, &input.ty)),
             (_, true) => {
                 let error = Diagnostic::new(argument.span, "this parameter is `inout`");
                 self.report(

@@ -74,6 +74,7 @@ impl Checker<'_> {
         self.closures.push(Function {
             span,
             captures,
+            type_parameters: instance.arguments.len(),
             ..frame.builder.function(name, params, frame.output, body)
         });
         Expr::new(ExprKind::Closure(instance, originals), ty, span)

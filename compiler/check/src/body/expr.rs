@@ -55,13 +55,12 @@ impl Checker<'_> {
             }
             Syntax::Continue(label) => self.continue_expr(label.as_ref(), span),
             Syntax::Return(value) => self.return_expr(value.as_deref(), span),
-            Syntax::Unparsed => match trimaran_syntax::parse_body(self.catalog.sources, span) {
-                Ok(body) => self.expr(&body, expected),
-                Err(errors) => {
-                    errors.into_iter().for_each(|error| self.report(error));
-                    Expr::error(span)
-                }
-            },
+            Syntax::Unparsed => {
+                let body = trimaran_syntax::parse_body(self.catalog.sources, span);
+                body.errors.into_iter().for_each(|error| self.report(error));
+                self.expr(&body.tree, expected)
+            }
+            Syntax::Error(broken) => self.broken(broken, expected, span),
         }
     }
 

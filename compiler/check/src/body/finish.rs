@@ -34,7 +34,7 @@ impl Checker<'_> {
                 Demand::Covered(..) | Demand::Reached(..) => {}
             }
         }
-        if self.is_users() {
+        if self.is_users() && !self.has_failed() {
             self.warn_of_unused_variables();
         }
         let mut closures = std::mem::take(&mut self.closures);

@@ -18,6 +18,14 @@ pub fn display_name(catalog: &Catalog, id: FunctionId) -> String {
     }
 }
 
+fn clauses(header: &ast::Function) -> Vec<Clause> {
+    let requires = header.requires.iter().map(|it| (true, it.span));
+    let ensures = header.ensures.iter().map(|it| (false, it.span));
+    let all = requires.chain(ensures);
+    all.map(|(is_requires, span)| Clause { is_requires, span })
+        .collect()
+}
+
 impl Checker<'_> {
     pub(super) fn function(&mut self, syntax: &FunctionSyntax) -> Function {
         let signature = &self.declaration.signature;
@@ -44,6 +52,8 @@ impl Checker<'_> {
             span: syntax.name.span,
             tracks_caller: self.catalog.names.is_library(self.module) && !syntax.is_const(),
             never_inline: syntax.header().is_some_and(|header| header.never_inline),
+            type_parameters: self.declaration.generics.names.len(),
+            clauses: syntax.header().map(clauses).unwrap_or_default(),
             ..builder.function(self.name.clone(), params, output, body.after(statements))
         }
     }

@@ -26,11 +26,12 @@ impl Checker<'_> {
                 ty = if is_left { value } else { Type::Never };
                 body
             }
-            LoopHeader::While(condition) => {
+            LoopHeader::While(conditions) => {
                 self.open_loop(syntax.label.as_ref(), label, None, LoopPart::Condition);
-                let test = self.condition(condition);
+                let tests = self.conditions(conditions);
                 self.close_loop();
-                test.choose(self.loop_body(syntax, label, None).0, leave, Type::unit())
+                let (turn, _) = self.loop_body(syntax, label, None);
+                self.choose(tests, turn, leave, Type::unit())
             }
             LoopHeader::For(pattern, source) => {
                 let iteration = self.iteration(source);

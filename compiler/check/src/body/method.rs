@@ -99,6 +99,7 @@ impl<'a> Checker<'a> {
             (best, _) = self.best_fit(of_any_trait.unwrap_or_default(), ty, name.span);
         }
         match (best, rival) {
+            (None, _) if self.is_broken_member(name) => self.give_up(),
             (None, _) => self.refuse(self.no_member(ty, name)),
             (Some((Fit::Private, id)), _) => {
                 let declared = catalog.names.function(id);

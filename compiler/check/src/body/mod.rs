@@ -4,8 +4,10 @@ mod aggregate;
 mod assign;
 mod assigned;
 mod branch;
+mod broken;
 mod call;
 mod closure;
+mod condition;
 mod contract;
 mod expr;
 mod finish;
@@ -62,6 +64,8 @@ pub fn check(
         closures: Vec::new(),
         postponed: Vec::new(),
         deferred: Vec::new(),
+        broken_text: Vec::new(),
+        has_given_up: false,
         earlier_errors: catalog.errors.count(),
         copy_budget: limits::MAX_COPIED,
     };
@@ -83,6 +87,9 @@ struct Checker<'a> {
     /// For each closure, and then for the function itself.
     postponed: Vec<scope::Postponed>,
     deferred: Vec<(Type, Span, Demand)>,
+    /// The parts of the body so far that do not parse.
+    broken_text: Vec<Span>,
+    has_given_up: bool,
     earlier_errors: usize,
     /// What is left of [`limits::MAX_COPIED`].
     copy_budget: usize,
@@ -272,6 +279,6 @@ impl Checker<'_> {
 
     /// Has this function had an error? What is unknown after one is no news.
     fn has_failed(&self) -> bool {
-        self.catalog.errors.count() > self.earlier_errors
+        self.has_given_up || self.catalog.errors.count() > self.earlier_errors
     }
 }

@@ -79,6 +79,7 @@ impl<'a> Checker<'a> {
             return match (found, &self.declaration.self_type) {
                 (Some(meaning), _) => self.meaning(meaning, last),
                 (None, Some(ty)) if name.is("Self") => self.structure(ty.clone(), name),
+                _ if self.is_in_broken_text(name) => None,
                 _ => {
                     let help = self.suggest_member(name);
                     let help = help.or_else(|| {
@@ -118,7 +119,7 @@ impl<'a> Checker<'a> {
                     last,
                 )))
             }
-            Prefix::Type(Type::Unknown(_)) => None,
+            Prefix::Type(Type::Unknown(_)) => self.give_up(),
             Prefix::Type(ty) => {
                 if let Type::Adt(id, _) = ty
                     && names.adt(id).is_enum
@@ -138,6 +139,7 @@ impl<'a> Checker<'a> {
     fn meaning(&mut self, meaning: Meaning, segment: &Segment) -> Option<Value> {
         let (catalog, name) = (self.catalog, &segment.name);
         match meaning {
+            Meaning::Broken => self.give_up(),
             Meaning::Function(id) => {
                 Some(Value::Function(self.instantiate(id, Vec::new(), segment)))
             }

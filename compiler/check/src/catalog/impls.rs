@@ -173,7 +173,8 @@ impl Catalog<'_> {
                 .function(wanted.members[&*name.text])
                 .body()
                 .is_some();
-            !has_default && !given.members.contains_key(&*name.text)
+            let is_broken = given.syntax.broken.iter().any(|it| it.text == name.text);
+            !has_default && !is_broken && !given.members.contains_key(&*name.text)
         };
         let missing = wanted
             .syntax
@@ -189,6 +190,7 @@ impl Catalog<'_> {
         for (&name, &member) in &given.members {
             match wanted.members.get(name) {
                 Some(&model) => self.check_member(declared, member, model),
+                None if wanted.syntax.broken.iter().any(|it| it.is(name)) => {}
                 None => {
                     let message = format!("`{trait_name}` has no member `{name}`");
                     let error = Diagnostic::new(self.names.function(member).name.span, message);

@@ -11,6 +11,9 @@ impl Catalog<'_> {
     pub(super) fn declare_traits(&mut self) {
         let direct = self.names.traits.iter().enumerate().map(|(index, it)| {
             let _inside = self.names.enter(Item::Trait(TraitId(index)));
+            if let Some(param) = it.syntax.generics.params.first() {
+                self.errors.at(param.span, "a trait has no type parameters");
+            }
             let paths = it.syntax.supertraits.iter();
             paths
                 .filter_map(|path| self.written_trait(it.module, path))

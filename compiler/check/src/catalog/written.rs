@@ -80,6 +80,7 @@ impl Catalog<'_> {
                     },
                 }))
             }
+            TypeKind::Dyn(_) => self.wrong(Diagnostic::new(span, "Tri has no `dyn` types")),
             TypeKind::Never => self.wrong(Diagnostic::new(
                 span,
                 "`!` can only be the result of a declared function",

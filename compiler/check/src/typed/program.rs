@@ -26,8 +26,10 @@ pub struct Program {
     /// Nothing for a library function that the program does not reach.
     pub(crate) functions: Vec<Option<Function>>,
     /// The implementation behind each reachable instance of a trait's method.
-    pub(crate) dispatch: FxHashMap<Instance, Instance>,
+    pub(crate) dispatch: Dispatch,
 }
+
+pub(crate) type Dispatch = FxHashMap<Instance, Instance>;
 
 impl Program {
     /// What runs when a function whose own type arguments are `caller_arguments` names `callee`.
@@ -49,6 +51,15 @@ impl Program {
     /// Whether a file is one of the library's.
     pub fn is_library(&self, file: FileId) -> bool {
         file < self.first_own_file
+    }
+
+    /// The functions, constants and closures that the program's own files hold.
+    pub fn own_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let numbered = (0..).map(FunctionId).zip(&self.functions);
+        numbered.filter_map(|(id, function)| {
+            let function = function.as_ref()?;
+            (!function.tracks_caller && !self.is_library(function.span.file)).then_some(id)
+        })
     }
 
     /// The declaration of a struct or an enum.
@@ -101,6 +112,8 @@ pub(crate) fn field_types(adts: &[Adt], ty: &Type, variant: u32) -> Vec<Type> {
 pub struct Test {
     /// `halves` in the entry file, `shapes::halves` in a module.
     pub name: String,
+    /// Set if it passes by panicking, to the text that the panic's message must hold.
+    pub should_panic: Option<String>,
     /// Runs the test and gives its exit code.
     pub entry: FunctionId,
 }
@@ -154,6 +167,10 @@ pub struct Function {
     pub tracks_caller: bool,
     /// Whether it is marked `#[inline(never)]`.
     pub never_inline: bool,
+    /// How many type arguments an [`Instance`] of it has.
+    pub type_parameters: usize,
+    /// The clauses of its contract, whose code is a part of its body.
+    pub clauses: Vec<Clause>,
     /// Its parameters, captures, variables and temporaries.
     pub locals: Vec<Local>,
     /// The locals that receive the arguments, in order.
@@ -176,6 +193,15 @@ impl Function {
     pub fn cycle_message(&self) -> String {
         format!("the value of `{}` depends on itself", self.name)
     }
+}
+
+/// One clause of a contract.
+#[derive(Clone, Copy, Debug)]
+pub struct Clause {
+    /// Whether it is checked on entry, and not on return.
+    pub is_requires: bool,
+    /// With its keyword. Its panic has this span too.
+    pub span: Span,
 }
 
 /// An index into [`Function::locals`].

@@ -1,7 +1,7 @@
 //! Expressions, statements and patterns.
 
 use super::{Name, Param, Path, Segment, Type};
-use crate::{BinaryOp, Span};
+use crate::{BinaryOp, Diagnostic, Span};
 
 /// An expression as it was written.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub enum ExprKind {
     Call(Box<Expr>, Vec<Expr>),
     /// `receiver.method(arguments)`
     Method(Box<MethodCall>),
-    /// `&place`
+    /// `&place`, as an argument or as what a pattern takes apart in place.
     Inout(Box<Expr>),
     /// `-value`
     Negate(Box<Expr>),
@@ -79,6 +79,17 @@ pub enum ExprKind {
     Return(Option<Box<Expr>>),
     /// A function's body that [`parse_outline`](crate::parse_outline) has left for later.
     Unparsed,
+    /// Text that does not parse, or a gap where an expression is due.
+    Error(Box<Broken>),
+}
+
+/// What is known of an expression or a statement that does not parse.
+#[derive(Debug)]
+pub struct Broken {
+    /// The syntax error, which is also among those of the [`Partial`](crate::Partial) tree.
+    pub error: Diagnostic,
+    /// The `value` of an unfinished `value.`.
+    pub before: Option<Expr>,
 }
 
 impl Expr {
@@ -135,7 +146,7 @@ pub struct Format {
     pub align: Option<char>,
     /// Whether `+` asks for the sign of a positive number.
     pub plus: bool,
-    /// Whether `#` asks for the prefix of a radix.
+    /// Whether `#` asks for the prefix of a radix, or with `?` for one line for each part.
     pub alternate: bool,
     /// Whether `0` asks for leading zeros.
     pub zero: bool,
@@ -196,15 +207,15 @@ pub struct Closure {
 /// `if condition { … } else { … }`
 #[derive(Debug)]
 pub struct If {
-    /// What decides between the branches.
-    pub condition: Condition,
-    /// The block that runs if the condition holds.
+    /// What decides between the branches: one condition, or a chain of them joined by `&&`.
+    pub conditions: Vec<Condition>,
+    /// The block that runs if all conditions hold.
     pub then: Expr,
     /// The block or the `if` that follows `else`.
     pub otherwise: Option<Expr>,
 }
 
-/// `value`, or `let pattern = value`.
+/// `value`, or `let pattern = value`. Without a `let`, `a && b` is one condition.
 #[derive(Debug)]
 pub struct Condition {
     /// What `value` must match, if there is a `let`.
@@ -229,8 +240,8 @@ pub struct Loop {
 pub enum LoopHeader {
     /// `loop`
     Forever,
-    /// `while condition`
-    While(Condition),
+    /// `while condition`, perhaps with more conditions after `&&`.
+    While(Vec<Condition>),
     /// `for pattern in source`
     For(Pattern, Expr),
 }

@@ -4,10 +4,14 @@ use super::{Expr, Name, Path, Pattern, Type};
 use crate::Span;
 
 /// One source file.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct File {
     /// In the order in which they are written.
     pub items: Vec<Item>,
+    /// The names that the items which do not parse were meant to declare.
+    pub broken: Vec<Name>,
+    /// Every `//` and `/* */` comment, in the order in which they are written.
+    pub comments: Vec<Span>,
 }
 
 impl File {
@@ -94,6 +98,8 @@ pub struct Function {
     pub name: Name,
     /// Whether it is marked `#[test]`.
     pub is_test: bool,
+    /// Set if it is marked `#[should_panic]`, to the text that the panic's message must hold.
+    pub should_panic: Option<String>,
     /// Whether it is marked `#[inline(never)]`.
     pub never_inline: bool,
     /// Its own type parameters, without those of its impl.
@@ -182,6 +188,8 @@ pub struct Variant {
     pub fields: Vec<Field>,
     /// `= 3`
     pub discriminant: Option<i128>,
+    /// Whether it is a struct that derives `Default`, or the `#[default]` variant of an enum.
+    pub is_default: bool,
 }
 
 /// How the fields of a struct or a variant are written.
@@ -222,10 +230,14 @@ pub struct Alias {
 pub struct Trait {
     /// What follows `trait`.
     pub name: Name,
+    /// Its type parameters, without `Self`.
+    pub generics: Generics,
     /// The traits that it extends.
     pub supertraits: Vec<Path>,
     /// Its methods and constants.
     pub members: Vec<Member>,
+    /// The names of the members that do not parse.
+    pub broken: Vec<Name>,
 }
 
 /// `impl Type { … }` or `impl Trait for Type { … }`
@@ -239,6 +251,8 @@ pub struct Impl {
     pub ty: Type,
     /// Its methods and constants.
     pub members: Vec<Member>,
+    /// The names of the members that do not parse.
+    pub broken: Vec<Name>,
 }
 
 /// A function or a constant in a trait or an impl.

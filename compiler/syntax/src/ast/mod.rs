@@ -98,6 +98,8 @@ pub enum TypeKind {
     Tuple(Vec<Type>),
     /// Each input says whether it is `inout`.
     Function(Vec<(bool, Type)>, Option<Box<Type>>),
+    /// `dyn Trait`
+    Dyn(Path),
     /// `!`
     Never,
     /// `_`

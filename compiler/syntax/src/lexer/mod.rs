@@ -15,27 +15,48 @@ pub struct Lexeme {
     pub end: u32,
 }
 
-/// The tokens in `span`, of which the last is `End`. Stops at the first error, because what
-/// follows a broken quote or comment cannot be told from code.
-pub fn tokenize(text: &str, span: Span) -> Result<Vec<Lexeme>, Box<Diagnostic>> {
-    let mut lexer = Lexer {
-        file: span.file,
-        inner: Token::lexer(&text[..span.end as usize]),
-        lexemes: Vec::with_capacity(span.range().len() / 4),
-        holes: Vec::new(),
-    };
-    lexer.inner.bump(match span.start {
-        0 if text.starts_with("#!") => text.find('\n').unwrap_or(text.len()),
-        start => start as usize,
-    });
-    lexer.run()?;
-    Ok(lexer.lexemes)
+/// Each error may cost a search to the end of the text, so the lexer gives up after this many.
+const MAX_ERRORS: usize = 100;
+
+/// A text as the parser sees it.
+pub struct Tokens {
+    /// The last is `End`.
+    pub lexemes: Vec<Lexeme>,
+    pub comments: Vec<Span>,
+    /// Only the first is reliable: what follows a broken quote cannot be told from code.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// The tokens in `span`. What is wrong becomes an `Invalid` token.
+pub fn tokenize(text: &str, span: Span) -> Tokens {
+    let tokens = Lexer::new(text, span, Strings::MaySpanLines).run();
+    if tokens.errors.is_empty() {
+        return tokens;
+    }
+    // A string that lacks its quote takes that of the next one, and turns the rest of the text
+    // inside out. If that has happened, ending each string with its line does less harm.
+    let by_line = Lexer::new(text, span, Strings::EndWithTheirLine).run();
+    if (1..=tokens.errors.len()).contains(&by_line.errors.len()) {
+        by_line
+    } else {
+        tokens
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    MaySpanLines,
+    EndWithTheirLine,
 }
 
 struct Lexer<'a> {
     file: FileId,
     inner: logos::Lexer<'a, Token>,
+    strings: Strings,
     lexemes: Vec<Lexeme>,
+    comments: Vec<Span>,
+    /// Where the outermost string that is open starts.
+    open_quote: Option<usize>,
     /// The `{…}` of strings that are open, innermost last.
     holes: Vec<Hole>,
 }
@@ -48,17 +69,59 @@ struct Hole {
 
 type Lexed = Result<(), Box<Diagnostic>>;
 
-impl Lexer<'_> {
-    fn run(&mut self) -> Lexed {
+impl<'a> Lexer<'a> {
+    fn new(text: &'a str, span: Span, strings: Strings) -> Self {
+        let mut inner = Token::lexer(&text[..span.end as usize]);
+        inner.bump(match span.start {
+            0 if text.starts_with("#!") => line_length(text),
+            start => start as usize,
+        });
+        Lexer {
+            file: span.file,
+            inner,
+            strings,
+            lexemes: Vec::with_capacity(span.range().len() / 4),
+            comments: Vec::new(),
+            open_quote: None,
+            holes: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Tokens {
+        let mut errors = Vec::new();
+        while errors.len() < MAX_ERRORS
+            && let Err(error) = self.read_to_end()
+        {
+            self.skip(error.span);
+            errors.push(*error);
+        }
+        let end = self.lexemes.last().map_or(0, |last| last.end);
+        self.lexemes.push(Lexeme {
+            token: Token::End,
+            start: end,
+            end,
+        });
+        Tokens {
+            lexemes: self.lexemes,
+            comments: self.comments,
+            errors,
+        }
+    }
+
+    fn read_to_end(&mut self) -> Lexed {
         while let Some(next) = self.inner.next() {
             let start = self.inner.span().start;
             match next {
-                Ok(Token::Comment) => self.comment(start)?,
+                Ok(Token::LineComment) => {
+                    self.keep_comment(start, line_length(self.inner.remainder()))
+                }
+                Ok(Token::BlockComment) => self.block_comment(start)?,
                 Ok(Token::Number) => self.number(start),
                 Ok(Token::Char) => self.char_or_label(start)?,
                 Ok(Token::RawString) => self.raw_string(start)?,
                 Ok(Token::ByteString) => self.byte_string(start)?,
                 Ok(Token::OpenQuote) => {
+                    self.open_quote.get_or_insert(start);
                     self.push(Token::OpenQuote, start);
                     self.string_text(start)?;
                 }
@@ -67,19 +130,52 @@ impl Lexer<'_> {
                 Err(()) => return Err(self.stray_character(start)),
             }
         }
-        if let Some(hole) = self.holes.first() {
-            return Err(self.unclosed_hole(hole));
+        match self.holes.first() {
+            Some(hole) => Err(self.unclosed_hole(hole)),
+            None => Ok(()),
         }
-        let end = self.lexemes.last().map_or(0, |last| last.end);
-        self.lexemes.push(Lexeme {
-            token: Token::End,
-            start: end,
-            end,
-        });
-        Ok(())
     }
 
-    fn comment(&mut self, start: usize) -> Lexed {
+    /// Makes one `Invalid` token of what is `wrong` and of any string around it, up to the end of
+    /// that line, and goes on after it.
+    fn skip(&mut self, wrong: Span) {
+        let text = self.inner.source();
+        let start = self.open_quote.take().unwrap_or(wrong.start as usize);
+        let is_quoted = text[start..]
+            .trim_start_matches(['b', 'r', '#'])
+            .starts_with(['"', '\'']);
+        let end = if is_quoted {
+            start + line_length(&text[start..])
+        } else {
+            wrong.end as usize
+        };
+        self.holes.clear();
+        while self
+            .lexemes
+            .pop_if(|it| it.start as usize >= start)
+            .is_some()
+        {}
+        while self
+            .comments
+            .pop_if(|it| it.start as usize >= start)
+            .is_some()
+        {}
+        self.inner = Token::lexer(text);
+        self.inner.bump(end);
+        self.push(Token::Invalid, start);
+    }
+
+    /// Takes the `rest` of the comment that has opened at `start`.
+    fn keep_comment(&mut self, start: usize, rest: usize) {
+        self.inner.bump(rest);
+        self.comments.push(Span {
+            file: self.file,
+            start: start as u32,
+            end: self.position() as u32,
+        });
+    }
+
+    fn block_comment(&mut self, start: usize) -> Lexed {
         let rest = self.inner.remainder().as_bytes();
         let (mut at, mut depth) = (0, 1);
         while depth > 0 {
@@ -90,7 +186,7 @@ impl Lexer<'_> {
                 _ => at += 1,
             }
         }
-        self.inner.bump(at);
+        self.keep_comment(start, at);
         Ok(())
     }
 
@@ -158,6 +254,9 @@ impl Lexer<'_> {
                     return Err(error.help("write `}}` for a brace in a string").into());
                 }
                 ([], None) => return Err(self.unclosed_string(quote)),
+                ([b'\n', ..], None) if self.strings == Strings::EndWithTheirLine => {
+                    return Err(self.unclosed_string(quote));
+                }
                 _ => at += 1,
             }
         };
@@ -173,6 +272,8 @@ impl Lexer<'_> {
                 brace: start + at,
                 open_brackets: 0,
             });
+        } else if self.holes.is_empty() {
+            self.open_quote = None;
         }
         Ok(())
     }
@@ -254,4 +355,8 @@ impl Lexer<'_> {
         let help = "`{` in a string opens an expression; write `{{` for a brace";
         error.help(help).into()
     }
+}
+
+fn line_length(text: &str) -> usize {
+    text.find('\n').unwrap_or(text.len())
 }

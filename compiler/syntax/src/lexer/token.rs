@@ -6,7 +6,6 @@ use crate::BinaryOp;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\n\r\x0c]+")]
-#[logos(skip(r"//[^\n]*", allow_greedy = true))]
 pub enum Token {
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Name,
@@ -21,7 +20,9 @@ pub enum Token {
     #[token("b\"")]
     ByteString,
     #[token("/*")]
-    Comment,
+    BlockComment,
+    #[token("//")]
+    LineComment,
 
     /// Opens a string: `Text`s and holes follow, up to a `CloseQuote`.
     #[token("\"")]
@@ -34,6 +35,8 @@ pub enum Token {
     CloseQuote,
     /// `'outer`
     Label,
+    /// Text that is no token, such as a string that is never closed.
+    Invalid,
     End,
 
     #[token("as")]

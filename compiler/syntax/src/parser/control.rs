@@ -10,34 +10,38 @@ impl Parser<'_> {
         let open = self.expect(Token::OpenBrace)?;
         let mut statements = Vec::new();
         let mut tail = None;
-        while !self.eat(Token::CloseBrace) {
-            if self.at(Token::End) {
-                let error = Diagnostic::new(open, "this `{` is never closed");
-                self.report(error.related(self.span(), "the file ends here"));
-                self.abandoned = true;
-                return Err(super::Reported);
-            }
+        while !self.at_block_end() {
             if self.eat(Token::Semicolon) {
                 continue;
             }
             let start = self.position;
             let parsed = self.in_context(false, |p| {
                 if p.at_item() {
-                    p.nested(Self::item).map(|()| None)
+                    p.nested(|p| p.in_item(Self::item)).map(|()| None)
                 } else {
                     p.statement().map(Some)
                 }
             });
             match parsed {
-                Ok(Some(Statement::Braced(last))) if self.at(Token::CloseBrace) => {
+                Ok(Some(Statement::Braced(last))) if self.at_block_end() => {
                     tail = Some(Box::new(last));
                 }
-                Ok(statement) => statements.extend(statement),
-                Err(_) => self.recover(start, Self::at_statement),
+                Ok(statement) if self.position > start => statements.extend(statement),
+                _ => statements.push(Statement::Expr(self.skip_statement(start))),
             }
+        }
+        if !self.close_brace(open) {
+            statements.extend(tail.take().map(|last| Statement::Expr(*last)));
+            statements.push(Statement::Expr(self.gap()));
         }
         statements.shrink_to_fit();
         Ok(self.finish(open, ExprKind::Block(statements, tail)))
+    }
+
+    /// Skips the rest of the statement that began at token `start`, and stands for all of it.
+    fn skip_statement(&mut self, start: usize) -> Expr {
+        self.recover(start, Self::at_statement);
+        self.broken(self.since(self.span_of(start)))
     }
 
     /// A guess, for resuming after an error.
@@ -55,7 +59,7 @@ impl Parser<'_> {
             return self.let_statement();
         }
         let (expr, is_braced) = self.leading_expr()?;
-        if (is_braced && !self.at(Token::Semicolon)) || self.at(Token::CloseBrace) {
+        if (is_braced && !self.at(Token::Semicolon)) || self.at_block_end() {
             return Ok(Statement::Braced(expr));
         }
         self.semicolon()?;
@@ -63,22 +67,30 @@ impl Parser<'_> {
     }
 
     fn let_statement(&mut self) -> Parsed<Statement> {
+        let start = self.position;
         self.advance();
-        let pattern = self.pattern()?;
-        let ty = self.after(Token::Colon, Self::ty)?;
-        let (mut value, mut otherwise) = (None, None);
+        let mut declaration = Let {
+            pattern: self.pattern()?,
+            ty: None,
+            value: None,
+            otherwise: None,
+        };
+        if self.rest_of_let(&mut declaration).is_err() {
+            // Its variables are declared all the same.
+            declaration.value = Some(self.skip_statement(start));
+        }
+        Ok(Statement::Let(Box::new(declaration)))
+    }
+
+    fn rest_of_let(&mut self, declaration: &mut Let) -> Parsed<()> {
+        declaration.ty = self.after(Token::Colon, Self::ty)?;
         if !self.at(Token::Semicolon) {
             self.expect(Token::Assign)?;
-            value = Some(self.expr()?);
-            otherwise = self.after(Token::Else, |p| p.nested(Self::block))?;
+            declaration.value = Some(self.expr()?);
+            let otherwise = self.after(Token::Else, |p| p.nested(Self::block))?;
+            declaration.otherwise = otherwise.map(Box::new);
         }
-        self.semicolon()?;
-        Ok(Statement::Let(Box::new(Let {
-            pattern,
-            ty,
-            value,
-            otherwise: otherwise.map(Box::new),
-        })))
+        self.semicolon()
     }
 
     pub(super) fn at_braced(&self) -> bool {
@@ -103,9 +115,10 @@ impl Parser<'_> {
 
     fn if_expr(&mut self) -> Parsed<ExprKind> {
         self.advance();
+        let (conditions, then) = self.conditional_block()?;
         Ok(ExprKind::If(Box::new(If {
-            condition: self.condition()?,
-            then: self.block()?,
+            conditions,
+            then,
             otherwise: self.after(Token::Else, |p| match p.peek() {
                 Token::If => p.nested(Self::braced),
                 _ => p.block(),
@@ -113,28 +126,74 @@ impl Parser<'_> {
         })))
     }
 
-    fn condition(&mut self) -> Parsed<Condition> {
-        let pattern = self.after(Token::Let, Self::pattern)?;
-        if pattern.is_some() {
-            self.expect(Token::Assign)?;
+    /// The conditions of an `if` or a `while`, and its block.
+    fn conditional_block(&mut self) -> Parsed<(Vec<Condition>, Expr)> {
+        let (depth, mut conditions) = (self.depth, Vec::new());
+        let block = self.chain(&mut conditions).and_then(|()| self.block());
+        self.depth = depth;
+        Ok((conditions, block?))
+    }
+
+    /// Goes one level down for each condition after the first, as nested `if`s would.
+    fn chain(&mut self, conditions: &mut Vec<Condition>) -> Parsed<()> {
+        let depth = self.depth;
+        loop {
+            let pattern = self.after(Token::Let, Self::pattern)?;
+            if pattern.is_some() {
+                self.expect(Token::Assign)?;
+            }
+            let mut value = self.header_expr()?;
+            let is_chained = self.at(Token::AndAnd) || !conditions.is_empty();
+            if is_chained && matches!(value.kind, ExprKind::Or(..)) {
+                let error = Diagnostic::new(
+                    value.span,
+                    "`||` cannot join the conditions of a `let` chain",
+                );
+                self.report(error.help("put it in parentheses: `(a || b) && let …`"));
+            }
+            // The value of a `let` ends at its first `&&`.
+            let mut later = Vec::new();
+            while pattern.is_some()
+                && let ExprKind::And(left, right) = value.kind
+            {
+                later.push(Condition {
+                    pattern: None,
+                    value: *right,
+                });
+                value = *left;
+            }
+            conditions.push(Condition { pattern, value });
+            conditions.extend(later.into_iter().rev());
+            self.depth = depth + conditions.len() as u32 - 1;
+            if !self.eat(Token::AndAnd) {
+                return Ok(());
+            }
         }
-        let value = self.header_expr()?;
-        if pattern.is_some() && matches!(value.kind, ExprKind::And(..)) {
-            let error = Diagnostic::new(value.span, "`&&` cannot follow the value of a `let`");
-            self.report(error.help("nest two `if`s, or use a `match` with a guard"));
-        }
-        Ok(Condition { pattern, value })
     }
 
     fn match_expr(&mut self) -> Parsed<ExprKind> {
         self.advance();
         let subject = self.header_expr()?;
-        self.expect(Token::OpenBrace)?;
+        let open = self.expect(Token::OpenBrace)?;
         let mut arms = Vec::new();
-        while !self.eat(Token::CloseBrace) {
-            arms.push(self.in_context(false, Self::arm)?);
+        while !self.at_block_end() {
+            let start = self.position;
+            let arm = self.in_context(false, Self::arm);
+            arms.push(arm.unwrap_or_else(|_| self.skip_arm(start)));
+        }
+        if !self.close_brace(open) {
+            arms.push(catch_all(self.gap()));
         }
         Ok(ExprKind::Match(Box::new(subject), arms))
+    }
+
+    /// Skips the rest of the arm that began at token `start`, up to a line that has another's `=>`.
+    fn skip_arm(&mut self, start: usize) -> Arm {
+        self.recover(start, |p| {
+            let line = || p.text[p.span().start as usize..].lines().next();
+            p.starts_line() && line().is_some_and(|it| it.contains("=>"))
+        });
+        catch_all(self.broken(self.since(self.span_of(start))))
     }
 
     fn arm(&mut self) -> Parsed<Arm> {
@@ -142,7 +201,7 @@ impl Parser<'_> {
         let guard = self.after(Token::If, Self::expr)?;
         self.expect(Token::FatArrow)?;
         let (body, is_braced) = self.leading_expr()?;
-        if !self.eat(Token::Comma) && !is_braced && !self.at(Token::CloseBrace) {
+        if !self.eat(Token::Comma) && !is_braced && !self.at_block_end() {
             return self.unexpected("`,` or `}`");
         }
         Ok(Arm {
@@ -160,21 +219,22 @@ impl Parser<'_> {
                 return Ok(ExprKind::Labelled(name.clone(), Box::new(self.block()?)));
             }
         }
-        let header = if self.eat(Token::Loop) {
-            LoopHeader::Forever
+        let (header, body) = if self.eat(Token::Loop) {
+            (LoopHeader::Forever, self.block()?)
         } else if self.eat(Token::While) {
-            LoopHeader::While(self.condition()?)
+            let (conditions, body) = self.conditional_block()?;
+            (LoopHeader::While(conditions), body)
         } else if self.eat(Token::For) {
             let pattern = self.pattern()?;
             self.expect(Token::In)?;
-            LoopHeader::For(pattern, self.header_expr()?)
+            (LoopHeader::For(pattern, self.header_expr()?), self.block()?)
         } else {
             return self.unexpected("`loop`, `while`, `for` or `{`");
         };
         Ok(ExprKind::Loop(Box::new(Loop {
             label,
             header,
-            body: self.block()?,
+            body,
         })))
     }
 
@@ -195,5 +255,17 @@ impl Parser<'_> {
             Token::Break => ExprKind::Break(label.map(Box::new), value.map(Box::new)),
             _ => ExprKind::Return(value.map(Box::new)),
         })
+    }
+}
+
+/// `_ => body`
+fn catch_all(body: Expr) -> Arm {
+    Arm {
+        pattern: Pattern {
+            kind: PatternKind::Wildcard,
+            span: body.span,
+        },
+        guard: None,
+        body,
     }
 }

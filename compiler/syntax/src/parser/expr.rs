@@ -87,6 +87,9 @@ impl Parser<'_> {
 
     fn infix(&mut self, mut left: Expr, floor: Precedence) -> Parsed<Expr> {
         while let Some(precedence) = Precedence::of(self.peek()).filter(|&it| it > floor) {
+            if self.in_header && self.at(Token::AndAnd) && self.peek_second() == Token::Let {
+                break;
+            }
             self.deepen()?;
             let (start, first) = (left.span, Box::new(left));
             let kind = match self.peek() {
@@ -170,7 +173,7 @@ impl Parser<'_> {
         self.advance();
         if self.eat(Token::Mut) {
             let error = Diagnostic::new(self.since(start), "Tri has no `&mut`");
-            self.report(error.help("write `&x` to pass `x` as `inout`"));
+            self.report(error.help("write `&x` to change `x` in place"));
         }
         let operand = self.operand(Precedence::Cast)?;
         Ok(self.finish(start, wrap(Box::new(operand))))
@@ -184,10 +187,12 @@ impl Parser<'_> {
             let start = base.span;
             let kind = match token {
                 Question => ExprKind::Try(Box::new(base)),
-                OpenParen => ExprKind::Call(Box::new(base), self.list(CloseParen, Self::expr)?),
+                OpenParen => ExprKind::Call(Box::new(base), self.arguments()?),
                 OpenBracket => {
                     let index = self.in_context(false, Self::expr)?;
-                    self.expect(CloseBracket)?;
+                    if !self.eat(CloseBracket) {
+                        self.assume_closer(CloseBracket, "`]`")?;
+                    }
                     ExprKind::Index(Box::new(base), Box::new(index))
                 }
                 _ => self.member_access(base)?,
@@ -202,6 +207,12 @@ impl Parser<'_> {
             let position = self.name_at(self.previous_span());
             return Ok(ExprKind::Field(Box::new(receiver), position));
         }
+        if !self.at(Token::Name)
+            && (self.at_expr_end() || self.starts_line() || self.at(Token::OpenBrace))
+        {
+            self.assume(self.expected("a field or a method"));
+            return Ok(self.broken_after(Some(receiver)));
+        }
         let method = self.segment(false)?;
         if method.arguments.is_empty() && !self.at(Token::OpenParen) {
             return Ok(ExprKind::Field(Box::new(receiver), method.name));
@@ -210,8 +221,17 @@ impl Parser<'_> {
         Ok(ExprKind::Method(Box::new(MethodCall {
             receiver,
             method,
-            arguments: self.list(Token::CloseParen, Self::expr)?,
+            arguments: self.arguments()?,
         })))
+    }
+
+    /// If the `)` is missing, the last of them stands for those that may be missing too.
+    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+        let mut arguments = self.list(Token::CloseParen, Self::expr)?;
+        if self.is_at_error() {
+            arguments.push(self.gap());
+        }
+        Ok(arguments)
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
@@ -220,7 +240,7 @@ impl Parser<'_> {
             _ if self.at_braced() => return self.braced(),
             Token::Name if self.at_word("move") && self.peek_second() == Token::BAR => {
                 let error = Diagnostic::new(self.advance(), "Tri has no `move`");
-                self.report(error.help("leave it out: a closure always captures by value"));
+                self.report(error.help("leave it out: a closure copies what it does not change"));
                 self.closure()?
             }
             Token::Name => self.path_expr()?,
@@ -229,6 +249,15 @@ impl Parser<'_> {
             Token::BAR | Token::OrOr => self.closure()?,
             Token::DotDot | Token::DotDotEq => self.range(None)?,
             Token::Break | Token::Continue | Token::Return => self.jump()?,
+            Token::Invalid => {
+                self.advance();
+                self.assume(self.expected("an expression"));
+                self.broken_after(None)
+            }
+            _ if self.at_expr_end() => {
+                self.assume(self.expected("an expression"));
+                return Ok(self.gap());
+            }
             _ => match self.literal()? {
                 Some(literal) => literal,
                 None => return self.unexpected("an expression"),

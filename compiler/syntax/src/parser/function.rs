@@ -34,6 +34,7 @@ impl Parser<'_> {
         Ok(Function {
             name,
             is_test: false,
+            should_panic: None,
             never_inline: false,
             generics,
             params,
@@ -78,6 +79,8 @@ impl Parser<'_> {
 
     pub(super) fn param(&mut self) -> Parsed<Param> {
         let start = self.span();
+        // Rust's `&mut` is an error, after which the parameter is taken to be `inout`.
+        let mut inout = self.at_mutable_reference();
         if self.eat(Token::AMPERSAND) {
             let help = if self.eat(Token::Mut) {
                 "write `inout` before the name of a parameter that the function changes"
@@ -86,11 +89,17 @@ impl Parser<'_> {
             };
             self.report(Diagnostic::new(self.since(start), "Tri has no references").help(help));
         }
-        Ok(Param {
-            inout: self.eat(Token::Inout),
-            pattern: self.single_pattern()?,
-            ty: self.after(Token::Colon, Self::ty)?,
-        })
+        inout |= self.eat(Token::Inout);
+        let pattern = self.single_pattern()?;
+        let ty = self.after(Token::Colon, |p| {
+            inout |= p.at_mutable_reference();
+            p.ty()
+        })?;
+        Ok(Param { inout, pattern, ty })
+    }
+
+    fn at_mutable_reference(&self) -> bool {
+        self.at(Token::AMPERSAND) && self.peek_second() == Token::Mut
     }
 
     pub(super) fn generics(&mut self) -> Parsed<Generics> {

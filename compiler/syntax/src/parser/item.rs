@@ -1,21 +1,24 @@
 //! The top level of a file.
 
+use super::attribute::Attributes;
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
 use crate::lexer::Token;
 
 impl Parser<'_> {
-    pub(super) fn file(&mut self) -> Parsed<File> {
+    pub(super) fn file(&mut self) -> File {
+        let mut broken = Vec::new();
         while !self.at(Token::End) {
-            let start = self.position;
-            if self.item().is_err() {
-                self.recover(start, |p| p.at_item() && p.starts_line());
+            if self.item_or_skip(Self::item, &mut broken).is_err() {
                 self.eat(Token::CloseBrace);
             }
         }
-        let items = std::mem::take(&mut self.items);
-        Ok(File { items })
+        File {
+            items: std::mem::take(&mut self.items),
+            broken,
+            comments: std::mem::take(&mut self.comments),
+        }
     }
 
     pub(super) fn at_item(&self) -> bool {
@@ -38,8 +41,8 @@ impl Parser<'_> {
             Token::Extern => return self.extern_block(),
             Token::Fn => ItemKind::Function(self.function_with(&attributes)?),
             Token::Const => ItemKind::Const(self.constant()?),
-            Token::Struct => ItemKind::Struct(self.structure()?),
-            Token::Enum => ItemKind::Enum(self.enumeration()?),
+            Token::Struct => ItemKind::Struct(self.structure(&attributes)?),
+            Token::Enum => ItemKind::Enum(self.enumeration(&attributes)?),
             Token::Type => ItemKind::Alias(self.alias()?),
             Token::Trait => ItemKind::Trait(self.trait_item()?),
             Token::Impl => ItemKind::Impl(self.impl_item()?),
@@ -117,31 +120,35 @@ impl Parser<'_> {
         Ok(Const { name, ty, value })
     }
 
-    fn structure(&mut self) -> Parsed<Struct> {
+    fn structure(&mut self, attributes: &Attributes) -> Parsed<Struct> {
         self.advance();
         let name = self.name()?;
         let generics = self.generics()?;
-        let body = self.variant(name)?;
+        let mut body = self.variant(name)?;
+        body.is_default = attributes.derived_default.is_some();
         if body.shape != Shape::Named {
             self.semicolon()?;
         }
         Ok(Struct { generics, body })
     }
 
-    fn enumeration(&mut self) -> Parsed<Enum> {
+    fn enumeration(&mut self, attributes: &Attributes) -> Parsed<Enum> {
         self.advance();
         let name = self.name()?;
         let generics = self.generics()?;
         self.expect(Token::OpenBrace)?;
         let variants = self.list(Token::CloseBrace, |p| {
+            let is_default = p.variant_attribute()?;
             let name = p.name()?;
             let mut variant = p.variant(name)?;
+            variant.is_default = is_default;
             variant.discriminant = p.after(Token::Assign, Self::discriminant)?;
             Ok(variant)
         })?;
         if variants.is_empty() {
-            self.report(Diagnostic::new(name.span, "an enum needs a variant"));
+            return self.fail(Diagnostic::new(name.span, "an enum needs a variant"));
         }
+        self.check_default_variant(attributes, &variants);
         Ok(Enum {
             name,
             generics,
@@ -186,6 +193,7 @@ impl Parser<'_> {
             shape,
             fields,
             discriminant: None,
+            is_default: false,
         })
     }
 
@@ -202,14 +210,16 @@ impl Parser<'_> {
     fn trait_item(&mut self) -> Parsed<Trait> {
         self.advance();
         let name = self.name()?;
-        if self.at(Token::LESS) {
-            let error = Diagnostic::new(self.span(), "a trait has no type parameters");
-            return self.fail(error.help("make its methods generic instead"));
-        }
+        let mut generics = self.generics()?;
+        let supertraits = self.after(Token::Colon, Self::bounds)?.unwrap_or_default();
+        self.where_clause(&mut generics)?;
+        let (members, broken) = self.members()?;
         Ok(Trait {
             name,
-            supertraits: self.after(Token::Colon, Self::bounds)?.unwrap_or_default(),
-            members: self.members()?,
+            generics,
+            supertraits,
+            members,
+            broken,
         })
     }
 
@@ -225,26 +235,25 @@ impl Parser<'_> {
             },
         };
         self.where_clause(&mut generics)?;
+        let (members, broken) = self.members()?;
         Ok(Impl {
             generics,
             of_trait,
             ty,
-            members: self.members()?,
+            members,
+            broken,
         })
     }
 
-    fn members(&mut self) -> Parsed<Vec<Member>> {
-        self.expect(Token::OpenBrace)?;
-        let mut members = Vec::new();
-        while !self.at(Token::CloseBrace) && !self.at(Token::End) {
-            let start = self.position;
-            match self.member() {
-                Ok(member) => members.push(member),
-                Err(_) => self.recover(start, |p| p.at_item() && p.starts_line()),
-            }
+    /// Also gives the names of those that do not parse.
+    fn members(&mut self) -> Parsed<(Vec<Member>, Vec<Name>)> {
+        let open = self.expect(Token::OpenBrace)?;
+        let (mut members, mut broken) = (Vec::new(), Vec::new());
+        while !self.at_block_end() {
+            members.extend(self.item_or_skip(Self::member, &mut broken));
         }
-        self.expect(Token::CloseBrace)?;
-        Ok(members)
+        self.close_brace(open);
+        Ok((members, broken))
     }
 
     fn member(&mut self) -> Parsed<Member> {
@@ -261,7 +270,8 @@ impl Parser<'_> {
             Token::Fn => Definition::Function(Box::new(self.function_with(&attributes)?)),
             Token::Const => Definition::Const(Box::new(self.constant()?)),
             next => {
-                let help = (next == Token::Type).then_some("Tri has no associated types");
+                let help = (next == Token::Type)
+                    .then_some("Tri has no associated types; give the trait a type parameter");
                 return self.fail(self.expected("`fn`, `const` or `}`").maybe_help(help));
             }
         };

@@ -36,6 +36,15 @@ impl Parser<'_> {
         Ok(Some(ExprKind::Literal(literal)))
     }
 
+    /// A string with no values in it.
+    pub(super) fn plain_string(&mut self) -> Parsed<String> {
+        let error = self.expected("a string with no values in it");
+        match self.literal()? {
+            Some(ExprKind::Literal(Literal::String(text))) => Ok(text),
+            _ => self.fail(error),
+        }
+    }
+
     fn character(&mut self, span: Span) -> Parsed<Literal> {
         let is_byte = self.slice(span).starts_with('b');
         let kind = if is_byte { Quoted::Bytes } else { Quoted::Char };

@@ -7,6 +7,7 @@ mod function;
 mod item;
 mod literal;
 mod pattern;
+mod recovery;
 mod types;
 
 use std::rc::Rc;
@@ -14,33 +15,70 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Expr, File, Item, Name};
-use crate::lexer::{Lexeme, Token, tokenize};
+use crate::lexer::{Lexeme, Token, Tokens, tokenize};
 use crate::{Diagnostic, FileId, Sources, Span};
 
 /// How deep a tree may be. Every link of a chain such as `a + b + c`, `a.b().c()` or
 /// `else if` counts, because the later phases recurse on those too.
 pub const MAX_DEPTH: u32 = 2000;
 
+/// As much of a tree as a text allows, and the syntax errors of the rest.
+#[derive(Debug)]
+pub struct Partial<T = File> {
+    /// It has an [`Error`](crate::ast::ExprKind::Error) for each statement or expression that does
+    /// not parse, and only the [name](File::broken) of each such item.
+    pub tree: T,
+    /// Empty if the tree is whole.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl<T> Partial<T> {
+    fn whole(self) -> Result<T, Vec<Diagnostic>> {
+        if self.errors.is_empty() {
+            Ok(self.tree)
+        } else {
+            Err(self.errors)
+        }
+    }
+}
+
 /// Parses one file. The caller's stack must hold [`MAX_DEPTH`] levels of descent.
 pub fn parse(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
+    parse_partial(sources, file).whole()
+}
+
+/// Like [`parse`], but gives a tree whatever the text is.
+pub fn parse_partial(sources: &Sources, file: FileId) -> Partial {
     Parser::run(sources, sources.whole(file), Parser::file)
 }
 
 /// Like [`parse`], but leaves the bodies of most functions to [`parse_body`]. So those that are
 /// never needed cost little, and no more than one body's tree need be in memory.
 pub fn parse_outline(sources: &Sources, file: FileId) -> Result<File, Vec<Diagnostic>> {
+    parse_outline_partial(sources, file).whole()
+}
+
+/// Like [`parse_outline`], but gives a tree whatever the text is.
+pub fn parse_outline_partial(sources: &Sources, file: FileId) -> Partial {
     let outline = Parser::run(sources, sources.whole(file), |parser| {
         parser.skips_bodies = true;
         parser.file()
     });
+    if outline.errors.is_empty() {
+        return outline;
+    }
     // An error in the outline may be caused by one in a skipped body, such as a missing brace. A
     // full parse reports that first cause.
-    outline.or_else(|_| parse(sources, file))
+    parse_partial(sources, file)
 }
 
 /// Parses the span of an [`Unparsed`](crate::ast::ExprKind::Unparsed) body.
-pub fn parse_body(sources: &Sources, span: Span) -> Result<Expr, Vec<Diagnostic>> {
-    Parser::run(sources, span, Parser::block)
+pub fn parse_body(sources: &Sources, span: Span) -> Partial<Expr> {
+    Parser::run(sources, span, |parser| {
+        parser
+            .block()
+            .unwrap_or_else(|Reported| parser.broken(span))
+    })
 }
 
 /// The error is in [`Parser::errors`].
@@ -62,22 +100,25 @@ struct Parser<'a> {
     names: FxHashMap<&'a str, Rc<str>>,
     /// Of the innermost function, or else of the file.
     items: Vec<Item>,
+    comments: Vec<Span>,
     errors: Vec<Diagnostic>,
-    /// Set once further errors would only be echoes.
-    abandoned: bool,
+    recovery: recovery::Recovery,
 }
 
 impl<'a> Parser<'a> {
-    fn run<T>(
-        sources: &'a Sources,
-        span: Span,
-        parse: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Result<T, Vec<Diagnostic>> {
+    fn run<T>(sources: &'a Sources, span: Span, parse: impl FnOnce(&mut Self) -> T) -> Partial<T> {
         let text = &sources.file(span.file).text;
+        let Tokens {
+            lexemes,
+            comments,
+            mut errors,
+        } = tokenize(text, span);
+        errors.truncate(1);
         let mut parser = Parser {
             file: span.file,
             text,
-            lexemes: tokenize(text, span).map_err(|error| vec![*error])?,
+            recovery: recovery::Recovery::new(&lexemes, !errors.is_empty()),
+            lexemes,
             position: 0,
             depth: 0,
             deepest: 0,
@@ -85,12 +126,12 @@ impl<'a> Parser<'a> {
             skips_bodies: false,
             names: FxHashMap::default(),
             items: Vec::new(),
-            errors: Vec::new(),
-            abandoned: false,
+            comments,
+            errors,
         };
-        match parse(&mut parser) {
-            Ok(tree) if parser.errors.is_empty() => Ok(tree),
-            _ => Err(parser.errors),
+        Partial {
+            tree: parse(&mut parser),
+            errors: parser.errors,
         }
     }
 
@@ -175,6 +216,9 @@ impl<'a> Parser<'a> {
         if self.eat(Token::Semicolon) {
             return Ok(());
         }
+        if self.is_at_error() && (self.starts_line() || self.at_block_end()) {
+            return Ok(());
+        }
         if !self.starts_line() {
             return self.unexpected("`;`");
         }
@@ -216,7 +260,8 @@ impl<'a> Parser<'a> {
                 break;
             }
             if !self.eat(Token::Comma) {
-                return self.unexpected(&format!("`,` or {}", closer.describe()));
+                self.assume_closer(closer, &format!("`,` or {}", closer.describe()))?;
+                break;
             }
         }
         elements.shrink_to_fit();
@@ -272,15 +317,8 @@ impl<'a> Parser<'a> {
         let help = "each link of a chain of operators, calls or `else if`s is a level; \
                     move a part into a variable or a function";
         self.report(Diagnostic::new(self.span(), message).help(help));
-        self.abandoned = true;
+        self.abandon();
         Err(Reported)
-    }
-
-    fn report(&mut self, error: Diagnostic) {
-        let is_echo = self.errors.last().is_some_and(|it| it.span == error.span);
-        if !self.abandoned && !is_echo {
-            self.errors.push(error);
-        }
     }
 
     fn fail<T>(&mut self, error: Diagnostic) -> Parsed<T> {
@@ -299,29 +337,6 @@ impl<'a> Parser<'a> {
 
     fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {
         self.fail(self.expected(wanted))
-    }
-
-    /// After an error in what began at token `start`: skips to the first later token, outside
-    /// the braces opened since `start`, that `resumes`, or to the brace that closes the block.
-    fn recover(&mut self, start: usize, resumes: impl Fn(&Self) -> bool) {
-        if self.abandoned {
-            self.position = self.lexemes.len() - 1;
-            return;
-        }
-        let failed = std::mem::replace(&mut self.position, start);
-        let mut open_braces = 0u32;
-        while !self.at(Token::End) {
-            let is_past = self.position >= failed && self.position > start && open_braces == 0;
-            match self.peek() {
-                _ if is_past && resumes(self) => return,
-                Token::CloseBrace if open_braces == 0 && self.position >= failed => return,
-                Token::CloseBrace => open_braces = open_braces.saturating_sub(1),
-                Token::OpenBrace => open_braces += 1,
-                _ => {}
-            }
-            self.advance();
-        }
-        self.abandoned = true;
     }
 
     fn starts_line(&self) -> bool {

@@ -5,6 +5,8 @@ use crate::Diagnostic;
 use crate::ast::*;
 use crate::lexer::Token;
 
+const IN_PLACE: &str = "to change parts in place, write `&` before what is matched: `match &value`";
+
 impl Parser<'_> {
     pub(super) fn pattern(&mut self) -> Parsed<Pattern> {
         self.eat(Token::BAR);
@@ -35,9 +37,18 @@ impl Parser<'_> {
 
     fn pattern_kind(&mut self) -> Parsed<PatternKind> {
         use Token::*;
-        if self.at(Token::AMPERSAND) || (self.at_word("ref") && self.peek_second() == Name) {
+        if self.at(Token::AMPERSAND)
+            || (self.at_word("ref") && matches!(self.peek_second(), Name | Mut))
+        {
             let error = Diagnostic::new(self.advance(), "Tri has no references");
-            self.report(error.help("leave it out: a pattern binds values"));
+            self.report(error.help(if self.at(Mut) {
+                IN_PLACE
+            } else {
+                "leave it out: a pattern binds values"
+            }));
+        } else if self.at(Inout) && self.peek_second() == Name {
+            let error = Diagnostic::new(self.advance(), "only a parameter is `inout`");
+            self.report(error.help(IN_PLACE));
         }
         match (self.peek(), self.peek_second()) {
             (Name, _) if self.at_word("_") => {

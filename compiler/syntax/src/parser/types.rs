@@ -53,10 +53,19 @@ impl Parser<'_> {
             };
             self.report(Diagnostic::new(self.since(start), "Tri has no references").help(help));
             Ok(self.ty()?.kind)
-        } else if self.at(Token::Impl) || self.at_word("dyn") {
-            let message = format!("Tri has no `{}` types", self.slice(start));
-            let help = "use a type parameter with a bound, an enum, or `fn(A) -> B` for a closure";
-            self.fail(Diagnostic::new(start, message).help(help))
+        } else if self.at(Token::Impl) {
+            let help =
+                "use a type parameter with a bound, `dyn Trait`, or `fn(A) -> B` for a closure";
+            self.fail(Diagnostic::new(start, "Tri has no `impl` types").help(help))
+        } else if self.at_word("dyn") && self.peek_second() == Token::Name {
+            self.advance();
+            let mut traits = self.bounds()?;
+            if let Some(second) = traits.get(1) {
+                let error = Diagnostic::new(second.span, "`dyn` takes one trait");
+                return self
+                    .fail(error.help("declare a trait that extends both: `trait Both: A + B {}`"));
+            }
+            Ok(TypeKind::Dyn(traits.remove(0)))
         } else if self.at(Token::Name) {
             self.type_path().map(TypeKind::Path)
         } else {

@@ -6,6 +6,7 @@ mod interpreter;
 mod limits;
 mod lost_work;
 mod mutations;
+mod partial;
 mod reference;
 mod run;
 mod unreachable_arms;
