@@ -4,10 +4,12 @@
 
 #![warn(missing_docs)]
 
-mod c;
-mod library;
 mod optional;
 
-pub use c::C_FILES;
-pub use library::LIBRARY;
 pub use optional::library_for;
+
+/// The name and text of each file in `c/`. The first is the one to compile, and includes the others.
+pub const C_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/c.rs"));
+
+/// The path, such as `std::io`, and the text of each module in `std/`.
+pub const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/std.rs"));

@@ -144,6 +144,42 @@ intrinsics! {
     OsArch = "os_arch() -> i64",
     /// Fetches the system's name: `linux`, `windows`, `macos` or `wasi`.
     OsName = "os_name() -> i64",
+
+    /// Gives `value`, and marks its type as that of handles: a struct whose first field is an id.
+    TaskHandle = "task_handle<T>(value: T) -> T",
+    /// Stands for the place at which a panic would be reported.
+    TaskSite = "task_site() -> i64",
+    /// Gives 1 in the main task outside `par_map`, and else 0.
+    TaskIsMain = "task_is_main() -> i64",
+    /// Copies values into the running task's *parcel*, in which they can go to another task.
+    TaskPack = "task_pack<T>(values: [T]) -> i64",
+    /// Takes the values out of the running task's parcel.
+    TaskUnpack = "task_unpack<T>() -> [T]",
+    /// Hands the parcel to a new task, which runs `start`, and gives its id. `start` captures
+    /// nothing. This and the next five give -1 inside `par_map`, and -2 for an id that is not the
+    /// running task's to use.
+    TaskSpawn = "task_spawn(start: fn(), site: i64) -> i64",
+    /// Waits for a task, and takes the parcel that it ended with.
+    TaskJoin = "task_join(task: i64, site: i64) -> i64",
+    /// Gives the id of a new channel's sender. That of its receiver is one more.
+    TaskChannel = "task_channel(capacity: i64) -> i64",
+    /// Sends the parcel. Gives 1, or 0 if the channel is full and its receiver is closed.
+    TaskSend = "task_send(sender: i64, site: i64) -> i64",
+    /// Takes the next parcel. Gives 1, or 0 if the channel is empty and its sender is closed.
+    TaskReceive = "task_receive(receiver: i64, site: i64) -> i64",
+    /// Closes either end of a channel.
+    TaskClose = "task_close(end: i64) -> i64",
+    /// Enters a `par_map`, and gives how many parts to cut it into: 0 to use no other thread.
+    TaskMapBegin = "task_map_begin(length: i64) -> i64",
+    /// Runs `work`, which captures nothing, on several threads, and waits until all parts are done.
+    TaskMapRun = "task_map_run<T>(work: fn(), parts: [T]) -> i64",
+    /// For `work`: a copy of the next part, or none. Copies share what the parts share, so each
+    /// must be kept unchanged until the last is taken.
+    TaskMapTake = "task_map_take<T>() -> [T]",
+    /// Takes the parcel that one of the threads ended with. Gives 1, or 0 after the last.
+    TaskMapCollect = "task_map_collect() -> i64",
+    /// Leaves a `par_map`.
+    TaskMapEnd = "task_map_end() -> i64",
 }
 
 impl Intrinsic {
