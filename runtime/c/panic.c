@@ -13,7 +13,7 @@ static _Noreturn void end(void) {
     exit(TRI_EXIT_PANIC);
 }
 
-static _Noreturn void end_at(TriSite site) {
+void tri_report_site(TriSite site) {
     const TriAnchor *anchor = tri_anchors;
     while (anchor->id != (int64_t)((uint64_t)site >> 32)) {
         anchor++;
@@ -28,6 +28,10 @@ static _Noreturn void end_at(TriSite site) {
     tri_report_number(anchor->line + ((site >> 16) & 0xffff));
     tri_report_text(":");
     tri_report_number(anchor->column + (site & 0xffff));
+}
+
+static _Noreturn void end_at(TriSite site) {
+    tri_report_site(site);
     end();
 }
 

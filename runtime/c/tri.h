@@ -5,7 +5,16 @@
 #ifndef TRI_H
 #define TRI_H
 
+#include "machine.h"
+
 #include <stdint.h>
+
+// Marks a variable of which each task has its own. A program without tasks pays nothing for it.
+#if defined(TRI_TASKS) && TRI_HAS_THREADS
+#define TRI_PER_THREAD _Thread_local
+#else
+#define TRI_PER_THREAD
+#endif
 
 // An array or a string. A string always has one more byte than its capacity, for C's NUL.
 typedef struct {
@@ -55,13 +64,13 @@ int64_t tri_stack_reserve(void);
 
 // start.c
 
-extern char *tri_stack_limit;
+extern TRI_PER_THREAD char *tri_stack_limit;
 _Noreturn void tri_exit(int64_t code);
 
 // memory.c. The size of a block is a multiple of 8.
 
 // The free blocks of each small size, at the index size / 8.
-extern TriFreeList tri_free_lists[TRI_MAX_SMALL_BLOCK / 8 + 1];
+extern TRI_PER_THREAD TriFreeList tri_free_lists[TRI_MAX_SMALL_BLOCK / 8 + 1];
 // If set, every block goes through tri_allocate and tri_free.
 extern int64_t tri_is_checking;
 void *tri_allocate(int64_t size);
@@ -69,7 +78,7 @@ void tri_free(void *block, int64_t size);
 
 // deferred.c
 
-extern int64_t tri_deferred_count;
+extern TRI_PER_THREAD int64_t tri_deferred_count;
 void tri_defer(void *block, TriDestroy *destroy);
 void tri_destroy_deferred(int64_t budget);
 
@@ -91,6 +100,8 @@ int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from);
 
 // panic.c
 
+// Writes ` at FILE:LINE:COL` to stderr.
+void tri_report_site(TriSite site);
 _Noreturn void tri_panic(const TriArray *message, TriSite site);
 _Noreturn void tri_panic_overflow(TriSite site);
 _Noreturn void tri_panic_division(TriSite site);

@@ -129,6 +129,8 @@ fn on_numbers(intrinsic: Intrinsic, int: IntType, arguments: &[Value]) -> Option
     Some(match (intrinsic, arguments) {
         (CharFromCode, [code]) if char::from_u32(code.as_int() as u32).is_none() => ill_typed(),
         (CharFromCode, [code]) => code.clone(),
+        (PtrNull, []) => Value::Int(0),
+        (PtrIsNull, [pointer]) => Value::from(pointer.as_int() == 0),
         (IntMin, []) => wrapped(int.min(), int),
         (IntMax, []) => wrapped(int.max(), int),
         (IntBits, []) => Value::Int(int.bits().into()),

@@ -179,6 +179,12 @@ impl LocalInfo {
     pub fn temporary(ty: TypeId) -> Self {
         Self { ty, variable: None }
     }
+
+    /// A variable of the source. It has a `position` if a debugger should show it.
+    pub fn named(ty: TypeId, name: &str, position: Option<Position>) -> Self {
+        let variable = position.map(|position| (name.to_owned(), position));
+        Self { ty, variable }
+    }
 }
 
 /// A basic block: statements that run in order, and then a jump.

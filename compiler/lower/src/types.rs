@@ -153,6 +153,14 @@ pub struct Variant {
     pub cell_size: Option<u64>,
 }
 
+impl Variant {
+    /// A variant that is yet to be laid out.
+    pub fn new(_name: &str, fields: Vec<Field>) -> Self {
+        let cell_size = None;
+        Self { fields, cell_size }
+    }
+}
+
 /// A field of a record or a variant, and where it is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {

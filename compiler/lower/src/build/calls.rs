@@ -143,7 +143,9 @@ impl Body<'_, '_> {
 
 fn is_in_runtime(intrinsic: Intrinsic) -> bool {
     let name = intrinsic.name();
-    name.starts_with("os_") || matches!(name, "exit" | "string_word" | "string_find_byte")
+    let families = ["os_", "ptr_", "task_"];
+    families.iter().any(|family| name.starts_with(family))
+        || matches!(name, "exit" | "string_word" | "string_find_byte")
 }
 
 /// The intrinsic to which a library function, such as `len` or `push`, only hands its parameters.
