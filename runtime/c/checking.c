@@ -4,6 +4,7 @@
 // writing it then changes the poison, and following a pointer that was read from it crashes.
 
 #include "internal.h"
+#include "task_hooks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 #include <signal.h>
 #endif
 
-enum { QUARANTINE_SIZE = 32 << 20, POISON = 0xdb };
+enum { QUARANTINE_SIZE = TRI_IS_BARE_METAL ? 512 << 10 : 32 << 20, POISON = 0xdb };
 
 static const uint64_t LIVE = 0x747269206c697665;
 static const uint64_t FREED = 0x7472692064656164;
@@ -25,12 +26,13 @@ typedef struct Header {
     uint64_t block[];
 } Header;
 
-static int64_t live_blocks;
-static Header *oldest_freed;
-static Header *newest_freed;
-static size_t quarantined_bytes;
+static TRI_PER_THREAD int64_t live_blocks;
+static TRI_PER_THREAD Header *oldest_freed;
+static TRI_PER_THREAD Header *newest_freed;
+static TRI_PER_THREAD size_t quarantined_bytes;
 
 static _Noreturn void fail(const char *mistake) {
+    tri_leave_task();
     tri_report_text("memory error: ");
     tri_report_text(mistake);
     tri_report_text("\n");
@@ -104,6 +106,7 @@ void tri_check_freed_blocks(void) {
 
 void tri_check_for_leaks(void) {
     if (live_blocks != 0) {
+        tri_leave_task();
         tri_report_text("memory error: blocks that were never freed: ");
         tri_report_number(live_blocks);
         tri_report_text("\n");

@@ -9,10 +9,10 @@ typedef struct {
     TriDestroy *destroy;
 } Deferred;
 
-int64_t tri_deferred_count;
+TRI_PER_THREAD int64_t tri_deferred_count;
 
-static Deferred *deferred;
-static size_t capacity;
+static TRI_PER_THREAD Deferred *deferred;
+static TRI_PER_THREAD size_t capacity;
 
 void tri_defer(void *block, TriDestroy *destroy) {
     if ((size_t)tri_deferred_count == capacity) {

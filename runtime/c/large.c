@@ -15,8 +15,8 @@ typedef struct Kept {
 } Kept;
 
 // One list for each power of two.
-static Kept *kept[LOG_KEPT_BYTES];
-static size_t kept_bytes;
+static TRI_PER_THREAD Kept *kept[LOG_KEPT_BYTES];
+static TRI_PER_THREAD size_t kept_bytes;
 
 // Null for a size that is never kept.
 static Kept **list_for(size_t size) {

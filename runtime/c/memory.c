@@ -14,11 +14,11 @@ enum {
     BATCH_SIZE = 4096,
 };
 
-TriFreeList tri_free_lists[TRI_MAX_SMALL_BLOCK / 8 + 1];
+TRI_PER_THREAD TriFreeList tri_free_lists[TRI_MAX_SMALL_BLOCK / 8 + 1];
 int64_t tri_is_checking;
 
-static char *chunk;
-static size_t left_in_chunk;
+static TRI_PER_THREAD char *chunk;
+static TRI_PER_THREAD size_t left_in_chunk;
 
 static size_t possible(int64_t size) {
     if ((uint64_t)size > PTRDIFF_MAX / 2) {

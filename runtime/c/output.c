@@ -1,6 +1,7 @@
 // Stdout and stderr. Stdout is buffered, by line on a terminal.
 
 #include "internal.h"
+#include "task_hooks.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,7 +42,7 @@ static void flush_buffer(void) {
     }
 }
 
-void tri_flush_quietly(void) {
+static void flush_all(void) {
     if (flush_c != NULL) {
         flush_c();
         flush_c = NULL;
@@ -49,42 +50,81 @@ void tri_flush_quietly(void) {
     flush_buffer();
 }
 
-int64_t tri_os_flush(void) {
-    tri_flush_quietly();
+void tri_flush_quietly(void) {
+    if (!tri_is_output_held()) {
+        flush_all();
+    }
+}
+
+static int64_t flush_and_tell(void) {
+    flush_all();
     int64_t outcome = unreported_error;
     unreported_error = 0;
     return outcome;
 }
 
+int64_t tri_os_flush(void) { return tri_is_output_held() ? 0 : flush_and_tell(); }
+
 static void flush_c_stdout(void) { fflush(stdout); }
 
 void tri_before_c(void) {
+    if (tri_is_output_held()) {
+        return;
+    }
     if (buffered > 0) {
         flush_buffer();
     }
     flush_c = flush_c_stdout;
 }
 
-int64_t tri_os_print(const TriArray *bytes) {
-    size_t size = (size_t)bytes->length;
+static int64_t print_bytes(const char *bytes, size_t size) {
     if (size > sizeof buffer - buffered || flush_c != NULL || unreported_error < 0) {
-        int64_t outcome = tri_os_flush();
+        int64_t outcome = flush_and_tell();
         if (outcome < 0) {
             return outcome;
         }
     }
     if (size > sizeof buffer) {
-        return tri_write_all(TRI_STDOUT, bytes->elements, size);
+        return tri_write_all(TRI_STDOUT, bytes, size);
     }
-    memcpy(buffer + buffered, bytes->elements, size);
+    memcpy(buffer + buffered, bytes, size);
     buffered += size;
-    return is_terminal && tri_string_find_byte(bytes, '\n', 0) >= 0 ? tri_os_flush() : 0;
+    return is_terminal && memchr(bytes, '\n', size) != NULL ? flush_and_tell() : 0;
+}
+
+int64_t tri_os_print(const TriArray *bytes) {
+    size_t size = (size_t)bytes->length;
+    if (tri_hold_output(TRI_STDOUT, bytes->elements, size)) {
+        return 0;
+    }
+    return print_bytes(bytes->elements, size);
+}
+
+static int64_t print_error_bytes(const char *bytes, size_t size) {
+    flush_all();
+    return tri_write_all(TRI_STDERR, bytes, size);
 }
 
 static int64_t report(const char *bytes, size_t size) {
-    tri_flush_quietly();
-    return tri_write_all(TRI_STDERR, bytes, size);
+    return tri_hold_output(TRI_STDERR, bytes, size) ? 0 : print_error_bytes(bytes, size);
 }
+
+#ifdef TRI_TASKS
+
+void tri_write_held(int file, const char *bytes, size_t size) {
+    if (file == TRI_STDERR) {
+        print_error_bytes(bytes, size);
+        return;
+    }
+    int64_t outcome = print_bytes(bytes, size);
+    if (outcome < 0) {
+        unreported_error = outcome;
+    }
+}
+
+void tri_flush_held(void) { flush_all(); }
+
+#endif
 
 int64_t tri_os_print_error(const TriArray *bytes) {
     return report(bytes->elements, (size_t)bytes->length);

@@ -18,8 +18,6 @@ size_t tri_room_below_limit(void);
 _Noreturn void tri_end(int code);
 
 // output.c
-// Called before each call of the user's C, unless it is null.
-extern void (*tri_flush_files)(void);
 // Writes output that was held, whichever task is running.
 void tri_write_held(int file, const char *bytes, size_t size);
 // Flushes stdout, whichever task is running.
