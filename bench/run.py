@@ -8,6 +8,7 @@ import matrix_prelude
 import matrix_scale
 import matrix_shared
 import matrix_speed
+import matrix_ssh
 import projects
 import tri_builds
 import tri_scale
@@ -18,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-shared": matrix_shared.main,
     "matrix-speed": matrix_speed.main,
     "matrix-scale": matrix_scale.main,
+    "matrix-ssh": matrix_ssh.main,
     "projects": projects.main,
     "tri-speed": tri_speed.main,
     "tri-builds": tri_builds.main,

@@ -32,6 +32,7 @@ mod runtime;
 mod settings;
 mod setup;
 mod shards;
+mod ssh;
 mod suites;
 mod sysroots;
 mod targets;

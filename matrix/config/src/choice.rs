@@ -35,6 +35,10 @@ pub struct TargetOptions {
     pub runner: Option<Vec<String>>,
     /// The names of the caller's variables that the runner gets.
     pub runner_env: Option<Vec<String>>,
+    /// The machine that runs programs instead.
+    pub ssh: Option<String>,
+    /// More arguments for `ssh`.
+    pub ssh_args: Option<Vec<String>>,
     /// More arguments for QEMU.
     pub qemu_args: Option<Vec<String>>,
     /// What each `timeout` is multiplied by.
@@ -95,6 +99,8 @@ impl TargetTable {
 
 impl TargetOptions {
     fn over(self, below: TargetOptions) -> TargetOptions {
+        // Either of these replaces both.
+        let names_runner = self.runner.is_some() || self.ssh.is_some();
         TargetOptions {
             cc: self.cc.or(below.cc),
             sysroot: self.sysroot.or(below.sysroot),
@@ -102,7 +108,9 @@ impl TargetOptions {
             cpu: self.cpu.or(below.cpu),
             features: self.features.or(below.features),
             cpu_places: [below.cpu_places, self.cpu_places].concat(),
-            runner: self.runner.or(below.runner),
+            runner: self.runner.or(below.runner.filter(|_| !names_runner)),
+            ssh: self.ssh.or(below.ssh.filter(|_| !names_runner)),
+            ssh_args: self.ssh_args.or(below.ssh_args),
             runner_env: self.runner_env.or(below.runner_env),
             qemu_args: self.qemu_args.or(below.qemu_args),
             timeout_factor: self.timeout_factor.or(below.timeout_factor),

@@ -19,6 +19,8 @@ const KEYS: Keys = &[
     ("features", r#"["+sve"]"#),
     ("runner", r#"["./run-on-board", "{exe}"]"#),
     ("runner-env", r#"["SSH_AUTH_SOCK"]"#),
+    ("ssh", r#""pi@board.local""#),
+    ("ssh-args", r#"["-p", "2222"]"#),
     ("qemu-args", r#"["-cpu", "max"]"#),
     ("timeout-factor", "10"),
 ];
@@ -90,6 +92,8 @@ fn options(table: &Table, root: &Path) -> Result<TargetOptions, Error> {
             .collect(),
         runner: runner(table, root)?,
         runner_env: table.value("runner-env")?,
+        ssh: ssh(table)?,
+        ssh_args: ssh_args(table, root)?,
         qemu_args: table.value("qemu-args")?,
         timeout_factor,
     })
@@ -130,6 +134,34 @@ fn runner(table: &Table, root: &Path) -> Result<Option<Vec<String>>, Error> {
     Ok(Some(words.iter().enumerate().map(anchor).collect()))
 }
 
+fn ssh(table: &Table) -> Result<Option<String>, Error> {
+    let Some(destination) = table.value::<String>("ssh")? else {
+        return Ok(None);
+    };
+    if table.place_of("runner").is_some() {
+        return Err(table.wrong("ssh", "takes the place of `runner`, so only one can be set"));
+    }
+    if destination.is_empty() || destination.starts_with('-') || destination.contains(' ') {
+        let error = table.wrong("ssh", "is one word, such as \"user@host\"");
+        return Err(error.help("options go into `ssh-args`, such as [\"-p\", \"2222\"]"));
+    }
+    Ok(Some(destination))
+}
+
+fn ssh_args(table: &Table, root: &Path) -> Result<Option<Vec<String>>, Error> {
+    let words = table.get::<Vec<String>>("ssh-args")?;
+    words.map(|words| with_root(words, root)).transpose()
+}
+
+/// The words with `{root}` expanded.
+fn with_root(words: Placed<Vec<String>>, root: &Path) -> Result<Vec<String>, Error> {
+    let expand = |value| {
+        let place = words.place.clone();
+        Ok(Template::parse(Placed { value, place }, &["root"])?.expand_root(root))
+    };
+    words.value.iter().cloned().map(expand).collect()
+}
+
 pub(super) fn driver(table: &Table, root: &Path) -> Result<Option<Vec<String>>, Error> {
     let Some(Placed { value, place }) = table.get("cc")? else {
         return Ok(None);
@@ -141,15 +173,14 @@ pub(super) fn driver(table: &Table, root: &Path) -> Result<Option<Vec<String>>, 
     if words.is_empty() {
         return Err(table.wrong("cc", "is no command"));
     }
-    let expand = |value| {
-        let place = place.clone();
-        Ok(Template::parse(Placed { value, place }, &["root"])?.expand_root(root))
-    };
-    words
-        .into_iter()
-        .map(expand)
-        .collect::<Result<_, _>>()
-        .map(Some)
+    with_root(
+        Placed {
+            value: words,
+            place,
+        },
+        root,
+    )
+    .map(Some)
 }
 
 pub(super) fn choices(

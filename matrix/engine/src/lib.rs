@@ -20,6 +20,7 @@ mod reachable;
 mod reference;
 mod resolver;
 mod setup;
+mod ssh;
 mod stage;
 mod targets;
 mod tools;

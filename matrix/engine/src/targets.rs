@@ -20,8 +20,15 @@ impl Engine {
 
     /// The tools of each distinct target.
     pub fn tools(&self, choices: &[TargetChoice]) -> Result<Vec<TargetTools>, Error> {
+        self.distinct_tools(choices.iter().map(|choice| self.toolbox.find(choice)))
+    }
+
+    pub(crate) fn distinct_tools(
+        &self,
+        found: impl Iterator<Item = Result<TargetTools, trimaran_context::Error>>,
+    ) -> Result<Vec<TargetTools>, Error> {
         let mut distinct: Vec<TargetTools> = Vec::new();
-        for tools in all_or_every_error(choices.iter().map(|c| self.toolbox.find(c)))? {
+        for tools in all_or_every_error(found)? {
             if distinct
                 .iter()
                 .all(|known| known.target() != tools.target())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use trimaran_cache::{Digest, Key};
+use trimaran_cache::{Digest, Key, Memo};
 use trimaran_config::{Place, TargetChoice, TargetOptions, TargetTable, Tools};
 use trimaran_context::{BuildContext, Error, ScratchFolder};
 use trimaran_files::folders;
@@ -21,6 +21,8 @@ pub struct Toolbox {
     context: Arc<BuildContext>,
     drivers: Drivers,
     wasi_engine: Vec<String>,
+    /// A runner may hold a connection, which all who ask for its target must share.
+    runners: Memo<Target, Result<Option<Runner>, Error>>,
 }
 
 /// What builds for one target and runs its programs.
@@ -46,6 +48,7 @@ impl Toolbox {
         Toolbox {
             wasi_engine,
             table,
+            runners: Memo::default(),
             drivers: Drivers::new(context.clone()),
             context,
         }
@@ -53,7 +56,11 @@ impl Toolbox {
 
     /// Builds nothing. A bare architecture means musl where the driver has it, and else glibc.
     pub fn find(&self, choice: &TargetChoice) -> Result<TargetTools, Error> {
-        let mut candidates = choice.candidates();
+        self.find_among(choice.candidates())
+    }
+
+    /// The first of the targets that a name may mean which the driver covers, or else the last.
+    pub fn find_among(&self, mut candidates: Vec<Target>) -> Result<TargetTools, Error> {
         let last = candidates.pop().expect("a name means some target");
         // A sysroot that is gone must not quietly change what the name means.
         for candidate in &candidates {
@@ -68,7 +75,17 @@ impl Toolbox {
         let options = self.table.options(&target);
         target.cpu.clone_from(&options.cpu);
         target.features = options.features.clone().unwrap_or_default();
-        let sysroot = sysroot_for(&target, &options)?;
+        Ok(TargetTools {
+            toolchain: self.toolchain_for(target.clone(), &options)?,
+            runner: self.runner_for(&target),
+            context: self.context.clone(),
+            cpu_places: options.cpu_places,
+            wrappers: OnceLock::new(),
+        })
+    }
+
+    fn toolchain_for(&self, target: Target, options: &TargetOptions) -> Result<Toolchain, Error> {
+        let sysroot = sysroot_for(&target, options)?;
         if let Some(sysroot) = sysroot.as_ref().filter(|_| options.sysroot.is_some()) {
             sysroot.check_contents(&target).map_err(|problem| {
                 Error::Toolchain(format!(
@@ -85,18 +102,14 @@ impl Toolbox {
         let words = words.map_err(|missing| Error::Toolchain(missing.0))?;
         let driver = self.drivers.named(&words)?;
         let replays = !options.link_with_driver.unwrap_or(false);
-        Ok(TargetTools {
-            runner: self.runner_for(&target),
-            toolchain: Toolchain::new(self.context.clone(), target, driver, sysroot, replays),
-            context: self.context.clone(),
-            cpu_places: options.cpu_places,
-            wrappers: OnceLock::new(),
-        })
+        let context = self.context.clone();
+        Ok(Toolchain::new(context, target, driver, sysroot, replays))
     }
 
     /// What would run its programs, whether or not they can be built.
     pub fn runner_for(&self, target: &Target) -> Result<Option<Runner>, Error> {
-        Runner::find(target, self.runner_options(target)?).map_err(from_runner)
+        let find = || Runner::find(target, self.runner_options(target)?).map_err(from_runner);
+        self.runners.get(target.clone(), find)
     }
 
     /// What the config and this machine say about running its programs.
@@ -104,12 +117,25 @@ impl Toolbox {
         let options = self.table.options(target);
         let sysroot = sysroot_for(target, &options)?;
         let overlay = sysroot.iter().filter(|sysroot| sysroot.libc().is_none());
-        let library_path = overlay.flat_map(Sysroot::library_folders).collect();
+        let library_path: Vec<PathBuf> = overlay.flat_map(Sysroot::library_folders).collect();
         let roots = sysroot.into_iter().chain(Sysroot::of_distribution(target));
         let name = target.to_string();
         let expand =
             |words: Vec<String>| words.iter().map(|w| w.replace("{target}", &name)).collect();
+        let ssh = options.ssh.clone().map(|destination| {
+            // The agent has no use for a variant's instructions, which the machine may lack.
+            let (cpu, features) = (None, Vec::new());
+            let baseline = Target {
+                cpu,
+                features,
+                ..target.clone()
+            };
+            let toolchain = self.toolchain_for(baseline, &options)?;
+            let args = options.ssh_args.clone().unwrap_or_default();
+            crate::ssh::options(destination, args, &self.context, toolchain, &library_path)
+        });
         Ok(RunnerOptions {
+            ssh: ssh.transpose()?,
             command: options.runner.map(expand),
             pass_env: options.runner_env.unwrap_or_default(),
             qemu_args: options.qemu_args.unwrap_or_default(),

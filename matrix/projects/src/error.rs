@@ -72,6 +72,15 @@ pub enum Step {
 }
 
 impl Error {
+    /// What runs the target's programs failed during a step.
+    pub(crate) fn of_runner(step: Step, error: trimaran_runners::Error) -> Error {
+        match error {
+            trimaran_runners::Error::Interrupted => trimaran_process::Error::Interrupted.into(),
+            trimaran_runners::Error::Process(error) => error.into(),
+            other => Error::Refused(format!("{step} failed: {other}")),
+        }
+    }
+
     /// The error for a tool's answer.
     pub fn unreadable(what: impl Into<String>, cause: impl ToString) -> Error {
         Error::Unreadable {

@@ -98,7 +98,12 @@ impl Site<'_> {
 
     /// Runs a tool. Anything but success is the project's failure, in the tool's own words.
     pub fn run(&self, step: Step, command: Command) -> Result<Finished, Error> {
-        let finished = self.supervisors.run(&command)?;
+        let finished = match self.runner {
+            Some(runner) => runner
+                .run_tool(self.supervisors, &command)
+                .map_err(|error| Error::of_runner(step, error))?,
+            None => self.supervisors.run(&command)?,
+        };
         if finished.succeeded() {
             return Ok(finished);
         }

@@ -102,7 +102,7 @@ impl Run<'_> {
             env,
             ..cell.launch(&executable, "./program", &dir, stdin.as_deref())
         };
-        let Some(runner) = cell.runner() else {
+        let Some(runner) = cell.runner().filter(|it| !it.capabilities().is_remote) else {
             return Ok(());
         };
         let Ok(command) = runner.command(program, launch) else {

@@ -1,6 +1,7 @@
 //! Runs the tests of projects in their order, with the fixtures that they need.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Condvar, Mutex};
 use std::thread;
@@ -20,6 +21,9 @@ pub(crate) type BrokenFixtures = Mutex<HashMap<(String, Column, String), String>
 
 impl Run<'_> {
     /// Runs the plan's cases at these `places`, and all that they need. Gives the cells of each.
+    ///
+    /// Tests that wait for each other may meet at a fixed path or port. So those run for one target
+    /// and profile after another, and none finds what another target's fixture has set up.
     pub(crate) fn run_in_order(
         &self,
         pool: &ThreadPool,
@@ -28,7 +32,49 @@ impl Run<'_> {
     ) -> Result<Vec<(usize, Vec<Cell>)>, Error> {
         let chosen = places.iter().map(|&place| &plan.cases[place]);
         let cases: Vec<&[PlannedCell]> = chosen.chain(&plan.needed).map(Vec::as_slice).collect();
-        let (order, changed) = (Mutex::new(Order::new(self.engine, &cases)?), Condvar::new());
+        let all = Order::new(self.engine, &cases)?;
+        let is_tied = |&at: &usize| at >= places.len() || all.is_tied(at);
+        let (tied, free): (Vec<usize>, Vec<usize>) = (0..cases.len()).partition(is_tied);
+
+        let finished = Mutex::new(Vec::new());
+        let free_cases = Vec::from_iter(free.iter().map(|&at| cases[at]));
+        self.run_side_by_side(pool, &free_cases, &|index| {
+            let cells = self.finish(free_cases[index]);
+            finished.lock().unwrap().push((places[free[index]], cells));
+        })?;
+
+        let results = Mutex::new(HashMap::<usize, BTreeMap<usize, Cell>>::new());
+        for column in by_column(&cases, &tied) {
+            let parts = column.iter().map(|&(at, cell)| &cases[at][cell..=cell]);
+            let parts: Vec<&[PlannedCell]> = parts.collect();
+            self.run_side_by_side(pool, &parts, &|index| {
+                let (at, cell) = column[index];
+                if at >= places.len() {
+                    return self.run_needed(parts[index]);
+                }
+                let result = self.attempt(parts[index]);
+                self.note_broken_fixtures(parts[index], &result);
+                let mut results = results.lock().unwrap();
+                let of_case = results.entry(at).or_default();
+                of_case.extend([cell].into_iter().zip(result));
+                if of_case.len() == cases[at].len() {
+                    let cells = Vec::from_iter(mem::take(of_case).into_values());
+                    self.announce(cases[at], &cells);
+                    finished.lock().unwrap().push((places[at], cells));
+                }
+            })?;
+        }
+        Ok(finished.into_inner().unwrap())
+    }
+
+    /// Calls `run` with the index of each case, as soon as the others let it start.
+    fn run_side_by_side(
+        &self,
+        pool: &ThreadPool,
+        cases: &[&[PlannedCell]],
+        run: &(dyn Fn(usize) + Sync),
+    ) -> Result<(), Error> {
+        let (order, changed) = (Mutex::new(Order::new(self.engine, cases)?), Condvar::new());
         let next = || {
             let mut order = order.lock().unwrap();
             loop {
@@ -37,15 +83,6 @@ impl Run<'_> {
                     next => return next,
                 }
             }
-        };
-        let finished = Mutex::new(Vec::new());
-        let run = |at: usize| match places.get(at) {
-            Some(&place) => {
-                let cells = self.finish(cases[at]);
-                self.note_broken_fixtures(cases[at], &cells);
-                finished.lock().unwrap().push((place, cells));
-            }
-            None => self.run_needed(cases[at]),
         };
         let work = || {
             while let Some(at) = next() {
@@ -61,7 +98,7 @@ impl Run<'_> {
                 scope.spawn(work);
             }
         });
-        Ok(finished.into_inner().unwrap())
+        Ok(())
     }
 
     /// Its verdict belongs to the run that chooses it, so it is in no report.
@@ -115,4 +152,20 @@ impl Run<'_> {
         let mut listed = planned.iter().filter_map(|it| self.engine.project_test(it));
         listed.any(|it| !it.test().order.cleans_up.is_empty())
     }
+}
+
+/// The cells of the cases at `places`, grouped by target and profile. Each is the place of its
+/// case, and its own place in that.
+fn by_column(cases: &[&[PlannedCell]], places: &[usize]) -> Vec<Vec<(usize, usize)>> {
+    let mut columns: Vec<(Column, Vec<(usize, usize)>)> = Vec::new();
+    for &at in places {
+        for (index, cell) in cases[at].iter().enumerate() {
+            let column = Column::of(cell);
+            match columns.iter_mut().find(|(known, _)| *known == column) {
+                Some((_, cells)) => cells.push((at, index)),
+                None => columns.push((column, vec![(at, index)])),
+            }
+        }
+    }
+    columns.into_iter().map(|(_, cells)| cells).collect()
 }

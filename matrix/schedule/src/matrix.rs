@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use trimaran_config::{Error, TargetChoice};
+use trimaran_config::{Error, Suite, TargetChoice};
 use trimaran_engine::{Engine, PlannedCell, TargetTools};
 use trimaran_model::{Observer, Results};
 use trimaran_producers::Case;
@@ -158,7 +158,11 @@ impl Matrix<'_> {
     ) -> Result<(Vec<TargetTools>, Vec<Vec<Column>>), Error> {
         let (engine, options) = (self.engine, self.options);
         let mut choices = engine.wanted_targets(&options.targets)?;
-        let mut tools = engine.tools(&choices)?;
+        let is_run = |suite: &&Suite| {
+            suite.project.is_some() && cases.iter().any(|case| case.suite == suite.name)
+        };
+        let projects = Vec::from_iter(engine.config.suites.iter().filter(is_run));
+        let mut tools = engine.tools_for_projects(&choices, &projects)?;
         let targets: Vec<String> = tools.iter().map(|t| t.target().to_string()).collect();
         let usual = Column::product(&targets, &self.usual_profiles());
         let Some(failures) = failures else {
@@ -180,7 +184,7 @@ impl Matrix<'_> {
         if !used.is_empty() {
             choices.extend(engine.wanted_targets(&used)?);
         }
-        tools = engine.tools(&choices)?;
+        tools = engine.tools_for_projects(&choices, &projects)?;
         tools.retain(|tools| used.contains(&tools.target().to_string()));
         Ok((tools, columns))
     }

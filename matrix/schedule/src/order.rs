@@ -78,6 +78,12 @@ impl Order {
         })
     }
 
+    /// Whether a case waits for another, or another for it.
+    pub fn is_tied(&self, place: usize) -> bool {
+        let node = &self.nodes[place];
+        node.waits_for > 0 || !node.followers.is_empty()
+    }
+
     /// Takes a case that may start now.
     pub fn start(&mut self) -> Option<usize> {
         let fits = |node: &Node| {

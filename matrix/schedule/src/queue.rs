@@ -128,6 +128,13 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn finish(&self, planned: &[PlannedCell]) -> Vec<Cell> {
+        let cells = self.attempt(planned);
+        self.announce(planned, &cells);
+        cells
+    }
+
+    /// Runs some cells of one case, unless the run is to stop.
+    pub(crate) fn attempt(&self, planned: &[PlannedCell]) -> Vec<Cell> {
         let not_run = |why| planned.iter().map(|cell| self.not_run(cell, why)).collect();
         if interrupted() {
             return not_run("interrupted");
@@ -139,13 +146,20 @@ impl<'a> Run<'a> {
         let cells = self.run_case(planned);
         if cells.iter().any(|cell| cell.status.is_bad()) {
             self.has_failed.store(true, Ordering::Relaxed);
-            if !self.options.leaves_no_trace {
-                // The end of the run tries again, and reports what goes wrong.
-                let _ = self.last_failed.add(planned, &cells);
-            }
         }
-        (self.observer)(Event::CaseFinished(&cells));
         cells
+    }
+
+    /// Tells of a case whose cells are all over.
+    pub(crate) fn announce(&self, planned: &[PlannedCell], cells: &[Cell]) {
+        if cells.iter().all(|cell| cell.detail.not_run) {
+            return;
+        }
+        if cells.iter().any(|cell| cell.status.is_bad()) && !self.options.leaves_no_trace {
+            // The end of the run tries again, and reports what goes wrong.
+            let _ = self.last_failed.add(planned, cells);
+        }
+        (self.observer)(Event::CaseFinished(cells));
     }
 
     /// A record that lacks this run's failures would let `--last-failed` pass.

@@ -49,6 +49,9 @@ pub enum Error {
         /// What it said, or how it ended.
         cause: String,
     },
+    /// The other machine, or the way there, failed.
+    #[error(transparent)]
+    Ssh(trimaran_ssh::Error),
     /// A command could not be started.
     #[error(transparent)]
     Process(trimaran_process::Error),
@@ -90,6 +93,15 @@ impl From<trimaran_process::Error> for Error {
         match error {
             trimaran_process::Error::Interrupted => Error::Interrupted,
             other => Error::Process(other),
+        }
+    }
+}
+
+impl From<trimaran_ssh::Error> for Error {
+    fn from(error: trimaran_ssh::Error) -> Error {
+        match error {
+            trimaran_ssh::Error::Interrupted => Error::Interrupted,
+            other => Error::Ssh(other),
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Runs an executable for a target: natively, under qemu-user, Wine or a WASI engine, or with the
-//! user's runner.
+//! Runs an executable for a target: natively, under qemu-user, Wine or a WASI engine, on another
+//! machine, or with the user's runner.
 //!
 //! This crate never knows how the executable was built.
 
@@ -22,3 +22,4 @@ pub use identify::{NoProgram, looks_like_program, targets_of};
 pub use kinds::{Capabilities, Session, emulate_if_asked, wasi};
 pub use launch::{DEFAULT_STACK, ENVIRONMENT, Launch, OUTPUT_LIMIT};
 pub use runner::{Runner, RunnerOptions};
+pub use trimaran_ssh::{AGENT_SOURCE, Options as SshOptions};

@@ -8,11 +8,13 @@ use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
 use trimaran_targets::Target;
 
 use crate::kinds::{FINDERS, Kind, Qemu};
-use crate::{Capabilities, Error, Launch, NoExec, Session, debugger, elf, loader};
+use crate::{Capabilities, Error, Launch, NoExec, Session, SshOptions, debugger, elf, loader};
 
 /// What a config says about running a target, and where this machine keeps what that needs.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct RunnerOptions {
+    /// The machine to run on, instead of this one.
+    pub ssh: Option<SshOptions>,
     /// A command to use instead of the usual runner, in which `{exe}` stands for the program.
     pub command: Option<Vec<String>>,
     /// The caller's variables that this command gets, beside `PATH` and `HOME`.
@@ -66,7 +68,7 @@ impl Runner {
         Ok(finished)
     }
 
-    /// A command that also works once Trimaran has ended.
+    /// A command that also works once Trimaran has ended, unless the runner is remote.
     pub fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
         let usual = self.capabilities().timeout_factor;
         let factor = self.options.timeout_factor.unwrap_or(usual);
@@ -89,10 +91,23 @@ impl Runner {
     /// Lets a command of this machine's, and all below it, exec the target's programs. It changes
     /// nothing for a native target, or where [`Runner::why_no_exec`] has a reason.
     pub fn host_command(&self, command: Command) -> Command {
-        Command {
-            binfmt: self.kind.binfmt(),
-            ..command
-        }
+        self.kind.host_command(command)
+    }
+
+    /// Runs a [`Runner::host_command`] that is a step of a build.
+    pub fn run_tool(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
+        self.kind.run_tool(with, command)
+    }
+
+    /// Runs a [`Runner::host_command`] that is a test.
+    pub fn run_script(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
+        self.kind.run_script(with, command)
+    }
+
+    /// Has a remote runner keep `folder` at the same path on its machine, with the same contents.
+    /// The name must be random, and right below `/tmp`.
+    pub fn share(&self, folder: &Path) -> Result<(), Error> {
+        self.kind.share(folder)
     }
 
     /// Why a command cannot exec the target's programs here, if it cannot. The first call in a
@@ -103,7 +118,7 @@ impl Runner {
             let cause = Binfmt::check().err()?;
             return Some(NoExec::NoNamespace { target, cause });
         }
-        if self.target.is_native() {
+        if self.target.is_native() || self.kind.binfmt().is_some() && Binfmt::check().is_ok() {
             return None;
         }
         let runner = shell_line(self.words());

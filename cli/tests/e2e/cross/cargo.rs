@@ -135,3 +135,9 @@ fn a_missing_target_or_a_refused_argument_is_exit_2() {
     let ran = project.matrix("--target aarch64-linux-gnu");
     ran.exits(2).says("`passes` in `project-args` is refused");
 }
+
+#[test]
+fn a_bare_architecture_means_the_c_library_that_rust_has() {
+    let ran = package("#[test] fn passes() {}").matrix("--project cargo --target aarch64");
+    assert_eq!(ran.exits(0).cells()[0]["target"], "aarch64-linux-gnu");
+}

@@ -169,3 +169,26 @@ fn gdb_stops_in_a_test_that_has_its_fixture() {
         .says("exited normally");
     assert!(waiting.wait().unwrap().success());
 }
+
+#[test]
+fn a_fixture_at_a_fixed_path_serves_one_target_at_a_time() {
+    let project = cmake_project("");
+    let (lists, path) = (project.read("CMakeLists.txt"), project.outside("db"));
+    let tests = [
+        ("create", "FIXTURES_SETUP"),
+        ("read", "FIXTURES_REQUIRED"),
+        ("remove", "FIXTURES_CLEANUP"),
+    ];
+    let tests = tests.map(|(name, role)| {
+        format!(
+            "add_test(NAME {name} COMMAND tool {name} {})\n\
+             set_tests_properties({name} PROPERTIES {role} db)\n",
+            path.display()
+        )
+    });
+    project.write("CMakeLists.txt", lists + &tests.concat());
+    let ran = project
+        .matrix(&format!("--project cmake {FOREIGN}"))
+        .exits(0);
+    assert_eq!(ran.cells().len(), 6);
+}

@@ -18,13 +18,20 @@ test('tap', tool, args: ['say', '1..2\nok 1 one\nnot ok 2 two', '0'], protocol: 
 test('script', find_program('sh'), args: ['-c', 'tool exit 0 && ls'], env: path, depends: tool)
 test('twin', tool, args: ['exit', '0'], suite: 'quick')
 test('twin', tool, args: 'abort', suite: 'slow')
-add_test_setup('usual', is_default: true, exclude_suites: 'slow')
+test('hangs', tool, args: 'sleep', timeout: 1)
+add_test_setup('usual', is_default: true, exclude_suites: 'slow', timeout_multiplier: 2)
 "#;
 
 const CONFIG: &str = r#"[[suite]]
 project = "meson"
 dir = "build/meson"
 project-args = ["-Dword=given"]
+
+[target.aarch64]
+timeout-factor = 1
+
+[target.s390x]
+timeout-factor = 1
 
 [[suite.override]]
 cases = ["little"]
@@ -58,6 +65,8 @@ fn each_test_means_what_it_does_to_meson() {
         .judges("script", &["passed"])
         .judges("demo:quick / twin", &["passed"])
         .judges("demo:slow / twin", &["skipped"])
+        .judges("hangs", &["failed:timeout"])
+        .says("the limit is 2 s")
         .judges("tap", &["failed:output"]);
     assert_eq!(ran.cells_of("tap")[0]["tests"].as_array().unwrap().len(), 2);
     assert_eq!(contents(&project), before);

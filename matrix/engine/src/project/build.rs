@@ -7,13 +7,13 @@ use std::thread;
 use std::time::Duration;
 
 use trimaran_cache::Digest;
-use trimaran_config::{Error, Project, ProjectKind, Suite, Template, Tools, Values};
+use trimaran_config::{Error, Project, ProjectKind, Suite, TargetChoice, Template, Tools, Values};
 use trimaran_files::{folders, paths};
 use trimaran_model::{Event, Observer};
 use trimaran_projects::{BuildSystem, Commands, Goal, Jobs, Mirror, SYSTEMS, Site, TestList, Tree};
-use trimaran_targets::Profile;
+use trimaran_targets::{Profile, Target};
 
-use super::{BuiltProject, ProjectBuild, failure};
+use super::{BuiltProject, ProjectBuild, failure, placement};
 use crate::targets::all_or_every_error;
 use crate::{Engine, TargetTools};
 
@@ -115,6 +115,32 @@ impl Engine {
         Ok(builds)
     }
 
+    /// The tools of each distinct target, for these suites. A bare architecture means the first of
+    /// its targets for which all their build systems have what they need, if there is one.
+    pub fn tools_for_projects(
+        &self,
+        choices: &[TargetChoice],
+        suites: &[&Suite],
+    ) -> Result<Vec<TargetTools>, Error> {
+        let projects = suites.iter().filter(|suite| suite.project.is_some());
+        let located: Vec<_> = projects.flat_map(|it| self.locate_project(it)).collect();
+        let is_ready = |target: &Target| {
+            let supervisors = &self.context.supervisors;
+            (located.iter()).all(|(system, dir)| {
+                system.is_none_or(|it| it.is_ready_for(target, dir, supervisors))
+            })
+        };
+        self.distinct_tools(choices.iter().map(|choice| {
+            let mut candidates = choice.candidates();
+            if candidates.len() > 1
+                && let Some(first_ready) = candidates.iter().position(is_ready)
+            {
+                candidates.drain(..first_ready);
+            }
+            self.toolbox.find_among(candidates)
+        }))
+    }
+
     /// A suite's build system, unless it has commands of its own, and its project's folder.
     pub fn locate_project(
         &self,
@@ -159,16 +185,11 @@ impl Builder<'_> {
     fn build(&self, tools: &TargetTools, profile: Profile) -> Result<ProjectBuild, Error> {
         let context = &self.engine.context;
         let incremental = self.system.is_some_and(|it| it.keeps_build_folder());
-        let name = self.mirror_name(tools, profile);
+        let name = self.mirror_name(tools, profile, incremental);
         let mirror_in = |parent: &Path| Mirror::new(parent, &name, self.tree, incremental);
-        // A cache that cannot be written to only makes the run slower.
-        let (mirror, scratch) = match context.cache.trees().map(|trees| mirror_in(&trees)) {
-            Some(Ok(mirror)) => (mirror, None),
-            _ => {
-                let scratch = context.scratch().map_err(stop)?;
-                (mirror_in(&scratch).map_err(stop)?, Some(scratch))
-            }
-        };
+        let runner = tools.runner.iter().flatten().next();
+        let is_tested = self.order.goal == Goal::Tests;
+        let (mirror, parent) = placement::place(context, runner.filter(|_| is_tested), &mirror_in)?;
         let home = mirror.home();
         let flags = match self.order.goal {
             Goal::Tests => Vec::new(),
@@ -187,7 +208,6 @@ impl Builder<'_> {
         if let (Some(_), Ok(meson)) = (&commands, which::which("meson")) {
             cross.wrap_meson(&meson).map_err(stop)?;
         }
-        let runner = tools.runner.iter().flatten().next();
         let layers = self.order.suite.layers_for(trimaran_model::BUILD_CASE);
         let layers = layers
             .iter()
@@ -218,7 +238,7 @@ impl Builder<'_> {
                 programs: products.programs,
                 mirror,
                 cross,
-                _scratch: scratch,
+                _parent: parent,
             }))),
             Err(error) => {
                 // The tool's words may name a log in the build folder.
@@ -229,11 +249,14 @@ impl Builder<'_> {
     }
 
     /// The checkout's own path is no part of the name, so another clone finds the compilers' cache
-    /// as warm as this one left it.
-    fn mirror_name(&self, tools: &TargetTools, profile: Profile) -> String {
+    /// as warm as this one left it. Only a build folder that is kept goes by the checkout's name,
+    /// so that two projects do not take turns to replace it.
+    fn mirror_name(&self, tools: &TargetTools, profile: Profile, is_kept: bool) -> String {
         let (top, target) = (self.tree.top(), tools.target());
         let what = (
-            top.file_name().map(|name| name.to_string_lossy()),
+            top.file_name()
+                .filter(|_| is_kept)
+                .map(|name| name.to_string_lossy()),
             paths::relative(top, &self.dir)
                 .to_string_lossy()
                 .into_owned(),

@@ -3,13 +3,13 @@
 mod build;
 mod cross;
 mod failure;
+mod placement;
 mod run;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use trimaran_config::XfailSetting;
-use trimaran_context::ScratchFolder;
 use trimaran_model::{BUILD_CASE, NOT_LISTED, Timings};
 use trimaran_producers::{Failure, FailureKind, Step};
 use trimaran_projects::{Mirror, Program, Test, TestList};
@@ -32,8 +32,7 @@ pub struct BuiltProject {
     pub tests: TestList,
     /// Its programs, if it was built for them.
     pub programs: Vec<Program>,
-    /// The folder that holds the mirror when there is no cache.
-    _scratch: Option<ScratchFolder>,
+    _parent: placement::Parent,
 }
 
 /// A built project, or its own failure to build.

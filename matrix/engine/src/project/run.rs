@@ -108,7 +108,8 @@ impl Engine {
             stdin: stdin.as_ref().map(|stdin| stdin.path.clone().into()),
             ..self.host_command(cell, listed, &report.to_string_lossy())
         };
-        Ok(cell.run_of(self.context.supervisors.run(&command)?, &report))
+        let finished = runner.run_script(&self.context.supervisors, &command)?;
+        Ok(cell.run_of(finished, &report))
     }
 
     /// The command of a test whose program is this machine's. It has the variables of the build,

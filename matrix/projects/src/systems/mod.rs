@@ -11,6 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use trimaran_process::Supervisors;
 use trimaran_targets::Target;
 
 use crate::{Error, Site, Test};
@@ -32,6 +33,11 @@ pub trait BuildSystem: Sync {
     /// exactly when its contents have changed.
     fn keeps_build_folder(&self) -> bool {
         false
+    }
+
+    /// Whether it has all that it needs of its own to build the project in `dir` for a target.
+    fn is_ready_for(&self, _: &Target, _dir: &Path, _: &Supervisors) -> bool {
+        true
     }
 
     /// Configures and builds for the site's goal. A tool that is missing is [`Error::Missing`].

@@ -177,13 +177,10 @@ impl Record {
             env: &test.env,
             ..Launch::new(program, &self.dir)
         };
-        match runner.run(site.supervisors, &bytes, launch) {
-            Ok(finished) => Ok(answer(finished)),
-            Err(trimaran_runners::Error::Interrupted) => {
-                Err(trimaran_process::Error::Interrupted.into())
-            }
-            Err(error) => Err(Error::Refused(format!("{} failed: {error}", Step::List))),
-        }
+        let finished = runner.run(site.supervisors, &bytes, launch);
+        finished
+            .map(answer)
+            .map_err(|error| Error::of_runner(Step::List, error))
     }
 }
 

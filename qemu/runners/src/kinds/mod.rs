@@ -3,10 +3,12 @@
 mod custom;
 mod native;
 mod qemu;
+mod ssh;
 pub mod wasi;
 mod wine;
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
@@ -14,7 +16,14 @@ use trimaran_targets::Target;
 
 use crate::{Error, Launch, RunnerOptions};
 
-pub use qemu::{Qemu, emulate_if_asked};
+pub use qemu::Qemu;
+
+/// Takes the place of a foreign program if this process was started for one, and else returns. A
+/// binary that runs a [`Runner`](crate::Runner)'s commands calls this before anything else.
+pub fn emulate_if_asked() {
+    ssh::stand_in_if_asked();
+    qemu::emulate_if_asked();
+}
 
 /// Nothing if the target and its options are not for this kind, and an error if they are but a
 /// tool is missing.
@@ -22,6 +31,7 @@ pub type Found = Result<Option<Arc<dyn Kind>>, Error>;
 
 /// The first kind that takes a target runs its programs.
 pub const FINDERS: &[fn(&Target, &RunnerOptions) -> Found] = &[
+    ssh::find,
     custom::find,
     native::find,
     qemu::find,
@@ -48,6 +58,29 @@ pub trait Kind: Send + Sync {
     /// What lets other programs exec the target's, if this kind has it.
     fn binfmt(&self) -> Option<Binfmt> {
         None
+    }
+
+    /// Lets a command of this machine's start the target's programs.
+    fn host_command(&self, command: Command) -> Command {
+        Command {
+            binfmt: self.binfmt(),
+            ..command
+        }
+    }
+
+    /// Runs such a command, which needs this machine's tools.
+    fn run_tool(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
+        Ok(with.run(command)?)
+    }
+
+    /// Runs such a command that is a test, and so is about the target's programs.
+    fn run_script(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
+        self.run_tool(with, command)
+    }
+
+    /// Has programs find a folder at its own path, wherever they run.
+    fn share(&self, _folder: &Path) -> Result<(), Error> {
+        Ok(())
     }
 
     /// What to try when not even a probe runs.
@@ -105,6 +138,8 @@ pub struct Capabilities {
     pub exec_needs_binfmt: bool,
     /// Whether its command needs variables of the caller's, whose values may be secrets.
     pub needs_callers_variables: bool,
+    /// Whether programs run on another machine. Its commands then end with this process.
+    pub is_remote: bool,
     /// Whether QEMU can take its place, to serve a debugger.
     pub can_debug: bool,
     /// The exit codes with which it reports its own failure. A program may exit with them too,
@@ -117,6 +152,7 @@ impl Capabilities {
         timeout_factor: 4.0,
         exec_needs_binfmt: false,
         needs_callers_variables: false,
+        is_remote: false,
         can_debug: false,
         own_exit_codes: &[],
     };

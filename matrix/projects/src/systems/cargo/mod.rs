@@ -6,10 +6,13 @@ mod doctests;
 mod harness;
 mod programs;
 
-use trimaran_process::{Command, shell_line};
+use std::env;
+use std::path::Path;
+
+use trimaran_process::{Command, Supervisors, shell_line};
 use trimaran_targets::{Platform, Profile, Target};
 
-use super::recorder::{RECORD, Recorder, install_script, variable};
+use super::recorder::{RECORD, Recorder, answer, install_script, variable};
 use crate::{BuildSystem, Error, Goal, Products, Site, Step, Test, require};
 use arguments::Arguments;
 use artifacts::Artifact;
@@ -34,6 +37,19 @@ impl BuildSystem for Cargo {
 
     fn keeps_build_folder(&self) -> bool {
         true
+    }
+
+    fn is_ready_for(&self, target: &Target, dir: &Path, supervisors: &Supervisors) -> bool {
+        // The project's folder decides which toolchain rustup takes.
+        let rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).dir(dir);
+        let rustc = rustc.args([
+            "--print",
+            "target-libdir",
+            "--target",
+            &target.rust_triple(),
+        ]);
+        let folder = supervisors.run(&rustc).ok().and_then(answer);
+        folder.is_some_and(|folder| Path::new(folder.trim_end()).is_dir())
     }
 
     fn build(&self, site: &Site) -> Result<Products, Error> {
@@ -139,8 +155,8 @@ fn missing_target(site: &Site) -> Error {
     if is_not_offered && site.target.platform == Platform::Musl {
         let other = Target::new(site.target.architecture, Platform::Glibc);
         return Error::Refused(format!(
-            "rustup has no standard library for {triple}: name the target {other}, and install \
-             its library with `rustup target add {}`",
+            "rustup has no standard library for {triple}: install that of {other} with \
+             `rustup target add {}`, and name that target or the bare architecture",
             other.rust_triple()
         ));
     }

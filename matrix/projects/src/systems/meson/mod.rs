@@ -1,6 +1,7 @@
 //! Meson, with Ninja.
 
 mod test_list;
+mod timeouts;
 
 use std::path::PathBuf;
 

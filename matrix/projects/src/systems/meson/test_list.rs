@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use trimaran_config::ResultsFormat;
 
+use super::timeouts;
 use crate::systems::read_json;
 use crate::test::timeout_of;
 use crate::{Error, Order, Passing, Site, Step, Test};
@@ -56,9 +57,10 @@ pub fn list(site: &Site) -> Result<Vec<Test>, Error> {
         *uses.entry(&test.name).or_default() += 1;
     }
     let mut rehearsals = rehearse(site)?.into_iter().peekable();
+    let multiplier = timeouts::multiplier(site)?;
     let mut tests = Vec::new();
     for listed in &listed {
-        let mut test = describe(listed, site);
+        let mut test = describe(listed, site, multiplier);
         if let Some(suite) = listed.suite.first().filter(|_| uses[&*listed.name] > 1) {
             test.name = format!("{suite} / {}", listed.name);
         }
@@ -77,12 +79,14 @@ pub fn list(site: &Site) -> Result<Vec<Test>, Error> {
     }
 }
 
-fn describe(listed: &Listed, site: &Site) -> Test {
+fn describe(listed: &Listed, site: &Site, multiplier: f64) -> Test {
     let mut test = Test {
         name: listed.name.clone(),
         command: listed.cmd.clone(),
         dir: listed.workdir.clone().unwrap_or(site.build.to_owned()),
-        timeout: Some(timeout_of(listed.timeout.unwrap_or(0.0))),
+        timeout: Some(timeout_of(
+            listed.timeout.unwrap_or(0.0).max(0.0) * multiplier,
+        )),
         order: Order {
             serial: !listed.is_parallel,
             priority: listed.priority,

@@ -1,0 +1,151 @@
+//! The other machine's copies of this machine's files.
+//!
+//! A copy has its file's whole path, below a folder of the agent's, so relative paths between
+//! files still hold. A *shared* folder has the very same path on both machines instead, because a
+//! project's build has written that path into its programs.
+
+mod fetch;
+mod send;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::Error;
+use crate::connection::Connection;
+use crate::frame::{self, Frame};
+
+pub struct Copies {
+    connection: Arc<Connection>,
+    /// What goes before a path of this machine's.
+    prefix: PathBuf,
+    shared: Vec<Shared>,
+    /// Each file as it was when the two machines last agreed on it.
+    agreed: BTreeMap<PathBuf, Agreed>,
+}
+
+struct Shared {
+    path: PathBuf,
+    /// Both machines see one file system there, so nothing is to be copied.
+    is_same_folder: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct Agreed {
+    here: Stamp,
+    there: Stamp,
+}
+
+/// Enough of a file to tell that it has changed.
+#[derive(Clone, PartialEq)]
+enum Stamp {
+    Folder,
+    Link(PathBuf),
+    File {
+        mode: u32,
+        size: u64,
+        seconds: i64,
+        nanoseconds: i64,
+    },
+}
+
+impl Copies {
+    pub fn new(connection: Arc<Connection>) -> Copies {
+        Copies {
+            prefix: connection.folder.join("files"),
+            connection,
+            shared: Vec::new(),
+            agreed: BTreeMap::new(),
+        }
+    }
+
+    /// Makes `folder` a shared one. Its name is random, so a folder that the other machine has
+    /// there already is this very one.
+    pub fn share(&mut self, folder: &Path) -> Result<(), Error> {
+        let claim = Frame::new(frame::CLAIM).field(folder.as_os_str().as_bytes());
+        let answer = self.connection.ask(claim)?.receive()?;
+        self.shared.push(Shared {
+            path: folder.to_owned(),
+            is_same_folder: answer.body == b"found",
+        });
+        Ok(())
+    }
+
+    pub fn is_shared(&self, path: &Path) -> bool {
+        self.shared.iter().any(|it| path.starts_with(&it.path))
+    }
+
+    /// The shared folders that each machine has a copy of.
+    pub fn copied_shared_folders(&self) -> Vec<PathBuf> {
+        let copied = self.shared.iter().filter(|it| !it.is_same_folder);
+        copied.map(|it| it.path.clone()).collect()
+    }
+
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
+    /// The other machine's path for an absolute one of this machine.
+    pub fn there(&self, path: &Path) -> PathBuf {
+        if self.is_shared(path) {
+            return path.to_owned();
+        }
+        let mut there = self.prefix.clone().into_os_string();
+        there.push(path);
+        there.into()
+    }
+
+    pub fn make_folder(&self, path: &Path) -> Result<(), Error> {
+        self.connection
+            .tell(&self.request(frame::MAKE_FOLDER, path))
+    }
+
+    /// Removes the copy of `path`, with all that is in it.
+    pub fn remove(&mut self, path: &Path) -> Result<(), Error> {
+        self.forget(path);
+        self.connection.tell(&self.request(frame::REMOVE, path))
+    }
+
+    fn forget(&mut self, path: &Path) {
+        for known in self.agreed_in(path) {
+            self.agreed.remove(&known);
+        }
+    }
+
+    /// Parents come first.
+    fn agreed_in(&self, top: &Path) -> Vec<PathBuf> {
+        let paths = self.agreed.range(top.to_owned()..).map(|(path, _)| path);
+        let paths = paths.take_while(|path| path.starts_with(top));
+        paths.cloned().collect()
+    }
+
+    fn request(&self, kind: u8, path: &Path) -> Frame {
+        Frame::new(kind).field(self.there(path).as_os_str().as_bytes())
+    }
+
+    /// Nothing for what is missing or cannot be copied, such as a socket. Only in a shared folder
+    /// does a link lead where it does here, so elsewhere it stands for its target.
+    fn stamp_here(&self, path: &Path) -> Option<Stamp> {
+        let metadata = if self.is_shared(path) {
+            fs::symlink_metadata(path)
+        } else {
+            fs::metadata(path)
+        };
+        let metadata = metadata.ok()?;
+        if metadata.is_dir() {
+            return Some(Stamp::Folder);
+        }
+        if metadata.is_symlink() {
+            return fs::read_link(path).ok().map(Stamp::Link);
+        }
+        metadata.is_file().then(|| Stamp::File {
+            mode: metadata.mode() & 0o777,
+            size: metadata.len(),
+            seconds: metadata.mtime(),
+            nanoseconds: metadata.mtime_nsec(),
+        })
+    }
+}

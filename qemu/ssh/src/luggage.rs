@@ -1,0 +1,103 @@
+//! Decides which files go with a command, and gives the command the other machine's paths.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use trimaran_files::paths;
+use trimaran_process::{Command, Environment};
+
+use crate::files::Copies;
+use crate::{mentions, program};
+
+/// The variables that name a folder to write to, which the other machine may not have.
+const OWN_FOLDERS: [&str; 2] = ["HOME", "TMPDIR"];
+
+/// A command as the other machine is to run it.
+pub struct Luggage {
+    pub command: Command,
+    /// The working folder, by this machine's path.
+    pub dir: PathBuf,
+    /// The program, its stdin and what its arguments and variables name, outside shared folders.
+    /// Some may not exist yet.
+    pub paths: Vec<PathBuf>,
+}
+
+struct Packer<'a> {
+    copies: &'a Copies,
+    folders: &'a [PathBuf],
+    paths: Vec<PathBuf>,
+}
+
+/// A path in one of `folders` is this machine's. Any other, such as `/dev/null`, is the other's.
+/// `home` is an empty folder there.
+pub fn pack(command: &Command, folders: &[PathBuf], copies: &Copies, home: &Path) -> Luggage {
+    let mut packer = Packer {
+        copies,
+        folders,
+        paths: Vec::new(),
+    };
+    let dir = paths::tidy(command.dir.as_deref().unwrap_or("/".as_ref()).as_ref());
+    for argument in &command.args {
+        packer.take_relative(argument, &dir);
+    }
+    let variables = program::variables(command).into_iter();
+    let variables = variables.map(|(name, value)| {
+        let is_folder = OWN_FOLDERS.iter().any(|it| name == *it);
+        if is_folder && env::var_os(&name).as_ref() == Some(&value) {
+            (name, home.into())
+        } else {
+            (name, packer.translate(&value))
+        }
+    });
+    let environment = Environment::Only(variables.collect());
+    let command = Command {
+        environment,
+        program: packer.translate(&command.program),
+        argv0: command.argv0.as_ref().map(|name| packer.translate(name)),
+        args: command.args.iter().map(|it| packer.translate(it)).collect(),
+        dir: Some(copies.there(&dir).into()),
+        stdin: command.stdin.as_ref().map(|it| packer.translate(it)),
+        ..command.clone()
+    };
+    let mut paths = packer.paths;
+    paths.sort();
+    paths.dedup();
+    Luggage {
+        command,
+        dir,
+        paths,
+    }
+}
+
+impl Packer<'_> {
+    fn translate(&mut self, word: &OsStr) -> OsString {
+        let mut found = mentions::find(word, self.folders);
+        // A program that is pointed at the temporary folder has no use for all that is in it.
+        found.retain(|it| !self.copies.is_shared(&it.path) && it.path != env::temp_dir());
+        self.paths
+            .extend(found.iter().map(|it| paths::tidy(&it.path)));
+        let starts = found.iter().map(|it| it.start);
+        mentions::with_prefix(word, starts, self.copies.prefix())
+    }
+
+    /// Takes the file that an argument, or its part after `=`, names from the working folder.
+    fn take_relative(&mut self, argument: &OsStr, dir: &Path) {
+        let whole = argument.as_bytes();
+        let value = whole.splitn(2, |&byte| byte == b'=').nth(1);
+        for name in [whole].into_iter().chain(value) {
+            let name = Path::new(OsStr::from_bytes(name));
+            let path = paths::tidy(&dir.join(name));
+            if name.is_relative()
+                && !name.as_os_str().is_empty()
+                && self.folders.iter().any(|folder| path.starts_with(folder))
+                && !self.copies.is_shared(&path)
+                && path != env::temp_dir()
+                && path.exists()
+            {
+                self.paths.push(path);
+            }
+        }
+    }
+}
