@@ -235,7 +235,10 @@ fn logging(name: &str, rest: &str) -> String {
 
 #[test]
 fn a_late_pass_is_flaky_and_every_run_executes_every_cell() {
-    let project = Project::new(&[("a.c", &logging("a", "return runs < 4;"))]);
+    let project = Project::new(&[(
+        "a.c",
+        &logging("a", r#"printf("run %ld", runs); return runs < 4;"#),
+    )]);
     project
         .matrix(&format!("{NATIVE} --retries 1"))
         .exits(1)
@@ -244,7 +247,8 @@ fn a_late_pass_is_flaky_and_every_run_executes_every_cell() {
     project
         .matrix(&format!("{NATIVE} --retries 5"))
         .exits(0)
-        .judges("a.c", &["flaky:exit"]);
+        .judges("a.c", &["flaky:exit"])
+        .says("run 3");
     project
         .matrix(&format!("{NATIVE} --retries 5"))
         .exits(0)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use trimaran_engine::{BuiltCell, ObservedCell, PlannedCell};
-use trimaran_judge::{Observation, Verdict, judge_case};
+use trimaran_judge::{Fault, Observation, Verdict, judge_case};
 use trimaran_model::{Cell, Status};
 use trimaran_process::interrupted;
 
@@ -110,7 +110,10 @@ impl Run<'_> {
                 let is_green = matches!(verdict.status, Status::Passed | Status::Xfailed);
                 if verdict.deserves_retry() && retries[at] < self.options.retries {
                     retries[at] += 1;
-                    first_faults[at] = first_faults[at].take().or(verdict.fault.clone());
+                    if first_faults[at].is_none() {
+                        let fault = verdict.fault.clone();
+                        first_faults[at] = fault.map(|it| with_output(it, &cell.observation));
+                    }
                     again.push(cell);
                 } else if is_green
                     && cell.observation.run().is_ok()
@@ -132,6 +135,18 @@ impl Run<'_> {
         }
         verdicts
     }
+}
+
+/// A flaky cell's streams are those of the attempt that passed, so its fault keeps the others.
+fn with_output(mut fault: Fault, observation: &Observation) -> Fault {
+    if let Ok(run) = observation.run() {
+        let printed = [&run.stdout[..], run.stderr.as_deref().unwrap_or_default()].concat();
+        if !printed.is_empty() {
+            let printed = String::from_utf8_lossy(&printed);
+            fault.log += &format!("the attempt that failed printed:\n{printed}");
+        }
+    }
+    fault
 }
 
 fn judge(cells: &[ObservedCell]) -> Vec<Verdict> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::env;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use trimaran_files::paths;
@@ -38,6 +39,7 @@ pub struct Board {
     pub(crate) options: Options,
     session: OnceLock<Result<Session, Error>>,
     pub(crate) relay: Relay,
+    sends_working_folders: AtomicBool,
 }
 
 struct Session {
@@ -72,6 +74,7 @@ impl Board {
         Arc::new_cyclic(|board| Board {
             options,
             session: OnceLock::new(),
+            sends_working_folders: AtomicBool::new(false),
             relay: Relay::new(board.clone()),
         })
     }
@@ -181,8 +184,14 @@ impl Board {
         self.relay.address()
     }
 
+    /// Has each forwarded program take all of its working folder along, if that is the user's. A
+    /// build system's tests expect that, but a lone program may be run from a home folder.
+    pub fn send_working_folders(&self) {
+        self.sends_working_folders.store(true, Ordering::Relaxed);
+    }
+
     /// Starts a forwarded program. Whatever started it may have changed any file just now, and may
-    /// keep files in the temporary folder. Of its working folder, only what it names is sent.
+    /// keep files in the temporary folder.
     pub(crate) fn start_forwarded(&self, command: &Command) -> Result<Forwarded, Error> {
         let session = self.session()?;
         let mut folders = self.folders(command);
@@ -192,6 +201,10 @@ impl Board {
         state.changed_here = true;
         state.send_shared_folders()?;
         state.copies.make_folder(&luggage.dir)?;
+        let is_users = (self.options.folders.iter()).any(|it| luggage.dir.starts_with(it));
+        if is_users && self.sends_working_folders.load(Ordering::Relaxed) {
+            state.copies.send(&luggage.dir)?;
+        }
         for path in &luggage.paths {
             state.copies.send(path)?;
         }

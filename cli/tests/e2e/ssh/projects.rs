@@ -65,6 +65,16 @@ fn programs_and_scripts_see_one_build_folder() {
 }
 
 #[test]
+fn exec_takes_the_working_folder_along() {
+    let board = Board::start();
+    let reader = case("", r#"putchar(getc(fopen("data/a", "r")));"#);
+    let project = board.project("", &[("read.c", &reader), ("data/a", "x")]);
+    let ran = project.run("exec --target aarch64 -- sh -c '$CC read.c && ./a.out'");
+    assert_eq!(ran.exits(0).stdout, "x");
+    board.becomes_clean();
+}
+
+#[test]
 fn a_script_cannot_take_a_broken_run_for_the_failure_that_it_expects() {
     let board = Board::start();
     let config = r#"[[suite]]

@@ -125,6 +125,7 @@ impl Kind for Ssh {
     }
 
     fn host_command(&self, command: Command) -> Command {
+        self.board.send_working_folders();
         Command {
             binfmt: self.binfmt(),
             ..self.with_relay(command, &[])
