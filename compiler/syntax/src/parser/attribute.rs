@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::ast::{Function, Name, Variant};
+use crate::concrete::Kind;
 use crate::lexer::Token;
 use crate::{Diagnostic, Span};
 
@@ -25,11 +26,13 @@ impl Parser<'_> {
             if name.is("should_panic") {
                 attributes.should_panic = Some((start, self.expected_message()?));
                 self.expect(Token::CloseBracket)?;
+                self.note(Kind::Attribute, start);
                 continue;
             }
             let arguments = self.after(Token::OpenParen, |p| p.list(Token::CloseParen, Self::name));
             let arguments = arguments?.unwrap_or_default();
             self.expect(Token::CloseBracket)?;
+            self.note(Kind::Attribute, start);
             match (&*name.text, &arguments[..]) {
                 ("test", _) => attributes.test = Some(start),
                 ("inline", [when]) if when.is("never") => attributes.never_inline = Some(start),
@@ -78,6 +81,7 @@ impl Parser<'_> {
 
     /// Says whether `#[default]` is next, which is the one attribute of a variant.
     pub(super) fn variant_attribute(&mut self) -> Parsed<bool> {
+        let start = self.span();
         if !self.eat(Token::Hash) {
             return Ok(false);
         }
@@ -87,6 +91,7 @@ impl Parser<'_> {
         }
         self.advance();
         self.expect(Token::CloseBracket)?;
+        self.note(Kind::Attribute, start);
         Ok(true)
     }
 

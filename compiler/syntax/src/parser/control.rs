@@ -3,6 +3,7 @@
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 
 impl Parser<'_> {
@@ -17,9 +18,10 @@ impl Parser<'_> {
             let start = self.position;
             let parsed = self.in_context(false, |p| {
                 if p.at_item() {
-                    p.nested(|p| p.in_item(Self::item)).map(|()| None)
+                    p.nested(|p| p.in_item(|p| p.noted(Kind::Item, Self::item)))
+                        .map(|()| None)
                 } else {
-                    p.statement().map(Some)
+                    p.noted(Kind::Statement, Self::statement).map(Some)
                 }
             });
             match parsed {
@@ -178,7 +180,7 @@ impl Parser<'_> {
         let mut arms = Vec::new();
         while !self.at_block_end() {
             let start = self.position;
-            let arm = self.in_context(false, Self::arm);
+            let arm = self.in_context(false, |p| p.noted(Kind::Arm, Self::arm));
             arms.push(arm.unwrap_or_else(|_| self.skip_arm(start)));
         }
         if !self.close_brace(open) {

@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 use crate::{BinaryOp, Diagnostic, Span};
 
@@ -70,7 +71,8 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn finish(&self, start: Span, kind: ExprKind) -> Expr {
+    pub(super) fn finish(&mut self, start: Span, kind: ExprKind) -> Expr {
+        self.note(Kind::of(&kind), start);
         Expr {
             kind,
             span: self.since(start),

@@ -3,6 +3,7 @@
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 
 impl Parser<'_> {
@@ -26,6 +27,7 @@ impl Parser<'_> {
                 condition: self.header_expr()?,
                 span: self.since(keyword),
             });
+            self.note(Kind::Clause, keyword);
             self.eat(Token::Comma);
         }
         let outer_items = std::mem::take(&mut self.items);
@@ -116,11 +118,16 @@ impl Parser<'_> {
     }
 
     pub(super) fn where_clause(&mut self, generics: &mut Generics) -> Parsed<()> {
-        let mut more = self.eat(Token::Where);
+        let start = self.span();
+        if !self.eat(Token::Where) {
+            return Ok(());
+        }
+        let mut more = true;
         while more && self.at(Token::Name) && !self.at_contract() {
             self.bounded_name(&mut generics.bounds)?;
             more = self.eat(Token::Comma);
         }
+        self.note(Kind::Where, start);
         Ok(())
     }
 

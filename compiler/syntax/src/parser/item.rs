@@ -4,6 +4,7 @@ use super::attribute::Attributes;
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 
 impl Parser<'_> {
@@ -100,8 +101,10 @@ impl Parser<'_> {
         self.string()?;
         self.expect(Token::OpenBrace)?;
         while !self.eat(Token::CloseBrace) {
+            let start = self.span();
             let public = self.eat(Token::Pub);
             let kind = ItemKind::Extern(self.function()?);
+            self.note(Kind::Item, start);
             self.items.push(Item { public, kind });
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 use crate::lexer::literal::{Quoted, number, unescape};
 use crate::{Diagnostic, Span};
@@ -71,7 +72,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn string(&mut self) -> Parsed<ExprKind> {
-        self.advance();
+        let quote = self.advance();
         let mut pieces = Vec::new();
         while !self.eat(Token::CloseQuote) {
             let is_text = self.at(Token::Text);
@@ -82,6 +83,7 @@ impl Parser<'_> {
                 self.hole(span)?
             });
         }
+        self.note(Kind::Token, quote);
         Ok(match &mut pieces[..] {
             [] => ExprKind::Literal(Literal::String(String::new())),
             [Piece::Text(text)] => ExprKind::Literal(Literal::String(std::mem::take(text))),

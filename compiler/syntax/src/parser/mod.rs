@@ -1,6 +1,7 @@
 //! Tokens to a tree, by recursive descent. After an error it resumes at the next statement or item.
 
 mod attribute;
+mod concrete;
 mod control;
 mod expr;
 mod function;
@@ -14,7 +15,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::concrete::parse_concrete;
 use crate::ast::{Expr, File, Item, Name};
+use crate::concrete::Kind;
 use crate::lexer::{Lexeme, Token, Tokens, tokenize};
 use crate::{Diagnostic, FileId, Sources, Span};
 
@@ -103,6 +106,8 @@ struct Parser<'a> {
     comments: Vec<Span>,
     errors: Vec<Diagnostic>,
     recovery: recovery::Recovery,
+    /// What has been read, each after its parts, if a concrete tree is wanted.
+    constructs: Option<Vec<(Kind, Span)>>,
 }
 
 impl<'a> Parser<'a> {
@@ -128,6 +133,7 @@ impl<'a> Parser<'a> {
             items: Vec::new(),
             comments,
             errors,
+            constructs: None,
         };
         Partial {
             tree: parse(&mut parser),
@@ -253,6 +259,7 @@ impl<'a> Parser<'a> {
         closer: Token,
         mut element: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
+        let opener = self.previous_span();
         let mut elements = Vec::new();
         while !self.eat_closer(closer) {
             elements.push(self.in_context(false, &mut element)?);
@@ -264,6 +271,7 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
+        self.note(Kind::List, opener);
         elements.shrink_to_fit();
         Ok(elements)
     }

@@ -3,6 +3,7 @@
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 
 const IN_PLACE: &str = "to change parts in place, write `&` before what is matched: `match &value`";
@@ -19,6 +20,7 @@ impl Parser<'_> {
         while self.eat(Token::BAR) {
             alternatives.push(self.single_pattern()?);
         }
+        self.note(Kind::Alternatives, start);
         Ok(Pattern {
             kind: PatternKind::Or(alternatives),
             span: self.since(start),
@@ -29,6 +31,7 @@ impl Parser<'_> {
     pub(super) fn single_pattern(&mut self) -> Parsed<Pattern> {
         let start = self.span();
         let kind = self.nested(Self::pattern_kind)?;
+        self.note(Kind::Pattern, start);
         Ok(Pattern {
             kind,
             span: self.since(start),

@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::ast::{Broken, Expr, ExprKind, Name};
+use crate::concrete::Kind;
 use crate::lexer::{Lexeme, Token};
 use crate::{Diagnostic, Span};
 
@@ -195,7 +196,7 @@ impl Parser<'_> {
     ) -> Parsed<T> {
         let start = self.position;
         self.in_item(|p| {
-            let parsed = parse(p);
+            let parsed = p.noted(Kind::Item, parse);
             if parsed.is_err() {
                 p.recover(start, |p| p.at_item() && p.starts_line());
                 p.add_declared_names(start, broken);

@@ -3,6 +3,7 @@
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 use crate::ast::*;
+use crate::concrete::Kind;
 use crate::lexer::Token;
 use crate::lexer::literal::INT_SUFFIXES;
 
@@ -10,6 +11,7 @@ impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         let start = self.span();
         let kind = self.nested(Self::type_kind)?;
+        self.note(Kind::Type, start);
         Ok(Type {
             kind,
             span: self.since(start),
