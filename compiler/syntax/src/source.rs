@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 /// Every text that a program is made of, the library's included.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
 }
@@ -22,6 +22,12 @@ impl Sources {
             line_starts: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Gives a file another name and text, which is read as [`add`](Self::add) reads it.
+    pub fn replace(&mut self, id: FileId, name: &str, text: &str) {
+        self.add(name, text);
+        self.files.swap_remove(id.0 as usize);
     }
 
     /// The file that [`add`](Self::add) gave this id for.
@@ -67,7 +73,7 @@ impl Sources {
 }
 
 /// One text of a program.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     /// The `FILE` of a panic or a diagnostic.
     pub name: String,
