@@ -1,63 +1,47 @@
-// Files and folders.
+// Files, folders and links, by their paths.
 
-#include "internal.h"
-#include "machine.h"
-
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
-int64_t tri_outcome(int64_t result) {
-    if (result >= 0) {
-        return result;
-    }
-    switch (errno) {
-    case ENOENT:
-        return TRI_NOT_FOUND;
-    case EACCES:
-    case EPERM:
-        return TRI_PERMISSION_DENIED;
-    case EEXIST:
-        return TRI_ALREADY_EXISTS;
-    case EISDIR:
-        return TRI_IS_A_DIRECTORY;
-    case ENOTDIR:
-        return TRI_NOT_A_DIRECTORY;
-    case ENOTEMPTY:
-        return TRI_DIRECTORY_NOT_EMPTY;
-    case EINVAL:
-        return TRI_INVALID_INPUT;
-    case EPIPE:
-        return TRI_BROKEN_PIPE;
-    case ENOSPC:
-        return TRI_STORAGE_FULL;
-    default:
-        return TRI_OTHER;
-    }
-}
+#include "system.h"
 
 #if TRI_HAS_FILES
 
+#include <string.h>
+#include <unistd.h>
+
+// Null if the path holds a NUL. What it leads to is up to date afterwards.
+static const char *c_path(TriArray *path) {
+    tri_update_files();
+    return tri_c_string(path);
+}
+
 static int64_t on_path(int (*operation)(const char *), TriArray *path) {
-    const char *name = tri_c_string(path);
+    const char *name = c_path(path);
     return name == NULL ? TRI_INVALID_INPUT : tri_outcome(operation(name));
 }
 
-// Gives a file descriptor, or an error.
-static int64_t open_file(TriArray *path, TriOpenMode mode) {
-    const char *name = tri_c_string(path);
+static int64_t on_paths(int (*operation)(const char *, const char *), TriArray *from,
+                        TriArray *to) {
+    const char *first = c_path(from);
+    const char *second = c_path(to);
+    if (first == NULL || second == NULL) {
+        return TRI_INVALID_INPUT;
+    }
+    return tri_outcome(operation(first, second));
+}
+
+int64_t tri_open_descriptor(TriArray *path, int flags) {
+    const char *name = c_path(path);
     if (name == NULL) {
         return TRI_INVALID_INPUT;
     }
     // Each system has its own way to refuse a folder.
     if (tri_system_is_dir(name) == 1) {
-        return TRI_IS_A_DIRECTORY;
+        return flags & TRI_EXCLUSIVE ? TRI_ALREADY_EXISTS : TRI_IS_A_DIRECTORY;
     }
-    return tri_outcome(tri_system_open(name, mode));
+    return tri_outcome(tri_system_open(name, flags));
 }
 
 int64_t tri_os_read_file(TriArray *path) {
-    int64_t file = open_file(path, TRI_READ);
+    int64_t file = tri_open_descriptor(path, TRI_READ);
     if (file < 0) {
         return file;
     }
@@ -68,7 +52,8 @@ int64_t tri_os_read_file(TriArray *path) {
 }
 
 int64_t tri_os_write_file(TriArray *path, const TriArray *bytes, int64_t append) {
-    int64_t file = open_file(path, append ? TRI_APPEND : TRI_REPLACE);
+    int flags = TRI_WRITE | TRI_CREATE | (append ? TRI_APPEND : TRI_TRUNCATE);
+    int64_t file = tri_open_descriptor(path, flags);
     if (file < 0) {
         return file;
     }
@@ -84,15 +69,44 @@ int64_t tri_os_create_dir(TriArray *path) { return on_path(tri_system_create_dir
 
 int64_t tri_os_remove_dir(TriArray *path) { return on_path(tri_system_remove_dir, path); }
 
+int64_t tri_os_file_remove_tree(TriArray *path) { return on_path(tri_system_remove_tree, path); }
+
 int64_t tri_os_is_dir(TriArray *path) { return on_path(tri_system_is_dir, path); }
 
-int64_t tri_os_rename(TriArray *from, TriArray *to) {
-    const char *old_name = tri_c_string(from);
-    const char *new_name = tri_c_string(to);
-    if (old_name == NULL || new_name == NULL) {
+int64_t tri_os_rename(TriArray *from, TriArray *to) { return on_paths(tri_system_rename, from, to); }
+
+int64_t tri_os_file_symlink(TriArray *target, TriArray *link) {
+    return on_paths(tri_system_symlink, target, link);
+}
+
+int64_t tri_os_file_hard_link(TriArray *original, TriArray *link) {
+    return on_paths(tri_system_hard_link, original, link);
+}
+
+int64_t tri_os_file_read_link(TriArray *path) { return on_path(tri_system_read_link, path); }
+
+int64_t tri_os_file_canonicalize(TriArray *path) { return on_path(tri_system_canonicalize, path); }
+
+int64_t tri_os_file_set_mode(TriArray *path, int64_t mode) {
+    const char *name = c_path(path);
+    return name == NULL ? TRI_INVALID_INPUT : tri_outcome(tri_system_set_mode(name, (int)mode));
+}
+
+int64_t tri_fetch_metadata(const TriMetadata *it) {
+    const int64_t words[] = {it->kind,  it->length, it->modified, it->mode,
+                             it->links, it->device, it->inode};
+    tri_fetch_words(words, sizeof words / sizeof *words);
+    return 0;
+}
+
+int64_t tri_os_file_metadata(TriArray *path, int64_t follows) {
+    const char *name = c_path(path);
+    if (name == NULL) {
         return TRI_INVALID_INPUT;
     }
-    return tri_outcome(tri_system_rename(old_name, new_name));
+    TriMetadata metadata;
+    int64_t outcome = tri_outcome(tri_system_metadata(name, follows, &metadata));
+    return outcome < 0 ? outcome : tri_fetch_metadata(&metadata);
 }
 
 static void fetch_name(const char *name) {

@@ -9,7 +9,7 @@
 enum { READ_SIZE = 32 * 1024 };
 
 // Null stands for the empty string.
-static TriArray *fetched;
+static TRI_PER_THREAD TriArray *fetched;
 
 static char unread[READ_SIZE];
 static size_t unread_start;
@@ -48,6 +48,14 @@ int64_t tri_fetch_text(const char *text) {
     return 0;
 }
 
+void tri_fetch_words(const int64_t *words, size_t count) {
+    tri_fetch_nothing();
+    for (size_t index = 0; index < 8 * count; index++) {
+        unsigned char byte = (unsigned char)((uint64_t)words[index / 8] >> (index % 8 * 8));
+        tri_fetch_more((const char *)&byte, 1);
+    }
+}
+
 // Gives how many bytes it read, or an error.
 static int64_t read_some(int file, char into[READ_SIZE]) {
     ssize_t size;
@@ -81,6 +89,7 @@ int64_t tri_os_read_line(void) {
             return 0;
         }
         fetch_unread(unread_end - unread_start);
+        tri_update_files();
         tri_flush_quietly();
         int64_t size = read_some(TRI_STDIN, unread);
         if (size <= 0) {
@@ -94,6 +103,7 @@ int64_t tri_os_read_line(void) {
 int64_t tri_os_read_all(void) {
     tri_fetch_nothing();
     fetch_unread(unread_end - unread_start);
+    tri_update_files();
     tri_flush_quietly();
     return tri_fetch_rest_of(TRI_STDIN);
 }

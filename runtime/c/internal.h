@@ -5,6 +5,7 @@
 #ifndef TRI_INTERNAL_H
 #define TRI_INTERNAL_H
 
+#include "os.h"
 #include "tri.h"
 
 #include <stdbool.h>
@@ -32,6 +33,20 @@ typedef enum {
     TRI_INVALID_INPUT = -8,
     TRI_BROKEN_PIPE = -9,
     TRI_STORAGE_FULL = -10,
+    TRI_INVALID_DATA = -11,
+    TRI_CLOSED = -12,
+    TRI_TIMED_OUT = -13,
+    TRI_UNSUPPORTED = -14,
+    TRI_FILESYSTEM_LOOP = -15,
+    TRI_TOO_MANY_OPEN_FILES = -16,
+    TRI_CROSSES_DEVICES = -17,
+    TRI_HOST_NOT_FOUND = -18,
+    TRI_CONNECTION_REFUSED = -19,
+    TRI_CONNECTION_RESET = -20,
+    TRI_ADDRESS_IN_USE = -21,
+    TRI_ADDRESS_NOT_AVAILABLE = -22,
+    // The runtime waits and tries again. To a program it would be any other error.
+    TRI_WOULD_BLOCK = -100,
 } TriOsError;
 
 // memory.c
@@ -71,9 +86,15 @@ void tri_report_number(int64_t number);
 void tri_fetch_nothing(void);
 void tri_fetch_more(const char *bytes, size_t size);
 int64_t tri_fetch_text(const char *text);
+// Each is fetched as eight bytes, little-endian.
+void tri_fetch_words(const int64_t *words, size_t count);
 int64_t tri_fetch_rest_of(int file);
 
-// files.c
+// write_buffer.c
+// Writes what has been buffered for a file, before something else may look at that file.
+void tri_update_files(void);
+
+// errors.c
 // Gives the result of a system call, or the error in errno if it is negative.
 int64_t tri_outcome(int64_t result);
 
@@ -83,21 +104,12 @@ extern char **tri_arguments;
 
 // Each system has its own of the following. Text is UTF-8, and a failure is -1 with errno set.
 
-typedef enum { TRI_READ, TRI_REPLACE, TRI_APPEND } TriOpenMode;
-
 // Prepares the streams, and sets the arguments.
 void tri_system_start(int argc, char **argv);
 // Calls `run`, which never returns, on a stack of its own. Returns only if there is no such stack.
 void tri_system_run_on_stack(size_t size, void (*run)(void));
 // Why a write to `file` has just failed.
 int64_t tri_system_write_error(int file);
-int tri_system_open(const char *path, TriOpenMode mode);
-int tri_system_remove_file(const char *path);
-int tri_system_rename(const char *from, const char *to);
-int tri_system_create_dir(const char *path);
-int tri_system_remove_dir(const char *path);
-int tri_system_read_dir(const char *path, void (*found)(const char *name));
-int tri_system_is_dir(const char *path);
 // Null if it is not set. The text lasts until the next call.
 const char *tri_system_variable(const char *name);
 void tri_system_sleep(int64_t nanoseconds);

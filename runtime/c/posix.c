@@ -5,12 +5,8 @@
 
 #if !defined(_WIN32) && !TRI_IS_BARE_METAL
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -60,44 +56,6 @@ void tri_system_run_on_stack(size_t size, void (*run)(void)) {
 int64_t tri_system_write_error(int file) {
     (void)file;
     return tri_outcome(-1);
-}
-
-int tri_system_open(const char *path, TriOpenMode mode) {
-    static const int flags[] = {
-        [TRI_READ] = O_RDONLY,
-        [TRI_REPLACE] = O_WRONLY | O_CREAT | O_TRUNC,
-        [TRI_APPEND] = O_WRONLY | O_CREAT | O_APPEND,
-    };
-    return open(path, flags[mode], 0666);
-}
-
-int tri_system_remove_file(const char *path) { return unlink(path); }
-
-int tri_system_rename(const char *from, const char *to) { return rename(from, to); }
-
-int tri_system_create_dir(const char *path) { return mkdir(path, 0777); }
-
-int tri_system_remove_dir(const char *path) { return rmdir(path); }
-
-int tri_system_read_dir(const char *path, void (*found)(const char *name)) {
-    DIR *folder = opendir(path);
-    if (folder == NULL) {
-        return -1;
-    }
-    // Only errno tells a failure from the end.
-    const struct dirent *entry;
-    while (errno = 0, (entry = readdir(folder)) != NULL) {
-        found(entry->d_name);
-    }
-    int error = errno;
-    closedir(folder);
-    errno = error;
-    return error == 0 ? 0 : -1;
-}
-
-int tri_system_is_dir(const char *path) {
-    struct stat status;
-    return stat(path, &status) < 0 ? -1 : S_ISDIR(status.st_mode) != 0;
 }
 
 const char *tri_system_variable(const char *name) { return getenv(name); }

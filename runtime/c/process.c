@@ -47,6 +47,7 @@ int64_t tri_os_variable(TriArray *name) {
 }
 
 int64_t tri_os_sleep(int64_t nanoseconds) {
+    tri_update_files();
     tri_flush_quietly();
     if (nanoseconds > 0) {
         tri_system_sleep(nanoseconds);

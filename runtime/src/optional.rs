@@ -8,10 +8,30 @@ use rustc_hash::FxHashSet;
 use crate::LIBRARY;
 
 /// These are reached only through their own names.
-const NAMED: &[&str] = &["collections", "env", "fs", "os", "process", "time"];
+const NAMED: &[&str] = &[
+    "collections",
+    "env",
+    "file",
+    "fs",
+    "metadata",
+    "net",
+    "os",
+    "process",
+    "stream",
+    "time",
+];
 
 /// These only add methods to types that are always there.
-const OF_METHODS: &[&str] = &[];
+const OF_METHODS: &[&str] = &[
+    "array_edit",
+    "array_parts",
+    "array_search",
+    "combinators",
+    "integer_range",
+    "number_bytes",
+    "pointer",
+    "string_parts",
+];
 
 /// The part of [`LIBRARY`] that a program with these source texts can use, in the same order.
 pub fn library_for<'t>(
@@ -77,6 +97,13 @@ mod tests {
         assert!(!has("fn main() { let refs = 1; }", "std::fs"));
         assert!(has("use std::{env,fs};", "std::fs"));
         assert!(has(r#"println("{std::fs::exists(path)}")"#, "std::fs"));
+    }
+
+    #[test]
+    fn a_method_or_another_module_brings_a_module_in() {
+        assert!(!has("fn main() { [1].map(f); }", "std::array_search"));
+        assert!(has("fn main() { [1].find_map(f); }", "std::array_search"));
+        assert!(has("use std::net;", "std::stream"));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a compiled Tri program gets from its runtime, beyond what the corpus shows.
 
+mod system;
+
 use crate::project::Project;
 
 /// Makes each mistake that the compiler must never make.

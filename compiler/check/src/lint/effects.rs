@@ -97,10 +97,11 @@ fn is_opaque_call(expr: &Expr) -> bool {
 /// Whether a function of the library is called for something other than its result.
 fn is_observable(module: &str, name: &str) -> bool {
     match module {
-        "std::io" | "std::fs" | "std::process" | "std::prelude" => true,
+        "std::io" | "std::fs" | "std::prelude" => true,
+        "std::process" if name == "exit" => true,
         "std::time" => name == "sleep",
         "std::result" => matches!(name, "unwrap" | "unwrap_err" | "expect"),
-        _ => false,
+        _ => changes_outside(module, name),
     }
 }
 
@@ -108,7 +109,16 @@ fn is_observable(module: &str, name: &str) -> bool {
 fn changes_outside(module: &str, name: &str) -> bool {
     match module {
         "std::io" => name.starts_with("read"),
-        "std::fs" => !name.starts_with("read") && !matches!(name, "exists" | "is_dir"),
+        "std::fs" => {
+            let asks = matches!(name, "exists" | "canonicalize" | "same_file");
+            !(asks || name.starts_with("read") || name.starts_with("is_"))
+        }
+        "std::file" | "std::stream" => !matches!(name, "handle" | "metadata" | "show"),
+        "std::net" => !matches!(name, "handle" | "local_addr" | "peer_addr"),
+        "std::process" => {
+            let starts = matches!(name, "spawn" | "status" | "output" | "output_with");
+            starts || name.contains("wait") || name == "kill"
+        }
         _ => false,
     }
 }

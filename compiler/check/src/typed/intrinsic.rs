@@ -9,7 +9,8 @@ macro_rules! intrinsics {
         /// Whatever allocates may fail with `Fault::OutOfMemory`.
         ///
         /// Those named `os_…` take only `i64` and `String` and give an `i64`: an [`OsError`], or
-        /// else 0 unless it says otherwise. Those that *fetch* leave bytes for `os_fetched`.
+        /// else 0 unless it says otherwise. Those that *fetch* leave bytes for `os_fetched`, of
+        /// which a *word* is eight, little-endian.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
             $(
@@ -130,6 +131,59 @@ intrinsics! {
     OsReadDir = "os_read_dir(path: String) -> i64",
     /// Gives 1 for a folder and 0 for anything else that exists. Follows links.
     OsIsDir = "os_is_dir(path: String) -> i64",
+    /// Fetches seven words: the kind (file, folder, link or other, from 0), the length, the time
+    /// of the last change in nanoseconds, the mode, the number of links, the device and the inode.
+    OsFileMetadata = "os_file_metadata(path: String, follows: i64) -> i64",
+    OsFileSetMode = "os_file_set_mode(path: String, mode: i64) -> i64",
+    OsFileSymlink = "os_file_symlink(target: String, link: String) -> i64",
+    OsFileHardLink = "os_file_hard_link(original: String, link: String) -> i64",
+    /// Fetches the target of a link.
+    OsFileReadLink = "os_file_read_link(path: String) -> i64",
+    /// Fetches the absolute path that has no link in it.
+    OsFileCanonicalize = "os_file_canonicalize(path: String) -> i64",
+    /// Removes a link, or a folder with all that it holds. Follows no link.
+    OsFileRemoveTree = "os_file_remove_tree(path: String) -> i64",
+    /// Gives a *handle*: a positive number that is never given again. Whatever takes one fails with
+    /// `Closed` after `os_stream_close`. The flags, from the lowest bit, are: read, write, append,
+    /// create, truncate, and fail if it exists.
+    OsFileOpen = "os_file_open(path: String, flags: i64) -> i64",
+    /// Fetches what `os_file_metadata` does.
+    OsFileStatus = "os_file_status(file: i64) -> i64",
+    /// `origin` is 0 for the start, 1 for the current position and 2 for the end. Gives the new one.
+    OsFileSeek = "os_file_seek(file: i64, offset: i64, origin: i64) -> i64",
+    OsFileSetLen = "os_file_set_len(file: i64, len: i64) -> i64",
+    OsFileSync = "os_file_sync(file: i64) -> i64",
+    /// Waits for `least` bytes (of a regular file, for `most`), for the end, or if `is_line` for a
+    /// `\n`. Then fetches at most `most`, and no more than that line. A failure takes nothing.
+    ///
+    /// Whatever waits flushes stdout. A wait for a child or its pipe also reads ahead in the child's
+    /// other outputs, so that the two processes never wait for each other.
+    OsStreamRead = "os_stream_read(stream: i64, least: i64, most: i64, is_line: i64) -> i64",
+    /// Writes all the bytes. A failure to write a regular file may come from a later call.
+    OsStreamWrite = "os_stream_write(stream: i64, bytes: String) -> i64",
+    OsStreamFlush = "os_stream_flush(stream: i64) -> i64",
+    /// How long a call may wait with nothing happening. 0 is for ever.
+    OsStreamSetTimeout = "os_stream_set_timeout(stream: i64, nanoseconds: i64) -> i64",
+    /// Takes any handle.
+    OsStreamClose = "os_stream_close(handle: i64) -> i64",
+    /// `words` are the program and its arguments, and `changes` are `NAME=value` or, to remove a
+    /// variable, `NAME`. A NUL follows each. `flags` has two bits for each stream (0 inherited,
+    /// 1 piped, 2 discarded), and then one to start with no variables. Fetches five words: a handle
+    /// or 0 for each stream, the child's handle, and its id.
+    OsProcessSpawn = "os_process_spawn(words: String, changes: String, folder: String, flags: i64) -> i64",
+    /// Gives the exit code, or 2^32 plus a signal. `TimedOut` if the child runs and `blocks` is 0.
+    OsProcessWait = "os_process_wait(child: i64, blocks: i64) -> i64",
+    OsProcessKill = "os_process_kill(child: i64) -> i64",
+    /// Gives a handle. The port is a decimal number.
+    OsTcpListen = "os_tcp_listen(host: String, port: String) -> i64",
+    /// Gives a handle. Each of the host's addresses gets the timeout.
+    OsTcpConnect = "os_tcp_connect(host: String, port: String, nanoseconds: i64) -> i64",
+    /// Gives a handle, and fetches the client's address.
+    OsTcpAccept = "os_tcp_accept(listener: i64) -> i64",
+    /// Fetches an address: the port as a word, then the host as text.
+    OsTcpAddress = "os_tcp_address(socket: i64, of_peer: i64) -> i64",
+    /// Ends this side's writing.
+    OsTcpShutdown = "os_tcp_shutdown(socket: i64) -> i64",
     /// Fetches an argument, of which 0 is the program's name. `NotFound` past the last.
     OsArgument = "os_argument(index: i64) -> i64",
     /// Fetches an environment variable. `NotFound` if it is not set.
@@ -223,4 +277,28 @@ pub enum OsError {
     BrokenPipe = -9,
     /// The disk has no room left.
     StorageFull = -10,
+    /// The system takes only names that are Unicode.
+    InvalidData = -11,
+    /// The handle has been closed.
+    Closed = -12,
+    /// Nothing happened in the time allowed.
+    TimedOut = -13,
+    /// The system or the kind of file cannot do it.
+    Unsupported = -14,
+    /// Links lead in a circle.
+    FilesystemLoop = -15,
+    /// The process or the system has too many files open.
+    TooManyOpenFiles = -16,
+    /// The two paths are on different file systems.
+    CrossesDevices = -17,
+    /// The name of a host has no address.
+    HostNotFound = -18,
+    /// Nothing listens at that address.
+    ConnectionRefused = -19,
+    /// The other side has gone.
+    ConnectionReset = -20,
+    /// Something listens at that address already.
+    AddrInUse = -21,
+    /// The address is not one of this machine's.
+    AddrNotAvailable = -22,
 }

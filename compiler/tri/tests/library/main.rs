@@ -14,4 +14,5 @@ mod integers;
 mod maps;
 mod maths;
 mod reference;
+mod small_methods;
 mod strings;
