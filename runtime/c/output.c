@@ -68,6 +68,7 @@ int64_t tri_os_flush(void) { return tri_is_output_held() ? 0 : flush_and_tell();
 static void flush_c_stdout(void) { fflush(stdout); }
 
 void tri_before_c(void) {
+    tri_update_files();
     if (tri_is_output_held()) {
         return;
     }

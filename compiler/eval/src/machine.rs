@@ -1,6 +1,6 @@
 //! The state of a running program, calls, and the ways in which it stops.
 
-use trimaran_check::{Fault, Label, OsError};
+use trimaran_check::{Fault, Function, Label, OsError, Program};
 use trimaran_syntax::{Sources, Span};
 
 use crate::os::Os;
@@ -47,6 +47,16 @@ pub enum Blame {
 pub struct Routine {
     pub frame_size: usize,
     pub body: Code,
+}
+
+impl Routine {
+    #[allow(dead_code)]
+    pub fn new(_program: &Program, function: &Function, body: Code) -> Routine {
+        Routine {
+            frame_size: function.locals.len(),
+            body,
+        }
+    }
 }
 
 pub struct Machine<'m, 'w> {
