@@ -11,40 +11,31 @@
 mod body;
 mod build;
 mod catalog;
+mod coherence;
 mod derive;
+mod dispatch;
 mod entry;
 mod errors;
 mod exhaustive;
 mod graph;
 mod hints;
 mod infer;
+mod input;
 mod limits;
 mod lint;
 mod names;
 mod reach;
 mod typed;
 
-use std::sync::Arc;
-
+pub use input::{Files, Module, Package, Parsed};
 pub use limits::{MAX_INSTANCES, MAX_TYPE_SIZE};
-use trimaran_syntax::{Diagnostic, FileId, Sources, ast};
+use trimaran_syntax::{Diagnostic, FileId};
 pub use typed::*;
 
 use crate::catalog::Catalog;
 use crate::errors::Errors;
 use crate::names::Names;
 use crate::reach::Bodies;
-
-/// One parsed file of a program.
-#[derive(Debug)]
-pub struct Module {
-    /// `shapes` or `std::io`; empty for the entry file. Those below `std` are the library.
-    pub path: String,
-    /// The text that it was parsed from.
-    pub file: FileId,
-    /// Its items.
-    pub tree: ast::File,
-}
 
 /// Which functions of the library are checked. The user's always are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,19 +46,19 @@ pub enum LibraryCheck {
     Whole,
 }
 
-/// Checks a program. `modules` starts with the library, which includes [`Intrinsic::declarations`].
+/// Checks a program.
 ///
 /// The caller's stack must hold a recursion over trees of [`trimaran_syntax::MAX_DEPTH`].
-pub fn check(
-    sources: &Arc<Sources>,
-    modules: &[Module],
-    library: LibraryCheck,
-) -> Result<Program, Vec<Diagnostic>> {
+pub fn check(input: Parsed, library: LibraryCheck) -> Result<Program, Vec<Diagnostic>> {
+    let Parsed {
+        sources, modules, ..
+    } = input;
     let errors = Errors::default();
-    let names = Names::collect(modules, &errors);
+    let names = Names::collect(input, &errors);
     let Some(catalog) = Catalog::build(&names, sources, &errors) else {
         return Err(errors.take_errors());
     };
+    coherence::forbid_foreign_impls(&catalog);
 
     let mut bodies = Bodies::new(&catalog);
     let mut roots = bodies.check_declared(library);
@@ -81,14 +72,15 @@ pub fn check(
         return Err(errors.take_errors());
     }
 
-    let entry = modules.iter().find(|module| module.path.is_empty());
+    let own = modules.iter().filter(|it| !it.path.starts_with("std::"));
+    let first_own_file = own.map(|module| module.file).min();
     let (functions, dispatch) = bodies.into_tables();
     Ok(Program {
         sources: sources.clone(),
         main,
         tests,
-        warnings: errors.take_warnings(),
-        first_own_file: entry.map_or(FileId(u32::MAX), |module| module.file),
+        warnings: input.own_warnings(errors.take_warnings()),
+        first_own_file: first_own_file.unwrap_or(FileId(u32::MAX)),
         adts: catalog.adts,
         externs: catalog.externs,
         functions,

@@ -6,18 +6,19 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use trimaran_syntax::{Diagnostic, Span};
 
-use crate::catalog::{Catalog, Evidence};
+use crate::catalog::Catalog;
+use crate::dispatch::Dispatcher;
 use crate::limits::{self, MAX_INSTANCES};
 use crate::lint::{self, Notes};
-use crate::names::Owner;
-use crate::{Expr, Function, FunctionId, Instance, LibraryCheck, body, derive};
+use crate::typed::Dispatch;
+use crate::{Expr, Function, FunctionId, Instance, LibraryCheck, body};
 
 /// The functions of the program that is being checked: those declared, then those made here.
 pub struct Bodies<'a> {
     catalog: &'a Catalog<'a>,
     functions: Vec<Option<Function>>,
     mentions: FxHashMap<FunctionId, Rc<[(Instance, Span)]>>,
-    dispatch: FxHashMap<Instance, Instance>,
+    dispatcher: Dispatcher,
     /// The user's functions that have been checked, and their closures.
     users: Vec<FunctionId>,
     notes: Notes,
@@ -29,14 +30,14 @@ impl<'a> Bodies<'a> {
             catalog,
             functions: vec![None; catalog.names.functions.len()],
             mentions: FxHashMap::default(),
-            dispatch: FxHashMap::default(),
+            dispatcher: Dispatcher::default(),
             users: Vec::new(),
             notes: Notes::default(),
         }
     }
 
-    pub fn into_tables(self) -> (Vec<Option<Function>>, FxHashMap<Instance, Instance>) {
-        (self.functions, self.dispatch)
+    pub fn into_tables(self) -> (Vec<Option<Function>>, Dispatch) {
+        (self.functions, self.dispatcher.into_table())
     }
 
     pub fn add(&mut self, function: Function) -> FunctionId {
@@ -112,42 +113,65 @@ impl<'a> Bodies<'a> {
 
     /// Goes depth first, so that type arguments that grow without end meet the limit soon.
     pub fn reach(&mut self, roots: &[FunctionId]) {
-        let errors = self.catalog.errors;
-        let mut seen: FxHashSet<_> = roots.iter().map(|&id| Instance::of(id)).collect();
-        let mut pending: Vec<_> = roots.iter().map(|&id| (Instance::of(id), None)).collect();
-        let mut generic_instances = 0;
-        while let Some((caller, users_call)) = pending.pop() {
-            let mentions = self.mentions(caller.function);
-            if !errors.is_empty() {
-                return;
+        let mut search = Search {
+            seen: roots.iter().map(|&id| Instance::of(id)).collect(),
+            pending: roots.iter().map(|&id| (Instance::of(id), None)).collect(),
+            generic_instances: 0,
+        };
+        while !search.pending.is_empty() {
+            while let Some((caller, users_call)) = search.pending.pop() {
+                let followed = self.follow(&caller, users_call, &mut search);
+                followed.unwrap_or_else(|error| self.catalog.errors.report(*error));
+                if !self.catalog.errors.is_empty() {
+                    return;
+                }
             }
-            let in_library = self.is_library(caller.function);
-            for (mention, span) in mentions.iter() {
-                let site = users_call.filter(|_| in_library).unwrap_or(*span);
-                let callee = mention.substitute(&caller.arguments);
-                if callee.arguments.iter().any(limits::is_too_large) {
-                    return errors.report(endless_instantiation(site));
-                }
-                if !seen.insert(callee.clone()) {
-                    continue;
-                }
-                generic_instances += usize::from(!callee.arguments.is_empty());
-                if generic_instances > MAX_INSTANCES {
-                    let message = format!("generic functions have over {MAX_INSTANCES} instances");
-                    return errors.at(site, message);
-                }
-                let Some(target) = self.target(&callee, site) else {
-                    return errors.at(site, "the impls that this needs only rest on each other");
-                };
-                if target != callee {
-                    self.dispatch.insert(callee, target.clone());
-                    if !seen.insert(target.clone()) {
-                        continue;
-                    }
-                }
-                pending.push((target, Some(site)));
+            for (id, site) in self.dispatcher.refresh(self.catalog, &mut self.functions) {
+                self.mentions.remove(&id);
+                search.pending.push((Instance::of(id), Some(site)));
             }
         }
+        self.dispatcher
+            .finish(self.catalog, &self.functions, &search.seen);
+    }
+
+    /// Adds what `caller` names to the search. Errors in the library are placed at `users_call`.
+    fn follow(
+        &mut self,
+        caller: &Instance,
+        users_call: Option<Span>,
+        search: &mut Search,
+    ) -> Result<(), Box<Diagnostic>> {
+        let mentions = self.mentions(caller.function);
+        if !self.catalog.errors.is_empty() {
+            return Ok(());
+        }
+        let in_library = self.is_library(caller.function);
+        for (mention, span) in mentions.iter() {
+            let site = users_call.filter(|_| in_library).unwrap_or(*span);
+            let callee = mention.substitute(&caller.arguments);
+            if callee.arguments.iter().any(limits::is_too_large) {
+                return Err(endless_instantiation(site).into());
+            }
+            if !search.seen.insert(callee.clone()) {
+                continue;
+            }
+            search.generic_instances += usize::from(!callee.arguments.is_empty());
+            if search.generic_instances > MAX_INSTANCES {
+                let message = format!("generic functions have over {MAX_INSTANCES} instances");
+                return Err(Diagnostic::new(site, message).into());
+            }
+            let target = self
+                .dispatcher
+                .resolve(self.catalog, &mut self.functions, &callee, site);
+            let circular =
+                || Diagnostic::new(site, "the impls that this needs only rest on each other");
+            let target = target.ok_or_else(circular)?;
+            if target == callee || search.seen.insert(target.clone()) {
+                search.pending.push((target, Some(site)));
+            }
+        }
+        Ok(())
     }
 
     fn is_library(&self, id: FunctionId) -> bool {
@@ -176,28 +200,14 @@ impl<'a> Bodies<'a> {
         });
         mentions.clone()
     }
+}
 
-    /// What a call of `callee` runs.
-    fn target(&mut self, callee: &Instance, site: Span) -> Option<Instance> {
-        let names = self.catalog.names;
-        let method = names.functions.get(callee.function.0 as usize);
-        let Some((method, Owner::Trait(of_trait))) = method.map(|it| (it, it.owner)) else {
-            return Some(callee.clone());
-        };
-        let (self_type, own_arguments) = callee.arguments.split_first()?;
-        let specific = match self.catalog.evidence(self_type, of_trait)? {
-            Evidence::Impl(id, arguments) => {
-                let member = names.impls[id.0].members.get(&*method.name.text);
-                member.map(|&function| Instance {
-                    function,
-                    arguments: [&arguments, own_arguments].concat().into(),
-                })
-            }
-            Evidence::Structural => derive::structural(self.catalog, callee, site)
-                .map(|function| Instance::of(self.add(function))),
-        };
-        specific.or_else(|| Some(callee.clone()))
-    }
+/// How far [`Bodies::reach`] has come.
+struct Search {
+    seen: FxHashSet<Instance>,
+    /// Each with the call in the user's code that led to it.
+    pending: Vec<(Instance, Option<Span>)>,
+    generic_instances: usize,
 }
 
 enum Progress {

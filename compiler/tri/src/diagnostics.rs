@@ -1,10 +1,14 @@
 //! Why a program could not be checked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, io};
+use std::{env, fmt, io};
 
+use trimaran_files::paths;
 use trimaran_syntax::{Diagnostic, Severity, Sources, Styling};
+
+use crate::load::Loader;
+use crate::project::Standing;
 
 /// More would only scroll the first ones away.
 const SHOWN: usize = 30;
@@ -19,6 +23,8 @@ pub enum Diagnostics {
         /// What the system said.
         source: io::Error,
     },
+    /// A manifest is wrong, or a dependency cannot be had.
+    Package(#[from] trimaran_packages::Error),
     /// The program has compile errors.
     Invalid {
         /// The texts that the errors point into.
@@ -29,6 +35,22 @@ pub enum Diagnostics {
 }
 
 impl Diagnostics {
+    pub(crate) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Diagnostics + use<> {
+        let path = path.to_owned();
+        |source| Diagnostics::Unreadable { path, source }
+    }
+
+    /// For an error in a manifest or a lock file: its absolute path, and the line and the column,
+    /// which count from 1.
+    pub fn place(&self) -> Option<(PathBuf, usize, usize)> {
+        let Diagnostics::Package(error) = self else {
+            return None;
+        };
+        let place = error.place.as_ref()?;
+        let file = paths::tidy(&env::current_dir().ok()?.join(&place.file));
+        Some((file, place.line, place.column))
+    }
+
     /// Whether the program is at fault, rather than the reading of its files.
     pub fn is_compile_error(&self) -> bool {
         matches!(self, Diagnostics::Invalid { .. })
@@ -36,21 +58,42 @@ impl Diagnostics {
 
     /// Complete messages, each starting with `error:`, with a final newline.
     pub fn render(&self, styling: Styling) -> String {
+        self.messages(styling).join("\n")
+    }
+
+    /// The same, one by one.
+    pub fn messages(&self, styling: Styling) -> Vec<String> {
         match self {
             Diagnostics::Unreadable { path, source } => {
-                format!("error: cannot read {}: {source}\n", path.display())
+                vec![format!("error: cannot read {}: {source}\n", path.display())]
             }
-            Diagnostics::Invalid { sources, errors } => render_all(errors, sources, styling),
+            Diagnostics::Package(error) => vec![format!("error: {error}\n")],
+            Diagnostics::Invalid { sources, errors } => render_each(errors, sources, styling),
         }
     }
 }
 
-/// The first few of `diagnostics`, which have one severity, with a blank line between them.
-pub(crate) fn render_all(
+/// The loader's texts, with each file of a package named by its path from the current folder.
+pub(crate) fn shown_sources(loader: &Loader) -> Arc<Sources> {
+    let mut shown = loader.sources.clone();
+    let of_packages = loader
+        .origins()
+        .filter(|it| it.1.standing != Standing::Plain);
+    for (id, origin) in of_packages {
+        if let (Some(file), Ok(here)) = (&origin.file, env::current_dir()) {
+            let name = paths::relative(&here, file).display().to_string();
+            Arc::make_mut(&mut shown).replace(id, &name, &loader.sources.file(id).text);
+        }
+    }
+    shown
+}
+
+/// The first few of `diagnostics`, which have one severity, each with a final newline.
+pub(crate) fn render_each(
     diagnostics: &[Diagnostic],
     sources: &Sources,
     styling: Styling,
-) -> String {
+) -> Vec<String> {
     let shown = diagnostics.iter().take(SHOWN);
     let mut parts: Vec<_> = shown.map(|it| it.render(sources, styling) + "\n").collect();
     if let Some(next) = diagnostics.get(SHOWN) {
@@ -62,7 +105,7 @@ pub(crate) fn render_all(
             "{kind}: there are more {kind}s than these {SHOWN}\n"
         ));
     }
-    parts.join("\n")
+    parts
 }
 
 impl fmt::Display for Diagnostics {

@@ -8,9 +8,13 @@
 #[cfg(feature = "llvm")]
 mod compile;
 mod diagnostics;
+mod embed;
 mod interpret;
+mod listing;
 mod load;
+mod modules;
 mod project;
+mod session;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,24 +23,29 @@ use std::sync::Arc;
 pub use compile::{CompileError, Entry, IrOptions, Modules, PIECE_SIZE, piece_to_ir};
 pub use diagnostics::Diagnostics;
 pub use interpret::EvalError;
+pub use project::{entries_at, entry_at, programs_of};
+pub use session::{Session, Snapshot};
 pub use trimaran_check::{LibraryCheck, Program, Test};
 pub use trimaran_eval::{Ending, World};
+use trimaran_packages::Fetching;
+use trimaran_syntax::Sources;
 pub use trimaran_syntax::Styling;
 
-use crate::load::Loader;
+use crate::load::{Loader, Origin};
+use crate::modules::Buffers;
 use crate::project::Project;
 
-/// Checks the program at `entry`: a lone file, a `main.tri`, or a folder that holds one.
+/// Checks the program at `entry`: a lone file, the entry file of a project or a package, or a
+/// folder that has one program. Git dependencies are fetched if need be.
 pub fn check(entry: &Path) -> Result<Checked, Diagnostics> {
     on_big_stack(|| {
-        let project = Project::at(entry)?;
-        let mut loader = Loader::with_library();
-        let source_files = project.load(&mut loader)?;
+        let project = Project::at(entry, Fetching::Allowed)?;
+        let mut loader = Loader::new();
+        project.load(&mut loader, &Buffers::new())?;
         Ok(Checked {
-            program: check_loaded(loader, LibraryCheck::Reached)?,
             native_files: project.native_files()?,
-            root: project.root,
-            source_files,
+            root: project.crates[0].base.clone(),
+            ..check_loaded(loader, &project.manifests, LibraryCheck::Reached)?
         })
     })
 }
@@ -44,30 +53,63 @@ pub fn check(entry: &Path) -> Result<Checked, Diagnostics> {
 /// Checks a program of one file that is not on disk. `name` is its `FILE` in messages.
 pub fn check_text(name: &str, text: &[u8], library: LibraryCheck) -> Result<Checked, Diagnostics> {
     on_big_stack(|| {
-        let mut loader = Loader::with_library();
-        loader.add("", name, text);
-        Ok(Checked {
-            program: check_loaded(loader, library)?,
-            root: PathBuf::new(),
-            source_files: Vec::new(),
-            native_files: Vec::new(),
-        })
+        let mut loader = Loader::new();
+        loader.add(0, "", Origin::of_text(name), text.to_owned());
+        check_loaded(loader, &[], library)
     })
 }
 
-fn check_loaded(loader: Loader, library: LibraryCheck) -> Result<Program, Diagnostics> {
-    let sources = Arc::new(loader.sources);
-    let checked = match loader.errors {
-        errors if errors.is_empty() => trimaran_check::check(&sources, &loader.modules, library),
-        errors => Err(errors),
+fn check_loaded(
+    mut loader: Loader,
+    manifests: &[PathBuf],
+    library: LibraryCheck,
+) -> Result<Checked, Diagnostics> {
+    let invalid = |loader: &Loader, errors| Diagnostics::Invalid {
+        sources: diagnostics::shown_sources(loader),
+        errors,
     };
-    checked.map_err(|errors| Diagnostics::Invalid { sources, errors })
+    let errors = loader.syntax_errors();
+    if !errors.is_empty() {
+        return Err(invalid(&loader, errors));
+    }
+    match library {
+        LibraryCheck::Reached => loader.add_needed_library(),
+        LibraryCheck::Whole => drop(loader.add_whole_library()),
+    }
+    let mut checked = trimaran_check::check(loader.input(), library);
+    // The help for an error may name any part of the library.
+    if checked.is_err() && loader.add_whole_library() {
+        checked = trimaran_check::check(loader.input(), library);
+    }
+    let mut program = checked.map_err(|errors| invalid(&loader, errors))?;
+    let mut tests = std::mem::take(&mut program.tests);
+    tests.retain(|test| {
+        let origin = loader.origin(program.function(test.entry).span.file);
+        origin.is_some_and(|origin| origin.is_tested)
+    });
+    program.tests = tests;
+    Ok(Checked {
+        program: Arc::new(program),
+        shown_sources: diagnostics::shown_sources(&loader),
+        root: PathBuf::new(),
+        source_files: files_read(&loader, manifests),
+        native_files: Vec::new(),
+    })
+}
+
+fn files_read(loader: &Loader, manifests: &[PathBuf]) -> Vec<PathBuf> {
+    let modules = loader.origins().filter_map(|(_, it)| it.file.as_ref());
+    let embedded = loader.embedded.borrow();
+    let files = modules.chain(embedded.keys()).chain(manifests);
+    files.cloned().collect()
 }
 
 /// A program with no error in it. It need not have a `main`.
 #[derive(Debug)]
 pub struct Checked {
-    program: Program,
+    program: Arc<Program>,
+    /// The program's sources, under the names that diagnostics give them.
+    shown_sources: Arc<Sources>,
     root: PathBuf,
     source_files: Vec<PathBuf>,
     native_files: Vec<PathBuf>,
@@ -84,19 +126,24 @@ impl Checked {
         &self.root
     }
 
-    /// The entry file, then the modules.
+    /// All that was read: the entry file, the modules, the embedded files and the manifests.
     pub fn source_files(&self) -> &[PathBuf] {
         &self.source_files
     }
 
-    /// The project's `native/*.c`, sorted. A lone file has none.
+    /// The `native/*.c` of the project and its dependencies. A lone file has none.
     pub fn native_files(&self) -> &[PathBuf] {
         &self.native_files
     }
 
     /// Complete messages, each starting with `warning:`. Empty if there is nothing to warn of.
     pub fn render_warnings(&self, styling: Styling) -> String {
-        diagnostics::render_all(&self.program.warnings, &self.program.sources, styling)
+        self.warning_messages(styling).join("\n")
+    }
+
+    /// The same, one by one.
+    pub fn warning_messages(&self, styling: Styling) -> Vec<String> {
+        diagnostics::render_each(&self.program.warnings, &self.shown_sources, styling)
     }
 
     /// Whether it can be run, rather than only tested.
@@ -112,7 +159,7 @@ impl Checked {
 
 /// Runs `work` on a stack that holds any recursion over a tree within the parser's limit, and the
 /// interpreter's deepest call. Only the pages that are touched cost memory.
-pub(crate) fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(trimaran_eval::STACK_BYTES);
         let running = thread

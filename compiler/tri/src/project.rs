@@ -1,211 +1,269 @@
-//! Which files make up a program.
+//! Which folders make up a program.
 //!
-//! Every `.tri` file in and below the folder of a `main.tri` is a module, so that no test or error
-//! in it goes unnoticed. A file beside a lone file is one only if a `use` names it, since its
-//! neighbours may be other programs.
+//! Every `.tri` file in and below the folder of a `main.tri` or a `tri.toml` is a module, so that
+//! no test or error in it goes unnoticed. A file beside a lone file is one only if a `use` names
+//! it, since its neighbours may be other programs.
 
-use std::collections::{HashSet, VecDeque};
-use std::fs::{DirEntry, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use trimaran_check::Module;
+use trimaran_files::paths;
+use trimaran_packages::{
+    Error, Fetching, Graph, MAIN_FILE, Manifest, Node, Package, Role, is_named, project_above,
+};
 
 use crate::Diagnostics;
-use crate::load::{Loader, MAX_FILE_BYTES};
+use crate::listing::files_in;
 
-const MAIN: &str = "main.tri";
-
-/// A subfolder that holds one of these is another program or project.
-const BOUNDARIES: [&str; 5] = [MAIN, "main.c", "main.ll", "main.bc", "trimaran.toml"];
-
+/// One program, or one library, with all that it depends on.
 pub struct Project {
-    pub root: PathBuf,
-    entry: PathBuf,
-    is_folder: bool,
+    /// The program's own code comes first.
+    pub crates: Vec<Crate>,
+    /// The manifests and the lock file.
+    pub manifests: Vec<PathBuf>,
+}
+
+/// An entry file and its modules, to which it is `crate`.
+pub struct Crate {
+    pub entry: PathBuf,
+    /// The folder that each `FILE` is relative to.
+    pub base: PathBuf,
+    /// The folders whose files are all modules.
+    pub folders: Vec<PathBuf>,
+    /// The one of them whose tests run with another entry file.
+    pub tested_elsewhere: Option<PathBuf>,
+    /// The entry files of the package's other crates.
+    pub others: Vec<PathBuf>,
+    pub standing: Standing,
+    pub links: trimaran_check::Package,
+}
+
+/// Whose code a crate is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// A lone file or a project, with no manifest.
+    Plain,
+    /// A part of the package that is being built.
+    Own,
+    /// A dependency in a folder of the user's.
+    Dependency,
+    /// A dependency from git.
+    Fetched,
+}
+
+impl Standing {
+    pub fn is_dependency(self) -> bool {
+        matches!(self, Standing::Dependency | Standing::Fetched)
+    }
 }
 
 impl Project {
-    pub fn at(path: &Path) -> Result<Project, Diagnostics> {
-        let entry = if path.is_dir() {
-            let mut files = files_in(path, "tri")?.into_iter();
-            files
-                .find(|file| is_main(file))
-                .unwrap_or_else(|| path.join(MAIN))
-        } else {
-            path.to_owned()
-        };
+    /// The program at `path`: an entry file, a lone file, or a folder with one program.
+    pub fn at(path: &Path, fetching: Fetching) -> Result<Project, Diagnostics> {
+        let entry = entry_at(path, None)?;
+        let file = absolute(&entry)?;
+        match Package::holding(&file)? {
+            None => Ok(Project::plain(entry)),
+            Some((package, Role::Module(_))) => {
+                let (file, name) = (path.display(), package.name.value);
+                let error = Error::new(format!("{file} is a module of the package `{name}`"));
+                Err(error
+                    .help("a `[[bin]]` in tri.toml makes a file a program")
+                    .into())
+            }
+            Some((package, _)) => Project::of_package(file, Graph::of(package, fetching)?),
+        }
+    }
+
+    fn plain(entry: PathBuf) -> Project {
         let parent = entry.parent().filter(|parent| *parent != Path::new(""));
-        Ok(Project {
-            root: parent.unwrap_or(Path::new(".")).to_owned(),
-            is_folder: is_main(&entry),
-            entry,
-        })
+        let base = parent.unwrap_or(Path::new(".")).to_owned();
+        let mut folders = Vec::new();
+        if is_named(&entry, MAIN_FILE) {
+            folders.push(base.clone());
+        }
+        Project {
+            crates: vec![Crate {
+                entry,
+                base,
+                folders,
+                tested_elsewhere: None,
+                others: Vec::new(),
+                standing: Standing::Plain,
+                links: trimaran_check::Package::default(),
+            }],
+            manifests: Vec::new(),
+        }
     }
 
-    /// Gives the files that it has read.
-    pub fn load(&self, loader: &mut Loader) -> Result<Vec<PathBuf>, Diagnostics> {
-        let mut pending = VecDeque::from([self.entry.clone()]);
-        if self.is_folder {
-            pending.extend(self.files_at_any_depth()?);
-        }
-        let (mut files, mut seen) = (Vec::new(), HashSet::new());
-        while let Some(file) = pending.pop_front() {
-            let parts = file.strip_prefix(&self.root).unwrap_or(&file).iter();
-            let name = parts
-                .map(|part| part.to_string_lossy())
-                .collect::<Vec<_>>()
-                .join("/");
-            if !seen.insert(name.clone()) {
-                continue;
-            }
-            let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
-            let path = if files.is_empty() {
-                String::new()
-            } else {
-                stem.replace('/', "::")
+    /// Each package's library is a crate, and `entry` is one more unless it is the first of those.
+    fn of_package(entry: PathBuf, graph: Graph) -> Result<Project, Diagnostics> {
+        graph.nodes.iter().try_for_each(forbid_hidden_dependency)?;
+        let (own, package) = (&graph.nodes[0], &graph.nodes[0].package);
+        let is_beside_library = package.library.as_ref().is_some_and(|it| *it != entry);
+        let shift = usize::from(is_beside_library);
+        let nodes = graph.nodes.iter().enumerate();
+        let mut crates = Vec::from_iter(nodes.filter_map(|(index, node)| {
+            let mut library = Crate::of(node, node.package.library.clone()?, shift);
+            library
+                .links
+                .uses
+                .push((node.package.name_in_code(), index + shift));
+            library.folders.push(node.package.folder.clone());
+            library.standing = match index {
+                0 => Standing::Own,
+                _ if node.is_fetched() => Standing::Fetched,
+                _ => Standing::Dependency,
             };
-            let module = if path == "std" || path.starts_with("std::") {
-                loader.refuse(
-                    &name,
-                    "",
-                    "`std` is the name of the library",
-                    "rename this file",
-                )
+            Some(library)
+        }));
+        if package.library.as_ref() != Some(&entry) {
+            let folder = paths::folder_of(&entry).to_owned();
+            let mut program = Crate::of(own, entry, shift);
+            if folder != package.folder && is_named(&program.entry, MAIN_FILE) {
+                program.folders.push(folder);
+            }
+            if is_beside_library {
+                program.links.uses.push((package.name_in_code(), 1));
+                program.links.library = Some(1);
             } else {
-                loader.add(&path, &name, &read(&file)?)
-            };
-            pending.extend(module.into_iter().flat_map(|it| self.files_named_by(it)));
-            files.push(file);
+                program.folders.push(package.folder.clone());
+                if package.entries().next() != Some(&program.entry) {
+                    program.tested_elsewhere = Some(package.folder.clone());
+                }
+            }
+            crates.insert(0, program);
         }
-        Ok(files)
+        let manifests = graph.nodes.iter().map(|node| node.package.manifest.clone());
+        let manifests = manifests.chain(graph.lock_file).collect();
+        Ok(Project { crates, manifests })
     }
 
-    /// The project's `.tri` files, the shallowest first.
-    fn files_at_any_depth(&self) -> Result<Vec<PathBuf>, Diagnostics> {
-        let real = |path: &Path| path.canonicalize().map_err(unreadable(path));
-        let (mut files, mut seen) = (Vec::new(), HashSet::new());
-        let (mut folders, mut links) = (VecDeque::from([self.root.clone()]), VecDeque::new());
-        // Links come last and are followed only to what is new, so a folder keeps its own name
-        // and a loop of links ends.
-        while let Some(folder) = folders.pop_front().or_else(|| links.pop_front()) {
-            let is_root = folder == self.root;
-            if !is_root {
-                if seen.is_empty() {
-                    seen.extend(real(&self.root)?.ancestors().map(Path::to_owned));
-                }
-                if !seen.insert(real(&folder)?) {
-                    continue;
-                }
-            }
-            let listing = Listing::of(&folder)?;
-            if !is_root && listing.files.iter().any(|file| is_boundary(file)) {
-                continue;
-            }
-            files.extend(with_extension(listing.files, "tri"));
-            folders.extend(listing.folders);
-            links.extend(listing.linked_folders);
-        }
-        Ok(files)
-    }
-
-    /// `use a::b::c` may mean `a.tri`, `a/b.tri` and `a/b/c.tri`.
-    fn files_named_by(&self, module: &Module) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for import in module.tree.imports() {
-            if import.path[0].is("std") {
-                continue;
-            }
-            let mut folder = self.root.clone();
-            for name in import.path.iter().skip_while(|name| name.is("crate")) {
-                let file = folder.join(format!("{name}.tri"));
-                if file.is_file() {
-                    files.push(file);
-                }
-                folder.push(&*name.text);
-                if !folder.is_dir() {
-                    break;
-                }
-            }
-        }
-        files
-    }
-
+    /// The C files in each `native/` that belongs to a crate.
     pub fn native_files(&self) -> Result<Vec<PathBuf>, Diagnostics> {
-        let folder = self.root.join("native");
-        if self.is_folder && folder.is_dir() {
-            files_in(&folder, "c")
-        } else {
-            Ok(Vec::new())
+        let folders = self.crates.iter().flat_map(|it| &it.folders);
+        let folders = folders.map(|folder| folder.join("native"));
+        let files = folders
+            .filter(|it| it.is_dir())
+            .map(|it| files_in(&it, "c"));
+        Ok(files.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+impl Crate {
+    /// `shift` is what makes the index of a node that of its library's crate.
+    fn of(node: &Node, entry: PathBuf, shift: usize) -> Crate {
+        let package = &node.package;
+        let names = package.dependencies.iter().map(|it| it.name.value.clone());
+        let uses = names.zip(node.uses.iter().map(|used| used + shift));
+        Crate {
+            base: package.folder.clone(),
+            folders: Vec::new(),
+            tested_elsewhere: None,
+            others: package
+                .entries()
+                .filter(|it| **it != entry)
+                .cloned()
+                .collect(),
+            standing: Standing::Own,
+            links: trimaran_check::Package {
+                name: package.name_in_code(),
+                uses: uses.collect(),
+                library: None,
+            },
+            entry,
         }
     }
 }
 
-fn is_main(file: &Path) -> bool {
-    is_named(file, MAIN)
-}
-
-fn is_boundary(file: &Path) -> bool {
-    BOUNDARIES.iter().any(|name| is_named(file, name))
-}
-
-fn is_named(file: &Path, name: &str) -> bool {
-    file.file_name()
-        .is_some_and(|it| it.eq_ignore_ascii_case(name))
-}
-
-/// Reads little more than the limit, so that the loader can refuse a larger file at once.
-fn read(path: &Path) -> Result<Vec<u8>, Diagnostics> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable(path))?;
-    Ok(bytes)
-}
-
-fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, Diagnostics> {
-    Ok(with_extension(Listing::of(folder)?.files, extension))
-}
-
-fn with_extension(mut files: Vec<PathBuf>, extension: &str) -> Vec<PathBuf> {
-    files.retain(|file| {
-        file.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case(extension))
-    });
-    files
-}
-
-/// What a folder holds: sorted, and without the hidden entries that editors and archivers leave.
-#[derive(Default)]
-struct Listing {
-    files: Vec<PathBuf>,
-    folders: Vec<PathBuf>,
-    linked_folders: Vec<PathBuf>,
-}
-
-impl Listing {
-    fn of(folder: &Path) -> Result<Listing, Diagnostics> {
-        let entries = folder.read_dir().and_then(Iterator::collect);
-        let mut entries: Vec<DirEntry> = entries.map_err(unreadable(folder))?;
-        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        entries.sort_by_cached_key(DirEntry::file_name);
-        let mut listing = Listing::default();
-        for entry in entries {
-            let path = entry.path();
-            let kind = entry.file_type().map_err(unreadable(&path))?;
-            if kind.is_dir() {
-                listing.folders.push(path);
-            } else if kind.is_symlink() && path.is_dir() {
-                listing.linked_folders.push(path);
-            } else {
-                listing.files.push(path);
-            }
+/// A module would hide the dependency of its name.
+fn forbid_hidden_dependency(node: &Node) -> Result<(), Error> {
+    let package = &node.package;
+    for name in package.dependencies.iter().map(|it| &it.name) {
+        let file = package.folder.join(format!("{}.tri", name.value));
+        let folder = file.with_extension("");
+        let is_file = file.is_file() && package.entries().all(|entry| *entry != file);
+        let is_folder = folder.is_dir()
+            && Manifest::file_in(&folder).is_none()
+            && files_in(&folder, "tri").is_ok_and(|files| {
+                !files.is_empty() && !files.iter().any(|it| is_named(it, MAIN_FILE))
+            });
+        if is_file || is_folder {
+            let error = name.error(format!("the package has a module `{}` too", name.value));
+            return Err(error.help("rename the module, or give the dependency another name here"));
         }
-        Ok(listing)
     }
+    Ok(())
 }
 
-fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Diagnostics {
-    let path = path.to_owned();
-    |source| Diagnostics::Unreadable { path, source }
+/// The entry file of the program at `path`. In a package's or a workspace's folder, `name` chooses
+/// among several.
+pub fn entry_at(path: &Path, name: Option<&str>) -> Result<PathBuf, Diagnostics> {
+    if let Some(manifest) = manifest_at(path)? {
+        return Ok(manifest.program(name)?.entry);
+    }
+    if name.is_some() {
+        let message = format!("{} is no folder with a tri.toml", path.display());
+        return Err(Error::new(message).help("leave out `--bin`").into());
+    }
+    if !path.is_dir() {
+        return Ok(path.to_owned());
+    }
+    let mut files = files_in(path, "tri")?.into_iter();
+    let main = files.find(|file| is_named(file, MAIN_FILE));
+    Ok(main.unwrap_or_else(|| path.join(MAIN_FILE)))
+}
+
+/// The entry files that it takes to check all that is at `path`: those of a workspace or a
+/// package, or else one.
+pub fn entries_at(path: &Path) -> Result<Vec<PathBuf>, Diagnostics> {
+    if let Some(manifest) = manifest_at(path)? {
+        let packages = manifest.packages()?;
+        return Ok(packages
+            .iter()
+            .flat_map(Package::entries)
+            .cloned()
+            .collect());
+    }
+    let entry = entry_at(path, None)?;
+    Ok(vec![match Package::holding(&absolute(&entry)?)? {
+        Some((_, Role::Module(owner))) if entry.exists() => owner,
+        _ => entry,
+    }])
+}
+
+/// The entry files of all programs and libraries that may hold the file at this absolute path,
+/// which need not exist. The first is the one that it belongs to.
+pub fn programs_of(file: &Path) -> Vec<PathBuf> {
+    let Ok(Some((package, role))) = Package::holding(file) else {
+        let is_entry = is_named(file, MAIN_FILE);
+        let main = project_above(file).filter(|_| !is_entry);
+        return vec![main.unwrap_or(file.to_owned())];
+    };
+    let owner = match role {
+        Role::Module(owner) => owner,
+        Role::Library | Role::Program => file.to_owned(),
+    };
+    let members = Manifest::root_for(&package.folder).and_then(|root| root.packages());
+    let packages = [vec![package], members.unwrap_or_default()].concat();
+    let mut entries = vec![owner];
+    for entry in packages.iter().flat_map(Package::entries) {
+        if !entries.contains(entry) {
+            entries.push(entry.clone());
+        }
+    }
+    entries
+}
+
+/// The manifest that `path` names, by itself or by its folder.
+fn manifest_at(path: &Path) -> Result<Option<Manifest>, Diagnostics> {
+    let path = absolute(path)?;
+    if is_named(&path, trimaran_packages::MANIFEST) {
+        return Ok(Manifest::in_folder(paths::folder_of(&path))?);
+    }
+    Ok(Manifest::in_folder(&path)?)
+}
+
+fn absolute(path: &Path) -> Result<PathBuf, Diagnostics> {
+    let absolute = path::absolute(path).map_err(Diagnostics::unreadable(path))?;
+    Ok(paths::tidy(&absolute))
 }

@@ -10,8 +10,8 @@ use super::{
 use crate::{AdtId, FunctionId, Intrinsic};
 
 impl<'a> Names<'a> {
-    pub(super) fn add_module(&mut self, path: &str) -> ModuleId {
-        let mut parent = Self::ROOT;
+    pub(super) fn add_module(&mut self, package: usize, path: &str) -> ModuleId {
+        let mut parent = self.roots[package].module;
         for name in path.split_terminator("::") {
             let next = ModuleId(self.scopes.len());
             let children = &mut self.scopes[parent.0].children;
@@ -20,6 +20,7 @@ impl<'a> Names<'a> {
                 self.scopes.push(Scope {
                     path: self.qualified(parent, name),
                     is_library: path.starts_with("std::"),
+                    package,
                     ..Scope::default()
                 });
             }
@@ -109,6 +110,7 @@ impl<'a> Names<'a> {
             self.scopes.push(Scope {
                 path: self.qualified(function.module, &header.name.text),
                 is_library: self.is_library(function.module),
+                package: self.scopes[function.module.0].package,
                 enclosing: Some(function.module),
                 ..Scope::default()
             });
@@ -167,6 +169,13 @@ impl<'a> Names<'a> {
             (&*member.name().text, id)
         });
         members.collect()
+    }
+
+    /// Makes the uses of a name that has had its error cause no others.
+    pub(super) fn bind_broken(&mut self, module: ModuleId, name: &Name, public: bool) {
+        for space in [Namespace::Types, Namespace::Values] {
+            self.bind(module, space, name, Meaning::Broken, public);
+        }
     }
 
     pub(super) fn bind(

@@ -21,10 +21,8 @@ impl Names<'_> {
             if let Err((parent, name)) = self.import(import) {
                 self.errors.report(self.unresolved(module, parent, name));
             }
-            for space in [Namespace::Types, Namespace::Values] {
-                if let Some(name) = &syntax.binding {
-                    self.bind(module, space, name, Meaning::Broken, public);
-                }
+            if let Some(name) = &syntax.binding {
+                self.bind_broken(module, name, public);
             }
         }
     }
@@ -50,11 +48,17 @@ impl Names<'_> {
             .map(|space| Some((space, find(parent, space, last)?)));
         match (&import.binding, found) {
             (_, [None, None]) | (None, [None, _]) => return Err((parent, last)),
-            (None, [Some((_, meaning)), _]) => self.scopes[module.0].globs.push(Entry {
-                meaning,
-                public,
-                span: last.span,
-            }),
+            (None, [Some((_, meaning)), _]) => {
+                let span = last.span;
+                self.add_glob(
+                    module,
+                    Entry {
+                        meaning,
+                        public,
+                        span,
+                    },
+                );
+            }
             (Some(name), _) => {
                 for (space, meaning) in found.into_iter().flatten() {
                     self.bind(module, space, name, meaning, public);
@@ -64,13 +68,24 @@ impl Names<'_> {
         Ok(())
     }
 
+    /// The first glob that has a name gives it. The library's come last, so that a name which it
+    /// gains does not change a program.
+    fn add_glob(&mut self, module: ModuleId, glob: Entry) {
+        let is_of_library = |glob: &Entry| match glob.meaning {
+            Meaning::Module(module) => self.is_library(module),
+            Meaning::Adt(id) => self.is_library(self.adt(id).module),
+            _ => false,
+        };
+        let globs = &self.scopes[module.0].globs;
+        let position = globs.partition_point(|it| is_of_library(&glob) || !is_of_library(it));
+        self.scopes[module.0].globs.insert(position, glob);
+    }
+
     fn unresolved(&self, from: ModuleId, parent: Option<Meaning>, name: &Name) -> Diagnostic {
         match parent {
             Some(parent) => self.no_member(from, parent, name),
             None => Diagnostic::new(name.span, format!("there is no module `{name}`"))
-                .help(format!(
-                    "a module is a file, `{name}.tri`, beside the entry file"
-                ))
+                .help(self.help_with_module(from, &name.text))
                 .maybe_help(self.suggest(from, Namespace::Types, &name.text, [])),
         }
     }

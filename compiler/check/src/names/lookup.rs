@@ -74,7 +74,11 @@ impl Names<'_> {
         let meaning = self
             .member_through(from, parent, space, name, &mut trail)
             .or_else(|| match (parent, space) {
-                (Meaning::Module(module), Namespace::Types) => self.child(module, name),
+                (Meaning::Module(module), Namespace::Types)
+                    if !self.hides_modules(from, module) =>
+                {
+                    self.child(module, name)
+                }
                 _ => None,
             })?;
         self.mention(from, meaning, &trail.bindings);
@@ -92,8 +96,8 @@ impl Names<'_> {
             "std" => self.child(Self::ROOT, name),
             "intrinsic" if self.is_library(from) => self.child(self.std(), name),
             _ if self.is_library(from) => None,
-            "crate" => Some(Meaning::Module(Self::ROOT)),
-            _ => self.child(Self::ROOT, name),
+            "crate" => Some(Meaning::Module(self.crate_of(from))),
+            _ => self.module_or_package(from, name),
         }
     }
 
@@ -101,7 +105,7 @@ impl Names<'_> {
         self.scopes[Self::ROOT.0].children["std"]
     }
 
-    fn child(&self, parent: ModuleId, name: &str) -> Option<Meaning> {
+    pub(super) fn child(&self, parent: ModuleId, name: &str) -> Option<Meaning> {
         let child = self.scopes[parent.0].children.get(name)?;
         Some(Meaning::Module(*child))
     }
@@ -192,15 +196,13 @@ impl Names<'_> {
                 adt.name
             ));
         }
-        let exports = |scope: &&super::Scope| {
+        let exports = |scope: &super::Scope| {
             let entry = scope.entries[space as usize].get(name);
             entry.is_some_and(|entry| entry.public)
                 || (space == Namespace::Types && scope.children.contains_key(name))
         };
-        let path = match &*self.scopes.iter().find(exports)?.path {
-            "" => "crate",
-            path => path,
-        };
+        let mut exporters = self.scopes.iter().enumerate().filter(|(_, it)| exports(it));
+        let path = exporters.find_map(|(index, _)| self.path_from(from, ModuleId(index)))?;
         Some(format!("import it with `use {path}::{name};`"))
     }
 
@@ -208,7 +210,10 @@ impl Names<'_> {
         let scope = &self.scopes[module.0];
         let entries = scope.entries[space as usize].iter();
         let entries = entries.filter(|(_, entry)| self.can_see(from, module, entry.public));
-        let children = scope.children.keys().filter(|_| space == Namespace::Types);
+        let children = scope
+            .children
+            .keys()
+            .filter(|_| space == Namespace::Types && !self.hides_modules(from, module));
         let names = entries.map(|(name, _)| name).chain(children);
         names.map(|name| &**name).collect()
     }
@@ -232,6 +237,13 @@ impl Names<'_> {
                             return error;
                         }
                         error.related(entry.span, "write `pub` before this to export it")
+                    }
+                    None if self.hides_modules(from, module)
+                        && scope.children.contains_key(&name.text) =>
+                    {
+                        error(format!("the module `{name}` is private to `{path}`")).help(format!(
+                            "`pub use {name};` in that package's lib.tri exports it"
+                        ))
                     }
                     None => {
                         let others = NAMESPACES.map(|space| self.visible(from, module, space));

@@ -3,17 +3,19 @@
 mod declare;
 mod imports;
 mod lookup;
+mod packages;
 mod unused;
 mod usage;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use trimaran_syntax::ast::{self, Name};
-use trimaran_syntax::{Diagnostic, Span};
+use trimaran_syntax::{Diagnostic, FileId, Span};
 
 use crate::errors::Errors;
-use crate::{AdtId, FunctionId, Intrinsic, Module};
+use crate::{AdtId, FunctionId, Intrinsic, Parsed};
 
 pub use lookup::builtin_type;
 pub use usage::Item;
@@ -48,7 +50,10 @@ pub enum Namespace {
 }
 
 pub struct Names<'a> {
+    input: Parsed<'a>,
     scopes: Vec<Scope>,
+    /// One for each package.
+    roots: Vec<packages::Root>,
     prelude: ModuleId,
     pub adts: Vec<AdtSyntax<'a>>,
     pub aliases: Vec<(ModuleId, &'a ast::Alias)>,
@@ -64,6 +69,7 @@ pub struct Names<'a> {
 struct Scope {
     path: String,
     is_library: bool,
+    package: usize,
     /// For the items of a function: the scope that the function stands in.
     enclosing: Option<ModuleId>,
     /// By [`Namespace`].
@@ -160,12 +166,14 @@ impl<'a> FunctionSyntax<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// The entry file, of which every other module is a descendant.
+    /// The entry file. The library and the other modules of its package are its descendants.
     pub const ROOT: ModuleId = ModuleId(0);
 
-    pub fn collect(modules: &'a [Module], errors: &'a Errors) -> Names<'a> {
+    pub fn collect(input: Parsed<'a>, errors: &'a Errors) -> Names<'a> {
         let mut names = Names {
-            scopes: vec![Scope::default()],
+            input,
+            scopes: Vec::new(),
+            roots: Vec::new(),
             prelude: Self::ROOT,
             adts: Vec::new(),
             aliases: Vec::new(),
@@ -176,17 +184,27 @@ impl<'a> Names<'a> {
             usage: usage::Usage::default(),
             errors,
         };
-        names.prelude = names.add_module("std::prelude");
-        for module in modules {
-            let id = names.add_module(&module.path);
+        names.add_packages();
+        names.prelude = names.add_module(0, "std::prelude");
+        for module in input.modules {
+            let id = names.add_module(module.package, &module.path);
             module
                 .tree
                 .items
                 .iter()
                 .for_each(|item| names.declare(id, item));
+            for name in &module.tree.broken {
+                names.bind_broken(id, name, true);
+            }
         }
         names.resolve_imports();
         names
+    }
+
+    /// The bytes of the file at `path`, which `from` embeds. An error is a whole message.
+    #[allow(dead_code)]
+    pub fn embedded(&self, from: FileId, path: &str) -> Result<Arc<[u8]>, String> {
+        self.input.files.embedded(from, path)
     }
 
     pub fn function(&self, id: FunctionId) -> &FunctionSyntax<'a> {
@@ -226,7 +244,8 @@ impl<'a> Names<'a> {
     }
 
     /// Whether a method call in `from` considers the trait. One that is not `pub` counts only in
-    /// its file, and one that is declared in a function only in that function.
+    /// its file, and one that is declared in a function only in that function. None counts in the
+    /// dependencies of its package.
     pub fn can_see_trait(&self, from: ModuleId, id: TraitId) -> bool {
         let Container { module, syntax, .. } = self.traits[id.0];
         let scope = &self.scopes[module.0];
@@ -235,6 +254,7 @@ impl<'a> Names<'a> {
             self.outwards(from).any(|it| it == module)
         } else {
             self.can_see(from, module, entry.is_some_and(|it| it.public))
+                && self.depends_on(from, module)
         }
     }
 

@@ -1,5 +1,7 @@
 //! Which files a program is made of, and files as people save them.
 
+mod packages;
+
 use std::fs;
 
 use tempfile::TempDir;
@@ -238,4 +240,28 @@ fn other_encodings_are_named_and_placed() {
         "{latin}"
     );
     assert!(error(b"\xff\xfef\0n\0").starts_with("error: this file is UTF-16"));
+}
+
+#[test]
+fn a_glob_of_the_library_never_hides_one_of_the_program() {
+    let project = folder(&[
+        (
+            "main.tri",
+            "use std::fs::*; use mine::*; fn main() { print(exists()); }",
+        ),
+        ("mine.tri", "pub fn exists() -> i64 { 5 }"),
+    ]);
+    let checked = check(project.path()).unwrap();
+    assert_eq!(eval(&checked, None).unwrap().stdout, "5");
+}
+
+#[test]
+fn the_help_may_name_a_module_of_the_library_that_the_program_does_not() {
+    let error = crate::run::check("fn main() { read_dir(); }")
+        .map(drop)
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("use std::fs::read_dir;"),
+        "{error}"
+    );
 }
