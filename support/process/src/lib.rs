@@ -36,4 +36,4 @@ pub use service::Service;
 pub use signals::Signal;
 pub use supervisor::supervise;
 pub use supervisors::{Error, Supervisors};
-pub use terminal::run_on_terminal;
+pub use terminal::{run_on_terminal, run_with_stderr};

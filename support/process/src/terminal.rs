@@ -21,6 +21,11 @@ use crate::{Command, Ending};
 /// The terminal sends Ctrl-C to the program itself, which may do with it as it likes. Any other
 /// request to stop is passed on as SIGTERM, and the program does not outlive this process.
 pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
+    run_with_stderr(command, None)
+}
+
+/// The same, but with its stderr going into a pipe if one is given.
+pub fn run_with_stderr(command: &Command, stderr: Option<io::PipeWriter>) -> io::Result<Ending> {
     let core = Rlimit {
         current: Some(0),
         ..getrlimit(Resource::Core)
@@ -65,7 +70,10 @@ pub fn run_on_terminal(command: &Command) -> io::Result<Ending> {
         signal_hook::low_level::pipe::register(SIGINT, bell.try_clone()?)?;
     }
     signal_hook::low_level::pipe::register(SIGTERM, bell)?;
-    let handle = expression.start()?;
+    let handle = match stderr {
+        Some(pipe) => expression.stderr_file(pipe).start()?,
+        None => expression.start()?,
+    };
     let pid = Pid::from_raw(handle.pids()[0].cast_signed()).expect("a child has a process id");
     let exit = pidfd_open(pid, PidfdFlags::empty())?;
     while !poll_readable([exit.as_fd(), terminated.as_fd()], None)?[0] {
