@@ -1,6 +1,6 @@
 //! One program on the build path, for `build` and `run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trimaran_config::TargetChoice;
@@ -13,8 +13,11 @@ use crate::session::{BuildArgs, Session};
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// A .tri, .ll, .bc or .c file, a folder with a main, or a case of a suite
+    /// A .tri, .ll, .bc or .c file, a folder with a main or a tri.toml, or a case of a suite
     pub source: PathBuf,
+    /// The program of this name, in a package or a workspace that has several
+    #[arg(long, value_name = "NAME")]
+    pub bin: Option<String>,
     /// [default: this machine's architecture]
     #[arg(long, value_name = "T")]
     pub target: Option<String>,
@@ -43,7 +46,7 @@ impl ProgramArgs {
         // The helpers start while the case is looked for.
         session.engine.workers.warm_up();
         session.engine.context.supervisors.warm_up();
-        let source = session.locate(&self.source)?;
+        let source = session.locate(&entry_file(&self.source, self.bin.as_deref())?)?;
         let columns = [(self.target(session)?, self.profile())];
         Ok(Arc::new(session.finder(&columns).program(&source)?))
     }
@@ -57,6 +60,17 @@ impl ProgramArgs {
         let mut resolver = Resolver::new(session.engine.root(), None);
         Ok(resolver.plan(&self.case(session)?, tools, self.profile(), purpose)?)
     }
+}
+
+/// The entry file of the program that `--bin` names, or else `source` itself.
+pub fn entry_file(source: &Path, bin: Option<&str>) -> Result<PathBuf, Problem> {
+    if bin.is_none() {
+        return Ok(source.to_owned());
+    }
+    trimaran_tri::entry_at(source, bin).map_err(|error| {
+        let message = error.to_string();
+        Problem::new(message.strip_prefix("error: ").unwrap_or(&message))
+    })
 }
 
 /// The cell's program. An error in its source is told before any target is prepared.

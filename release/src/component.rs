@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use trimaran_config::{Config, Layer, Placed, Smoke, SmokeTest, check_label};
+use trimaran_files::paths;
+use trimaran_packages::Program;
 use trimaran_producers::{Case, Finder};
 use trimaran_targets::Target;
 
@@ -123,6 +125,9 @@ fn find_sources<'a>(
             own_smoke: &Smoke::AsCase,
         }])
     };
+    if let Some(declared) = choices.declared(config)?.filter(|it| it.programs.len() > 1) {
+        return of_manifest(config, finder, &declared.programs);
+    }
     let Some(table) = &config.release else {
         return only(finder.program(&typed.cloned().unwrap_or_default())?, false);
     };
@@ -157,6 +162,37 @@ fn find_sources<'a>(
             case,
             is_library: program.is_library,
             own_smoke: &program.smoke,
+        });
+    }
+    Ok(all)
+}
+
+/// Each program of a Tri package or workspace.
+fn of_manifest<'a>(
+    config: &'a Config,
+    finder: &mut Finder,
+    programs: &[Program],
+) -> Result<Vec<Found<'a>>, Error> {
+    let mut all: Vec<Found> = Vec::new();
+    for Program { name, entry } in programs {
+        if all
+            .iter()
+            .any(|other| other.name.eq_ignore_ascii_case(name))
+        {
+            let error = trimaran_config::Error::new(format!("two programs are called `{name}`"));
+            return Err(error
+                .help("give each a name of its own, or release one package")
+                .into());
+        }
+        let source = paths::relative(&config.root, entry);
+        all.push(Found {
+            name: name.clone(),
+            case: match &config.release {
+                Some(table) => finder.released(&source, &table.suite)?,
+                None => finder.program(&source)?,
+            },
+            is_library: false,
+            own_smoke: &Smoke::AsCase,
         });
     }
     Ok(all)

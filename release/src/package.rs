@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use trimaran_config::{Config, Metadata, Placed, Project, ReleaseFormat, check_label};
 use trimaran_files::paths;
+use trimaran_packages::{Manifest, Program};
 use trimaran_producers::Finder;
 
 use crate::component::{self, Component};
@@ -44,6 +45,44 @@ pub struct Package {
     pub out: PathBuf,
 }
 
+/// The programs of a Tri package or workspace, with the labels that its manifests give them.
+pub(crate) struct Declared {
+    name: String,
+    version: Option<String>,
+    pub programs: Vec<Program>,
+}
+
+impl Declared {
+    /// All programs of the manifest in the folder `source`, or the one that starts at that file.
+    fn of(source: &Path) -> Result<Option<Declared>, Error> {
+        let packages = match Manifest::in_folder(source)? {
+            Some(manifest) => manifest.packages()?,
+            None => {
+                let holder = trimaran_packages::Package::holding(source)?;
+                let mut holder = Vec::from_iter(holder.map(|(package, _)| package));
+                holder
+                    .iter_mut()
+                    .for_each(|it| it.programs.retain(|it| it.entry == source));
+                holder
+            }
+        };
+        let Some(first) = packages.iter().find(|it| !it.programs.is_empty()) else {
+            return Ok(None);
+        };
+        let programs = Vec::from_iter(packages.iter().flat_map(|it| it.programs.clone()));
+        let name = match &programs[..] {
+            [only] => only.name.clone(),
+            _ => first.name.value.clone(),
+        };
+        let version = first.version.clone();
+        Ok(Some(Declared {
+            name,
+            version,
+            programs,
+        }))
+    }
+}
+
 impl Choices {
     /// Decides on the name and the version, and fills them into the config's `[release]`.
     pub fn settle_labels(&mut self, config: &mut Config) -> Result<(), Error> {
@@ -58,11 +97,14 @@ impl Choices {
     fn labels(&self, config: &Config) -> Result<(String, String), Error> {
         let table = config.release.as_ref();
         let name = self.name.clone().or(table.and_then(|it| it.name.clone()));
+        let declared = self.declared(config)?;
+        let name = name.or(declared.as_ref().map(|it| it.name.clone()));
         let name = name.map_or_else(|| self.default_name(config), Ok)?;
         let version = self
             .version
             .clone()
             .or(table.and_then(|t| t.version.clone()));
+        let version = version.or(declared.and_then(|it| it.version));
         let version = version.unwrap_or(DEFAULT_VERSION.into());
         for (what, label) in [("name", &name), ("version", &version)] {
             check_label(what, label).map_err(|cause| Error::WithHelp {
@@ -71,6 +113,19 @@ impl Choices {
             })?;
         }
         Ok((name, version))
+    }
+
+    /// What a `tri.toml` says of the source, unless `[release]` lists programs or has a project.
+    pub(crate) fn declared(&self, config: &Config) -> Result<Option<Declared>, Error> {
+        let source = match (&self.source, &config.release) {
+            (Some(typed), _) => typed.clone(),
+            (None, None) => PathBuf::new(),
+            (None, Some(table)) if table.programs.is_empty() && table.suite.project.is_none() => {
+                locate(&config.root, table.source.as_ref())?
+            }
+            (None, Some(_)) => return Ok(None),
+        };
+        Declared::of(&paths::tidy(&config.root.join(source)))
     }
 
     fn default_name(&self, config: &Config) -> Result<String, Error> {

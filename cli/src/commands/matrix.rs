@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trimaran_config as config;
 use trimaran_config::TargetChoice;
 use trimaran_model::{Event, Observer, Results, SCHEMA, Shard};
-use trimaran_producers::Case;
+use trimaran_producers::{Case, Finder};
 use trimaran_reports::{Console, ReportFiles};
 use trimaran_retarget::Llvm;
 use trimaran_schedule::{Matrix, Options, Selector};
@@ -101,20 +101,25 @@ type FindCases = fn(&Session, Search) -> Result<Vec<Case>, Problem>;
 
 pub fn run(args: &Args) -> Outcome {
     run_cases(args, "matrix", |session, search| {
-        find(session, search, true)
+        find(session, search, |finder| finder.wants_projects = true)
     })
 }
 
 /// The cases that have sources of their own, which a project's tests do not.
 pub fn find_cases(session: &Session, search: Search) -> Result<Vec<Case>, Problem> {
-    find(session, search, false)
+    find(session, search, |_| {})
 }
 
-fn find(session: &Session, search: Search, wants_projects: bool) -> Result<Vec<Case>, Problem> {
+/// The programs and libraries whose `#[test]` functions are wanted.
+pub fn find_tested(session: &Session, search: Search) -> Result<Vec<Case>, Problem> {
+    find(session, search, |finder| finder.wants_tests = true)
+}
+
+fn find(session: &Session, search: Search, widen: fn(&mut Finder)) -> Result<Vec<Case>, Problem> {
     let paths = search.paths.iter().map(|path| session.locate(path));
     let mut finder = session.finder(search.columns);
     finder.wanted_suites = search.suites;
-    finder.wants_projects = wants_projects;
+    widen(&mut finder);
     let cases = finder.cases(&paths.collect::<Result<Vec<_>, _>>()?)?;
     let unprepared = finder
         .unprepared

@@ -7,6 +7,7 @@ mod completions;
 mod doctor;
 mod eval;
 mod exec;
+mod fmt;
 mod fuzz;
 mod init;
 mod lint;
@@ -19,6 +20,7 @@ mod run;
 mod setup;
 mod sysroot;
 mod test;
+mod update;
 
 use crate::problem::Outcome;
 
@@ -34,12 +36,16 @@ pub enum Command {
     Exec(exec::Args),
     /// Type-check Tri programs
     Check(check::Args),
+    /// Format Tri files
+    Fmt(fmt::Args),
     /// Interpret a Tri program
     Eval(eval::Args),
     /// Run each #[test] of Tri programs on every target
     Test(matrix::Args),
-    /// Start a Tri project
+    /// Start a Tri program or library
     New(new::Args),
+    /// Move the git dependencies of a Tri package to the commits that tri.toml names now
+    Update(update::Args),
     /// Look for miscompiles with generated programs, and shrink those that fail
     Fuzz(fuzz::Args),
     /// Show what is not portable in the LLVM IR of files, cases or whole suites
@@ -74,9 +80,11 @@ impl Command {
             Command::Run(args) => run::run(&args),
             Command::Exec(args) => exec::run(&args),
             Command::Check(args) => check::run(&args),
+            Command::Fmt(args) => fmt::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Test(args) => test::run(&args),
             Command::New(args) => new::run(&args),
+            Command::Update(args) => update::run(&args),
             Command::Fuzz(args) => fuzz::run(&args),
             Command::Lint(args) => lint::run(&args),
             Command::Release(args) => release::run(&args),

@@ -5,6 +5,8 @@ use crate::problem::Outcome;
 
 pub fn run(args: &Args) -> Outcome {
     matrix::run_cases(args, "test", |session, search| {
-        Ok(session.engine.tests(matrix::find_cases(session, search)?)?)
+        Ok(session
+            .engine
+            .tests(matrix::find_tested(session, search)?)?)
     })
 }

@@ -1,5 +1,7 @@
 //! The commands for Tri.
 
+mod git;
+mod packages;
 mod pieces;
 
 use crate::project::{NATIVE, Project};

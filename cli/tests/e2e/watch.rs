@@ -111,3 +111,22 @@ fn what_a_run_writes_starts_no_other_but_a_save_during_it_does() {
     watch.next_run(&["2 passed"]);
     watch.next_run(&["changed: a.my\n", "2 failed"]);
 }
+
+#[test]
+fn a_dependency_outside_the_project_is_watched() {
+    let project = Project::new(&[
+        (
+            "tri.toml",
+            "[package]\nname = 'app'\n[dependencies]\nwords = { path = '../words' }",
+        ),
+        ("main.tri", "fn main() { assert(words::GOOD); }"),
+        ("../words/tri.toml", "[package]\nname = 'words'"),
+        ("../words/lib.tri", "broken"),
+    ]);
+    let watch = Watch::start(&project, "");
+    watch.next_run(&["../words/lib.tri:1:1"]);
+    save(&project, "../words/lib.tri", "pub const GOOD: bool = true;");
+    watch.next_run(&["1 passed"]);
+    save(&project, "../words/more.tri", "broken");
+    watch.next_run(&["../words/more.tri:1:1"]);
+}

@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub use compile::{CompileError, Entry, IrOptions, Modules, PIECE_SIZE, piece_to_ir};
 pub use diagnostics::Diagnostics;
 pub use interpret::EvalError;
+pub use load::MAX_FILE_BYTES;
 pub use project::{entries_at, entry_at, programs_of};
 pub use session::{Session, Snapshot};
 pub use trimaran_check::{LibraryCheck, Program, Test};

@@ -3,6 +3,8 @@
 //! The kernel does not say who wrote a file, so the time tells. What changes between runs is the
 //! user's. What changes during a run is the run's own output, unless [`Saves::is_users`] knows better.
 
+mod inputs;
+
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
@@ -14,7 +16,7 @@ use std::{fs, thread};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use trimaran_config::{Config, FILE_NAME};
-use trimaran_files::folders;
+use trimaran_files::{extension_of, folders, paths};
 use trimaran_model::text::one_line;
 use trimaran_model::wording::list;
 use trimaran_model::{Event, Observer};
@@ -43,8 +45,9 @@ pub fn watch(run: impl Fn(Observer) -> Outcome) -> Outcome {
     trimaran_process::catch_interrupts()?;
     let mut saves = Saves::below(root()?)?;
     while !interrupted() {
+        let started = SystemTime::now();
         let prepares = |config: Config| config.suites.iter().any(|it| !it.prepare.is_empty());
-        let (prepared, extensions) = (OnceLock::new(), Mutex::new(HashSet::new()));
+        let (prepared, sources) = (OnceLock::new(), Mutex::new(BTreeSet::new()));
         if !Config::find(&saves.root).is_ok_and(prepares) {
             prepared.get_or_init(|| SystemTime::UNIX_EPOCH);
         }
@@ -53,20 +56,27 @@ pub fn watch(run: impl Fn(Observer) -> Outcome) -> Outcome {
                 prepared.get_or_init(SystemTime::now);
             }
             Event::CaseFinished(cells) => {
-                let files = cells.iter().map(|cell| Path::new(&cell.detail.file));
-                let found = files.filter_map(|file| Some(file.extension()?.to_owned()));
-                extensions.lock().unwrap().extend(found);
+                let files = cells.iter().map(|cell| PathBuf::from(&cell.detail.file));
+                sources.lock().unwrap().extend(files);
             }
             _ => {}
         });
+        let has_ended_early = outcome.is_err();
         outcome.unwrap_or_else(Problem::report);
         let ended = SystemTime::now();
-        saves.extensions.extend(extensions.into_inner().unwrap());
+        let sources = sources.into_inner().unwrap();
+        let extensions = sources.iter().filter_map(|file| file.extension());
+        saves.extensions.extend(extensions.map(OsString::from));
+        let missed = saves.add_inputs(&sources, has_ended_early, started);
         thread::sleep(TICK);
         if !interrupted() {
             output::remark("watching for changes; Ctrl-C ends");
         }
-        let saved = saves.wait(*prepared.get_or_init(|| ended), ended)?;
+        let saved = if missed.is_empty() {
+            saves.wait(*prepared.get_or_init(|| ended), ended)?
+        } else {
+            missed
+        };
         if !saved.is_empty() {
             let names = saved
                 .iter()
@@ -93,7 +103,11 @@ struct Saves {
     own_folders: Vec<PathBuf>,
     /// Each with the time at which it came.
     events: Receiver<(notify::Result<notify::Event>, SystemTime)>,
-    _watcher: RecommendedWatcher,
+    watcher: RecommendedWatcher,
+    /// The files that Tri's compiler reads, such as embedded ones and those of dependencies.
+    inputs: HashSet<PathBuf>,
+    /// The folders of those that lie outside the root.
+    outer_folders: HashSet<PathBuf>,
     /// The files that have changed between runs.
     saved: HashSet<PathBuf>,
     /// Those that runs write.
@@ -122,12 +136,45 @@ impl Saves {
             own_folders: own.filter(|folder| !root.starts_with(folder)).collect(),
             root,
             events,
-            _watcher: watcher,
+            watcher,
+            inputs: HashSet::new(),
+            outer_folders: HashSet::new(),
             saved: HashSet::new(),
             outputs: HashSet::new(),
             extensions: ["expected", "stdin"].map(OsString::from).into(),
             follow_ups: 0,
         })
+    }
+
+    /// Watches what the Tri programs at `sources` read. Gives those files among them that were not
+    /// watched yet, and have changed since the run `started`.
+    fn add_inputs(
+        &mut self,
+        sources: &BTreeSet<PathBuf>,
+        has_ended_early: bool,
+        started: SystemTime,
+    ) -> BTreeSet<PathBuf> {
+        let mut missed = BTreeSet::new();
+        for file in inputs::of(&self.root, sources, has_ended_early) {
+            let folder = paths::folder_of(&file).to_owned();
+            if !file.starts_with(&self.root) && !self.inputs.contains(&file) {
+                // A folder that does not exist yet is tried again after the next run.
+                if !self.outer_folders.contains(&folder)
+                    && self
+                        .watcher
+                        .watch(&folder, RecursiveMode::NonRecursive)
+                        .is_err()
+                {
+                    continue;
+                }
+                self.outer_folders.insert(folder);
+                if file.exists() && change_time(&file) > started {
+                    missed.insert(file.clone());
+                }
+            }
+            self.inputs.insert(file);
+        }
+        missed
     }
 
     /// Gives the files that the user has changed since the last run began, or none on an interrupt.
@@ -188,20 +235,26 @@ impl Saves {
             && (is_config
                 || path == self.root
                 || self.saved.contains(path)
-                || is_source && is_after_prepare)
+                || (is_source || self.inputs.contains(path)) && is_after_prepare)
     }
 
-    /// Trimaran's own files, those of version control, and editors' swap and backup files.
+    /// Trimaran's own files, those of version control, editors' swap and backup files, and what only
+    /// lies beside an input outside the root.
     fn is_ignored(&self, path: &Path) -> bool {
         let inner = path.strip_prefix(&self.root).unwrap_or(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        inner
-            .iter()
-            .any(|step| IGNORED_FOLDERS.iter().any(|it| step == *it))
-            || self
-                .own_folders
+        let is_stranger = !path.starts_with(&self.root)
+            && !self.inputs.contains(path)
+            && !["tri", "c", "h"].contains(&&*extension_of(path));
+        is_stranger
+            || inner
                 .iter()
-                .any(|folder| path.starts_with(folder))
+                .any(|step| IGNORED_FOLDERS.iter().any(|it| step == *it))
+            || path.starts_with(&self.root)
+                && self
+                    .own_folders
+                    .iter()
+                    .any(|folder| path.starts_with(folder))
             || name.starts_with(".#")
             || name.starts_with(".trimaran-")
             || ["~", "#", ".swp", ".swo", ".swx"]

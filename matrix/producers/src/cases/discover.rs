@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use trimaran_config::{Error, FILE_NAME, Suite};
 use trimaran_files::paths;
+use trimaran_packages::{MANIFEST, Role};
 
 use super::{Case, Finder, companions, is_main, shown};
 
@@ -26,6 +27,23 @@ impl Finder<'_> {
             let error = Error::new(format!("no case found at {}", shown(path)));
             return Err(error.help("the `exclude` of `[matrix]` in trimaran.toml leaves it out"));
         }
+        if !is_folder && let Some((package, role)) = self.package_of(path)? {
+            let entry = match role {
+                Role::Module(owner) => self.inside(&owner),
+                Role::Library | Role::Program => path.to_owned(),
+            };
+            self.walk(
+                &self.inside(&package.folder),
+                &mut HashSet::new(),
+                &mut cases,
+            )?;
+            cases.retain(|case| case.source == entry);
+            if cases.is_empty() {
+                let error = Error::new(format!("{} is a part of a library", shown(path)));
+                return Err(error.help("`trimaran test` runs a library's tests"));
+            }
+            return Ok(cases);
+        }
         match self
             .main_in(folder, false)?
             .filter(|main| !exclude.is_match(main))
@@ -37,6 +55,10 @@ impl Finder<'_> {
                 cases.retain(|case| case.source == main);
             }
             _ => cases.push(self.case(path, Vec::new(), None)?),
+        }
+        if cases.is_empty() && is_folder && self.manifest_in(path)?.is_some() {
+            let error = Error::new(format!("no program found in {}", shown(path)));
+            return Err(error.help("`trimaran test` runs a library's tests"));
         }
         if cases.is_empty() {
             let error = Error::new(format!("no case found in {}", shown(path)));
@@ -90,6 +112,10 @@ impl Finder<'_> {
         seen: &mut HashSet<PathBuf>,
         cases: &mut Vec<Case>,
     ) -> Result<(), Error> {
+        if let Some(package) = self.manifest_in(folder)?.and_then(|it| it.package) {
+            let nested = self.walk_package(&package, seen, cases)?;
+            return nested.iter().try_for_each(|it| self.walk(it, seen, cases));
+        }
         let mut folders = Vec::new();
         let main = self.main_in(folder, false)?;
         let main = main.filter(|main| !self.config.exclude.is_match(main));
@@ -120,8 +146,8 @@ impl Finder<'_> {
     }
 
     /// The files of a folder case: those in and below its folder, up to the folders that hold a
-    /// `main` of their own, which are added to `nested`.
-    fn gather(
+    /// `main` or a manifest of their own, which are added to `nested`.
+    pub(super) fn gather(
         &mut self,
         folder: &Path,
         seen: &mut HashSet<PathBuf>,
@@ -129,9 +155,11 @@ impl Finder<'_> {
     ) -> Result<Vec<PathBuf>, Error> {
         let mut files = self.listings.of(folder)?.files.clone();
         for inner in self.folders_to_enter(folder, seen)? {
-            match self.main_in(&inner, false)? {
-                Some(_) => nested.push(inner),
-                None => files.extend(self.gather(&inner, seen, nested)?),
+            let is_package = !self.listings.of(&inner)?.called(MANIFEST).is_empty();
+            if is_package || self.main_in(&inner, false)?.is_some() {
+                nested.push(inner);
+            } else {
+                files.extend(self.gather(&inner, seen, nested)?);
             }
         }
         Ok(files)
@@ -139,7 +167,7 @@ impl Finder<'_> {
 
     /// A symlink is followed unless it leads to a folder that was seen, or to one above it, so
     /// loops end.
-    fn folders_to_enter(
+    pub(super) fn folders_to_enter(
         &mut self,
         folder: &Path,
         seen: &mut HashSet<PathBuf>,

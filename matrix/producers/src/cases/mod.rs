@@ -7,19 +7,22 @@ mod glob;
 mod kinds;
 mod listing;
 mod modules;
+mod packages;
 mod parts;
 mod projects;
 mod settings;
 mod substrings;
 mod suites;
+mod unlisted;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trimaran_config::{Config, Error, FrontEndCommand, Layer, Reference, Suite, layers_in};
 use trimaran_files::{extension_of, paths};
+use trimaran_packages::Manifest;
 use trimaran_worker::Workers;
 
 use self::listing::Listings;
@@ -38,6 +41,8 @@ pub struct Case {
     pub source: PathBuf,
     /// The source of its suite's one `program`, to which it is only an input.
     pub program: Option<PathBuf>,
+    /// What a package's manifest calls its executable.
+    pub executable: Option<String>,
     /// The other sources of a folder case.
     pub parts: Vec<PathBuf>,
     /// The files beside the source whose comments give settings too: its parts and modules.
@@ -88,12 +93,19 @@ pub struct Finder<'a> {
     program_layers: HashMap<PathBuf, Vec<Arc<Layer>>>,
     /// The files that are no sources, in the folders where every source is a case or a part.
     passed_over: BTreeSet<PathBuf>,
+    /// The folders that are known to have no `tri.toml` in or above them.
+    outside_packages: HashSet<PathBuf>,
+    /// The folders of the packages whose dependencies are at hand.
+    fetched_for: HashSet<PathBuf>,
     /// Folders that were passed over because they have a config of their own.
     pub other_projects: Vec<PathBuf>,
     /// Runs a suite's `prepare`, before its globs are expanded.
     pub prepare: Box<Prepare<'a>>,
     /// Whether each project is wanted too, as the one case that stands for its build.
     pub wants_projects: bool,
+    /// Whether the cases are wanted for the tests in them. Libraries count then, and so do the
+    /// programs with tests that no suite names.
+    pub wants_tests: bool,
     /// If it names any suite, the others are not worth preparing.
     pub wanted_suites: &'a [String],
     /// The suites that were passed over for that reason.
@@ -110,9 +122,12 @@ impl<'a> Finder<'a> {
             listings: Listings::new(&config.root),
             program_layers: HashMap::new(),
             passed_over: BTreeSet::new(),
+            outside_packages: HashSet::new(),
+            fetched_for: HashSet::new(),
             other_projects: Vec::new(),
             prepare: Box::new(|_| Ok(())),
             wants_projects: false,
+            wants_tests: false,
             wanted_suites: &[],
             unprepared: Vec::new(),
         }
@@ -124,7 +139,7 @@ impl<'a> Finder<'a> {
     /// A file that looks like a check of one of them, or like one more case, and is none, is an error.
     pub fn cases(&mut self, paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
-        let projects = self.projects(paths);
+        let mut unaudited = self.projects(paths);
         if self.config.suites.is_empty() {
             let everywhere = [PathBuf::new()];
             for path in if paths.is_empty() { &everywhere } else { paths } {
@@ -132,7 +147,8 @@ impl<'a> Finder<'a> {
             }
         } else {
             cases = self.of_suites(paths)?;
-            let all = cases.iter().chain(&projects);
+            unaudited.extend(self.unlisted(paths, &cases)?);
+            let all = cases.iter().chain(&unaudited);
             let covered: BTreeSet<&Path> = all.flat_map(Case::places).collect();
             if let Some(path) = paths.iter().find(|path| !covered.contains(path.as_path())) {
                 let error = Error::new(format!("no case found at {}", shown(path)));
@@ -142,13 +158,14 @@ impl<'a> Finder<'a> {
         cases.sort_by(|a, b| a.id().cmp(&b.id()));
         cases.dedup_by(|a, b| a.id() == b.id());
         self.audit(&cases)?;
-        cases.extend(projects);
+        cases.extend(unaudited);
         cases.sort_by(|a, b| a.id().cmp(&b.id()));
         Ok(cases)
     }
 
     /// The one program at `path`, as a suite builds it if it is a suite's case.
     pub fn program(&mut self, path: &Path) -> Result<Case, Error> {
+        let path = &*self.chosen_program(path)?;
         let is_folder = self.config.root.join(path).is_dir();
         let is_it = |case: &Case| {
             if is_folder {
@@ -167,7 +184,16 @@ impl<'a> Finder<'a> {
         if let Some(front_end) = &release.front_end {
             front_end.check_installed(&self.config.root)?;
         }
-        self.lone_program(path, Some(release))
+        let path = self.chosen_program(path)?;
+        self.lone_program(&path, Some(release))
+    }
+
+    /// The entry file that a folder's manifest leads to, or else `path` itself.
+    fn chosen_program(&self, path: &Path) -> Result<PathBuf, Error> {
+        match Manifest::in_folder(&self.absolute(path))? {
+            Some(manifest) => Ok(self.inside(&manifest.program(None)?.entry)),
+            None => Ok(path.to_owned()),
+        }
     }
 
     /// The file at `source`, which may lie anywhere, as if it were one of `suite`'s cases.
@@ -190,11 +216,20 @@ impl<'a> Finder<'a> {
             .transpose()?;
         let built = program.as_deref().unwrap_or(source);
         let mut settings_from: BTreeSet<PathBuf> = parts.iter().cloned().collect();
-        if suite.is_none_or(|suite| suite.front_end.is_none())
-            && program.is_none()
-            && self.language_of(source).is_some()
-        {
-            settings_from.extend(self.modules_of(source, &text)?);
+        let mut executable = None;
+        if suite.is_none_or(|suite| suite.front_end.is_none()) {
+            let mut modules = Vec::new();
+            if let Some((package, _)) = self.package_of(built)? {
+                modules = self.open_package(&package, built)?;
+                let entry = self.absolute(built);
+                let mut programs = package.programs.into_iter();
+                executable = programs.find(|it| it.entry == entry).map(|it| it.name);
+            } else if program.is_none() && self.language_of(source).is_some() {
+                modules = self.modules_of(source, &text)?;
+            }
+            if program.is_none() {
+                settings_from.extend(modules);
+            }
         }
         for file in &settings_from {
             layers.extend(self.comments(file, &self.read(file)?, suite)?);
@@ -222,6 +257,7 @@ impl<'a> Finder<'a> {
             name: name.to_owned(),
             source: source.to_owned(),
             program,
+            executable,
             reads_comments: suite.is_none_or(|suite| suite.comments),
             parts: parts
                 .into_iter()
@@ -307,8 +343,12 @@ impl Case {
             .any(|layer| layer.settings.compile_error.is_some())
     }
 
-    /// Its source's stem, or its folder's name if that stem is `main`.
+    /// The name in its package's manifest, or else its source's stem, or its folder's name if
+    /// that stem is `main`.
     pub fn program_name(&self, root: &Path) -> String {
+        if let Some(name) = &self.executable {
+            return name.clone();
+        }
         let source = paths::tidy(&root.join(&self.source));
         let folder = source.parent().and_then(|folder| folder.file_name());
         let stem = source.file_stem().unwrap_or_default();

@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 use trimaran_config::Error;
 use trimaran_files::{extension_of, paths};
 
+use super::packages::NATIVE;
 use super::parts::{COMMENT_OR_STRING, regex};
 use super::{Finder, is_main};
 
 const IMPORT: &str = r"(?-u)\b(?:use|mod)\s([^;]*);";
-
-/// The folder of a program's C files.
-const NATIVE: &str = "native";
 
 impl Finder<'_> {
     /// The modules of the program at `source`, whose text is `text`, and its native files.

@@ -31,6 +31,7 @@ impl Case {
             name: BUILD_CASE.to_owned(),
             source: paths::relative(root, &dir),
             program: None,
+            executable: None,
             parts: Vec::new(),
             settings_from: Vec::new(),
             reads_comments: false,

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use trimaran_config::{Error, Suite, Template};
 use trimaran_files::{extension_of, paths};
+use trimaran_packages::Role;
 
 use super::listing::Listings;
 use super::{Case, Finder, companions, find_files, matches_nothing, name_of};
@@ -58,6 +59,7 @@ impl Finder<'_> {
     ) -> Result<PathBuf, Error> {
         let root = &self.config.root;
         let path = paths::relative(root, &root.join(written.expand_root(root)));
+        let path = self.chosen_program(&path)?;
         let found = if root.join(&path).is_dir() {
             self.main_in(&path, suite.is_some_and(|suite| suite.front_end.is_some()))?
         } else {
@@ -72,15 +74,26 @@ impl Finder<'_> {
 
     pub(super) fn sources_of(&mut self, suite: &Suite) -> Result<BTreeSet<PathBuf>, Error> {
         let root = &self.config.root;
+        let is_built_in = suite.front_end.is_none() && suite.program.is_none();
         let mut sources = BTreeSet::new();
         for pattern in &suite.cases {
             let glob = pattern.expand_root(globset::escape(&root.to_string_lossy()).as_ref());
             let mut found = Vec::new();
             for path in find_files(root, &glob, &pattern.place)? {
-                if root.join(&path).is_dir() {
+                if !root.join(&path).is_dir() {
+                    if !companions::is_companion(&path) {
+                        found.push(path);
+                    }
+                } else if is_built_in && let Some(manifest) = self.manifest_in(&path)? {
+                    let packages = manifest.packages()?;
+                    found.extend(
+                        packages
+                            .iter()
+                            .flat_map(|it| it.entries())
+                            .map(|it| self.inside(it)),
+                    );
+                } else {
                     found.extend(self.main_in(&path, suite.front_end.is_some())?);
-                } else if !companions::is_companion(&path) {
-                    found.push(path);
                 }
             }
             if found.is_empty() {
@@ -90,10 +103,16 @@ impl Finder<'_> {
         }
         // A built-in front end finds the modules of a project by itself.
         let mut modules = BTreeSet::new();
-        for source in sources
-            .iter()
-            .filter(|_| suite.front_end.is_none() && suite.program.is_none())
-        {
+        for source in sources.iter().filter(|_| is_built_in) {
+            if let Some((package, role)) = self.package_of(source)? {
+                if matches!(role, Role::Module(_)) && !self.is_excluded(source, Some(suite)) {
+                    self.check_part_of_package(source, &package)?;
+                }
+                if !(role == Role::Program || role == Role::Library && self.wants_tests) {
+                    modules.insert(source.clone());
+                }
+                continue;
+            }
             let main = paths::folder_of(source)
                 .join("main")
                 .with_extension(extension_of(source));
