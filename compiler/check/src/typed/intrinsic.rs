@@ -60,6 +60,9 @@ intrinsics! {
     ArrayTruncate = "array_truncate<T>(inout array: [T], len: i64)",
     /// Appends a part of `source`. Fails with `Fault::Range` unless `0 <= from <= to <= len`.
     ArrayAppend = "array_append<T>(inout array: [T], source: [T], from: i64, to: i64)",
+    /// A part of the array, which may share its memory. Takes amortised constant time. Fails with
+    /// `Fault::Range` unless `0 <= from <= to <= len`.
+    ArraySlice = "array_slice<T>(array: [T], from: i64, to: i64) -> [T]",
 
     StringLen = "string_len(text: String) -> i64",
     /// Fails with `Fault::Index`.
@@ -75,6 +78,8 @@ intrinsics! {
     StringTruncate = "string_truncate(inout text: String, len: i64)",
     /// As `array_append`.
     StringAppend = "string_append(inout text: String, source: String, from: i64, to: i64)",
+    /// As `array_slice`.
+    StringSlice = "string_slice(text: String, from: i64, to: i64) -> String",
     /// The library passes only Unicode scalar values.
     CharFromCode = "char_from_code(code: u32) -> char",
 
@@ -245,6 +250,16 @@ impl Intrinsic {
         let declare = |it: &Intrinsic| format!("fn {};\n", it.signature());
         let functions: String = Self::ALL.iter().map(declare).collect();
         format!("use std::lang::Integer;\n{functions}")
+    }
+
+    /// Whether it gets something from outside the program, or does something there.
+    pub fn reaches_outside(self) -> bool {
+        self.name().starts_with("os_")
+    }
+
+    /// Whether it writes to stdout or stderr.
+    pub fn prints(self) -> bool {
+        matches!(self, Self::OsPrint | Self::OsPrintError | Self::OsFlush)
     }
 
     /// The name by which the library calls it.

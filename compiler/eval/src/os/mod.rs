@@ -4,6 +4,8 @@ mod children;
 mod errors;
 mod files;
 mod handles;
+#[allow(dead_code)]
+mod replay;
 mod streams;
 mod tcp;
 
@@ -18,6 +20,9 @@ use trimaran_check::{Intrinsic, OsError};
 
 use self::errors::{Failure, Outcome};
 use self::handles::Handles;
+use self::replay::Cursor;
+#[allow(unused_imports)]
+pub use self::replay::{Answer, Call, Divergence, Replay};
 use crate::World;
 use crate::value::{Value, ill_typed};
 
@@ -27,6 +32,8 @@ pub struct Os<'w> {
     streams: Option<StandardStreams<'w>>,
     shared: Arc<Shared>,
     fetched: Vec<u8>,
+    /// In a replay, where the answers come from.
+    cursor: Option<Cursor>,
 }
 
 struct StandardStreams<'w> {
@@ -58,19 +65,22 @@ impl<'w> Os<'w> {
                 handles: Mutex::default(),
             }),
             fetched: Vec::new(),
+            cursor: None,
         }
     }
 
     /// The view of the task that has this id.
     #[allow(dead_code)]
-    pub fn for_task(&self, _id: u64) -> Os<'static> {
+    pub fn for_task(&self, id: u64) -> Os<'static> {
         Os {
             streams: None,
             shared: self.shared.clone(),
             fetched: Vec::new(),
+            cursor: self.cursor.as_ref().map(|cursor| cursor.for_task(id)),
         }
     }
 
+    /// Really asks the system, even in a replay.
     pub fn call(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
         if intrinsic == Intrinsic::OsFetched {
             return Value::from(std::mem::take(&mut self.fetched));
