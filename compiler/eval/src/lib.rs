@@ -1,7 +1,7 @@
 //! The reference interpreter of Tri's typed tree.
 //!
 //! It never knows lowering or LLVM, so it shares none of their bugs. Each reachable function is
-//! first turned into a tree of Rust closures (`prepare`), which then run on a `machine`.
+//! first turned into a tree of Rust closures (`prepare`), which then run on a `machine`, one for each of the program's `tasks`.
 
 #![warn(missing_docs)]
 
@@ -11,23 +11,45 @@ mod machine;
 mod os;
 mod prepare;
 mod sequence;
+#[allow(dead_code)]
+mod tasks;
 mod value;
 
 use std::ffi::OsString;
 use std::io::{BufRead, Write};
+use std::sync::Arc;
 
 use trimaran_check::{FunctionId, PANIC_EXIT_CODE, Program};
 
-use crate::machine::Machine;
+use crate::machine::{Machine, Settings};
+use crate::os::Os;
+pub use crate::os::{Answer, Call, Divergence, Replay};
+use crate::tasks::RunningTask;
 
 /// The free stack that [`run`] needs. Tri's calls may fill half of it, and the rest is for the
 /// deepest expression of the last of them.
 pub const STACK_BYTES: usize = 1 << 30;
 
 /// Runs `entry`, which is the program's `main` or the entry of one of its tests.
-pub fn run(program: &Program, entry: FunctionId, world: World) -> Result<Ending, ReachesExtern> {
+pub fn run(
+    program: &Arc<Program>,
+    entry: FunctionId,
+    world: World,
+) -> Result<Ending, ReachesExtern> {
+    run_replaying(program, entry, world, None)
+}
+
+/// The same. With a `replay`, the program gets its answers from that, and never from the system.
+pub fn run_replaying(
+    program: &Arc<Program>,
+    entry: FunctionId,
+    world: World,
+    replay: Option<Arc<Replay>>,
+) -> Result<Ending, ReachesExtern> {
     let routines = prepare::reachable_from(program, entry)?;
-    Ok(Machine::new(&program.sources, &routines, world).run())
+    let (task, settings) = (RunningTask::main(program, entry), Settings::of(&world));
+    let os = Os::new(world).replaying(replay);
+    Ok(Machine::new(&program.sources, &routines, os, task, settings).run())
 }
 
 /// What a program is given. Files and clocks are this process's own.

@@ -4,11 +4,22 @@ use trimaran_check::{Fault, Function, Label, OsError, Program};
 use trimaran_syntax::{Sources, Span};
 
 use crate::os::Os;
+use crate::tasks::{Printed, RunningTask};
 use crate::value::{Trap, Value};
 use crate::{Ending, STACK_BYTES, World};
 
 /// What a shell reports for a program that SIGPIPE has ended.
 const BROKEN_PIPE_EXIT_CODE: u8 = 141;
+
+/// How much fuel a task burns between two looks at whether the run is over.
+const FUEL_BATCH: u64 = 10_000;
+
+/// A new task gets this fraction of its parent's fuel, and gives back the rest at its join. Whether
+/// a run has enough therefore does not depend on timing.
+const TASK_FUEL_DIVISOR: u64 = 8;
+
+/// Endless recursion would give a backtrace of millions of lines.
+const MAX_CALLS_SHOWN: usize = 50;
 
 /// An expression, ready to run in the current frame.
 pub type Code = Box<dyn Fn(&mut Machine) -> Flow>;
@@ -50,11 +61,32 @@ pub struct Routine {
 }
 
 impl Routine {
+    fn name(&self) -> Option<&str> {
+        None
+    }
+
     #[allow(dead_code)]
     pub fn new(_program: &Program, function: &Function, body: Code) -> Routine {
         Routine {
             frame_size: function.locals.len(),
             body,
+        }
+    }
+}
+
+/// What a machine takes from its [`World`], or from the task that spawned it.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    fuel: Option<u64>,
+    shows_backtrace: bool,
+}
+
+impl Settings {
+    pub fn of(world: &World) -> Settings {
+        let mut variables = world.variables.iter();
+        Settings {
+            fuel: world.fuel,
+            shows_backtrace: variables.any(|(name, value)| name == "TRI_BACKTRACE" && value == "1"),
         }
     }
 }
@@ -72,14 +104,25 @@ pub struct Machine<'m, 'w> {
     pub paths: Vec<i64>,
     pub carried: Value,
     pub os: Os<'w>,
+    pub task: RunningTask,
     site: Option<Span>,
+    /// What is left of the current batch. The rest is in `settings`.
     fuel: u64,
+    settings: Settings,
+    /// If a backtrace is wanted: the user's functions that are running, and where each was called.
+    calls: Vec<(&'m str, Option<Span>)>,
     stack_start: usize,
     ending: Ending,
 }
 
 impl<'m, 'w> Machine<'m, 'w> {
-    pub fn new(sources: &'m Sources, routines: &'m [Routine], world: World<'w>) -> Self {
+    pub fn new(
+        sources: &'m Sources,
+        routines: &'m [Routine],
+        os: Os<'w>,
+        task: RunningTask,
+        settings: Settings,
+    ) -> Self {
         Machine {
             sources,
             routines,
@@ -89,15 +132,20 @@ impl<'m, 'w> Machine<'m, 'w> {
             paths: Vec::new(),
             carried: Value::Vacant,
             site: None,
-            fuel: world.fuel.unwrap_or(u64::MAX),
-            os: Os::new(world),
+            fuel: 0,
+            settings,
+            calls: Vec::new(),
+            os,
+            task,
             stack_start: stack_address(),
             ending: Ending::OutOfFuel,
         }
     }
 
     pub fn run(mut self) -> Ending {
-        if let Ok(code) = self.call(0, 0, Blame::Caller) {
+        if let Ok(code) = self.call(0, 0, Blame::Caller)
+            && self.end_scope().is_ok()
+        {
             self.exit(code.as_int());
         }
         self.ending
@@ -120,7 +168,11 @@ impl<'m, 'w> Machine<'m, 'w> {
             .resize_with(frame + routine.frame_size, Value::default);
         let caller = (self.frame, self.site);
         (self.frame, self.site) = (frame, self.blamed(blame));
-        let result = (routine.body)(self);
+        let result = if self.settings.shows_backtrace {
+            self.run_traced(routine)
+        } else {
+            (routine.body)(self)
+        };
         (self.frame, self.site) = caller;
         match result {
             Err(Unwind::Return) => Ok(self.carried.take()),
@@ -128,12 +180,70 @@ impl<'m, 'w> Machine<'m, 'w> {
         }
     }
 
+    #[inline(never)]
+    fn run_traced(&mut self, routine: &'m Routine) -> Flow {
+        let depth = self.calls.len();
+        if let Some(name) = routine.name() {
+            self.calls.push((name, self.site));
+        }
+        let result = (routine.body)(self);
+        self.calls.truncate(depth);
+        result
+    }
+
     pub fn burn(&mut self, amount: u64) -> Flow<()> {
-        self.fuel = self.fuel.checked_sub(amount).ok_or(Unwind::Stop)?;
+        match self.fuel.checked_sub(amount) {
+            Some(left) => self.fuel = left,
+            None => self.burn_new_batch(amount)?,
+        }
         Ok(())
     }
 
+    #[cold]
+    fn burn_new_batch(&mut self, amount: u64) -> Flow<()> {
+        if self.task.is_run_over() {
+            return Err(Unwind::Stop);
+        }
+        let left = self.fuel_left().checked_sub(amount).ok_or(Unwind::Stop)?;
+        self.set_fuel(left);
+        Ok(())
+    }
+
+    pub fn fuel_left(&self) -> u64 {
+        self.settings.fuel.map_or(u64::MAX, |rest| rest + self.fuel)
+    }
+
+    /// Changes nothing in a run that has no limit.
+    pub fn set_fuel(&mut self, total: u64) {
+        self.fuel = total.min(FUEL_BATCH);
+        if let Some(rest) = &mut self.settings.fuel {
+            *rest = total - self.fuel;
+        }
+    }
+
+    pub fn settings_for_task(&mut self) -> Settings {
+        let share = self.fuel_left() / TASK_FUEL_DIVISOR;
+        self.set_fuel(self.fuel_left() - share);
+        Settings {
+            fuel: self.settings.fuel.map(|_| share),
+            ..self.settings
+        }
+    }
+
+    /// Why the machine has stopped.
+    pub fn ending(&self) -> &Ending {
+        &self.ending
+    }
+
+    pub fn stop(&mut self, ending: Ending) -> Unwind {
+        self.ending = ending;
+        Unwind::Stop
+    }
+
     pub fn exit(&mut self, code: i64) -> Unwind {
+        if !self.task.is_main() {
+            return self.stop(Ending::Exited(code as u8));
+        }
         self.ending = match self.os.flush() {
             Ok(()) => Ending::Exited(code as u8),
             Err(OsError::BrokenPipe) => Ending::Exited(BROKEN_PIPE_EXIT_CODE),
@@ -157,10 +267,42 @@ impl<'m, 'w> Machine<'m, 'w> {
             Some(span) => format!("{message} at {}", self.sources.location(span)),
             None => message.to_owned(),
         };
-        // If stderr cannot be written, the exit code still reports the panic.
-        let _ = self.os.print_error(format!("panic: {line}\n").as_bytes());
-        self.ending = Ending::Panicked(line);
-        Unwind::Stop
+        let stop = self.panic_without_backtrace(line);
+        if self.settings.shows_backtrace {
+            self.report(self.backtrace());
+        }
+        stop
+    }
+
+    pub fn panic_without_backtrace(&mut self, line: String) -> Unwind {
+        self.report(format!("panic: {line}\n"));
+        self.stop(Ending::Panicked(line))
+    }
+
+    fn report(&mut self, text: String) {
+        if self.task.is_main() {
+            // If stderr cannot be written, the exit code still reports the panic.
+            let _ = self.os.print_error(text.as_bytes());
+        } else {
+            self.task.hold(Printed::Stderr(text.into_bytes()));
+        }
+    }
+
+    fn backtrace(&self) -> String {
+        if self.calls.is_empty() {
+            return "  no backtrace: no function of a debug build is running\n".to_owned();
+        }
+        let mut text = String::new();
+        for (depth, (name, site)) in self.calls.iter().enumerate().rev().take(MAX_CALLS_SHOWN) {
+            text += &match site.filter(|_| depth > 0) {
+                Some(span) => format!("  in {name}, called at {}\n", self.sources.location(span)),
+                None => format!("  in {name}\n"),
+            };
+        }
+        if self.calls.len() > MAX_CALLS_SHOWN {
+            text += "  ...\n";
+        }
+        text
     }
 
     pub fn blamed(&self, blame: Blame) -> Option<Span> {
