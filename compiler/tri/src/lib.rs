@@ -29,8 +29,8 @@ pub use session::{Session, Snapshot};
 pub use trimaran_check::{LibraryCheck, Program, Test};
 pub use trimaran_eval::{Ending, World};
 use trimaran_packages::Fetching;
-use trimaran_syntax::Sources;
 pub use trimaran_syntax::Styling;
+use trimaran_syntax::{FileId, Sources};
 
 use crate::load::{Loader, Origin};
 use crate::modules::Buffers;
@@ -39,10 +39,19 @@ use crate::project::Project;
 /// Checks the program at `entry`: a lone file, the entry file of a project or a package, or a
 /// folder that has one program. Git dependencies are fetched if need be.
 pub fn check(entry: &Path) -> Result<Checked, Diagnostics> {
+    check_buffers(entry, &Buffers::new())
+}
+
+/// The same, with `text` in place of one of the program's [own files](Checked::own_file).
+pub fn check_edited(entry: &Path, file: &Path, text: String) -> Result<Checked, Diagnostics> {
+    check_buffers(entry, &Buffers::from([(file.to_owned(), text)]))
+}
+
+fn check_buffers(entry: &Path, buffers: &Buffers) -> Result<Checked, Diagnostics> {
     on_big_stack(|| {
         let project = Project::at(entry, Fetching::Allowed)?;
         let mut loader = Loader::new();
-        project.load(&mut loader, &Buffers::new())?;
+        project.load(&mut loader, buffers)?;
         Ok(Checked {
             native_files: project.native_files()?,
             root: project.crates[0].base.clone(),
@@ -94,6 +103,10 @@ fn check_loaded(
         shown_sources: diagnostics::shown_sources(&loader),
         root: PathBuf::new(),
         source_files: files_read(&loader, manifests),
+        own_files: (loader.origins())
+            .filter(|(_, origin)| origin.is_tested)
+            .filter_map(|(id, origin)| Some((id, origin.file.clone()?)))
+            .collect(),
         native_files: Vec::new(),
     })
 }
@@ -113,6 +126,7 @@ pub struct Checked {
     shown_sources: Arc<Sources>,
     root: PathBuf,
     source_files: Vec<PathBuf>,
+    own_files: Vec<(FileId, PathBuf)>,
     native_files: Vec<PathBuf>,
 }
 
@@ -130,6 +144,12 @@ impl Checked {
     /// All that was read: the entry file, the modules, the embedded files and the manifests.
     pub fn source_files(&self) -> &[PathBuf] {
         &self.source_files
+    }
+
+    /// The path of a file whose tests are this program's, which those of a dependency are not.
+    pub fn own_file(&self, file: FileId) -> Option<&Path> {
+        let found = self.own_files.iter().find(|(id, _)| *id == file);
+        found.map(|(_, path)| path.as_path())
     }
 
     /// The `native/*.c` of the project and its dependencies. A lone file has none.
