@@ -52,7 +52,6 @@ fn unjoined_tasks(
         read.extend(expr.changed_places().map(|place| place.local));
         match &expr.kind {
             ExprKind::Local(local) => read.extend([*local]),
-            ExprKind::Closure(_, captured) => read.extend(captured),
             ExprKind::Block(statements, _) => {
                 let kept = statements.iter().filter_map(|statement| match statement {
                     Statement::Expr(value) | Statement::Let(Pattern::Wildcard, value) => {
