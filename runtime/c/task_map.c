@@ -100,7 +100,7 @@ static void await_part(MapPart *part) {
     tri_adopt_output(&part->output);
     if (part->progress == TRI_FAILED) {
         tri_unlock_tasks();
-        tri_fail_with(part->exit_code);
+        tri_end_as_other(part->exit_code);
     }
 }
 

@@ -40,7 +40,7 @@ static _Noreturn void end_stuck_program(int64_t length, TriTask *failed) {
         tri_end(TRI_EXIT_PANIC);
     }
     tri_make_direct(&failed->output);
-    tri_fail_with(failed->exit_code);
+    tri_end_as_other(failed->exit_code);
 }
 
 void tri_end_if_stuck(void) {

@@ -136,7 +136,7 @@ void tri_fail_task(int code) {
     tri_stop_for_good();
 }
 
-void tri_fail_with(int code) {
+void tri_end_as_other(int code) {
     if (code == TRI_EXIT_PANIC) {
         tri_flush_quietly();
         tri_end(code);

@@ -145,7 +145,7 @@ extern TriTask tri_main_task;
 // Null on a thread that works for a `par_map`.
 extern TRI_PER_THREAD TriTask *tri_running_task;
 // Ends the running task as another has ended, by a panic or by `exit`.
-_Noreturn void tri_fail_with(int code);
+_Noreturn void tri_end_as_other(int code);
 
 // task_threads.c
 
