@@ -246,6 +246,29 @@ impl Expr {
         Expr::new(ExprKind::Field(Box::new(self), index), ty, span)
     }
 
+    pub(crate) fn payload(self, variant: u32, field: u32, ty: Type) -> Expr {
+        let span = self.span;
+        Expr::new(ExprKind::Payload(Box::new(self), variant, field), ty, span)
+    }
+
+    /// The length of this array, whose elements are of this type.
+    pub(crate) fn length(self, element: &Type) -> Expr {
+        let span = self.span;
+        Expr::intrinsic(Intrinsic::ArrayLen, element, [self], Type::I64, span)
+    }
+
+    /// `self - amount`, for an `i64` that is not negative.
+    pub(crate) fn less(self, amount: usize) -> Expr {
+        let (span, ty) = (self.span, Type::I64);
+        let operands = [self, Expr::int(amount as i128, &ty, span)];
+        Expr::intrinsic(Intrinsic::WrappingSub, &ty, operands, Type::I64, span)
+    }
+
+    /// Leaves `()` in its place.
+    pub(crate) fn take(&mut self) -> Expr {
+        std::mem::replace(self, Expr::unit(self.span))
+    }
+
     pub(crate) fn index(self, index: Expr, ty: Type, span: Span) -> Expr {
         Expr::new(ExprKind::Index(Box::new(self), Box::new(index)), ty, span)
     }

@@ -1,4 +1,4 @@
-//! Writes `Eq`, `Ord`, `Hash` and `Show` for one tuple, struct or enum, from those of its fields.
+//! Writes `Eq`, `Ord`, `Hash`, `Show` and `Default` for one tuple, struct or enum, from those of its fields.
 
 use trimaran_syntax::Span;
 
@@ -32,6 +32,8 @@ pub fn structural(catalog: &Catalog, method: &Instance, span: Span) -> Option<Fu
         ("hash", [value, state]) => writer.hash(value, state),
         ("show", [value]) => writer.show(value),
         ("show_into", [value, out]) => writer.show_into(value, out),
+        ("show_pretty", [value, indent, out]) => writer.show_pretty(value, indent, out),
+        ("default", []) => writer.default()?,
         _ => return None,
     };
     let name = format!(
@@ -134,6 +136,26 @@ impl Writer<'_> {
         })
     }
 
+    fn default(&self) -> Option<Expr> {
+        let variant = self.catalog.default_variant(self.ty)?;
+        let fields = self
+            .catalog
+            .field_types(self.ty, variant)
+            .into_iter()
+            .map(|ty| {
+                let callee = self
+                    .catalog
+                    .lang_trait_method(self.of_trait, self.name, &ty);
+                Expr::call(callee, [], ty, self.span)
+            });
+        Some(Expr::construct(
+            variant,
+            Vec::from_iter(fields),
+            self.ty.clone(),
+            self.span,
+        ))
+    }
+
     fn show(&mut self, value: &Variable) -> Expr {
         let mut statements = Vec::new();
         let out = self
@@ -165,9 +187,55 @@ impl Writer<'_> {
         })
     }
 
-    /// The text before each field, and then the text after the last.
-    fn punctuation(&self, variant: u32) -> Vec<String> {
-        let (name, labels): (&str, Vec<&str>) = match self.ty {
+    /// Each field on a line of its own, as Rust's `{:#?}` has it.
+    fn show_pretty(&mut self, value: &Variable, indent: &Variable, out: &Variable) -> Expr {
+        self.for_each_variant(value, |writer, variant, fields| {
+            let (catalog, span) = (writer.catalog, writer.span);
+            let text = |text: &str| Argument::from(Expr::string(text, span));
+            let push = |piece: &str| {
+                let callee = catalog.lang_method(&Type::String, "push_piece");
+                Expr::call(callee, [out.inout(), text(piece)], Type::unit(), span)
+            };
+            let (name, labels) = writer.labels(variant);
+            let Some(first) = labels.first() else {
+                return vec![push(&writer.punctuation(variant).concat())];
+            };
+            let is_named = *first != "0";
+            let (open, close) = if is_named { (" {", "}") } else { ("(", ")") };
+            let mut steps = vec![push(&format!("{name}{open}"))];
+            for (label, field) in labels.iter().zip(fields) {
+                let label = if is_named {
+                    format!("{label}: ")
+                } else {
+                    String::new()
+                };
+                let callee = Instance {
+                    function: catalog.lang_function("push_pretty_part"),
+                    arguments: [field.ty.clone()].into(),
+                };
+                let arguments = [
+                    text(&label),
+                    field.get().into(),
+                    indent.get().into(),
+                    out.inout(),
+                ];
+                steps.push(Expr::call(callee, arguments, Type::unit(), span));
+            }
+            let new_line = Instance::of(catalog.lang_function("push_new_line"));
+            steps.push(Expr::call(
+                new_line,
+                [indent.get().into(), out.inout()],
+                Type::unit(),
+                span,
+            ));
+            steps.push(push(close));
+            steps
+        })
+    }
+
+    /// The name of a variant and those of its fields. A tuple has no name.
+    fn labels(&self, variant: u32) -> (&str, Vec<&str>) {
+        match self.ty {
             Type::Adt(id, _) => {
                 let variant = &self.catalog.adt(*id).variants[variant as usize];
                 (
@@ -176,7 +244,12 @@ impl Writer<'_> {
                 )
             }
             tuple => ("", tuple.parts().map(|_| "0").collect()),
-        };
+        }
+    }
+
+    /// The text before each field, and then the text after the last.
+    fn punctuation(&self, variant: u32) -> Vec<String> {
+        let (name, labels) = self.labels(variant);
         let is_named = labels.first().is_some_and(|&it| it != "0");
         let mut texts: Vec<_> = (labels.iter().enumerate())
             .map(|(index, label)| match (index, is_named) {

@@ -55,9 +55,12 @@ pub fn for_rust_name(name: &str) -> Option<&'static str> {
         "str" => "text is a `String`",
         "Vec" | "VecDeque" => "an array's type is `[T]`, and `[]` is an empty one",
         "HashMap" | "BTreeMap" => "use `Map`, which keeps the order of insertion",
-        "Box" | "Rc" | "Arc" => "hold the value itself: a recursive type needs no box",
+        "Box" | "Rc" | "Arc" => {
+            "hold the value itself: neither a recursive type nor a `dyn` needs a box"
+        }
         "Clone" | "Copy" | "Sized" => "leave it out: every value can be copied",
         "Debug" | "Display" | "ToString" => "the trait of what can be printed is `Show`",
+        "Fn" | "FnMut" | "FnOnce" => "functions and closures have a type: `fn(A) -> B`",
         "PartialEq" => "the trait of `==` is `Eq`",
         "PartialOrd" => "the trait of `<` is `Ord`",
         "format" => "any string holds values: \"x is {x}\"",
@@ -79,13 +82,11 @@ pub fn for_rust_method(name: &str, members: &[&str]) -> Option<&'static str> {
             "leave it out: assigning or passing a value copies it"
         }
         "to_string" => "put the value in a string: \"{x}\"",
-        "entry" | "get_mut" | "iter_mut" | "values_mut" if has("insert_new") => {
-            "`insert_new(key, value)` adds a missing key, and `map[key].push(x)` changes a value"
+        "iter_mut" | "values_mut" if has("insert_new") => {
+            "change each value in place: `for (key, value) in &map`"
         }
-        "get_mut" | "iter_mut" | "first_mut" | "last_mut" if has("swap") => {
-            "change an element in place: `items[i].push(x)`"
-        }
-        "then_with" if has("then") => "use `then`, which takes the next `Ordering` itself",
+        "iter_mut" if has("swap") => "change each element in place: `for item in &items`",
+        "as_mut" => "change what it holds in place: `if let Some(x) = &value`",
         "parse" if has("parse_int") => "use `parse_int` or `parse_float`",
         "length" | "size" if has("len") => "use `len`",
         _ => return None,

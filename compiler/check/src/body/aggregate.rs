@@ -246,7 +246,7 @@ impl Checker<'_> {
             (Type::Unknown(_), _) => return Expr::error(span),
             _ => match self.catalog.as_map(&ty) {
                 Some((key, value)) => {
-                    self.demand(key, span, Demand::Trait(self.catalog.lang.hash));
+                    self.demand(key, span, Demand::Trait(self.catalog.lang.hash.into()));
                     (key.clone(), value.clone())
                 }
                 None => {

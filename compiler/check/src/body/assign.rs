@@ -100,7 +100,7 @@ impl Checker<'_> {
             || self.catalog.is_integer(&ty, &self.declaration.generics);
         let by_trait = op.filter(|_| !is_number);
         let mut statements = Vec::new();
-        if !access.has_key() && by_trait.is_none() {
+        if !access.needs_statements() && by_trait.is_none() {
             let assign =
                 ExprKind::Assign(self.place(access, &mut statements).0, op, Box::new(value));
             return Expr::new(assign, Type::unit(), span);

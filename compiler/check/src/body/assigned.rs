@@ -93,13 +93,10 @@ impl Flow<'_> {
     fn effect(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Local(id) => self.read(*id, expr.span),
-            ExprKind::Closure(_, captured) => {
-                captured.iter().for_each(|id| self.read(*id, expr.span))
-            }
             ExprKind::Assign(place, None, _) if place.steps.is_empty() => {
                 self.assign(place.local, place.span)
             }
-            ExprKind::Assign(place, ..) => self.change(place),
+            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) => self.change(place),
             ExprKind::Call(_, arguments) => {
                 for argument in arguments {
                     if let Argument::Inout(place) = argument {

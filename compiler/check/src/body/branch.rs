@@ -3,6 +3,7 @@
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::broken::is_broken;
+use super::in_place::Subject;
 use super::{Checker, Coverage, Demand};
 use crate::exhaustive::ArmHead;
 use crate::*;
@@ -70,36 +71,60 @@ impl Checker<'_> {
             ast::Statement::Expr(expr) => Statement::Expr(self.expr(expr, None)),
             ast::Statement::Braced(expr) => Statement::Expr(self.branch(expr, &Type::unit())),
             ast::Statement::Let(declaration) => match &declaration.value {
-                Some(value) => self.let_statement(declaration, value),
+                Some(value) => return self.let_statement(declaration, value, statements),
                 None => return self.declare_unset(declaration, statements),
             },
         };
         statements.push(checked);
     }
 
-    fn let_statement(&mut self, declaration: &ast::Let, value: &ast::Expr) -> Statement {
-        let (value, ty) = match &declaration.ty {
-            Some(written) => {
-                let ty = self.written_type(written);
-                (self.check(value, &ty), ty)
+    fn let_statement(
+        &mut self,
+        declaration: &ast::Let,
+        value: &ast::Expr,
+        statements: &mut Vec<Statement>,
+    ) {
+        let stated = declaration
+            .ty
+            .as_ref()
+            .map(|written| self.written_type(written));
+        let subject = self.subject(value, stated.as_ref());
+        if subject.is_in_place {
+            return self.let_in_place(declaration, subject, statements);
+        }
+        let value = subject.value;
+        let ty = stated.unwrap_or_else(|| value.ty.clone());
+        if let Some(otherwise) = &declaration.otherwise {
+            return statements.push(self.let_else(declaration, value, ty, otherwise));
+        }
+        match self.binding(&declaration.pattern, &ty) {
+            Pattern::Bind(name, None) if self.is_changing_closure(&value) => {
+                self.name_closure(name, value, statements);
             }
-            None => {
-                let value = self.infer(value);
-                let ty = value.ty.clone();
-                (value, ty)
-            }
-        };
-        let Some(otherwise) = &declaration.otherwise else {
-            return Statement::Let(self.binding(&declaration.pattern, &ty), value);
-        };
+            pattern => statements.push(Statement::Let(pattern, value)),
+        }
+    }
 
-        // `let (a, b) = match value { pattern => (a, b), _ => otherwise };`
-        let span = declaration.pattern.span;
-        let (otherwise, else_span) = (self.expr(otherwise, None), otherwise.span);
-        if otherwise.ty != Type::Never && otherwise.ty != Type::ERROR {
-            let error = Diagnostic::new(else_span, "the `else` of a `let` falls through");
+    /// The `else` of a `let`.
+    pub(super) fn leaving_block(&mut self, written: &ast::Expr) -> Expr {
+        let block = self.expr(written, None);
+        if block.ty != Type::Never && block.ty != Type::ERROR {
+            let error = Diagnostic::new(written.span, "the `else` of a `let` falls through");
             self.report(error.help("leave it with `return`, `break`, `continue` or `panic`"));
         }
+        block
+    }
+
+    /// `let (a, b) = match value { pattern => (a, b), _ => otherwise };`
+    fn let_else(
+        &mut self,
+        declaration: &ast::Let,
+        value: Expr,
+        ty: Type,
+        otherwise: &ast::Expr,
+    ) -> Statement {
+        let span = declaration.pattern.span;
+        let otherwise = self.leaving_block(otherwise);
         let first = self.builder().locals.len();
         let pattern = self.pattern(&declaration.pattern, &ty);
         let (mut inner, mut outer) = (Vec::new(), Vec::new());
@@ -176,11 +201,14 @@ impl Checker<'_> {
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
-        let (value, ty) = (self.infer(subject), self.expected_or_fresh(expected, span));
+        let (matched, ty) = (
+            self.subject(subject, None),
+            self.expected_or_fresh(expected, span),
+        );
         let arms = written.iter().map(|arm| {
             let scope = self.scopes.open();
             let arm = Arm {
-                pattern: self.pattern(&arm.pattern, &value.ty),
+                pattern: self.pattern_for(&arm.pattern, &matched),
                 guard: arm
                     .guard
                     .as_ref()
@@ -191,6 +219,7 @@ impl Checker<'_> {
             arm
         });
         let arms: Vec<_> = arms.collect();
+        let Subject { setup, value, .. } = matched;
         let certain = arms
             .iter()
             .filter(|arm| arm.guard.is_none())
@@ -213,10 +242,8 @@ impl Checker<'_> {
             self.demand(&value.ty, subject.span, demand);
         }
         let ty = joined(arms.iter().map(|arm| &arm.body), ty);
-        Expr {
-            span,
-            ..value.matching(arms, ty)
-        }
+        let choice = value.matching(arms, ty);
+        Expr { span, ..choice }.after(setup)
     }
 }
 

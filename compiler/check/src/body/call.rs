@@ -100,6 +100,7 @@ impl Checker<'_> {
                     span,
                 ))
             }
+            ("embed", [path]) => Some(self.embed(path, span)),
             ("assert", [condition, message]) => {
                 let condition = self.check(condition, &Type::Bool);
                 Some(condition.or_else(Expr::panic(self.check(message, &Type::String), span)))
@@ -153,9 +154,14 @@ impl Checker<'_> {
     }
 
     fn prelude_name(&self, callable: &Callable) -> Option<&str> {
-        let Callable::Function(instance) = callable else {
-            return None;
-        };
+        match callable {
+            Callable::Function(instance) => self.library_function(instance),
+            _ => None,
+        }
+    }
+
+    /// The name of a function of the library's that is no method.
+    pub(super) fn library_function(&self, instance: &Instance) -> Option<&str> {
         let syntax = self.catalog.names.function(instance.function);
         let is_free = self.catalog.function(instance.function).self_type.is_none();
         (is_free && self.catalog.names.is_library(syntax.module)).then_some(&syntax.name.text)
@@ -228,7 +234,14 @@ impl Checker<'_> {
     fn argument(&mut self, argument: &ast::Expr, input: &Input) -> Operand {
         match (&argument.kind, input.inout) {
             (ast::ExprKind::Inout(place), true) => {
-                let place = self.check(place, &input.ty);
+                // A place is not turned into a `dyn`: the call could store another type in it.
+                let place = if self.is_dyn(&input.ty) {
+                    let place = self.infer(place);
+                    self.unify(&input.ty, &place.ty, place.span);
+                    place
+                } else {
+                    self.check(place, &input.ty)
+                };
                 self.access(place)
                     .map_or(Operand::Value(Expr::error(argument.span)), Operand::Inout)
             }
@@ -285,8 +298,12 @@ impl Checker<'_> {
             }
         };
         let mut statements = Vec::new();
-        let arguments = self.arguments(&mut callee, operands, &mut statements, span);
-        Expr::new(ExprKind::Call(callee, arguments), output, span).after(statements)
+        let (arguments, loans) = self.arguments(&mut callee, operands, &mut statements, span);
+        let call = Expr::new(ExprKind::Call(callee, arguments), output, span);
+        loans
+            .into_iter()
+            .rfold(call, |call, loan| loan.around(call))
+            .after(statements)
     }
 
     fn wrong_count(&self, call: &Call, wanted: usize) -> Diagnostic {

@@ -26,6 +26,7 @@ impl Checker<'_> {
         });
         let ty = Type::Function(signature.clone());
         if let Some(expected) = expected
+            && !self.is_dyn(expected)
             && !self.unify(expected, &ty, span)
         {
             self.inference.unify(&ty, &Type::ERROR);
@@ -62,9 +63,10 @@ impl Checker<'_> {
         self.close(params, body, Type::Function(Arc::new(signature)), span)
     }
 
-    fn close(&mut self, params: Vec<LocalId>, body: Expr, ty: Type, span: Span) -> Expr {
-        let frame = self.scopes.leave();
-        let (originals, captures) = frame.captures.into_iter().unzip();
+    fn close(&mut self, params: Vec<LocalId>, mut body: Expr, ty: Type, span: Span) -> Expr {
+        self.end_frame(&mut body);
+        let mut frame = self.scopes.leave();
+        let (originals, captures) = self.narrow_captures(&mut frame, &mut body, span);
         let instance = Instance {
             function: FunctionId(self.first_closure.0 + self.closures.len() as u32),
             arguments: self.declaration.generics.identity().collect(),

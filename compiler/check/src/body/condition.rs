@@ -3,26 +3,29 @@
 use trimaran_syntax::{Diagnostic, ast};
 
 use super::Checker;
+use super::in_place::Subject;
 use crate::*;
 
 /// One checked condition.
 pub struct Test {
-    value: Expr,
+    subject: Subject,
     pattern: Option<Pattern>,
 }
 
 impl Test {
     fn choose(self, then: Expr, otherwise: Expr, ty: Type) -> Expr {
-        match self.pattern {
-            None => self.value.choose(then, otherwise, ty),
+        let Subject { setup, value, .. } = self.subject;
+        let choice = match self.pattern {
+            None => value.choose(then, otherwise, ty),
             Some(pattern) => {
                 let arms = [
                     Arm::new(pattern, then),
                     Arm::new(Pattern::Wildcard, otherwise),
                 ];
-                self.value.matching(arms, ty)
+                value.matching(arms, ty)
             }
-        }
+        };
+        choice.after(setup)
     }
 }
 
@@ -33,17 +36,21 @@ impl Checker<'_> {
     }
 
     fn condition(&mut self, condition: &ast::Condition) -> Test {
-        let value = match (&condition.pattern, &condition.value.kind) {
-            (Some(_), _) => self.infer(&condition.value),
-            (None, ast::ExprKind::Assign(None, ..)) => {
-                let error = Diagnostic::new(condition.value.span, "a condition cannot assign");
-                self.fail(error.help("to compare, write `==`"))
-            }
-            (None, _) => self.check(&condition.value, &Type::Bool),
+        if let Some(pattern) = &condition.pattern {
+            let subject = self.subject(&condition.value, None);
+            let pattern = Some(self.pattern_for(pattern, &subject));
+            return Test { subject, pattern };
+        }
+        let value = if let ast::ExprKind::Assign(None, ..) = condition.value.kind {
+            let error = Diagnostic::new(condition.value.span, "a condition cannot assign");
+            self.fail(error.help("to compare, write `==`"))
+        } else {
+            self.check(&condition.value, &Type::Bool)
         };
-        let pattern = condition.pattern.as_ref();
-        let pattern = pattern.map(|it| self.pattern(it, &value.ty));
-        Test { value, pattern }
+        Test {
+            subject: Subject::of_value(value),
+            pattern: None,
+        }
     }
 
     /// `then` if all `tests` hold, and else `otherwise`.

@@ -12,7 +12,8 @@ impl Checker<'_> {
         let text = lines.map(str::trim).collect::<Vec<_>>().join(" ");
         let message = Expr::string(&format!("contract failed: {text}"), clause.span);
         let first_own = LocalId(self.builder().locals.len() as u32);
-        let condition = self.check(&clause.condition, &Type::Bool);
+        let mut condition = self.check(&clause.condition, &Type::Bool);
+        self.resolve_aliases(&mut condition);
         condition.for_each(&mut |expr| {
             if let ExprKind::Return(_) = expr.kind {
                 let error = Diagnostic::new(clause.span, "a contract cannot leave its function");

@@ -24,7 +24,10 @@ impl Checker<'_> {
             Syntax::Call(callee, arguments) => self.call(callee, arguments, expected, span),
             Syntax::Method(call) => self.method_call(call, expected, span),
             Syntax::Inout(operand) => {
-                let error = Diagnostic::new(span, "`&` only marks an `inout` argument");
+                let error = Diagnostic::new(
+                    span,
+                    "`&` only marks a place that a call or a pattern changes",
+                );
                 self.report(error.help("leave it out: Tri has values and no references"));
                 self.expr(operand, expected)
             }
@@ -112,6 +115,7 @@ impl Checker<'_> {
     pub(super) fn anticipate(&mut self, expected: Option<&Type>, ty: &Type) {
         if let Some(expected) = expected
             && *ty != Type::Never
+            && !self.is_dyn(expected)
         {
             self.inference.unify(expected, ty);
         }

@@ -9,6 +9,8 @@ use crate::*;
 
 impl Checker<'_> {
     pub(super) fn finish(mut self, mut function: Function) -> (Function, Vec<Function>) {
+        self.refuse_unused_lookups();
+        self.infer_from_impls();
         if let Some(span) = self.inference.apply_defaults()
             && !self.has_failed()
         {
@@ -19,10 +21,12 @@ impl Checker<'_> {
         for (ty, span, demand) in std::mem::take(&mut self.deferred) {
             let ty = self.resolve(&ty, span);
             match demand {
-                Demand::Trait(id) => {
+                Demand::Trait(bound) => {
+                    let bound = bound.map_types(|it| self.resolve(it, span));
                     self.catalog
-                        .require(&ty, id, &self.declaration.generics, span)
+                        .require(&ty, bound, &self.declaration.generics, span);
                 }
+                Demand::Converts(to) => self.require_conversion(&ty, &to, span),
                 Demand::Holds(value) => self.require_holds(&ty, value, span),
                 Demand::Precision => self.require_precision(&ty, span),
                 Demand::Covered(patterns, coverage) if is_well_typed => {
@@ -141,7 +145,11 @@ impl Checker<'_> {
                 self.inapplicable(op.symbol(), &ty, span);
             }
             ExprKind::Match(subject, arms) if arms.iter().any(|arm| arm.guard.is_some()) => {
-                match guard::separate_alternatives(std::mem::take(arms), &mut self.copy_budget) {
+                match guard::separate_alternatives(
+                    std::mem::take(arms),
+                    &mut self.copy_budget,
+                    |arm| arm.guard.is_some(),
+                ) {
                     Some(separated) => *arms = separated,
                     None => {
                         let message = "the guarded arms here have too many alternatives";
@@ -156,17 +164,21 @@ impl Checker<'_> {
 
     fn place_type(&self, place: &Place, builder: &Builder) -> Type {
         let root = builder.locals[place.local.0 as usize].ty.clone();
-        place.steps.iter().fold(root, |ty, step| {
-            let part = match step {
-                Step::Field(index) => self
-                    .catalog
-                    .field_types(&ty, 0)
-                    .into_iter()
-                    .nth(*index as usize),
-                Step::Index(_) => ty.parts().next().cloned(),
-            };
-            part.unwrap_or(Type::ERROR)
+        place.steps.iter().fold(root, |ty, step| match step {
+            Step::Field(field) => self.field_type(&ty, 0, *field),
+            Step::Payload(variant, field) => self.field_type(&ty, *variant, *field),
+            Step::Index(_) => ty.parts().next().cloned().unwrap_or(Type::ERROR),
         })
+    }
+
+    /// The type of one field of `ty`, whose outermost part is known.
+    pub(super) fn field_type(&self, ty: &Type, variant: u32, field: u32) -> Type {
+        let ty = self.shallow(ty);
+        if variant >= self.catalog.variant_count(&ty) {
+            return Type::ERROR;
+        }
+        let mut types = self.catalog.field_types(&ty, variant).into_iter();
+        types.nth(field as usize).unwrap_or(Type::ERROR)
     }
 
     /// `map.values[map.slot(key)]`
@@ -194,7 +206,7 @@ impl Checker<'_> {
 fn is_plain_read(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Local(_) | ExprKind::Literal(_) => true,
-        ExprKind::Field(base, _) => is_plain_read(base),
+        ExprKind::Field(base, _) | ExprKind::Payload(base, ..) => is_plain_read(base),
         _ => false,
     }
 }

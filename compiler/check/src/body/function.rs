@@ -43,6 +43,8 @@ impl Checker<'_> {
         } else {
             self.ensured(body, ensures, &params)
         };
+        let mut body = body.after(statements);
+        self.end_frame(&mut body);
         let Frame {
             builder, postponed, ..
         } = self.scopes.leave();
@@ -54,7 +56,7 @@ impl Checker<'_> {
             never_inline: syntax.header().is_some_and(|header| header.never_inline),
             type_parameters: self.declaration.generics.names.len(),
             clauses: syntax.header().map(clauses).unwrap_or_default(),
-            ..builder.function(self.name.clone(), params, output, body.after(statements))
+            ..builder.function(self.name.clone(), params, output, body)
         }
     }
 
@@ -172,6 +174,13 @@ impl Checker<'_> {
     /// `operand?`
     pub(super) fn try_expr(&mut self, operand: &ast::Expr, span: Span) -> Expr {
         let operand = self.infer(operand);
+        match self.take_lookup(&operand) {
+            Some(lookup) => self.found_or(lookup, span, |this, found| this.propagate(found, span)),
+            None => self.propagate(operand, span),
+        }
+    }
+
+    fn propagate(&mut self, operand: Expr, span: Span) -> Expr {
         let lang = &self.catalog.lang;
         let (id, mut arguments, good, bad) = match self.known(&operand.ty, operand.span) {
             Type::Adt(id, it) if id == lang.option => (id, it.to_vec(), Lang::SOME, Lang::NONE),
@@ -183,17 +192,27 @@ impl Checker<'_> {
             }
         };
         let success = std::mem::replace(&mut arguments[0], self.inference.fresh(span));
+        // Nothing says what `Err(error)?;` would have given, so that is `()`.
+        if matches!(operand.kind, ExprKind::Construct { variant, .. } if variant == bad) {
+            let never = self.inference.fresh_diverging(span);
+            self.inference.unify(&success, &never);
+        }
         let success = self.builder().temporary(success, span);
         let error = arguments
             .get(1)
             .map(|ty| self.builder().temporary(ty.clone(), span));
-        let (passed_on, output) = (
-            Type::Adt(id, arguments.into()),
-            self.scopes.frame.output.clone(),
-        );
+        let output = self.scopes.frame.output.clone();
+        let mut failure: Vec<_> = error.iter().map(|it| it.get()).collect();
+        if let Type::Adt(other, wanted) = self.shallow(&output)
+            && other == id
+            && let Some(error) = failure.pop()
+        {
+            failure.push(self.convert_error(error, &wanted[1]));
+            arguments[1] = wanted[1].clone();
+        }
+        let passed_on = Type::Adt(id, arguments.into());
         if !self.inference.unify(&output, &passed_on) {
             let help = match self.shallow(&output) {
-                Type::Adt(other, _) if other == id => "convert the error first, with `map_err`",
                 Type::Adt(other, _) if other == lang.result => {
                     "make it an error first, with `ok_or`"
                 }
@@ -207,7 +226,6 @@ impl Checker<'_> {
                     .help(help),
             );
         }
-        let failure: Vec<_> = error.iter().map(|it| it.get()).collect();
         let arms = [
             Arm::new(Pattern::construct(good, [success.pattern()]), success.get()),
             Arm::new(

@@ -3,15 +3,19 @@
 
 use crate::{Arm, Expr, Pattern};
 
-/// Nothing if that takes more than `budget` expressions and patterns.
-pub fn separate_alternatives(arms: Vec<Arm>, budget: &mut usize) -> Option<Vec<Arm>> {
+/// Does so for the arms of which `is_due` holds. Nothing if that takes more than `budget`
+/// expressions and patterns.
+pub fn separate_alternatives(
+    arms: Vec<Arm>,
+    budget: &mut usize,
+    is_due: impl Fn(&Arm) -> bool,
+) -> Option<Vec<Arm>> {
     let mut separated = Vec::with_capacity(arms.len());
     let mut pending: Vec<_> = arms.into_iter().rev().collect();
     while let Some(mut arm) = pending.pop() {
-        let choice = arm
-            .guard
-            .as_ref()
-            .and_then(|_| first_choice(&mut arm.pattern));
+        let choice = is_due(&arm)
+            .then(|| first_choice(&mut arm.pattern))
+            .flatten();
         let Some(Pattern::Or(alternatives)) =
             choice.map(|it| std::mem::replace(it, Pattern::Or(Vec::new())))
         else {

@@ -4,6 +4,7 @@ use trimaran_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::call::Operand;
+use super::lending::{Loan, Loans};
 use super::place::Access;
 use crate::limits::MAX_INOUT_ARGUMENTS;
 use crate::lint::{Origin, Temporary};
@@ -24,7 +25,8 @@ impl Checker<'_> {
         while let ExprKind::Field(base, _) | ExprKind::Index(base, _) = &root.kind {
             root = base;
         }
-        if matches!(root.kind, ExprKind::Local(_) | ExprKind::Const(_)) {
+        if matches!(root.kind, ExprKind::Local(_) | ExprKind::Const(_)) || self.is_found_part(root)
+        {
             return self
                 .access(receiver)
                 .map_or(Operand::Value(Expr::error(span)), Operand::Inout);
@@ -56,14 +58,14 @@ impl Checker<'_> {
         }
     }
 
-    /// The arguments of a call, after `statements`.
+    /// The arguments of a call, after `statements`, and what it lends to closures.
     pub(super) fn arguments(
         &mut self,
         callee: &mut Callee,
         mut operands: Vec<Operand>,
         statements: &mut Vec<Statement>,
         span: Span,
-    ) -> Vec<Argument> {
+    ) -> (Vec<Argument>, Vec<Loan>) {
         let places = || {
             operands
                 .iter()
@@ -77,7 +79,7 @@ impl Checker<'_> {
             let message =
                 format!("this call has more than {MAX_INOUT_ARGUMENTS} `inout` arguments");
             self.catalog.errors.at(span, message);
-            return Vec::new();
+            return (Vec::new(), Vec::new());
         }
         let mut doubtful = Vec::new();
         for (second, b) in places() {
@@ -93,13 +95,20 @@ impl Checker<'_> {
                 }
             }
         }
-        if !doubtful.is_empty() || places().any(|(_, access)| access.has_key()) {
+        let is_changing =
+            |it: &Operand| matches!(it, Operand::Value(it) if self.is_changing_closure(it));
+        let lends = operands.iter().any(is_changing)
+            || matches!(callee, Callee::Value(closure) if self.is_changing_closure(closure));
+        let mut loans = Loans::default();
+        if lends || !doubtful.is_empty() || places().any(|(_, access)| access.needs_statements()) {
             if let Callee::Value(closure) = callee {
-                self.hoist_value(closure, statements);
+                self.hoist_or_lend(closure, operands.len(), &mut loans, statements);
             }
-            for operand in &mut operands {
+            for (position, operand) in operands.iter_mut().enumerate() {
                 match operand {
-                    Operand::Value(value) => self.hoist_value(value, statements),
+                    Operand::Value(value) => {
+                        self.hoist_or_lend(value, position, &mut loans, statements)
+                    }
                     Operand::Inout(access) => self.hoist(access, statements),
                 }
             }
@@ -118,7 +127,15 @@ impl Checker<'_> {
                 statements.push(Statement::Expr(differ(a, b, span).or_else(failure)));
             }
         }
-        arguments
+        if lends {
+            for (position, argument) in arguments.iter().enumerate() {
+                if let Argument::Inout(place) = argument {
+                    loans.others.push((position, place.clone()));
+                }
+            }
+            self.forbid_overlapping_loans(&loans);
+        }
+        (arguments, loans.lent)
     }
 }
 

@@ -71,11 +71,15 @@ impl Checker<'_> {
         let (show, span) = (self.catalog.lang.show, value.span);
         let value = self.infer(value);
         let ty = value.ty.clone();
-        self.demand(&ty, span, Demand::Trait(show));
+        self.demand(&ty, span, Demand::Trait(show.into()));
         let mut arguments = vec![self.steady(value, setup).into()];
         let method = match format.map(|it| (it, self.catalog.sources.text(it.span))) {
             None | Some((_, "")) => "show_into",
             Some((_, "?")) => "show_quoted",
+            Some((_, "#?")) => {
+                arguments.push(Expr::int(0, &Type::I64, span).into());
+                "show_pretty"
+            }
             Some((format, _)) => {
                 let format = self.format(format, &ty);
                 arguments.push(self.steady(format, setup).into());
@@ -94,9 +98,7 @@ impl Checker<'_> {
     /// An expression that gives later what `value` gives now.
     fn steady(&mut self, value: Expr, setup: &mut Vec<Statement>) -> Expr {
         match value.kind {
-            ExprKind::Local(id) if self.builder().locals[id.0 as usize].mode == Mode::Immutable => {
-                value
-            }
+            ExprKind::Local(id) if self.scopes.original(id).0.mode == Mode::Immutable => value,
             _ => self.builder().keep(value, setup).get(),
         }
     }
@@ -106,11 +108,12 @@ impl Checker<'_> {
         let span = format.span;
         let is_radix = matches!(format.style, Some('x' | 'X' | 'b' | 'o'));
         if is_radix {
-            self.demand(ty, span, Demand::Trait(self.catalog.lang.integer));
+            self.demand(ty, span, Demand::Trait(self.catalog.lang.integer.into()));
         } else if format.alternate {
-            self.catalog
-                .errors
-                .at(span, "`#` goes only with `x`, `X`, `b` and `o`");
+            self.catalog.errors.at(
+                span,
+                "`#` goes only with `x`, `X`, `b` and `o`, or alone with `?`",
+            );
         }
         if format.style == Some('e') {
             self.unify(&Type::Float, ty, span);

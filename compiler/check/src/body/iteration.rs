@@ -1,13 +1,12 @@
-//! What a `for` goes over, and ranges.
+//! What a `for` goes over.
 
-use trimaran_syntax::ast::{self, ExprKind as Syntax};
-use trimaran_syntax::{Diagnostic, Span};
+use trimaran_syntax::{Diagnostic, Span, ast};
 
-use super::{Checker, Demand};
+use super::Checker;
+use super::in_place::Subject;
+use super::ranges::{Counting, moved};
 use crate::build::Variable;
 use crate::*;
-
-const U64: Type = Type::Int(IntType::U64);
 
 /// `setup; loop { if more { let pattern = item; advance; body } else { break } }`
 pub struct Iteration {
@@ -17,58 +16,97 @@ pub struct Iteration {
     pub advance: Vec<Statement>,
 }
 
-/// `start..end`, then perhaps `.rev()`, then perhaps `.step_by(step)`.
-struct Counting<'e> {
-    range: &'e ast::Range,
-    is_reversed: bool,
-    step: Option<&'e ast::Expr>,
-}
-
-impl<'e> Counting<'e> {
-    fn of(expr: &'e ast::Expr) -> Option<Self> {
-        match &expr.without_parentheses().kind {
-            Syntax::Range(range) if range.start.as_deref().is_some_and(|it| !is_character(it)) => {
-                Some(Counting {
-                    range,
-                    is_reversed: false,
-                    step: None,
-                })
-            }
-            Syntax::Method(call) => {
-                let inner = Counting::of(&call.receiver).filter(|it| it.step.is_none())?;
-                match (&*call.method.name.text, &call.arguments[..]) {
-                    ("rev", []) => Some(Counting {
-                        is_reversed: !inner.is_reversed,
-                        ..inner
-                    }),
-                    ("step_by", [step]) => Some(Counting {
-                        step: Some(step),
-                        ..inner
-                    }),
-                    _ => None,
-                }
-            }
-            _ => None,
-        }
-    }
-}
-
 impl Checker<'_> {
-    pub(super) fn iteration(&mut self, source: &ast::Expr) -> Iteration {
-        if let Some(counting) = Counting::of(source) {
-            return self.counting(counting, source.span);
-        }
-        let (value, span) = (self.infer(source), source.span);
+    /// Also gives the statements that bind `pattern` at the start of each turn.
+    pub(super) fn iteration(
+        &mut self,
+        pattern: &ast::Pattern,
+        source: &ast::Expr,
+    ) -> (Iteration, Vec<Statement>) {
+        let mut iteration = if let Some(counting) = Counting::of(source) {
+            self.counting(counting, source.span)
+        } else {
+            let subject = self.subject(source, None);
+            if subject.is_in_place {
+                return self.in_place(pattern, subject, source.span);
+            }
+            self.values(subject.value, source.span)
+        };
+        let item = iteration.item.take();
+        (
+            iteration,
+            vec![Statement::Let(self.binding(pattern, &item.ty), item)],
+        )
+    }
+
+    /// `for pattern in &place`. Each turn looks at the place, so changing it in the loop is an error.
+    fn in_place(
+        &mut self,
+        pattern: &ast::Pattern,
+        subject: Subject,
+        span: Span,
+    ) -> (Iteration, Vec<Statement>) {
+        let Subject {
+            mut setup, value, ..
+        } = subject;
+        let ty = self.known(&value.ty, span);
+        let whole = self.alias(
+            Expr {
+                ty: ty.clone(),
+                span,
+                ..value
+            },
+            &mut setup,
+        );
+        let mut turn = Vec::new();
+        let mut iteration =
+            match (&ty, self.catalog.as_map(&ty)) {
+                (Type::Array(element), _) => self.indices(whole.get().length(element), setup),
+                (_, Some(_)) => self.slots(&whole, setup),
+                _ => {
+                    if ty != Type::ERROR {
+                        let error = Diagnostic::new(
+                            span,
+                            format!("`for` cannot change `{}` in place", self.spell(&ty)),
+                        );
+                        self.report(error.help(
+                            "it can change the elements of an array, or the values of a `Map`",
+                        ));
+                    }
+                    self.indices(Expr::error(span), setup)
+                }
+            };
+        let at = self.builder().keep(iteration.item.take(), &mut turn);
+        let (pattern, part) = match (&ty, self.catalog.as_map(&ty)) {
+            (Type::Array(element), _) => (
+                pattern,
+                whole.get().index(at.get(), (**element).clone(), span),
+            ),
+            (_, Some(_)) if let Some([key, value]) = self.entry_pattern(pattern) => {
+                let [keys, values] = self.entry_at(&whole, &at.get());
+                turn.push(Statement::Let(self.binding(key, &keys.ty), keys));
+                (value, values)
+            }
+            _ => (pattern, Expr::error(span)),
+        };
+        let pattern = self.binding(pattern, &part.ty);
+        self.make_aliases(&pattern, &mut None);
+        turn.push(Statement::Let(pattern, part));
+        (iteration, turn)
+    }
+
+    fn values(&mut self, value: Expr, span: Span) -> Iteration {
         let ty = self.known(&value.ty, span);
         match (&ty, self.catalog.as_map(&ty)) {
             (Type::Array(element), _) => self.elements(value, element),
-            (_, Some((key, mapped))) => self.entries(value, &ty, key, mapped),
-            (Type::Adt(id, arguments), _) if *id == self.catalog.lang.set => {
-                let (to_array, element) =
-                    (self.catalog.lang_method(&ty, "to_array"), &arguments[0]);
-                let array =
-                    Expr::call(to_array, [value.into()], Type::array(element.clone()), span);
-                self.elements(array, element)
+            (_, Some(_)) => self.entries(Expr { ty, ..value }),
+            (Type::Adt(id, _), _) if *id == self.catalog.lang.set => {
+                // A set's one field is a map from its members to `()`.
+                let mut iteration = self.entries(value.field(0, self.field_type(&ty, 0, 0)));
+                if let ExprKind::Construct { fields, .. } = &mut iteration.item.kind {
+                    iteration.item = fields.swap_remove(0);
+                }
+                iteration
             }
             _ => self.elements(self.not_iterable(&ty, span), &Type::ERROR),
         }
@@ -77,30 +115,45 @@ impl Checker<'_> {
     fn elements(&mut self, array: Expr, element: &Type) -> Iteration {
         let (span, mut setup) = (array.span, Vec::new());
         let array = self.builder().keep(array, &mut setup);
-        let length = Expr::intrinsic(Intrinsic::ArrayLen, element, [array.get()], Type::I64, span);
-        let length = self.builder().keep(length, &mut setup);
+        let length = self.builder().keep(array.get().length(element), &mut setup);
+        let iteration = self.indices(length.get(), setup);
+        let operands = [array.get(), iteration.item];
+        Iteration {
+            item: Expr::intrinsic(Intrinsic::ArrayAt, element, operands, element.clone(), span),
+            ..iteration
+        }
+    }
+
+    /// Goes over `0..length`, which it evaluates for each turn.
+    fn indices(&mut self, length: Expr, mut setup: Vec<Statement>) -> Iteration {
         let index = self
             .builder()
-            .keep_mutable(Expr::int(0, &Type::I64, span), &mut setup);
+            .keep_mutable(Expr::int(0, &Type::I64, length.span), &mut setup);
         Iteration {
             setup,
-            more: index.get().compare(BinaryOp::Lt, length.get()),
-            item: Expr::intrinsic(
-                Intrinsic::ArrayAt,
-                element,
-                [array.get(), index.get()],
-                element.clone(),
-                span,
-            ),
+            more: index.get().compare(BinaryOp::Lt, length),
+            item: index.get(),
             advance: vec![index.set(moved(&index, Intrinsic::WrappingAdd, None))],
         }
     }
 
-    fn entries(&mut self, map: Expr, ty: &Type, key: &Type, value: &Type) -> Iteration {
-        let (catalog, span, mut setup) = (self.catalog, map.span, Vec::new());
+    fn entries(&mut self, map: Expr) -> Iteration {
+        let mut setup = Vec::new();
         let map = self.builder().keep(map, &mut setup);
+        let iteration = self.slots(&map, setup);
+        let entry = self.entry_at(&map, &iteration.item);
+        let ty = Type::Tuple(map.ty.parts().cloned().collect());
+        Iteration {
+            item: Expr::construct(0, entry, ty, map.span),
+            ..iteration
+        }
+    }
+
+    /// Goes over the slots of a map, in the order of insertion.
+    fn slots(&mut self, map: &Variable, mut setup: Vec<Statement>) -> Iteration {
+        let (catalog, span) = (self.catalog, map.span);
         let first = Expr::call(
-            catalog.lang_method(ty, "first_slot"),
+            catalog.lang_method(&map.ty, "first_slot"),
             [map.get().into()],
             Type::I64,
             span,
@@ -108,30 +161,31 @@ impl Checker<'_> {
         let slot = self.builder().keep_mutable(first, &mut setup);
         let arguments = [map.get().into(), slot.get().into()];
         let next = Expr::call(
-            catalog.lang_method(ty, "next_slot"),
+            catalog.lang_method(&map.ty, "next_slot"),
             arguments,
             Type::I64,
             span,
         );
-        let entry = [("keys", key), ("values", value)].map(|(column, ty)| {
-            let column = map
-                .get()
-                .field(catalog.map_field(column), Type::array(ty.clone()));
-            column.index(slot.get(), ty.clone(), span)
-        });
         Iteration {
             setup,
             more: slot
                 .get()
                 .compare(BinaryOp::Ge, Expr::int(0, &Type::I64, span)),
-            item: Expr::construct(
-                0,
-                entry,
-                Type::Tuple([key.clone(), value.clone()].into()),
-                span,
-            ),
+            item: slot.get(),
             advance: vec![slot.set(next)],
         }
+    }
+
+    /// The key and the value in one slot of a map.
+    fn entry_at(&self, map: &Variable, slot: &Expr) -> [Expr; 2] {
+        let mut types = map.ty.parts().cloned();
+        ["keys", "values"].map(|column| {
+            let ty = types.next().unwrap_or(Type::ERROR);
+            let column = map
+                .get()
+                .field(self.catalog.map_field(column), Type::array(ty.clone()));
+            column.index(slot.clone(), ty, map.span)
+        })
     }
 
     fn not_iterable(&self, ty: &Type, span: Span) -> Expr {
@@ -144,157 +198,4 @@ impl Checker<'_> {
             Diagnostic::new(span, format!("`for` cannot go over `{}`", self.spell(ty))).help(help),
         )
     }
-
-    fn counting(&mut self, counting: Counting, span: Span) -> Iteration {
-        use Intrinsic::{WrappingAdd, WrappingSub};
-        let Counting {
-            range,
-            is_reversed,
-            step,
-        } = counting;
-        let (start, end) = self.bounds(range, span);
-        self.demand(&start.ty, span, Demand::Trait(self.catalog.lang.integer));
-        let is_inclusive = range.inclusive || range.end.is_none();
-        let mut setup = Vec::new();
-        let low = self.builder().keep_mutable(start, &mut setup);
-        let high = self.builder().keep_mutable(end, &mut setup);
-        if !is_inclusive && !is_reversed && step.is_none() {
-            return Iteration {
-                setup,
-                more: low.get().compare(BinaryOp::Lt, high.get()),
-                item: low.get(),
-                advance: vec![low.set(moved(&low, WrappingAdd, None))],
-            };
-        }
-
-        // The counter moves from one end of the range to the other. The last value may be the limit
-        // of its type, so the counter cannot be tested after passing it. A flag records instead
-        // whether another step fits.
-        let step = step.map(|step| self.step(step, &mut setup));
-        let is_inhabited = low.get().compare(
-            if is_inclusive {
-                BinaryOp::Le
-            } else {
-                BinaryOp::Lt
-            },
-            high.get(),
-        );
-        let more = self.builder().keep_mutable(is_inhabited, &mut setup);
-        if !is_inclusive {
-            setup.push(high.set(moved(&high, WrappingSub, None)));
-        }
-        let has_room = match &step {
-            None => low.get().compare(BinaryOp::Ne, high.get()),
-            Some(step) => {
-                let ends = [high.get().cast(&U64), low.get().cast(&U64)];
-                Expr::intrinsic(WrappingSub, &U64, ends, U64, span)
-                    .compare(BinaryOp::Ge, step.get().cast(&U64))
-            }
-        };
-        let (walker, direction) = if is_reversed {
-            (high, WrappingSub)
-        } else {
-            (low, WrappingAdd)
-        };
-        Iteration {
-            setup,
-            more: more.get(),
-            item: walker.get(),
-            advance: vec![
-                more.set(has_room),
-                walker.set(moved(&walker, direction, step.as_ref())),
-            ],
-        }
-    }
-
-    fn step(&mut self, step: &ast::Expr, setup: &mut Vec<Statement>) -> Variable {
-        let (step, span) = (self.check(step, &Type::I64), step.span);
-        let step = self.builder().keep(step, setup);
-        let is_positive = step
-            .get()
-            .compare(BinaryOp::Gt, Expr::int(0, &Type::I64, span));
-        let failure = Expr::panic(Expr::string("the step must be positive", span), span);
-        setup.push(Statement::Expr(is_positive.or_else(failure)));
-        step
-    }
-
-    /// The ends of a range. One that is left open ends with its type.
-    fn bounds(&mut self, range: &ast::Range, span: Span) -> (Expr, Expr) {
-        let start = range
-            .start
-            .as_ref()
-            .map_or_else(|| Expr::error(span), |start| self.infer(start));
-        let ty = start.ty.clone();
-        let end = match &range.end {
-            Some(end) => self.check(end, &ty),
-            None => Expr::intrinsic(Intrinsic::IntMax, &ty, [], ty.clone(), span),
-        };
-        (start, end)
-    }
-
-    /// A range that is not the header of a `for` is an array.
-    pub(super) fn range_array(&mut self, range: &ast::Range, span: Span) -> Expr {
-        if range.start.is_none() || range.end.is_none() {
-            return self.fail(Diagnostic::new(span, "this range needs both of its ends"));
-        }
-        let (start, end) = self.bounds(range, span);
-        let ty = Type::array(start.ty.clone());
-        if self.shallow(&start.ty) == Type::Char {
-            let callee = Instance::of(self.catalog.lang_function("char_range"));
-            let arguments = [start, end, Expr::bool(range.inclusive, span)].map(Argument::Value);
-            return Expr::call(callee, arguments, ty, span);
-        }
-        self.demand(&start.ty, span, Demand::Trait(self.catalog.lang.integer));
-        let callee = Instance {
-            function: self.catalog.lang_function(if range.inclusive {
-                "range_inclusive"
-            } else {
-                "range"
-            }),
-            arguments: [start.ty.clone()].into(),
-        };
-        Expr::call(callee, [start.into(), end.into()], ty, span)
-    }
-
-    /// `(start..end).contains(x)` compares, and builds no array.
-    pub(super) fn range_contains(&mut self, call: &ast::MethodCall, span: Span) -> Option<Expr> {
-        let (Syntax::Range(range), "contains", [value]) = (
-            &call.receiver.without_parentheses().kind,
-            &*call.method.name.text,
-            &call.arguments[..],
-        ) else {
-            return None;
-        };
-        let operands = [range.start.as_deref()?, range.end.as_deref()?, value];
-        let (ty, mut statements) = (self.inference.fresh(span), Vec::new());
-        let [start, end, value] = operands.map(|operand| {
-            let operand = self.check(operand, &ty);
-            self.builder().keep(operand, &mut statements)
-        });
-        let is_below = value.get().compare(
-            if range.inclusive {
-                BinaryOp::Le
-            } else {
-                BinaryOp::Lt
-            },
-            end.get(),
-        );
-        let is_above = start.get().compare(BinaryOp::Le, value.get());
-        Some(
-            is_above
-                .choose(is_below, Expr::bool(false, span), Type::Bool)
-                .after(statements),
-        )
-    }
-}
-
-fn is_character(expr: &ast::Expr) -> bool {
-    matches!(expr.kind, Syntax::Literal(ast::Literal::Char(_)))
-}
-
-/// `counter` after one step, which is 1 unless it is given.
-fn moved(counter: &Variable, direction: Intrinsic, step: Option<&Variable>) -> Expr {
-    let Variable { ty, span, .. } = counter;
-    let step = step.map_or_else(|| Expr::int(1, ty, *span), |step| step.get().cast(ty));
-    Expr::intrinsic(direction, ty, [counter.get(), step], ty.clone(), *span)
 }

@@ -34,10 +34,8 @@ impl Checker<'_> {
                 self.choose(tests, turn, leave, Type::unit())
             }
             LoopHeader::For(pattern, source) => {
-                let iteration = self.iteration(source);
-                let bind =
-                    Statement::Let(self.binding(pattern, &iteration.item.ty), iteration.item);
-                let statements = [bind].into_iter().chain(iteration.advance).collect();
+                let (iteration, mut statements) = self.iteration(pattern, source);
+                statements.extend(iteration.advance);
                 let turn = self.loop_body(syntax, label, None).0.after(statements);
                 setup = iteration.setup;
                 iteration.more.choose(turn, leave, Type::unit())

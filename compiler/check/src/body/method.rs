@@ -5,8 +5,8 @@ use trimaran_syntax::{Diagnostic, Span};
 
 use super::Checker;
 use super::call::{Call, Callable};
-use crate::catalog::Head;
-use crate::names::Owner;
+use crate::catalog::{Bound, Head};
+use crate::names::{Owner, TraitId};
 use crate::{Expr, ExprKind, FunctionId, Instance, Type, hints};
 
 /// How well a member suits a type, worst first.
@@ -34,7 +34,13 @@ impl<'a> Checker<'a> {
         }
         let name = &call.method.name;
         let receiver = self.infer(&call.receiver);
+        if let Some(lookup) = self.take_lookup(&receiver) {
+            return self.continue_lookup(lookup, call, span);
+        }
         let ty = self.known(&receiver.ty, receiver.span);
+        if self.lookup_methods(&ty).contains(&&*name.text) && !self.has_member(&ty, name) {
+            return self.start_lookup(receiver, &ty, call, span);
+        }
         if self.is_plain_clone(call, &ty) {
             // The block makes it a value: `a.clone().push(1)` must leave `a` alone.
             return Expr::new(ExprKind::Block(Vec::new(), Box::new(receiver)), ty, span);
@@ -84,8 +90,12 @@ impl<'a> Checker<'a> {
         {
             return false;
         }
-        let (own, _) = self.best_fit(self.candidates(ty, &name.text), ty, name.span);
-        own.is_none_or(|(fit, _)| fit == Fit::LacksTrait)
+        !self.has_member(ty, name)
+    }
+
+    fn has_member(&mut self, ty: &Type, name: &ast::Name) -> bool {
+        let (best, _) = self.best_fit(self.candidates(ty, &name.text), ty, name.span);
+        best.is_some_and(|(fit, _)| fit != Fit::LacksTrait)
     }
 
     /// Nothing once it has reported why. The outermost part of `ty` is known.
@@ -136,9 +146,21 @@ impl<'a> Checker<'a> {
             let lists = [Head::of(ty), Head::Any].map(|head| table.get(&(head, name)));
             found.extend(lists.into_iter().flatten().flatten());
         }
-        let bounds = self.declaration.generics.bounds.iter();
-        let bounds = bounds.filter(|(param, _)| *ty == Type::Param(*param));
-        found.extend(bounds.filter_map(|(_, it)| names.traits[it.0].members.get(name)));
+        let bounds: Vec<_> = match (ty, Bound::of_dyn(ty)) {
+            (Type::Param(index), _) => self
+                .declaration
+                .generics
+                .bounds_of(*index)
+                .cloned()
+                .collect(),
+            (_, Some(own)) => catalog.implied_by(&own, ty).collect(),
+            _ => Vec::new(),
+        };
+        found.extend(
+            bounds
+                .iter()
+                .filter_map(|it| names.traits[it.id.0].members.get(name)),
+        );
         let of_traits = catalog.trait_members.get(name).into_iter().flatten();
         found.extend(of_traits.take_while(|&&id| names.is_library(names.function(id).module)));
         found.sort_unstable();
@@ -192,18 +214,9 @@ impl<'a> Checker<'a> {
             return None;
         }
         let arguments = self.adopt(candidate, ty, span)?;
-        let is_met = declaration
-            .generics
-            .bounds
-            .iter()
-            .all(|&(param, of_trait)| {
-                arguments.get(param as usize).is_none_or(|argument| {
-                    let argument = self.resolve(argument, span);
-                    catalog
-                        .prove(&argument, of_trait, &self.declaration.generics)
-                        .is_ok()
-                })
-            });
+        let assumed = &self.declaration.generics;
+        let is_met =
+            catalog.may_meet_bounds(&declaration.generics, &arguments, &self.inference, assumed);
         let is_of_trait = matches!(syntax.owner, Owner::Trait(_));
         let is_for_any = declaration.self_type == Some(Type::Param(0));
         Some(match (is_met, is_of_trait, is_users) {
@@ -242,9 +255,6 @@ impl<'a> Checker<'a> {
                 ));
             }
         }
-        if *ty == Type::String && name.is("from") {
-            help = Some("leave it out: a string literal is a `String`".to_owned());
-        }
         let message = format!("`{}` has no {kind} `{name}`", self.spell(ty));
         Diagnostic::new(name.span, message)
             .maybe_help(help.or_else(|| hints::near_name(&name.text, candidates)))
@@ -257,13 +267,21 @@ impl<'a> Checker<'a> {
         let mut members = catalog.trait_members.get(&*member.text)?.iter();
         members.find_map(|&id| match names.function(id).owner {
             Owner::Trait(id)
-                if !names.can_see_trait(self.module, id)
-                    && catalog.prove(&ty, id, &self.declaration.generics).is_ok() =>
+                if !names.can_see_trait(self.module, id) && self.may_have_trait(&ty, id) =>
             {
                 Some(&names.traits[id.0].syntax.name)
             }
             _ => None,
         })
+    }
+
+    /// With any type arguments.
+    fn may_have_trait(&self, ty: &Type, id: TraitId) -> bool {
+        let params = &self.catalog.names.traits[id.0].syntax.generics.params;
+        let bound = Bound::new(id, &vec![Type::ERROR; params.len()]);
+        self.catalog
+            .prove(ty, &bound, &self.declaration.generics)
+            .is_ok()
     }
 
     /// What `ty` has, roughly, for suggestions.
@@ -281,8 +299,7 @@ impl<'a> Checker<'a> {
             let syntax = names.function(*id);
             match syntax.owner {
                 Owner::Trait(of_trait) => {
-                    names.can_see_trait(self.module, of_trait)
-                        && catalog.prove(&ty, of_trait, generics).is_ok()
+                    names.can_see_trait(self.module, of_trait) && self.may_have_trait(&ty, of_trait)
                 }
                 _ => names.can_see(self.module, syntax.module, syntax.public),
             }
@@ -301,6 +318,7 @@ impl<'a> Checker<'a> {
         members
             .filter(|(_, ids)| ids.iter().any(is_had))
             .map(|(name, _)| *name)
+            .chain(self.lookup_methods(&ty).iter().copied())
             .collect()
     }
 }

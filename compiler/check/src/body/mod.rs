@@ -1,41 +1,52 @@
 //! Checks one function: infers its types while it builds the typed tree, then fills them in.
 
 mod aggregate;
+mod aliases;
 mod assign;
 mod assigned;
+mod bounds;
 mod branch;
 mod broken;
 mod call;
+mod captures;
 mod closure;
+mod coercion;
 mod condition;
 mod contract;
+mod embed;
+mod ended;
+mod entry;
 mod expr;
 mod finish;
 mod function;
 mod guard;
+mod in_place;
 mod inout;
 mod interpolation;
 mod iteration;
+mod lending;
 mod loops;
 mod method;
 mod operator;
 mod path;
 mod pattern;
 mod place;
+mod ranges;
 mod rest;
 mod scope;
 mod unset;
 mod value_pattern;
 mod variable;
 
+use rustc_hash::FxHashMap;
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use crate::build::Builder;
-use crate::catalog::{Catalog, Declaration, TypeScope};
+use crate::catalog::{Bound, Catalog, Declaration, TypeScope};
 use crate::exhaustive::ArmHead;
 use crate::infer::Inference;
 use crate::lint::Notes;
-use crate::names::{Item, ModuleId, TraitId};
+use crate::names::{Item, ModuleId};
 use crate::{Expr, ExprKind, Function, FunctionId, Pattern, Type, hints, limits};
 
 /// The function, and its closures, which are numbered from `first_closure`.
@@ -49,7 +60,7 @@ pub fn check(
     let declaration = catalog.function(id);
     let mut inference = Inference::default();
     let bounds = declaration.generics.bounds.iter();
-    let integers = bounds.filter(|(_, of_trait)| *of_trait == catalog.lang.integer);
+    let integers = bounds.filter(|(_, bound)| bound.id == catalog.lang.integer);
     inference.integer_params = integers.map(|(param, _)| *param).collect();
     let mut checker = Checker {
         catalog,
@@ -64,6 +75,8 @@ pub fn check(
         closures: Vec::new(),
         postponed: Vec::new(),
         deferred: Vec::new(),
+        open_bounds: Vec::new(),
+        lookups: FxHashMap::default(),
         broken_text: Vec::new(),
         has_given_up: false,
         earlier_errors: catalog.errors.count(),
@@ -87,6 +100,10 @@ struct Checker<'a> {
     /// For each closure, and then for the function itself.
     postponed: Vec<scope::Postponed>,
     deferred: Vec<(Type, Span, Demand)>,
+    /// The bounds with type arguments of which not all are known yet.
+    open_bounds: Vec<(Type, Bound, Span)>,
+    /// Each `entry` or `get_mut`, by its span, until what follows it is checked.
+    lookups: FxHashMap<Span, entry::Lookup>,
     /// The parts of the body so far that do not parse.
     broken_text: Vec<Span>,
     has_given_up: bool,
@@ -97,7 +114,9 @@ struct Checker<'a> {
 
 /// What must hold of a type once inference is over.
 enum Demand {
-    Trait(TraitId),
+    Trait(Bound),
+    /// `?` can turn it into this type.
+    Converts(Type),
     /// It has this integer among its values.
     Holds(i128),
     /// A format may give it a precision.
@@ -137,7 +156,10 @@ impl Checker<'_> {
                 let diverging = self.inference.fresh_diverging(expr.span);
                 self.inference.unify(expected, &diverging);
             }
-        } else if !self.unify(expected, &checked.ty, expr.span) {
+            return checked;
+        }
+        let checked = self.coerce(checked, expected);
+        if !self.unify(expected, &checked.ty, expr.span) {
             return Expr::error(expr.span);
         }
         checked
@@ -185,6 +207,8 @@ impl Checker<'_> {
             Some("a value becomes text inside a string, as in \"{x}\"".to_owned())
         } else if let (Type::Function(wanted), Type::Function(given)) = (&expected, &found) {
             hints::for_inout_mismatch(wanted, given)
+        } else if let Some(help) = self.hint_for_dyn(&expected, &found) {
+            Some(help)
         } else {
             None
         };
@@ -199,6 +223,9 @@ impl Checker<'_> {
 
     /// The type of a value that is about to be taken apart, which must be known by now.
     fn known(&mut self, ty: &Type, span: Span) -> Type {
+        if matches!(self.inference.shallow(ty), Type::Unknown(_)) {
+            self.infer_from_impls();
+        }
         if self.inference.is_open_integer(ty) {
             self.inference.unify(ty, &Type::I64);
         }

@@ -60,7 +60,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn cast(&mut self, operand: &ast::Expr, written: &ast::Type, span: Span) -> Expr {
-        let (mut operand, target) = (self.infer(operand), self.written_type(written));
+        let target = self.written_type(written);
+        if self.is_dyn(&target) {
+            return self.check(operand, &target);
+        }
+        let mut operand = self.infer(operand);
         if let ExprKind::Literal(Literal::Int(value)) = operand.kind {
             if target == Type::Char {
                 self.inference.unify(&operand.ty, &Type::Int(IntType::U8));

@@ -4,15 +4,17 @@ use trimaran_syntax::ast::{self, Segment, Shape};
 use trimaran_syntax::{Diagnostic, Span};
 
 use super::call::Callable;
-use super::{Checker, Demand};
+use super::{Checker, embed};
 use crate::build::Variable;
-use crate::catalog::{Generics, Prefix};
+use crate::catalog::Prefix;
 use crate::hints::near_name;
 use crate::names::{Meaning, Namespace};
 use crate::*;
 
 pub enum Value {
     Variable(Variable),
+    /// One that changes what it captures, and that a `let` has named.
+    Closure(Expr),
     /// A constant too.
     Function(Instance),
     Constructor(Constructor),
@@ -45,6 +47,10 @@ impl<'a> Checker<'a> {
                 let ty = ty.substitute(&instance.arguments);
                 Expr::new(ExprKind::Const(instance), ty, span)
             }
+            Value::Closure(closure) => Expr { span, ..closure },
+            Value::Function(instance) if self.library_function(&instance) == Some("embed") => {
+                self.fail(embed::needs_literal(span))
+            }
             Value::Function(instance) => self.function_value(Callable::Function(instance), span),
             Value::Constructor(it) if self.shape(&it) == Shape::Positional => {
                 self.function_value(Callable::Constructor(it), span)
@@ -58,6 +64,13 @@ impl<'a> Checker<'a> {
 
     /// Nothing once it has reported why.
     pub(super) fn value(&mut self, path: &ast::Path) -> Option<Value> {
+        if let Some((closure, name)) = path
+            .as_name()
+            .and_then(|it| self.scopes.find_closure(&it.text))
+        {
+            self.variables.mentioned.insert(name);
+            return Some(Value::Closure(closure));
+        }
         match path.as_name().and_then(|name| self.scopes.find(&name.text)) {
             Some(variable) => {
                 self.variables.mentioned.insert(variable.span);
@@ -105,7 +118,8 @@ impl<'a> Checker<'a> {
                     None => self.refuse(names.no_member(from, parent, name)),
                 }
             }
-            Prefix::Trait(id) => {
+            Prefix::Trait(bound) => {
+                let id = bound.id;
                 let members = &names.traits[id.0].members;
                 let Some(&member) = members.get(&*name.text) else {
                     let message = format!("`{}` has no member `{name}`", catalog.trait_name(id));
@@ -115,7 +129,7 @@ impl<'a> Checker<'a> {
                 let self_type = self.inference.fresh(path.span);
                 Some(Value::Function(self.instantiate(
                     member,
-                    vec![self_type],
+                    bound.with_self(&self_type),
                     last,
                 )))
             }
@@ -200,12 +214,6 @@ impl<'a> Checker<'a> {
         Instance {
             function,
             arguments: arguments.into(),
-        }
-    }
-
-    fn demand_bounds(&mut self, generics: &Generics, arguments: &[Type], span: Span) {
-        for &(param, of_trait) in &generics.bounds {
-            self.demand(&arguments[param as usize], span, Demand::Trait(of_trait));
         }
     }
 

@@ -12,6 +12,8 @@ use crate::*;
 
 /// A place as the source has it.
 pub struct Access {
+    /// What finds the root, where that is a part that `entry` or `get_mut` has looked up.
+    setup: Vec<Statement>,
     root: Variable,
     /// Each with the type that it leads to.
     steps: Vec<(Part, Type)>,
@@ -27,16 +29,20 @@ enum Part {
 impl Access {
     pub fn of(variable: &Variable) -> Access {
         Access {
+            setup: Vec::new(),
             root: variable.clone(),
             steps: Vec::new(),
             span: variable.span,
         }
     }
 
-    pub fn has_key(&self) -> bool {
-        self.steps
-            .iter()
-            .any(|(part, _)| matches!(part, Part::Key(_)))
+    /// Does it take more than its indices to find?
+    pub fn needs_statements(&self) -> bool {
+        !self.setup.is_empty()
+            || self
+                .steps
+                .iter()
+                .any(|(part, _)| matches!(part, Part::Key(_)))
     }
 
     /// If this is `map[key]`: leaves the map here, and gives the key and the map's type.
@@ -65,7 +71,13 @@ impl Checker<'_> {
     /// The place that `expr` reads. Nothing once it has reported why that cannot change.
     pub(super) fn access(&mut self, mut expr: Expr) -> Option<Access> {
         let (span, mut steps) = (expr.span, Vec::new());
+        let mut setup = Vec::new();
         let id = loop {
+            if self.is_found_part(&expr)
+                && let ExprKind::Block(statements, part) = expr.kind
+            {
+                (setup, expr) = (statements, *part);
+            }
             let (base, part) = match expr.kind {
                 ExprKind::Local(id) => break id,
                 ExprKind::Field(base, index) => (base, Part::Field(index)),
@@ -93,7 +105,12 @@ impl Checker<'_> {
             ty: expr.ty,
             span,
         };
-        Some(Access { root, steps, span })
+        Some(Access {
+            setup,
+            root,
+            steps,
+            span,
+        })
     }
 
     /// The place that `expr` reads, if it can change and has only fields on its way.
@@ -114,22 +131,17 @@ impl Checker<'_> {
     }
 
     fn require_mutable(&self, id: LocalId, span: Span) {
-        let frame = &self.scopes.frame;
+        let (local, is_parameter) = self.scopes.original(id);
         let Local {
             name,
             mode: Mode::Immutable,
             span: declared,
             ..
-        } = &frame.builder.locals[id.0 as usize]
+        } = local
         else {
             return;
         };
-        let (problem, help) = if frame.captures.iter().any(|&(_, copy)| copy == id) {
-            (
-                "a closure captures it by value",
-                "return the new value from the closure, or use a `for` loop".to_owned(),
-            )
-        } else if (id.0 as usize) < frame.parameters {
+        let (problem, help) = if is_parameter {
             (
                 "it is a by-value parameter",
                 format!(
@@ -144,6 +156,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn hoist(&mut self, access: &mut Access, statements: &mut Vec<Statement>) {
+        statements.append(&mut access.setup);
         for (part, _) in &mut access.steps {
             if let Part::Index(value) | Part::Key(value) = part {
                 self.hoist_value(value, statements);

@@ -109,7 +109,6 @@ fn bind((rest, slice): (LocalId, Expr)) -> Statement {
 fn mentions(expr: &Expr, id: LocalId) -> bool {
     match &expr.kind {
         ExprKind::Local(local) => *local == id,
-        ExprKind::Closure(_, captured) => captured.contains(&id),
         _ => changes(expr, id),
     }
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use trimaran_syntax::Span;
 
 use crate::build::{Builder, Variable};
-use crate::{Label, LocalId, Mode, Type};
+use crate::{Expr, ExprKind, Label, Local, LocalId, Mode, Type};
 
 pub struct Scopes {
     /// Of the function or closure whose body is being checked.
@@ -27,6 +28,14 @@ pub struct Frame {
     pub loops: Vec<OpenLoop>,
     /// Each local of the enclosing frame that this one uses, and its copy here.
     pub captures: Vec<(LocalId, LocalId)>,
+    /// The variables that stand for a part of another, each with the first of those that its
+    /// pattern binds.
+    pub aliases: FxHashMap<LocalId, LocalId>,
+    /// The closures that change their captures, under the variables that name them. Each is made
+    /// anew wherever it is mentioned.
+    pub named_closures: FxHashMap<LocalId, Expr>,
+    /// The locals through which a call lends a place to a closure.
+    pub cells: FxHashSet<LocalId>,
     pub postponed: Postponed,
 }
 
@@ -70,6 +79,9 @@ impl Frame {
             parameters: 0,
             loops: Vec::new(),
             captures: Vec::new(),
+            aliases: FxHashMap::default(),
+            named_closures: FxHashMap::default(),
+            cells: FxHashSet::default(),
             postponed: Postponed::default(),
         }
     }
@@ -103,21 +115,58 @@ impl Scopes {
 
     /// The variable of this name, captured by every closure between it and here.
     pub fn find(&mut self, name: &str) -> Option<Variable> {
-        let &(owner, mut id) = self.variables.get(name)?.last()?;
+        let &(owner, id) = self.variables.get(name)?.last()?;
+        Some(self.capture(owner, id))
+    }
+
+    /// The closure that changes its captures and has this name, and where the name is declared.
+    pub fn find_closure(&mut self, name: &str) -> Option<(Expr, Span)> {
+        let &(owner, id) = self.variables.get(name)?.last()?;
+        let frame = self.enclosing.get(owner).unwrap_or(&self.frame);
+        let mut closure = frame.named_closures.get(&id)?.clone();
+        let span = frame.builder.locals[id.0 as usize].span;
+        self.capture_all(owner, &mut closure);
+        Some((closure, span))
+    }
+
+    fn capture_all(&mut self, owner: usize, expr: &mut Expr) {
+        if let ExprKind::Local(id) = &mut expr.kind {
+            *id = self.capture(owner, *id).id;
+        }
+        expr.for_each_child_mut(&mut |child| self.capture_all(owner, child));
+    }
+
+    /// The local `id` of the frame at depth `owner`, as this frame has it.
+    fn capture(&mut self, owner: usize, mut id: LocalId) -> Variable {
         let mut frames = self.enclosing[owner..].iter_mut().chain([&mut self.frame]);
-        let local = &frames.next()?.builder.locals[id.0 as usize];
-        let (ty, span) = (local.ty.clone(), local.span);
+        let home = frames.next().expect("the current frame is there");
+        let Local { name, ty, span, .. } = &home.builder.locals[id.0 as usize];
         for frame in frames {
             id = match frame.captures.iter().find(|(outer, _)| *outer == id) {
                 Some(&(_, copy)) => copy,
                 None => {
-                    let copy = frame.builder.local(name, ty.clone(), Mode::Immutable, span);
+                    let copy = frame
+                        .builder
+                        .local(name, ty.clone(), Mode::Immutable, *span);
                     frame.captures.push((id, copy.id));
                     copy.id
                 }
             };
         }
-        Some(Variable { id, ty, span })
+        let (ty, span) = (ty.clone(), *span);
+        Variable { id, ty, span }
+    }
+
+    /// The local itself, or the variable that it captures. Also says whether that is a parameter.
+    pub fn original(&self, mut id: LocalId) -> (&Local, bool) {
+        let (mut frame, mut outer) = (&self.frame, self.enclosing.iter().rev());
+        while let Some(&(captured, _)) = frame.captures.iter().find(|(_, copy)| *copy == id)
+            && let Some(next) = outer.next()
+        {
+            (frame, id) = (next, captured);
+        }
+        let index = id.0 as usize;
+        (&frame.builder.locals[index], index < frame.parameters)
     }
 
     pub fn has(&self, name: &str) -> bool {

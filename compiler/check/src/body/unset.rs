@@ -65,7 +65,7 @@ impl Checker<'_> {
                 ),
             )
         });
-        rewrite(body, &starts.collect(), builder);
+        rewrite(body, &starts.collect());
     }
 
     /// Any value of `ty` that has at most `room` parts.
@@ -97,8 +97,8 @@ impl Checker<'_> {
 }
 
 /// Starts each variable, and makes each mention of a cell go to its element.
-fn rewrite(expr: &mut Expr, starts: &Starts, builder: &mut Builder) {
-    expr.for_each_child_mut(&mut |child| rewrite(child, starts, builder));
+fn rewrite(expr: &mut Expr, starts: &Starts) {
+    expr.for_each_child_mut(&mut |child| rewrite(child, starts));
     let span = expr.span;
     let held = |id: &LocalId| starts.get(id)?.1.clone();
     let zero = || Expr::int(0, &Type::I64, span);
@@ -124,24 +124,13 @@ fn rewrite(expr: &mut Expr, starts: &Starts, builder: &mut Builder) {
                 place.steps.insert(0, Step::Index(zero()));
             }
         }
-        ExprKind::Call(_, arguments) => {
-            for argument in arguments {
-                if let Argument::Inout(place) = argument
-                    && held(&place.local).is_some()
-                {
-                    place.steps.insert(0, Step::Index(zero()));
-                }
+        _ => {
+            for place in expr
+                .changed_places_mut()
+                .filter(|it| held(&it.local).is_some())
+            {
+                place.steps.insert(0, Step::Index(zero()));
             }
         }
-        ExprKind::Closure(_, captured) => {
-            let mut copies = Vec::new();
-            for id in captured {
-                if let Some(ty) = held(id) {
-                    *id = builder.keep(read(*id, ty), &mut copies).id;
-                }
-            }
-            *expr = std::mem::replace(expr, Expr::unit(span)).after(copies);
-        }
-        _ => {}
     }
 }

@@ -1,6 +1,7 @@
 //! Recognises the expressions that hand on a part of another value.
 
 use super::Catalog;
+use crate::names::Owner;
 use crate::*;
 
 impl Catalog<'_> {
@@ -26,7 +27,10 @@ impl Catalog<'_> {
                     other => other,
                 };
                 let is_part = matches!(given, Type::Param(index) if (*index as usize) < declaration.inherited);
-                (is_part && self.names.is_library(syntax.module)).then_some(receiver)
+                let is_conversion =
+                    matches!(syntax.owner, Owner::Trait(_)) && declaration.inherited > 1;
+                (is_part && !is_conversion && self.names.is_library(syntax.module))
+                    .then_some(receiver)
             }
             _ => None,
         }

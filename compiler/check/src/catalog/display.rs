@@ -1,12 +1,25 @@
 //! Types and traits as messages spell them.
 
-use super::{Catalog, Generics};
+use super::{Bound, Catalog, Generics};
 use crate::Type;
 use crate::names::TraitId;
 
 impl Catalog<'_> {
     pub fn trait_name(&self, id: TraitId) -> &str {
         &self.names.traits[id.0].syntax.name.text
+    }
+
+    pub fn spell_bound(&self, bound: &Bound, generics: &Generics) -> String {
+        let name = self.trait_name(bound.id);
+        if bound.arguments.is_empty() {
+            return name.to_owned();
+        }
+        let arguments: Vec<_> = bound
+            .arguments
+            .iter()
+            .map(|ty| self.spell(ty, generics))
+            .collect();
+        format!("{name}<{}>", arguments.join(", "))
     }
 
     pub fn spell(&self, ty: &Type, generics: &Generics) -> String {
@@ -37,6 +50,12 @@ impl Catalog<'_> {
                 (name, []) => name.to_string(),
                 (name, _) => format!("{name}<{}>", list(arguments)),
             },
+            Type::Dyn(id, arguments) => {
+                match (self.trait_name(TraitId(*id as usize)), &**arguments) {
+                    (name, []) => format!("dyn {name}"),
+                    (name, _) => format!("dyn {name}<{}>", list(arguments)),
+                }
+            }
             Type::Function(signature) => {
                 let inputs = signature.inputs.iter().map(|input| {
                     let mode = if input.inout { "inout " } else { "" };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use trimaran_syntax::{Diagnostic, ast};
 
-use super::{Catalog, Generics, Head, Impl, TypeScope};
+use super::{Bound, Catalog, Generics, Head, Impl, TypeScope};
 use crate::errors::listed;
 use crate::hints::near_name;
 use crate::infer::Inference;
@@ -17,16 +17,22 @@ impl Catalog<'_> {
             let Container { module, syntax, .. } = *container;
             let _inside = self.names.enter(Item::Impl(ImplId(index)));
             let errors = self.errors.count();
-            let generics = self.generics(module, Generics::default(), &syntax.generics);
+            let generics = self.generics(module, Generics::default(), &syntax.generics, None);
             let ty =
                 self.written_type(&mut TypeScope::of_item(module, &generics, None), &syntax.ty);
-            let of_trait = syntax.of_trait.as_ref();
+            let scope = &mut TypeScope::of_item(module, &generics, Some(&ty));
+            let bound = syntax
+                .of_trait
+                .as_ref()
+                .and_then(|path| self.written_trait(scope, path));
             let declared = Impl {
-                of_trait: of_trait.and_then(|path| self.written_trait(module, path)),
+                of_trait: bound.as_ref().map(|it| it.id),
+                trait_arguments: bound.map(|it| it.arguments).unwrap_or_default(),
                 generics,
                 ty,
             };
-            let is_read = self.errors.count() == errors;
+            let is_read = self.errors.count() == errors
+                && syntax.of_trait.is_some() == declared.of_trait.is_some();
             if is_read && declared.ty != Type::ERROR && self.is_permitted(container, &declared) {
                 let head = Head::of(&declared.ty);
                 match declared.of_trait {
@@ -58,15 +64,15 @@ impl Catalog<'_> {
 
     fn is_permitted(&self, container: &Container<ast::Impl>, declared: &Impl) -> bool {
         let syntax = container.syntax;
-        let is_unused = |(param, _): &(Type, _)| !declared.ty.mentions(&|it| it == param);
+        let is_unused =
+            |(param, _): &(Type, _)| !declared.header().any(|ty| ty.mentions(&|it| it == param));
         let unused = declared
             .generics
             .identity()
             .zip(&syntax.generics.params)
             .find(is_unused);
         let is_users = |module| !self.names.is_library(module);
-        let owns_type =
-            matches!(declared.ty, Type::Adt(id, _) if is_users(self.names.adt(id).module));
+        let owns_type = declared.header().any(|ty| self.is_users_type(ty));
         let owns_trait = declared
             .of_trait
             .is_some_and(|id| is_users(self.names.traits[id.0].module));
@@ -76,6 +82,12 @@ impl Catalog<'_> {
             Diagnostic::new(name.span, format!("`{name}` is not a part of `{ty}`"))
         } else if declared.of_trait == Some(self.lang.integer) {
             Diagnostic::new(syntax.ty.span, "only the built-in integers are `Integer`")
+        } else if declared
+            .of_trait
+            .is_some_and(|id| self.is_implied_by_dyn(declared, id))
+        {
+            Diagnostic::new(syntax.ty.span, format!("`{ty}` has this trait already"))
+                .help("each value in it answers with its own impl")
         } else if is_users(container.module) && !owns_type && !owns_trait {
             Diagnostic::new(
                 syntax.ty.span,
@@ -86,6 +98,12 @@ impl Catalog<'_> {
             return true;
         });
         false
+    }
+
+    fn is_implied_by_dyn(&self, declared: &Impl, id: TraitId) -> bool {
+        let wanted = Bound::new(id, &declared.trait_arguments);
+        Bound::of_dyn(&declared.ty)
+            .is_some_and(|own| self.implied_by(&own, &declared.ty).any(|it| it == wanted))
     }
 
     pub(super) fn check_impls(&self) {
@@ -142,12 +160,10 @@ impl Catalog<'_> {
                 .collect();
             (it, arguments)
         });
-        inference.unify(&a.0.ty.substitute(&a.1), &b.0.ty.substitute(&b.1))
+        let mut pairs = a.0.header().zip(b.0.header());
+        pairs.all(|(x, y)| inference.unify(&x.substitute(&a.1), &y.substitute(&b.1)))
             && [a, b].iter().all(|(it, arguments)| {
-                it.generics.bounds.iter().all(|&(param, of_trait)| {
-                    let ty = inference.resolve(&arguments[param as usize]);
-                    ty.is_none_or(|ty| self.prove(&ty, of_trait, &Generics::default()).is_ok())
-                })
+                self.may_meet_bounds(&it.generics, arguments, &inference, &Generics::default())
             })
     }
 
@@ -155,10 +171,16 @@ impl Catalog<'_> {
         let (declared, given) = (&self.impls[id.0], &self.names.impls[id.0]);
         let (wanted, span) = (&self.names.traits[of_trait.0], given.syntax.ty.span);
         let trait_name = self.trait_name(of_trait);
-        for &extended in &self.implied[of_trait.0][1..] {
-            if let Err(lack) = self.prove(&declared.ty, extended, &declared.generics) {
-                let error = self.lacks(&declared.ty, extended, lack, &declared.generics, span);
-                let because = format!("`{trait_name}` extends `{}`", self.trait_name(extended));
+        let header: Vec<_> = declared.header().cloned().collect();
+        let itself = &self.implied[of_trait.0][0];
+        for (param, asked) in &self.trait_generics[of_trait.0].bounds {
+            let (ty, bound) = (&header[*param as usize], asked.substitute(&header));
+            if (*param, asked) != (0, itself)
+                && let Err(lack) = self.prove(ty, &bound, &declared.generics)
+            {
+                let error = self.lacks(ty, &bound, lack, &declared.generics, span);
+                let verb = if *param == 0 { "extends" } else { "asks for" };
+                let because = format!("`{trait_name}` {verb} `{}`", self.trait_name(bound.id));
                 let path = given
                     .syntax
                     .of_trait
@@ -219,27 +241,27 @@ impl Catalog<'_> {
         if syntax.has_receiver() != model_syntax.has_receiver() {
             return complain("only one of them takes `self`".to_owned());
         }
-        if own_params.len() != wanted.generics.names.len() - 1 {
+        if own_params.len() != wanted.generics.names.len() - wanted.inherited {
             return complain("their numbers of type parameters differ".to_owned());
         }
 
-        let arguments = [std::slice::from_ref(&owner.ty), &own_params].concat();
+        let arguments: Vec<_> = owner.header().cloned().chain(own_params).collect();
         let expected = Type::Function(Arc::new(wanted.signature.clone())).substitute(&arguments);
         let found = Type::Function(Arc::new(given.signature.clone()));
         if !Inference::default().unify(&expected, &found) {
             let [expected, found] = [expected, found].map(|ty| self.spell(&ty, &given.generics));
             return complain(format!("expected `{expected}`, found `{found}`"));
         }
-        for &(param, bound) in &given.generics.bounds {
+        for (param, bound) in &given.generics.bounds {
             let mut promised = wanted.generics.bounds.iter();
-            let is_promised = owner.generics.assumes(param, bound)
-                || promised
-                    .any(|&(it, of)| of == bound && arguments[it as usize] == Type::Param(param));
+            let is_promised = owner.generics.bounds_of(*param).any(|it| it == bound)
+                || promised.any(|(it, of)| {
+                    arguments[*it as usize] == Type::Param(*param)
+                        && of.substitute(&arguments) == *bound
+                });
             if !is_promised {
-                let (param, bound) = (
-                    &given.generics.names[param as usize],
-                    self.trait_name(bound),
-                );
+                let param = &given.generics.names[*param as usize];
+                let bound = self.spell_bound(bound, &given.generics);
                 return complain(format!("the trait does not ask for `{param}: {bound}`"));
             }
         }

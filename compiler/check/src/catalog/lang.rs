@@ -5,7 +5,7 @@ use trimaran_syntax::BinaryOp;
 
 use super::{Catalog, Head};
 use crate::names::{Meaning, Names, Namespace, TraitId};
-use crate::{AdtId, FunctionId, Instance, Type};
+use crate::{AdtId, Expr, FunctionId, Instance, Type};
 
 pub struct Lang {
     pub option: AdtId,
@@ -19,6 +19,13 @@ pub struct Lang {
     pub show: TraitId,
     pub integer: TraitId,
     pub negate: TraitId,
+    pub default: TraitId,
+    pub from: TraitId,
+    pub into: TraitId,
+    /// Of the step from a value to a `dyn`.
+    pub erase: TraitId,
+    /// Ends a program whose `map[key]` has no such key.
+    pub missing_key: FunctionId,
     /// Of `+`, `-`, `*`, `/` and `%`.
     arithmetic: [TraitId; 5],
 }
@@ -52,6 +59,11 @@ impl Lang {
             show: of_trait("Show"),
             integer: of_trait("Integer"),
             negate: of_trait("Neg"),
+            default: of_trait("Default"),
+            from: of_trait("From"),
+            into: of_trait("Into"),
+            erase: of_trait("Erase"),
+            missing_key: function(names, "missing_key"),
             arithmetic: ["Add", "Sub", "Mul", "Div", "Rem"].map(of_trait),
         }
     }
@@ -84,10 +96,7 @@ impl Lang {
 
 impl Catalog<'_> {
     pub fn lang_function(&self, name: &str) -> FunctionId {
-        match self.names.lang_item(Namespace::Values, name) {
-            Some(Meaning::Function(id)) => id,
-            _ => missing(name),
-        }
+        function(self.names, name)
     }
 
     /// A method, with no generics of its own, of one of the traits in [`Lang`].
@@ -97,6 +106,16 @@ impl Catalog<'_> {
             function: *method.unwrap_or_else(|| missing(name)),
             arguments: [self_type.clone()].into(),
         }
+    }
+
+    /// `value.name()`, for a method of a trait that has the result's type as its one parameter.
+    pub fn conversion(&self, of_trait: TraitId, name: &str, value: Expr, to: &Type) -> Expr {
+        let callee = Instance {
+            arguments: [value.ty.clone(), to.clone()].into(),
+            ..self.lang_trait_method(of_trait, name, to)
+        };
+        let span = value.span;
+        Expr::call(callee, [value.into()], to.clone(), span)
     }
 
     /// A method of a library type, from an impl whose parameters are the type's own, in order.
@@ -123,6 +142,13 @@ impl Catalog<'_> {
         let mut fields = self.adt(self.lang.map).variants[0].fields.iter();
         let index = fields.position(|field| field.name == name);
         index.unwrap_or_else(|| missing(name)) as u32
+    }
+}
+
+fn function(names: &Names, name: &str) -> FunctionId {
+    match names.lang_item(Namespace::Values, name) {
+        Some(Meaning::Function(id)) => id,
+        _ => missing(name),
     }
 }
 

@@ -1,7 +1,9 @@
 //! The types of all declarations: all that checking one function needs to know of the others.
 
 mod accessors;
+mod bound;
 mod display;
+mod dynamic;
 mod externs;
 mod impls;
 mod lang;
@@ -12,10 +14,12 @@ mod written;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use trimaran_syntax::Sources;
+use trimaran_syntax::{Sources, Span};
 
+pub use bound::Bound;
 pub use lang::Lang;
 pub use traits::Evidence;
 pub use written::{Prefix, TypeScope};
@@ -41,12 +45,16 @@ pub struct Catalog<'a> {
     /// The members of the user's traits, by what those are implemented for.
     pub implemented: FxHashMap<(Head, &'a str), Vec<FunctionId>>,
     functions: Vec<Declaration>,
-    /// For each trait, itself and all that it extends.
-    implied: Vec<Vec<TraitId>>,
+    /// For each trait, `Self` and its type parameters.
+    trait_generics: Vec<Generics>,
+    /// For each trait, itself and all that it extends, in terms of those.
+    implied: Vec<Vec<Bound>>,
+    /// Each `dyn` in a declaration, until the traits' methods are known and it can be checked.
+    unchecked_dyns: RefCell<Vec<(TraitId, Span)>>,
     trait_impls: FxHashMap<(TraitId, Head), Vec<ImplId>>,
     aliases: RefCell<Vec<written::AliasState>>,
     /// Goals that hold whatever is assumed of type parameters.
-    proven: RefCell<FxHashSet<(Type, TraitId)>>,
+    proven: RefCell<FxHashSet<(Type, Bound)>>,
 }
 
 /// Type parameters, and the traits that they are known to have.
@@ -54,12 +62,18 @@ pub struct Catalog<'a> {
 pub struct Generics {
     pub names: Vec<Rc<str>>,
     /// Closed under supertraits.
-    pub bounds: Vec<(u32, TraitId)>,
+    pub bounds: Vec<(u32, Bound)>,
 }
 
 impl Generics {
+    /// For a trait without type parameters.
     pub fn assumes(&self, param: u32, of_trait: TraitId) -> bool {
-        self.bounds.contains(&(param, of_trait))
+        self.bounds_of(param).any(|it| it.id == of_trait)
+    }
+
+    pub fn bounds_of(&self, param: u32) -> impl Iterator<Item = &Bound> {
+        let own = self.bounds.iter().filter(move |(it, _)| *it == param);
+        own.map(|(_, bound)| bound)
     }
 
     /// Each parameter as its own argument.
@@ -70,7 +84,7 @@ impl Generics {
 
 /// A function or a constant.
 pub struct Declaration {
-    /// Those of its impl, or the `Self` of its trait, and then its own.
+    /// Those of its impl, or the `Self` and the parameters of its trait, and then its own.
     pub generics: Generics,
     /// How many of the generics are not its own.
     pub inherited: usize,
@@ -82,6 +96,7 @@ pub struct Impl {
     pub generics: Generics,
     pub ty: Type,
     pub of_trait: Option<TraitId>,
+    pub trait_arguments: Arc<[Type]>,
 }
 
 /// The outermost part of a type, by which impls are found.
@@ -96,6 +111,7 @@ pub enum Head {
     Array,
     Tuple(usize),
     Adt(AdtId),
+    Dyn(u32),
     Function,
     /// Of an impl for a bare type parameter.
     Any,
@@ -113,6 +129,7 @@ impl Head {
             Type::Array(_) => Head::Array,
             Type::Tuple(parts) => Head::Tuple(parts.len()),
             Type::Adt(id, _) => Head::Adt(*id),
+            Type::Dyn(id, _) => Head::Dyn(*id),
             Type::Function(_) => Head::Function,
             Type::Never | Type::Param(_) | Type::Unknown(_) => Head::Any,
         }
@@ -136,7 +153,9 @@ impl<'a> Catalog<'a> {
             trait_members: FxHashMap::default(),
             implemented: FxHashMap::default(),
             functions: Vec::new(),
+            trait_generics: Vec::new(),
             implied: Vec::new(),
+            unchecked_dyns: RefCell::default(),
             trait_impls: FxHashMap::default(),
             aliases: RefCell::new(vec![Default::default(); names.aliases.len()]),
             proven: RefCell::default(),
@@ -148,6 +167,7 @@ impl<'a> Catalog<'a> {
         }
         catalog.declare_impls();
         catalog.declare_functions();
+        catalog.check_declared_dyns();
         catalog.declare_externs();
         catalog.check_impls();
         Some(catalog)

@@ -3,41 +3,76 @@
 use trimaran_syntax::Diagnostic;
 use trimaran_syntax::ast::{self, TypeKind};
 
-use super::{Catalog, Declaration, Generics, TypeScope};
+use super::{Bound, Catalog, Declaration, Generics, TypeScope};
 use crate::names::{FunctionSyntax, Item, ModuleId, Owner, Source, TraitId, builtin_type};
-use crate::{Adt, AdtId, Field, Input, Signature, Type, Variant};
+use crate::{Adt, AdtId, Field, Input, Signature, Type, Variant, limits};
 
 impl Catalog<'_> {
     pub(super) fn declare_traits(&mut self) {
-        let direct = self.names.traits.iter().enumerate().map(|(index, it)| {
-            let _inside = self.names.enter(Item::Trait(TraitId(index)));
-            if let Some(param) = it.syntax.generics.params.first() {
-                self.errors.at(param.span, "a trait has no type parameters");
-            }
-            let paths = it.syntax.supertraits.iter();
-            paths
-                .filter_map(|path| self.written_trait(it.module, path))
-                .collect()
-        });
-        let direct: Vec<Vec<TraitId>> = direct.collect();
-        for (index, container) in self.names.traits.iter().enumerate() {
-            let mut implied = vec![TraitId(index)];
-            let mut pending = direct[index].clone();
-            while let Some(next) = pending.pop() {
-                if next.0 == index {
-                    let name = &container.syntax.name;
-                    self.errors
-                        .at(name.span, format!("`{name}` extends itself"));
-                } else if !implied.contains(&next) {
-                    implied.push(next);
-                    pending.extend(&direct[next.0]);
-                }
-            }
-            self.implied.push(implied);
+        let ids = || (0..self.names.traits.len()).map(TraitId);
+        let direct: Vec<_> = ids().map(|id| self.supertraits(id)).collect();
+        self.implied = ids()
+            .map(|id| self.close_over_supertraits(id, &direct))
+            .collect();
+        for (id, container) in ids().zip(&self.names.traits) {
+            let _inside = self.names.enter(Item::Trait(id));
+            let mut generics = Generics::default();
+            generics.names.push("Self".into());
+            generics = self.generics(container.module, generics, &container.syntax.generics, None);
+            self.add_bound(&mut generics, 0, &self.implied[id.0][0]);
+            self.trait_generics.push(generics);
             for (name, &member) in &container.members {
                 self.trait_members.entry(name).or_default().push(member);
             }
         }
+    }
+
+    fn supertraits(&self, id: TraitId) -> Vec<Bound> {
+        let _inside = self.names.enter(Item::Trait(id));
+        let declared = &self.names.traits[id.0];
+        let params = declared
+            .syntax
+            .generics
+            .params
+            .iter()
+            .map(|it| it.text.clone());
+        let generics = Generics {
+            names: ["Self".into()].into_iter().chain(params).collect(),
+            bounds: Vec::new(),
+        };
+        let scope = &mut TypeScope::of_item(declared.module, &generics, None);
+        let paths = declared.syntax.supertraits.iter();
+        paths
+            .filter_map(|path| self.written_trait(scope, path))
+            .collect()
+    }
+
+    /// The trait itself, then all that it extends. `direct` has the supertraits of each trait.
+    fn close_over_supertraits(&self, id: TraitId, direct: &[Vec<Bound>]) -> Vec<Bound> {
+        let syntax = self.names.traits[id.0].syntax;
+        let arguments = (1..=syntax.generics.params.len() as u32)
+            .map(Type::Param)
+            .collect();
+        let (mut implied, mut pending) = (Vec::new(), vec![(Bound { id, arguments }, Vec::new())]);
+        while let Some((next, mut way)) = pending.pop() {
+            if way.contains(&next.id) {
+                if next.id == id {
+                    let name = &syntax.name;
+                    self.errors
+                        .at(name.span, format!("`{name}` extends itself"));
+                }
+            } else if next.arguments.iter().any(limits::is_too_large) {
+                self.errors.report(limits::type_too_large(syntax.name.span));
+                break;
+            } else if !implied.contains(&next) {
+                way.push(next.id);
+                let arguments = next.with_self(&Type::Param(0));
+                let extended = direct[next.id.0].iter();
+                pending.extend(extended.map(|it| (it.substitute(&arguments), way.clone())));
+                implied.push(next);
+            }
+        }
+        implied
     }
 
     pub(super) fn declare_types(&mut self) {
@@ -48,7 +83,7 @@ impl Catalog<'_> {
         for (index, syntax) in (0..).zip(&self.names.adts) {
             let _inside = self.names.enter(Item::Adt(AdtId(index)));
             self.forbid_builtin_name(syntax.name);
-            let generics = self.generics(syntax.module, Generics::default(), syntax.generics);
+            let generics = self.generics(syntax.module, Generics::default(), syntax.generics, None);
             let self_type = Type::Adt(AdtId(index), generics.identity().collect());
             let scope = &mut TypeScope::of_item(syntax.module, &generics, Some(&self_type));
             let variants = syntax.variants.iter().map(|variant| {
@@ -85,6 +120,7 @@ impl Catalog<'_> {
         module: ModuleId,
         outer: Generics,
         written: &ast::Generics,
+        self_type: Option<&Type>,
     ) -> Generics {
         let mut generics = outer;
         for name in &written.params {
@@ -102,16 +138,17 @@ impl Catalog<'_> {
                     .at(name.span, format!("`{name}` is not a type parameter"));
                 continue;
             };
-            if let Some(id) = self.written_trait(module, path) {
-                self.add_bound(&mut generics, param as u32, id);
+            let scope = &mut TypeScope::of_item(module, &generics, self_type);
+            if let Some(bound) = self.written_trait(scope, path) {
+                self.add_bound(&mut generics, param as u32, &bound);
             }
         }
         generics
     }
 
-    fn add_bound(&self, generics: &mut Generics, param: u32, of_trait: TraitId) {
-        for &implied in &self.implied[of_trait.0] {
-            if !generics.assumes(param, implied) {
+    fn add_bound(&self, generics: &mut Generics, param: u32, bound: &Bound) {
+        for implied in self.implied_by(bound, &Type::Param(param)) {
+            if !generics.bounds_of(param).any(|it| *it == implied) {
                 generics.bounds.push((param, implied));
             }
         }
@@ -132,16 +169,16 @@ impl Catalog<'_> {
                 let owner = &self.impls[id.0];
                 (owner.generics.clone(), Some(owner.ty.clone()))
             }
-            Owner::Trait(id) => {
-                let mut generics = Generics::default();
-                generics.names.push("Self".into());
-                self.add_bound(&mut generics, 0, id);
-                (generics, Some(Type::Param(0)))
-            }
+            Owner::Trait(id) => (self.trait_generics[id.0].clone(), Some(Type::Param(0))),
         };
         let inherited = generics.names.len();
         if let Some(header) = syntax.header() {
-            generics = self.generics(syntax.module, generics, &header.generics);
+            generics = self.generics(
+                syntax.module,
+                generics,
+                &header.generics,
+                self_type.as_ref(),
+            );
         }
         self.check_body_is_due(syntax);
 

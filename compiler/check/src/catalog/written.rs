@@ -5,10 +5,10 @@ use std::sync::Arc;
 use trimaran_syntax::ast::{self, Segment, TypeKind};
 use trimaran_syntax::{Diagnostic, Span};
 
-use super::{Catalog, Generics};
+use super::{Bound, Catalog, Generics};
 use crate::errors::counted;
 use crate::infer::Inference;
-use crate::names::{Item, Meaning, ModuleId, Namespace, TraitId, builtin_type};
+use crate::names::{Item, Meaning, ModuleId, Namespace, builtin_type};
 use crate::{AdtId, Input, Signature, Type, limits};
 
 /// Where a type is written.
@@ -34,7 +34,7 @@ impl<'s> TypeScope<'s> {
 /// What a path means in the namespace of types.
 pub enum Prefix {
     Module(ModuleId),
-    Trait(TraitId),
+    Trait(Bound),
     Type(Type),
 }
 
@@ -55,8 +55,10 @@ impl Catalog<'_> {
                 Prefix::Module(_) => {
                     self.wrong(Diagnostic::new(span, "this is a module, not a type"))
                 }
-                Prefix::Trait(id) => {
-                    let help = format!("take a type parameter: `<T: {}>`", self.trait_name(id));
+                Prefix::Trait(bound) => {
+                    let name = self.trait_name(bound.id);
+                    let help =
+                        format!("take a type parameter, `<T: {name}>`, or write `dyn {name}`");
                     self.wrong(Diagnostic::new(span, "this is a trait, not a type").help(help))
                 }
             },
@@ -80,7 +82,13 @@ impl Catalog<'_> {
                     },
                 }))
             }
-            TypeKind::Dyn(_) => self.wrong(Diagnostic::new(span, "Tri has no `dyn` types")),
+            TypeKind::Dyn(path) => match self.written_trait(scope, path) {
+                Some(Bound { id, arguments }) => {
+                    self.check_dyn(id, span);
+                    Type::Dyn(id.0 as u32, arguments)
+                }
+                None => Type::ERROR,
+            },
             TypeKind::Never => self.wrong(Diagnostic::new(
                 span,
                 "`!` can only be the result of a declared function",
@@ -99,13 +107,9 @@ impl Catalog<'_> {
         ty
     }
 
-    pub(super) fn written_trait(&self, module: ModuleId, path: &ast::Path) -> Option<TraitId> {
-        let generics = Generics::default();
-        match self.prefix(
-            &mut TypeScope::of_item(module, &generics, None),
-            &path.segments,
-        ) {
-            Prefix::Trait(id) => return Some(id),
+    pub(super) fn written_trait(&self, scope: &mut TypeScope, path: &ast::Path) -> Option<Bound> {
+        match self.prefix(scope, &path.segments) {
+            Prefix::Trait(bound) => return Some(bound),
             Prefix::Type(ty) if ty == Type::ERROR => {}
             _ => self.errors.at(path.span, "this is not a trait"),
         }
@@ -183,8 +187,9 @@ impl Catalog<'_> {
                 Prefix::Module(module)
             }
             Meaning::Trait(id) => {
-                self.arguments(scope, segment, 0);
-                Prefix::Trait(id)
+                let count = self.names.traits[id.0].syntax.generics.params.len();
+                let arguments = self.arguments(scope, segment, count);
+                Prefix::Trait(Bound { id, arguments })
             }
             Meaning::Adt(id) => Prefix::Type(self.applied(scope, id, segment)),
             Meaning::Alias(index) => {
@@ -236,7 +241,7 @@ impl Catalog<'_> {
             AliasState::Unread => {
                 let _inside = self.names.enter(Item::Alias(index));
                 self.aliases.borrow_mut()[index] = AliasState::Reading;
-                let generics = self.generics(module, Generics::default(), &alias.generics);
+                let generics = self.generics(module, Generics::default(), &alias.generics, None);
                 let scope = &mut TypeScope::of_item(module, &generics, None);
                 let ty = self.written_type(scope, &alias.ty);
                 self.aliases.borrow_mut()[index] = AliasState::Read(ty.clone());

@@ -73,7 +73,10 @@ impl Walk<'_> {
     fn expr(&mut self, expr: &Expr, fate: Fate) {
         match &expr.kind {
             ExprKind::Local(id) => self.read(*id),
-            ExprKind::Closure(_, captured) => captured.iter().for_each(|id| self.read(*id)),
+            ExprKind::Lend(place, _, call) => {
+                self.expr(call, Fate::Used);
+                self.read(place.local);
+            }
             ExprKind::Block(statements, value) => {
                 statements.iter().for_each(|it| self.statement(it));
                 self.expr(value, fate);
@@ -197,7 +200,7 @@ impl Walk<'_> {
             ),
             Origin::Copied { .. } => (
                 "this is a copy, which is dropped after the call",
-                "change the original, as in `map[key].push(x)`, or change a copy and store it back",
+                "change the original, as in `map[key].push(x)` or `items.last_mut().unwrap().push(x)`",
             ),
         };
         let report = report.related(temporary.span, label).help(help);
@@ -213,7 +216,8 @@ impl Walk<'_> {
         let help = if self.function.params.contains(&id) {
             format!("write `inout {name}` to change the caller's value")
         } else {
-            "a variable holds its own copy: change the original, or store this back".to_owned()
+            "a variable holds its own copy: store it back, or match the original with `&`"
+                .to_owned()
         };
         let message = format!("`{name}` is changed here, and never read afterwards");
         let warning = Diagnostic::warning(span, message).related(local.span, "declared here");

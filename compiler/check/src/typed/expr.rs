@@ -39,6 +39,10 @@ pub enum ExprKind {
     },
     /// An array of these elements.
     Array(Vec<Expr>),
+    /// A `[u8]` that `embed` has read.
+    Bytes(Arc<[u8]>),
+    /// A field of an enum that is known to be of this variant: the variant, then the field.
+    Payload(Box<Expr>, u32, u32),
     /// A field of a tuple or a struct.
     Field(Box<Expr>, u32),
     /// An array and an `i64`. Fails with [`Fault::Index`](super::Fault::Index).
@@ -53,9 +57,13 @@ pub enum ExprKind {
     /// Evaluates the callee if it is a value, then the arguments (of a place, only its indices),
     /// then checks the bounds of each place in order, and calls. No two places overlap.
     Call(Callee, Vec<Argument>),
-    /// The only way to make a function value. It copies the listed locals into the
-    /// [`captures`](super::Function::captures) of the function.
-    Closure(Instance, Vec<LocalId>),
+    /// The only way to make a function value. It copies the values, which are variables or parts
+    /// of them, into the [`captures`](super::Function::captures) of the function.
+    Closure(Instance, Vec<Expr>),
+    /// Moves the value of a place into a *cell* in the local, for a closure to change, evaluates a
+    /// call, and moves it back. That call is the closure's only use, and nothing else in it looks
+    /// at the place. The type of the cell is that of an array of the value.
+    Lend(Place, LocalId, Box<Expr>),
     /// Evaluates the indices of the place, then the value, then checks bounds and stores. With an
     /// operator, which is never a comparison, it stores `place op value`. Gives `()`.
     Assign(Place, Option<BinaryOp>, Box<Expr>),
@@ -161,6 +169,8 @@ pub struct Place {
 pub enum Step {
     /// Of a tuple or a struct.
     Field(u32),
+    /// Of an enum that is known to be of this variant: the variant, then the field.
+    Payload(u32, u32),
     /// Of an array.
     Index(Expr),
 }

@@ -17,3 +17,4 @@ pub use fault::*;
 pub use intrinsic::*;
 pub use program::*;
 pub use types::*;
+pub(crate) use walk::steps_may_overlap;

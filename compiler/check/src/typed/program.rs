@@ -25,11 +25,30 @@ pub struct Program {
     pub(crate) externs: Vec<Extern>,
     /// Nothing for a library function that the program does not reach.
     pub(crate) functions: Vec<Option<Function>>,
-    /// The implementation behind each reachable instance of a trait's method.
     pub(crate) dispatch: Dispatch,
 }
 
-pub(crate) type Dispatch = FxHashMap<Instance, Instance>;
+/// What is left of traits once the whole program is known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dispatch {
+    /// The implementation behind each reachable instance of a trait's method.
+    pub targets: FxHashMap<Instance, Instance>,
+    /// The types that the program turns into each [`Type::Dyn`], in the order of its variants.
+    pub variants: FxHashMap<Type, Vec<Type>>,
+    /// `dyn Shape`, by the number of the trait.
+    pub dyn_names: Vec<String>,
+}
+
+impl Dispatch {
+    pub fn resolve(&self, callee: &Instance, caller_arguments: &[Type]) -> Instance {
+        let callee = callee.substitute(caller_arguments);
+        self.targets.get(&callee).cloned().unwrap_or(callee)
+    }
+
+    pub fn variants(&self, ty: &Type) -> &[Type] {
+        self.variants.get(ty).map_or(&[], Vec::as_slice)
+    }
+}
 
 impl Program {
     /// What runs when a function whose own type arguments are `caller_arguments` names `callee`.
@@ -37,8 +56,7 @@ impl Program {
     /// Every [`Instance`] in an expression must go through here: it may name a trait's method,
     /// which has no body of its own. The result holds no [`Type::Param`].
     pub fn resolve(&self, callee: &Instance, caller_arguments: &[Type]) -> Instance {
-        let callee = callee.substitute(caller_arguments);
-        self.dispatch.get(&callee).cloned().unwrap_or(callee)
+        self.dispatch.resolve(callee, caller_arguments)
     }
 
     /// An entry, or a function that [`resolve`](Self::resolve) gave.
@@ -72,9 +90,26 @@ impl Program {
         &self.externs[id.0 as usize]
     }
 
-    /// The field types of a tuple or struct (variant 0), or of one variant of an enum.
+    /// `dyn Shape`, for the number in a [`Type::Dyn`].
+    pub fn dyn_name(&self, number: u32) -> &str {
+        &self.dispatch.dyn_names[number as usize]
+    }
+
+    /// How many variants an enum or a `dyn` has. Any other type counts as one.
+    pub fn variant_count(&self, ty: &Type) -> u32 {
+        match ty {
+            Type::Adt(id, _) => self.adt(*id).variants.len() as u32,
+            Type::Dyn(..) => self.dispatch.variants(ty).len() as u32,
+            _ => 1,
+        }
+    }
+
+    /// The field types of a tuple or struct (variant 0), or of one variant of an enum or a `dyn`.
     pub fn field_types(&self, ty: &Type, variant: u32) -> Vec<Type> {
-        field_types(&self.adts, ty, variant)
+        match ty {
+            Type::Dyn(..) => vec![self.dispatch.variants(ty)[variant as usize].clone()],
+            _ => field_types(&self.adts, ty, variant),
+        }
     }
 }
 
@@ -175,7 +210,9 @@ pub struct Function {
     pub locals: Vec<Local>,
     /// The locals that receive the arguments, in order.
     pub params: Vec<LocalId>,
-    /// For a closure, the locals that start with its captured values. They are never changed.
+    /// For a closure, the locals that start with its captured values. One that is `Inout` is given
+    /// the cell of a [`Lend`](ExprKind::Lend): it takes its value from there, and puts it back at
+    /// each return. The others are never changed.
     pub captures: Vec<LocalId>,
     /// The type of its result.
     pub output: Type,
@@ -228,7 +265,7 @@ pub enum Mode {
     Immutable,
     /// The function's own value, which it may change.
     Mutable,
-    /// A parameter that stands for a place of the caller's.
+    /// A parameter that stands for a place of the caller's, or a capture that its closure changes.
     Inout,
 }
 

@@ -29,6 +29,9 @@ pub enum Type {
     Tuple(Arc<[Type]>),
     /// A struct or an enum, with its type arguments.
     Adt(AdtId, Arc<[Type]>),
+    /// `dyn Trait`, with the trait's number and its type arguments. It is an enum with a variant for
+    /// each type that the program turns into it.
+    Dyn(u32, Arc<[Type]>),
     /// `fn(A, inout B) -> C`
     Function(Arc<Signature>),
     /// A type parameter of the enclosing function or [`Adt`], by position.
@@ -72,7 +75,7 @@ impl Type {
     pub fn parts(&self) -> impl Iterator<Item = &Type> {
         let (inputs, rest): (&[Input], &[Type]) = match self {
             Type::Array(element) => (&[], std::slice::from_ref(element)),
-            Type::Tuple(parts) | Type::Adt(_, parts) => (&[], parts),
+            Type::Tuple(parts) | Type::Adt(_, parts) | Type::Dyn(_, parts) => (&[], parts),
             Type::Function(signature) => {
                 (&signature.inputs, std::slice::from_ref(&signature.output))
             }
@@ -92,6 +95,7 @@ impl Type {
             (Type::Array(_), Type::Array(_)) => true,
             (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
             (Type::Adt(a, _), Type::Adt(b, _)) => a == b,
+            (Type::Dyn(a, _), Type::Dyn(b, _)) => a == b,
             (Type::Function(a), Type::Function(b)) => {
                 let inout = |input: &Input| input.inout;
                 a.inputs.iter().map(inout).eq(b.inputs.iter().map(inout))
@@ -109,6 +113,9 @@ impl Type {
             }
             Type::Adt(id, parts) if !parts.is_empty() => {
                 Type::Adt(*id, parts.iter().map(replace).collect())
+            }
+            Type::Dyn(id, parts) if !parts.is_empty() => {
+                Type::Dyn(*id, parts.iter().map(replace).collect())
             }
             Type::Function(signature) => Type::Function(Arc::new(signature.map_types(replace))),
             _ => self.clone(),

@@ -9,13 +9,13 @@ macro_rules! walker {
         $visibility fn $name(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Expr)) {
             use ExprKind::*;
             match &$($mutable)? self.kind {
-                Literal(_) | Local(_) | Const(_) | Closure(..) | Continue(_) => {}
-                Construct { fields: parts, .. } | Array(parts) => {
+                Literal(_) | Local(_) | Const(_) | Bytes(_) | Continue(_) => {}
+                Construct { fields: parts, .. } | Array(parts) | Closure(_, parts) => {
                     for part in parts {
                         visit(part);
                     }
                 }
-                Field(it, _) | Unary(_, it) | Cast(it) => visit(it),
+                Field(it, _) | Payload(it, ..) | Unary(_, it) | Cast(it) => visit(it),
                 Loop(_, it) | Break(_, it) | Return(it) => visit(it),
                 Index(a, b) | Binary(_, a, b) => [a, b].into_iter().for_each(|it| visit(it)),
                 If(a, b, c) => [a, b, c].into_iter().for_each(|it| visit(it)),
@@ -30,7 +30,7 @@ macro_rules! walker {
                         }
                     }
                 }
-                Assign(place, _, value) => {
+                Assign(place, _, value) | Lend(place, _, value) => {
                     indices!(&$($mutable)? place.steps, visit);
                     visit(value);
                 }
@@ -91,10 +91,10 @@ impl Expr {
         }
     }
 
-    /// The places that this expression itself assigns, or passes as `inout`.
-    pub(crate) fn changed_places(&self) -> impl Iterator<Item = &Place> {
+    /// The places that this expression itself assigns, lends or passes as `inout`.
+    pub fn changed_places(&self) -> impl Iterator<Item = &Place> {
         let (assigned, arguments) = match &self.kind {
-            ExprKind::Assign(place, ..) => (Some(place), &[][..]),
+            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) => (Some(place), &[][..]),
             ExprKind::Call(_, arguments) => (None, &arguments[..]),
             _ => (None, &[][..]),
         };
@@ -104,6 +104,52 @@ impl Expr {
         });
         assigned.into_iter().chain(passed)
     }
+
+    pub(crate) fn changed_places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let (assigned, arguments) = match &mut self.kind {
+            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) => (Some(place), &mut [][..]),
+            ExprKind::Call(_, arguments) => (None, &mut arguments[..]),
+            _ => (None, &mut [][..]),
+        };
+        let passed = arguments.iter_mut().filter_map(|argument| match argument {
+            Argument::Inout(place) => Some(place),
+            Argument::Value(_) => None,
+        });
+        assigned.into_iter().chain(passed)
+    }
+
+    /// The place that this reads, if it is a variable or a part of one.
+    pub(crate) fn as_place(&self) -> Option<Place> {
+        let (whole, step) = match &self.kind {
+            ExprKind::Local(local) => {
+                return Some(Place {
+                    local: *local,
+                    steps: Vec::new(),
+                    span: self.span,
+                });
+            }
+            ExprKind::Field(whole, field) => (whole.as_place()?, Step::Field(*field)),
+            ExprKind::Payload(whole, variant, field) => {
+                (whole.as_place()?, Step::Payload(*variant, *field))
+            }
+            ExprKind::Index(whole, index) => (whole.as_place()?, Step::Index((**index).clone())),
+            _ => return None,
+        };
+        let mut place = Place {
+            span: self.span,
+            ..whole
+        };
+        place.steps.push(step);
+        Some(place)
+    }
+}
+
+/// Whether two ways from one variable may lead to the same part, or one into the other.
+pub(crate) fn steps_may_overlap(a: &[Step], b: &[Step]) -> bool {
+    !a.iter().zip(b).any(|steps| match steps {
+        (Step::Field(a), Step::Field(b)) | (Step::Payload(_, a), Step::Payload(_, b)) => a != b,
+        _ => false,
+    })
 }
 
 impl Pattern {

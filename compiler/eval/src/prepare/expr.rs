@@ -20,10 +20,15 @@ impl Preparer<'_> {
             ExprKind::Construct { variant, fields } => gather(*variant, self.each(fields)),
             ExprKind::Array(elements) => gather(0, self.each(elements)),
             ExprKind::Closure(instance, captured) => {
-                let captures = backwards(captured, |&local| self.local(local));
+                let captures = self.each(captured);
                 gather(self.routine(instance) as u32, captures)
             }
-            ExprKind::Field(base, index) => {
+            ExprKind::Bytes(bytes) => constant(Value::parts(
+                0,
+                bytes.iter().map(|&it| Value::Int(it.into())).collect(),
+            )),
+            ExprKind::Lend(place, cell, call) => self.lend(place, *cell, call),
+            ExprKind::Field(base, index) | ExprKind::Payload(base, _, index) => {
                 let (base, index) = (self.expr(base), *index as usize);
                 Box::new(move |m| Ok(base(m)?.as_parts()[index].clone()))
             }

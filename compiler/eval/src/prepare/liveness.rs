@@ -1,6 +1,6 @@
 //! Which variables may still be read, at the point that the backward walk has come to.
 
-use trimaran_check::{Argument, Expr, ExprKind, Function, Label, LocalId, Mode};
+use trimaran_check::{Expr, ExprKind, Function, Label, LocalId, Mode};
 
 #[derive(Clone)]
 pub struct Locals(Vec<u64>);
@@ -23,7 +23,7 @@ impl Locals {
 
 pub struct Liveness {
     live: Locals,
-    /// The `inout` parameters, which the caller reads.
+    /// The `inout` parameters and captures, which the caller reads.
     at_return: Locals,
     loops: Vec<OpenLoop>,
 }
@@ -37,7 +37,7 @@ struct OpenLoop {
 impl Liveness {
     pub fn new(function: &Function) -> Liveness {
         let mut live = Locals(vec![0; function.locals.len().div_ceil(64)]);
-        for &param in &function.params {
+        for &param in function.params.iter().chain(&function.captures) {
             live.set(param, function.local(param).mode == Mode::Inout);
         }
         Liveness {
@@ -115,19 +115,11 @@ impl Liveness {
     /// A variable's uses all lie inside the expression that binds it, so children come first.
     fn add_free_variables(&mut self, expr: &Expr) {
         expr.for_each_child(&mut |child| self.add_free_variables(child));
-        let mut mention = |local: &LocalId| _ = self.read(*local);
-        match &expr.kind {
-            ExprKind::Local(local) => mention(local),
-            ExprKind::Closure(_, captured) => captured.iter().for_each(mention),
-            ExprKind::Assign(place, ..) => mention(&place.local),
-            ExprKind::Call(_, arguments) => {
-                for argument in arguments {
-                    if let Argument::Inout(place) = argument {
-                        mention(&place.local);
-                    }
-                }
-            }
-            _ => {}
+        if let ExprKind::Local(local) = expr.kind {
+            self.read(local);
+        }
+        for place in expr.changed_places() {
+            self.read(place.local);
         }
         for local in super::pattern::bound_by(expr) {
             self.overwrite(local);

@@ -7,6 +7,7 @@
 mod call;
 mod control;
 mod expr;
+mod lending;
 mod liveness;
 mod pattern;
 mod place;
@@ -34,10 +35,7 @@ pub fn reachable_from(program: &Program, entry: FunctionId) -> Result<Vec<Routin
             liveness: liveness::Liveness::new(function),
             reached: &mut reached,
         };
-        routines.push(Routine {
-            frame_size: function.locals.len(),
-            body: preparer.expr(&function.body),
-        });
+        routines.push(Routine::new(program, function, preparer.body()));
     }
     reached.external.map_or(Ok(routines), Err)
 }

@@ -51,7 +51,9 @@ impl Preparer<'_> {
         Locator {
             slot: self.slot(place.local),
             steps: backwards(&place.steps, |step| match *step {
-                Step::Field(index) => Box::new(move |_: &mut Machine| Ok(Value::Int(index.into()))),
+                Step::Field(index) | Step::Payload(_, index) => {
+                    Box::new(move |_: &mut Machine| Ok(Value::Int(index.into())))
+                }
                 Step::Index(ref index) => self.expr(index),
             }),
             blame: self.blame(place.span),
@@ -102,6 +104,10 @@ impl Preparer<'_> {
             Step::Field(index) => self
                 .program
                 .field_types(&whole, 0)
+                .swap_remove(*index as usize),
+            Step::Payload(variant, index) => self
+                .program
+                .field_types(&whole, *variant)
                 .swap_remove(*index as usize),
             Step::Index(_) => whole.parts().next().cloned().unwrap_or(Type::Never),
         })

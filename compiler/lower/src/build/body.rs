@@ -34,8 +34,10 @@ pub(super) fn lower_function(
     for local in &source.locals {
         let ty = body.ty(&local.ty);
         let is_shown = body.function.source.is_some() && !local.name.is_empty();
-        let variable = is_shown.then(|| (local.name.clone(), position(checked, local.span)));
-        body.function.locals.push(LocalInfo { ty, variable });
+        let position = is_shown.then(|| position(checked, local.span));
+        body.function
+            .locals
+            .push(LocalInfo::named(ty, &local.name, position));
     }
 
     let mut mode = Mode::Lend;
@@ -76,6 +78,8 @@ pub(super) struct Body<'b, 'a> {
     pub variables: &'a [typed::Local],
     pub function: Function,
     pub loops: FxHashMap<typed::Label, Loop>,
+    /// Each capture that this closure changes, with the cell that it goes back to.
+    pub changed_captures: Vec<(Local, Local)>,
     /// Of the expression that is being built.
     pub span: Option<Span>,
     /// Of the function.
@@ -122,6 +126,7 @@ impl<'b, 'a> Body<'b, 'a> {
                 is_small: false,
             },
             loops: FxHashMap::default(),
+            changed_captures: Vec::new(),
             span: None,
             start: None,
             caller_site: None,
@@ -135,19 +140,10 @@ impl<'b, 'a> Body<'b, 'a> {
         self.function
     }
 
-    fn parameter(&mut self, ty: TypeId, mode: Mode) -> Local {
+    pub fn parameter(&mut self, ty: TypeId, mode: Mode) -> Local {
         let local = self.temporary(ty);
         self.function.parameters.push(Parameter { local, mode });
         local
-    }
-
-    fn receive_captures(&mut self, closure: &Instance, captures: &[typed::LocalId]) {
-        let ty = self.instances.closure_type();
-        let record = Step::Captures(self.instances.captures(closure));
-        let record = Place::from(self.parameter(ty, Mode::Lend)).then(record);
-        for (index, &id) in captures.iter().enumerate() {
-            self.assign(variable(id), record.clone().then(Step::Field(index)));
-        }
     }
 
     fn receive_parameter(&mut self, id: typed::LocalId, by_value: Mode) {
@@ -284,6 +280,7 @@ impl<'b, 'a> Body<'b, 'a> {
     }
 
     pub fn give_back(&mut self, result: Operand) {
+        self.return_captures();
         self.run(Operation::SetResult, vec![Argument::give(result)]);
         self.terminate(Terminator::Return);
     }

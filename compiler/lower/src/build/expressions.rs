@@ -3,9 +3,8 @@
 use trimaran_check::{self as typed, Expr, ExprKind, Literal, Pattern, UnaryOp};
 
 use super::body::{Body, Loop, Reached, variable};
-use super::instances::Role;
 use crate::operation::{BinaryOp, Operation, Primitive};
-use crate::program::{Argument, BlockId, Constant, ConstantValue, Operand};
+use crate::program::{Argument, BlockId, Constant, Operand, StaticArray};
 use crate::types::{Shape, TypeId};
 
 impl Body<'_, '_> {
@@ -29,7 +28,10 @@ impl Body<'_, '_> {
             ExprKind::Literal(literal) => self.literal(literal, ty).into(),
             ExprKind::Const(constant) => self.constant(constant, ty)?,
             ExprKind::Local(id) if self.is_fixed(variable(*id)) => variable(*id).into(),
-            ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
+            ExprKind::Local(_)
+            | ExprKind::Field(..)
+            | ExprKind::Payload(..)
+            | ExprKind::Index(..) => {
                 let place = self.place(expr)?;
                 self.compute(Operation::Read, vec![Argument::lend(place)], ty)
             }
@@ -45,6 +47,10 @@ impl Body<'_, '_> {
                 Some(constant) => constant.into(),
                 None => self.assemble(Operation::Array, elements, ty)?,
             },
+            ExprKind::Bytes(bytes) => self
+                .instances
+                .static_array(ty, StaticArray::Bytes(bytes.to_vec()))
+                .into(),
             ExprKind::Unary(operator, operand) => {
                 let operand = self.value(operand)?;
                 self.unary(*operator, operand, ty)
@@ -61,7 +67,8 @@ impl Body<'_, '_> {
                 self.compute(Operation::Cast, vec![Argument::lend(operand)], ty)
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, ty)?,
-            ExprKind::Closure(function, captures) => self.closure(function, captures, ty),
+            ExprKind::Closure(function, captures) => self.closure(function, captures, ty)?,
+            ExprKind::Lend(place, cell, call) => self.lend(place, *cell, call)?,
             ExprKind::Assign(place, operator, value) => {
                 self.store(place, *operator, value)?;
                 Constant::UNIT.into()
@@ -139,31 +146,6 @@ impl Body<'_, '_> {
             TypeId::I64,
         );
         self.binary(operator, order, Constant::i64(0).into(), TypeId::BOOL)
-    }
-
-    fn closure(
-        &mut self,
-        function: &typed::Instance,
-        captures: &[typed::LocalId],
-        ty: TypeId,
-    ) -> Operand {
-        let instance = self
-            .instances
-            .checked
-            .resolve(function, self.type_arguments);
-        let record = self.instances.captures(&instance);
-        let function = self.instances.function(instance, Role::Closure);
-        if captures.is_empty() {
-            let value = ConstantValue::Closure(function);
-            return Constant { ty, value }.into();
-        }
-        let captures = captures.iter().map(|&id| Argument::give(variable(id)));
-        let record = self.compute(Operation::Record, captures.collect(), record);
-        self.compute(
-            Operation::Closure(function),
-            vec![Argument::give(record)],
-            ty,
-        )
     }
 
     fn choose(&mut self, condition: &Expr, yes: &Expr, no: &Expr, ty: TypeId) -> Reached<Operand> {

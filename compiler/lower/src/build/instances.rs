@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use trimaran_check::{self as typed, Instance, IntType};
 
 use super::body::is_users;
@@ -39,6 +39,7 @@ pub(super) struct Instances<'a> {
     pub functions: IndexSet<(Instance, Role)>,
     pub globals: IndexSet<(Global, TypeId)>,
     sources_of_types: IndexSet<typed::Type>,
+    holds_itself: FxHashMap<TypeId, bool>,
     any_signature: Arc<typed::Signature>,
     externs: IndexSet<typed::ExternId>,
     statics: IndexSet<StaticArray>,
@@ -54,6 +55,7 @@ impl<'a> Instances<'a> {
             functions: IndexSet::default(),
             globals: IndexSet::default(),
             sources_of_types: IndexSet::default(),
+            holds_itself: FxHashMap::default(),
             any_signature: Arc::new(typed::Signature {
                 inputs: Vec::new(),
                 output: typed::Type::unit(),
@@ -119,11 +121,31 @@ impl<'a> Instances<'a> {
     /// The record in which an instance of a closure keeps its captures.
     pub fn captures(&mut self, closure: &Instance) -> TypeId {
         let function = self.checked.function(closure.function);
-        let captures = function.captures.iter().map(|&id| &function.local(id).ty);
-        let captures: Arc<[_]> = captures
-            .map(|ty| ty.substitute(&closure.arguments))
-            .collect();
+        let captures = function.captures.iter().map(|&id| {
+            let typed::Local { ty, mode, .. } = function.local(id);
+            let ty = ty.substitute(&closure.arguments);
+            if *mode == typed::Mode::Inout {
+                typed::Type::array(ty)
+            } else {
+                ty
+            }
+        });
+        let captures = captures.collect();
         self.ty(typed::Type::Tuple(captures))
+    }
+
+    /// Whether a value may hold another of its type outside any array. Such an enum is boxed.
+    pub fn holds_itself(&mut self, ty: TypeId) -> bool {
+        let types = &self.types;
+        *self.holds_itself.entry(ty).or_insert_with(|| {
+            let (mut seen, mut pending) = (FxHashSet::default(), types[ty].shape.parts());
+            while let Some(part) = pending.pop() {
+                if seen.insert(part) && !matches!(types[part].shape, Shape::Array(_)) {
+                    pending.extend(types[part].shape.parts());
+                }
+            }
+            seen.contains(&ty)
+        })
     }
 
     fn number(&mut self, mut ty: typed::Type) -> TypeId {
@@ -158,6 +180,7 @@ impl<'a> Instances<'a> {
                 let adt = self.checked.adt(*id);
                 (&adt.name, self.describe_adt(adt, arguments))
             }
+            Source::Dyn(number, _) => (self.checked.dyn_name(*number), self.describe_dyn(ty)),
             Source::Param(_) | Source::Unknown(_) => unreachable!("every type is known by now"),
         }
     }
@@ -171,9 +194,27 @@ impl<'a> Instances<'a> {
         if !adt.is_enum {
             return Shape::Record(fields(&adt.variants[0]));
         }
-        let variants = adt.variants.iter().map(|variant| Variant {
-            fields: fields(variant),
-            cell_size: None,
+        let variants = adt
+            .variants
+            .iter()
+            .map(|variant| Variant::new(&variant.name, fields(variant)));
+        Shape::Enum(Enum::new(variants.collect()))
+    }
+
+    fn describe_dyn(&mut self, ty: &typed::Type) -> Shape {
+        let checked = self.checked;
+        let count = checked.variant_count(ty);
+        // One that no value is ever turned into still needs a layout.
+        let variants = (0..count.max(1)).map(|variant| {
+            if count == 0 {
+                return Variant::new("", Vec::new());
+            }
+            let held = checked.field_types(ty, variant).remove(0);
+            let name = match &held {
+                typed::Type::Adt(id, _) => &checked.adt(*id).name,
+                _ => "dyn",
+            };
+            Variant::new(name, vec![self.field("0".to_owned(), held)])
         });
         Shape::Enum(Enum::new(variants.collect()))
     }

@@ -23,6 +23,7 @@ fn type_key(checked: &Program, ty: &Type) -> u64 {
             let adt = checked.adt(*id);
             key_of((&checked.sources.file(adt.file).name, &adt.name))
         }
+        Type::Dyn(number, _) => key_of(checked.dyn_name(*number)),
         _ => key_of(std::mem::discriminant(ty)),
     };
     ty.parts()

@@ -5,6 +5,7 @@
 mod arrays;
 mod body;
 mod calls;
+mod closures;
 mod constants;
 mod entry;
 mod expressions;

@@ -21,6 +21,9 @@ impl Body<'_, '_> {
             ExprKind::Field(record, field) => {
                 Some(self.place(record)?.then(Step::Field(*field as usize)))
             }
+            ExprKind::Payload(whole, variant, field) => {
+                Some(self.place(whole)?.then(payload(*variant, *field)))
+            }
             ExprKind::Index(array, index) => {
                 let array = if changes_nothing(index) {
                     self.place(array)?
@@ -66,20 +69,60 @@ impl Body<'_, '_> {
             .iter()
             .try_fold(start, |place, step| match step {
                 typed::Step::Field(field) => Some(place.then(Step::Field(*field as usize))),
+                typed::Step::Payload(variant, field) => Some(place.then(payload(*variant, *field))),
                 typed::Step::Index(index) => Some(place.element(self.value(index)?)),
             })
     }
 
-    /// Checks the indices of a place, and unshares each array on the way to it.
+    /// Checks the indices of a place, and unshares each array and boxed enum on the way to it.
     pub fn open_for_change(&mut self, place: &Place, span: Span) {
         let outer = self.span.replace(span);
-        for array in place.arrays() {
-            if let Step::Element(index) = &place.path[array.path.len()] {
-                self.check_index(&array, index);
+        for (depth, step) in place.path.iter().enumerate() {
+            let whole = || Place {
+                local: place.local,
+                path: place.path[..depth].to_vec(),
+            };
+            match step {
+                Step::Element(index) => {
+                    self.check_index(&whole(), index);
+                    self.run(Operation::Unshare, vec![Argument::inout(whole())]);
+                }
+                Step::Payload { variant, .. } => self.unshare_enum(whole(), *variant),
+                Step::Field(_) | Step::Captures(_) => {}
             }
-            self.run(Operation::Unshare, vec![Argument::inout(array)]);
         }
         self.span = outer;
+    }
+
+    /// Builds a boxed enum anew from its fields. If nothing shares it, that reuses its cell.
+    fn unshare_enum(&mut self, place: Place, variant: usize) {
+        let ty = self.type_of(&place);
+        if !self.instances.holds_itself(ty) {
+            return;
+        }
+        let old = self.move_out(place.clone());
+        let old = self.in_local(old);
+        let fields = (0..self.instances.types.fields(ty, variant).len()).map(|field| {
+            let field = old.clone().then(Step::Payload { variant, field });
+            let ty = self.type_of(&field);
+            Argument::give(self.compute(Operation::Read, vec![Argument::lend(field)], ty))
+        });
+        let fields = fields.collect();
+        let new = self.compute(Operation::Variant(variant), fields, ty);
+        self.move_in(place, new);
+    }
+
+    /// Leaves the place without a value until [`move_in`](Self::move_in).
+    pub fn move_out(&mut self, place: Place) -> Operand {
+        let ty = self.type_of(&place);
+        self.compute(Operation::Take, vec![Argument::inout(place)], ty)
+    }
+
+    pub fn move_in(&mut self, place: Place, value: Operand) {
+        self.run(
+            Operation::Refill,
+            vec![Argument::inout(place), Argument::give(value)],
+        );
     }
 
     pub fn store(
@@ -95,7 +138,11 @@ impl Body<'_, '_> {
             value = self.binary(operator, place.clone().into(), value, self.type_of(&place));
         }
         let mode = self.variables[place.local.index()].mode;
-        if place.path.is_empty() && mode != typed::Mode::Inout {
+        let is_capture = self
+            .changed_captures
+            .iter()
+            .any(|(it, _)| *it == place.local);
+        if place.path.is_empty() && (mode != typed::Mode::Inout || is_capture) {
             self.assign(place.local, value);
         } else {
             self.run(
@@ -125,13 +172,21 @@ impl Body<'_, '_> {
     }
 }
 
+fn payload(variant: u32, field: u32) -> Step {
+    Step::Payload {
+        variant: variant as usize,
+        field: field as usize,
+    }
+}
+
 /// True only if evaluating `expr` assigns no variable.
 fn changes_nothing(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Const(_) => true,
-        ExprKind::Field(inner, _) | ExprKind::Unary(_, inner) | ExprKind::Cast(inner) => {
-            changes_nothing(inner)
-        }
+        ExprKind::Field(inner, _)
+        | ExprKind::Payload(inner, ..)
+        | ExprKind::Unary(_, inner)
+        | ExprKind::Cast(inner) => changes_nothing(inner),
         ExprKind::Index(a, b) | ExprKind::Binary(_, a, b) => {
             changes_nothing(a) && changes_nothing(b)
         }
