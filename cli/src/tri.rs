@@ -8,31 +8,26 @@ use trimaran_producers::{
     BuiltIn, Compiled, Failure, FailureKind, Goal, Language, Order, Runtime, Step,
 };
 use trimaran_targets::Profile;
-use trimaran_tri::{Checked, CompileError, Diagnostics, Entry, IrOptions, Styling};
+use trimaran_tri::{Checked, Diagnostics, Entry, IrOptions, Modules, Styling};
 
 use crate::problem::{FAILED, UNTRUSTED};
 
 pub fn language() -> Language {
-    let files = trimaran_runtime::C_FILES;
     Language {
         extension: "tri",
-        producer: Arc::new(BuiltIn::new(Runtime { files })),
+        producer: Arc::new(BuiltIn::new(runtime)),
         main_pattern: r"(?mR-u)^(?:pub\s+)?fn\s+main\s*\(",
     }
 }
 
 /// Answers an order in a worker.
 pub fn serve(order: &[u8]) -> Vec<u8> {
-    BuiltIn::serve(order, compile, write_ir)
+    BuiltIn::serve(order, compile, trimaran_tri::piece_to_ir)
 }
 
-fn write_ir(recipe: &[u8]) -> Result<String, Failure> {
-    trimaran_tri::piece_to_ir(recipe).map_err(|error| bug(&error))
-}
-
-fn bug(error: &CompileError) -> Failure {
-    let message = "the Tri compiler has a bug";
-    Failure::new(Step::FrontEnd, FailureKind::Toolchain, message).with_log(error.to_string())
+fn runtime(compiled: &Compiled, profile: Profile) -> Runtime {
+    let files = Modules::runtime(compiled.has_tasks, profile == Profile::Debug);
+    Runtime { files }
 }
 
 /// The size above which a program is split. Tests of the compiler lower it.
@@ -87,16 +82,14 @@ fn compile(order: &Order) -> Result<Compiled, Failure> {
         entry,
         piece_size,
     });
-    let modules = modules.map_err(|error| match error {
-        CompileError::InvalidIr(_) => bug(&error),
-        _ => {
-            let name = source.file_name().unwrap_or_default().display();
-            rejection(format!("error: {name}: {error}"))
-        }
+    let modules = modules.map_err(|error| {
+        let name = source.file_name().unwrap_or_default().display();
+        rejection(format!("error: {name}: {error}"))
     })?;
     Ok(Compiled {
         ir: modules.root,
         recipes: modules.pieces,
+        has_tasks: modules.has_tasks,
         tests: Vec::new(),
         modules: checked.source_files().iter().map(Into::into).collect(),
         parts: checked.native_files().iter().map(Into::into).collect(),

@@ -1,16 +1,52 @@
 // Panics. Their words are those of `Fault` in the checker, which the interpreter uses.
 
 #include "internal.h"
+#include "task_hooks.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+// Endless recursion would give millions of lines.
+enum { MAX_FRAMES_SHOWN = 50 };
+
+TRI_PER_THREAD const TriFrame *tri_backtrace;
+
+static void report_place(const char *file, int64_t line, int64_t column) {
+    tri_report_text(" at ");
+    tri_report_text(file);
+    tri_report_text(":");
+    tri_report_number(line);
+    tri_report_text(":");
+    tri_report_number(column);
+}
+
+static void report_backtrace(void) {
+    const TriFrame *frame = tri_backtrace;
+    if (frame == NULL) {
+        tri_report_text("  no backtrace: no function of a debug build is running\n");
+    }
+    for (int shown = 0; frame != NULL && shown < MAX_FRAMES_SHOWN; shown++) {
+        tri_report_text("  in ");
+        tri_report_text(frame->function);
+        frame = frame->caller;
+        if (frame != NULL) {
+            const char *file = frame->function + strlen(frame->function) + 1;
+            tri_report_text(", called");
+            report_place(file, frame->position >> 32, frame->position & 0xffffffff);
+        }
+        tri_report_text("\n");
+    }
+    if (frame != NULL) {
+        tri_report_text("  ...\n");
+    }
+}
 
 static _Noreturn void end(void) {
     tri_report_text("\n");
-    if (tri_is_checking) {
-        tri_check_freed_blocks();
+    const char *wanted = tri_system_variable("TRI_BACKTRACE");
+    if (wanted != NULL && strcmp(wanted, "1") == 0) {
+        report_backtrace();
     }
-    exit(TRI_EXIT_PANIC);
+    tri_end(TRI_EXIT_PANIC);
 }
 
 void tri_report_site(TriSite site) {
@@ -22,12 +58,7 @@ void tri_report_site(TriSite site) {
     for (int64_t before = anchor->file; before > 0; before--) {
         file += strlen(file) + 1;
     }
-    tri_report_text(" at ");
-    tri_report_text(file);
-    tri_report_text(":");
-    tri_report_number(anchor->line + ((site >> 16) & 0xffff));
-    tri_report_text(":");
-    tri_report_number(anchor->column + (site & 0xffff));
+    report_place(file, anchor->line + ((site >> 16) & 0xffff), anchor->column + (site & 0xffff));
 }
 
 static _Noreturn void end_at(TriSite site) {

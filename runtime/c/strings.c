@@ -13,7 +13,7 @@ static uint64_t word_at(const char *bytes) {
     return word;
 }
 
-// The first bytes of a word, of which there are fewer than 8. The header comes before the
+// The first bytes of a word, of which there are fewer than 8. A header comes before the
 // elements, so the 8 bytes that end where these do can always be read.
 static uint64_t bytes_before(const char *end, int64_t count) {
     return word_at(end - 8) >> 1 >> (63 - 8 * count);
@@ -70,8 +70,5 @@ int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from) {
 }
 
 const char *tri_c_string(TriArray *text) {
-    if (text->count != 0) {
-        text->elements[text->length] = '\0';
-    }
-    return tri_string_find_byte(text, '\0', 0) < 0 ? text->elements : NULL;
+    return tri_string_find_byte(text, '\0', 0) < 0 ? tri_bytes_with_nul(text) : NULL;
 }

@@ -5,24 +5,33 @@
 #ifndef TRI_H
 #define TRI_H
 
-#include "machine.h"
-
 #include <stdint.h>
 
 // Marks a variable of which each task has its own. A program without tasks pays nothing for it.
-#if defined(TRI_TASKS) && TRI_HAS_THREADS
+#ifdef TRI_TASKS
 #define TRI_PER_THREAD _Thread_local
 #else
 #define TRI_PER_THREAD
 #endif
 
-// An array or a string. A string always has one more byte than its capacity, for C's NUL.
+// What an array and its slices know of each other.
+typedef struct TriSharing TriSharing;
+
+// An array or a string. Its elements follow it in its block, unless it is a slice.
 typedef struct {
-    // Zero for one that is part of the executable, and read-only.
+    // How many hold it. Zero for one that is part of the executable, and read-only. Negative for
+    // one that is linked: a slice, or an array that has slices.
     int64_t count;
     int64_t length;
-    int64_t capacity;
-    char elements[];
+    union {
+        int64_t capacity;
+        // Of one that is linked. Null for a slice of what is part of the executable.
+        TriSharing *sharing;
+    };
+    union {
+        char *elements;
+        int64_t width;
+    };
 } TriArray;
 
 typedef struct TriFreeBlock {
@@ -48,7 +57,24 @@ typedef struct {
 } TriAnchor;
 
 typedef void TriDestroy(void *block, int64_t budget);
-typedef void TriRetainElements(TriArray *array);
+// Retains a range of an array's elements if `change` is 1, and releases them if it is -1. An array
+// whose elements hold no counts has a null one.
+typedef void TriRecount(void *array, int64_t from, int64_t to, int64_t change);
+
+// A call that is under way in a debug build.
+typedef struct TriFrame {
+    union {
+        const struct TriFrame *caller;
+        int64_t caller_width;
+    };
+    union {
+        // The function's name and then that of its file, each with a NUL.
+        const char *function;
+        int64_t function_width;
+    };
+    // Of the latest call that it has made: 32 bits for the line, and 32 for the column.
+    int64_t position;
+} TriFrame;
 
 enum { TRI_MAX_SMALL_BLOCK = 1024 };
 
@@ -61,6 +87,8 @@ extern const char tri_file_names[];
 extern const TriAnchor tri_anchors[];
 // How much stack the program can use between two checks of tri_stack_limit.
 int64_t tri_stack_reserve(void);
+// Releases the constants that this task has computed. Only a program with tasks has it.
+void tri_release_constants(void);
 
 // start.c
 
@@ -86,10 +114,20 @@ void tri_destroy_deferred(int64_t budget);
 
 TriArray *tri_array_new(int64_t capacity, int64_t element_size);
 // Takes one count of an array and gives an equal one that is unshared and has room for `extra`
-// more elements. `retain` is null if the elements hold no counts.
+// more elements.
 TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size,
-                            TriRetainElements *retain);
+                            TriRecount *recount);
+// Gives a part of an array, with a count. The range has been checked.
+TriArray *tri_array_slice(TriArray *array, int64_t from, int64_t to, int64_t element_size,
+                          TriRecount *recount);
+// The array that a slice shows a part of. Null for what is no slice, or one of the executable.
+const TriArray *tri_array_whole(const TriArray *array);
+// Takes one count of a linked array. Gives an array that the caller must now destroy, or null.
+TriArray *tri_release_linked(TriArray *array, int64_t element_size, TriRecount *recount);
+// Frees a dead array's block. Also takes one count of a linked array whose elements hold no counts.
 void tri_array_free(TriArray *array, int64_t element_size);
+// Gives an array's bytes, with a NUL after them, for C.
+char *tri_bytes_with_nul(TriArray *bytes);
 
 // strings.c
 
@@ -99,6 +137,9 @@ int64_t tri_string_word(const TriArray *text, int64_t index);
 int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from);
 
 // panic.c
+
+// The innermost call.
+extern TRI_PER_THREAD const TriFrame *tri_backtrace;
 
 // Writes ` at FILE:LINE:COL` to stderr.
 void tri_report_site(TriSite site);
@@ -112,6 +153,7 @@ _Noreturn void tri_panic_length(int64_t length, TriSite site);
 _Noreturn void tri_panic_stack(void);
 
 // The tri_os_ functions are the intrinsics of the same names, and are documented with them.
+// os.h declares the others.
 
 // output.c
 
@@ -121,36 +163,9 @@ int64_t tri_os_print(const TriArray *bytes);
 int64_t tri_os_print_error(const TriArray *bytes);
 int64_t tri_os_flush(void);
 
-// input.c
-
-TriArray *tri_os_fetched(void);
-int64_t tri_os_read_line(void);
-int64_t tri_os_read_all(void);
-
-// files.c
-
-int64_t tri_os_read_file(TriArray *path);
-int64_t tri_os_write_file(TriArray *path, const TriArray *bytes, int64_t append);
-int64_t tri_os_remove_file(TriArray *path);
-int64_t tri_os_rename(TriArray *from, TriArray *to);
-int64_t tri_os_create_dir(TriArray *path);
-int64_t tri_os_remove_dir(TriArray *path);
-int64_t tri_os_read_dir(TriArray *path);
-int64_t tri_os_is_dir(TriArray *path);
-
 // process.c
 
 int64_t tri_is_chosen_test(TriArray *name);
 _Noreturn void tri_no_such_test(void);
-int64_t tri_os_argument(int64_t index);
-int64_t tri_os_variable(TriArray *name);
-int64_t tri_os_sleep(int64_t nanoseconds);
-int64_t tri_os_arch(void);
-int64_t tri_os_name(void);
-
-// posix.c or windows.c
-
-int64_t tri_os_wall_clock(void);
-int64_t tri_os_steady_clock(void);
 
 #endif

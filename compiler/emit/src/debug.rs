@@ -1,231 +1,140 @@
-//! DWARF: lines, functions, and the variables whose values a debugger can show.
+//! DWARF for lines, functions and variables.
 
-use inkwell::context::Context;
-use inkwell::debug_info::*;
-use inkwell::llvm_sys::debuginfo::LLVMDIBuilderInsertDeclareRecordAtEnd;
-use inkwell::module::{FlagBehavior, Module};
-use inkwell::values::{AsValueRef, FunctionValue};
-use rustc_hash::FxHashMap;
-use trimaran_lower::{Function, LocalInfo, Position, Shape, TypeId, Types};
+use trimaran_lower::flat::Source;
+use trimaran_lower::{Position, Types};
 
-use crate::emitter::Emitter;
-use crate::memory::Storage;
+use crate::debug_types::{Describer, Descriptions};
+use crate::function::BodyPrinter;
+use crate::metadata::{Metadata, Node};
+use crate::syntax::quoted;
 
-// Encodings of base types, from the DWARF standard.
-const BOOLEAN: u32 = 0x02;
-const FLOAT: u32 = 0x04;
-const SIGNED: u32 = 0x05;
-const UNSIGNED: u32 = 0x07;
-
-pub(crate) struct DebugInfo<'c> {
-    builder: DebugInfoBuilder<'c>,
-    /// The folder that the names of the sources are relative to.
+pub(crate) struct DebugInfo {
+    /// The folder that the names of the sources are relative to, in quotes.
     root: String,
-    /// What types are said to be declared in.
-    unit: DIFile<'c>,
-    types: FxHashMap<TypeId, Option<DIType<'c>>>,
-    /// The function being written, if it is in a source, and its file.
-    scope: Option<(DIScope<'c>, DIFile<'c>)>,
+    unit: Node,
+    types: Descriptions,
 }
 
-impl<'c> DebugInfo<'c> {
-    pub fn new(context: &'c Context, module: &Module<'c>, root: &str) -> Self {
-        for (flag, value) in [
-            ("Debug Info Version", debug_metadata_version()),
-            ("Dwarf Version", 4),
-        ] {
-            let value = context.i32_type().const_int(value.into(), false);
-            module.add_basic_value_flag(flag, FlagBehavior::Warning, value);
-        }
-        let (builder, unit) = module.create_debug_info_builder(
-            false,
-            DWARFSourceLanguage::C,
-            "tri",
-            root,
-            "Trimaran",
-            false,
-            "",
-            0,
-            "",
-            DWARFEmissionKind::Full,
-            0,
-            false,
-            false,
-            "",
-            "",
+/// A function that is in a source.
+pub(crate) struct Scope {
+    pub subprogram: Node,
+    /// Each variable of its [`Source`], with the location of its declaration.
+    variables: Vec<(Node, Node)>,
+}
+
+impl DebugInfo {
+    pub fn new(metadata: &mut Metadata, root: &str) -> Self {
+        let root = quoted(root);
+        let file = metadata.node(&format!("!DIFile(filename: \"tri\", directory: {root})"));
+        let unit = metadata.node(&format!(
+            "distinct !DICompileUnit(language: DW_LANG_C, file: {file}, producer: \"Trimaran\", \
+             emissionKind: FullDebug, splitDebugInlining: false)"
+        ));
+        let types = Descriptions::default();
+        Self { root, unit, types }
+    }
+
+    /// Prints the named metadata by which LLVM finds the rest.
+    pub fn announce(&self, metadata: &mut Metadata, text: &mut String) {
+        let format = metadata.node("!{i32 2, !\"Debug Info Version\", i32 3}");
+        let dwarf = metadata.node("!{i32 2, !\"Dwarf Version\", i32 4}");
+        put!(text, "\n!llvm.module.flags = !{{{format}, {dwarf}}}");
+        put!(text, "!llvm.dbg.cu = !{{{}}}\n", self.unit);
+    }
+
+    pub fn begin_scope(
+        &mut self,
+        metadata: &mut Metadata,
+        types: &Types,
+        source: &Source,
+    ) -> Scope {
+        let (file, root) = (quoted(&source.file), &self.root);
+        let file = metadata.node(&format!("!DIFile(filename: {file}, directory: {root})"));
+        let ty = metadata.node("!DISubroutineType(types: !{null})");
+        let (name, line, unit) = (quoted(&source.name), source.position.line, self.unit);
+        let subprogram = metadata.reserve();
+        let description = format!(
+            "distinct !DISubprogram(name: {name}, scope: {file}, file: {file}, line: {line}, \
+             type: {ty}, scopeLine: {line}, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, \
+             unit: {unit})"
         );
-        Self {
-            root: root.to_owned(),
-            unit: unit.get_file(),
-            builder,
-            types: FxHashMap::default(),
-            scope: None,
-        }
-    }
+        metadata.fill(subprogram, description);
 
-    pub fn finish(self) {
-        self.builder.finalize();
-    }
-
-    /// Numbers, and records with their numbers. A block may be freed while its variable is in
-    /// scope, so what is on the heap is left out.
-    fn describe(&mut self, types: &Types, ty: TypeId) -> Option<DIType<'c>> {
-        if let Some(&known) = self.types.get(&ty) {
-            return known;
-        }
-        let (name, bits) = (&types[ty].name, 8 * types[ty].size);
-        let number = |encoding| {
-            let number = self
-                .builder
-                .create_basic_type(name, bits, encoding, DIFlags::ZERO);
-            number.ok().map(|number| number.as_type())
-        };
-        let described = match &types[ty].shape {
-            Shape::Bool => number(BOOLEAN),
-            Shape::Float => number(FLOAT),
-            Shape::Int(int) => number(if int.is_signed() { SIGNED } else { UNSIGNED }),
-            Shape::Record(_) => Some(self.describe_record(types, ty)),
-            _ => None,
-        };
-        self.types.insert(ty, described);
-        described
-    }
-
-    fn describe_record(&mut self, types: &Types, ty: TypeId) -> DIType<'c> {
-        let (file, flags) = (self.unit, DIFlags::ZERO);
-        let scope = file.as_debug_info_scope();
-        let members = types.fields(ty, 0).iter().filter_map(|field| {
-            let (part, bits, offset) = (
-                self.describe(types, field.ty)?,
-                8 * types[field.ty].size,
-                8 * field.offset,
+        let mut variables = Vec::new();
+        for variable in &source.variables {
+            let known = &mut self.types;
+            let ty = (Describer {
+                metadata,
+                types,
+                known,
+            })
+            .describe(variable.ty);
+            let (name, line) = (quoted(&variable.name), variable.position.line);
+            let number = variable.parameter.unwrap_or(0);
+            let described = metadata.reserve();
+            let description = format!(
+                "distinct !DILocalVariable(name: {name}, arg: {number}, scope: {subprogram}, \
+                 file: {file}, line: {line}, type: {ty})"
             );
-            let member = self.builder.create_member_type(
-                scope,
-                &field.name,
-                file,
-                0,
-                bits,
-                0,
-                offset,
-                flags,
-                part,
-            );
-            Some(member.as_type())
-        });
-        let members: Vec<DIType> = members.collect();
-        let (name, bits) = (&types[ty].name, 8 * types[ty].size);
-        (self.builder)
-            .create_struct_type(
-                scope, name, file, 0, bits, 0, flags, None, &members, 0, None, "",
-            )
-            .as_type()
+            metadata.fill(described, description);
+            variables.push((described, location(metadata, variable.position, subprogram)));
+        }
+        Scope {
+            subprogram,
+            variables,
+        }
     }
 }
 
-impl<'c> Emitter<'c> {
-    pub fn begin_debug_scope(&mut self, function: &Function, declared: FunctionValue<'c>) {
-        let Some(debug) = &mut self.debug else { return };
-        debug.scope = function.source.as_ref().map(|(file, position)| {
-            let (file, line) = (debug.builder.create_file(file, &debug.root), position.line);
-            let ty = debug
-                .builder
-                .create_subroutine_type(file, None, &[], DIFlags::ZERO);
-            let (scope, name) = (file.as_debug_info_scope(), &function.name);
-            let subprogram = (debug.builder).create_function(
-                scope,
-                name,
-                None,
-                file,
-                line,
-                ty,
-                true,
-                true,
-                line,
-                DIFlags::ZERO,
-                false,
-            );
-            declared.set_subprogram(subprogram);
-            (subprogram.as_debug_info_scope(), file)
-        });
-        self.mark_with_text(declared, "frame-pointer", "all");
+impl BodyPrinter<'_, '_> {
+    pub fn move_to(&mut self, position: Position) {
+        if let Some(scope) = &self.scope {
+            self.location = Some(location(
+                &mut self.module.metadata,
+                position,
+                scope.subprogram,
+            ));
+        }
     }
 
-    pub fn is_shown_in_debugger(&self, local: &LocalInfo) -> bool {
-        let shape = &self.types[local.ty].shape;
-        let is_described = matches!(
-            shape,
-            Shape::Bool | Shape::Int(_) | Shape::Float | Shape::Record(_)
-        );
-        local.variable.is_some() && is_described
-    }
-
-    pub fn describe_variables(&mut self, function: &Function) {
-        let block = self.current_block();
-        let Some(debug) = &mut self.debug else { return };
-        let Some((scope, file)) = debug.scope else {
+    /// Says where the variables are that can always be read.
+    pub fn declare_variables(&mut self) {
+        let (Some(scope), Some(source)) = (&self.scope, &self.body.source) else {
             return;
         };
-        for (index, (local, held)) in function.locals.iter().zip(&self.frame.locals).enumerate() {
-            let (Some((name, position)), Storage::Memory(address, _)) =
-                (&local.variable, held.storage)
-            else {
-                continue;
-            };
-            let Some(ty) = debug.describe(self.types, local.ty) else {
-                continue;
-            };
-            let (builder, line) = (&debug.builder, position.line);
-            let mut parameters = (1..).zip(&function.parameters);
-            let variable = match parameters.find(|(_, it)| it.local.index() == index) {
-                Some((number, _)) => builder.create_parameter_variable(
-                    scope,
-                    name,
-                    number,
-                    file,
-                    line,
-                    ty,
-                    false,
-                    DIFlags::ZERO,
-                ),
-                None => builder.create_auto_variable(
-                    scope,
-                    name,
-                    file,
-                    line,
-                    ty,
-                    false,
-                    DIFlags::ZERO,
-                    0,
-                ),
-            };
-            let location = builder.create_debug_location(self.context, line, 0, scope, None);
-            // LLVM gives a debug record here, which inkwell's `insert_declare_at_end` mistakes for
-            // an instruction. So the C API is called directly.
-            // SAFETY: every handle is live, and of this module.
-            unsafe {
-                LLVMDIBuilderInsertDeclareRecordAtEnd(
-                    builder.as_mut_ptr(),
-                    address.as_value_ref(),
-                    variable.as_mut_ptr(),
-                    builder.create_expression(Vec::new()).as_mut_ptr(),
-                    location.as_mut_ptr(),
-                    block.as_mut_ptr(),
+        for (variable, (node, location)) in source.variables.iter().zip(&scope.variables) {
+            if !variable.comes_and_goes {
+                let address = self.typed(variable.address);
+                put!(
+                    self.module.text,
+                    "    #dbg_declare({address}, {node}, !DIExpression(), {location})"
                 );
             }
         }
     }
 
-    /// Leaves the location as it is when there is no position.
-    pub fn set_debug_location(&self, position: Option<Position>) {
-        if let (Some(debug), Some(at)) = (&self.debug, position)
-            && let Some((scope, _)) = debug.scope
-        {
-            let location =
-                debug
-                    .builder
-                    .create_debug_location(self.context, at.line, at.column, scope, None);
-            self.builder.set_current_debug_location(location);
-        }
+    /// Says whether one of the other variables can be read from here on.
+    pub fn track_variable(&mut self, index: usize, is_shown: bool) {
+        let (Some(scope), Some(source)) = (&self.scope, &self.body.source) else {
+            return;
+        };
+        let (node, location) = scope.variables[index];
+        let address = if is_shown {
+            self.typed(source.variables[index].address)
+        } else {
+            "ptr poison".to_owned()
+        };
+        put!(
+            self.module.text,
+            "    #dbg_value({address}, {node}, !DIExpression(DW_OP_deref), {location})"
+        );
     }
+}
+
+fn location(metadata: &mut Metadata, position: Position, scope: Node) -> Node {
+    // LLVM has 16 bits for a column, and takes 0 for one that is not known.
+    let (line, column) = (position.line, u16::try_from(position.column).unwrap_or(0));
+    metadata.node(&format!(
+        "!DILocation(line: {line}, column: {column}, scope: {scope})"
+    ))
 }

@@ -1,255 +1,383 @@
-//! A function: its signature, its frame and its blocks.
-//!
-//! A scalar is passed in a register, and an aggregate by its address. An aggregate result is
-//! written through a pointer that comes first.
+//! The blocks and instructions of a function.
 
-use inkwell::IntPredicate;
-use inkwell::attributes::AttributeLoc;
-use inkwell::basic_block::BasicBlock;
-use inkwell::values::FunctionValue;
-use trimaran_lower::{ConstantValue, Function, Local, Mode, Operand, Place, Shape, Terminator};
-use trimaran_lower::{LocalInfo, TypeId, heap};
+use std::fmt;
 
-use crate::emitter::Emitter;
-use crate::instructions::{Built, Likelihood, Value};
-use crate::memory::{AliasClass, Form, Held, Storage, instruction};
+use trimaran_lower::flat::*;
+use trimaran_lower::{BinaryOp, BlockId};
 
-/// A generous guess at the spill slots that one statement needs without optimisation.
-const SPILLS_PER_STATEMENT: u64 = 64;
+use crate::Printer;
+use crate::debug::Scope;
+use crate::metadata::Node;
+use crate::signature::{C_ATTRIBUTES, extension, output, signature};
+use crate::syntax::{constant, type_of};
 
-/// The state of the function that is being written.
-#[derive(Default)]
-pub(crate) struct Frame<'c> {
-    /// A local that lives in a register is `Nowhere` until its one assignment.
-    pub locals: Vec<Held<'c>>,
-    /// Where an aggregate result goes, or the scalar that is about to be returned.
-    pub result: Option<Held<'c>>,
+impl Printer<'_> {
+    pub fn function(&mut self, index: usize) {
+        let function = &self.module.functions[index];
+        let mut signature = signature(function, &self.symbols.functions[index]);
+        let Some(body) = &function.body else {
+            return put!(self.text, "\n{signature}");
+        };
+        let mut scope = None;
+        if let Some(debug) = &mut self.debug {
+            signature += " \"frame-pointer\"=\"all\"";
+            let (metadata, types) = (&mut self.metadata, self.module.types);
+            scope = (body.source.as_ref()).map(|it| debug.begin_scope(metadata, types, it));
+        }
+        if let Some(scope) = &scope {
+            signature += &format!(" !dbg {}", scope.subprogram);
+        }
+        put!(self.text, "\n{signature} {{");
+        let mut printer = BodyPrinter {
+            module: self,
+            body,
+            same_as: vec![None; body.registers.len()],
+            temporaries: 0,
+            labels: body.blocks.len(),
+            current: Label(0),
+            is_ended: false,
+            scope,
+            location: None,
+        };
+        printer.blocks();
+        put!(self.text, "}}");
+    }
 }
 
-impl<'c> Emitter<'c> {
-    pub fn declare_function(&self, function: &Function) -> FunctionValue<'c> {
-        let pointer = self.pointer_type();
-        let mut inputs = Vec::new();
-        if let Form::Aggregate = self.form(function.output) {
-            inputs.push((pointer, self.address_facts(function.output, None)));
-        }
-        for parameter in &function.parameters {
-            let ty = function.locals[parameter.local.index()].ty;
-            inputs.extend(match (self.form(ty), parameter.mode) {
-                (Form::Nothing, _) => None,
-                (_, Mode::Inout) => Some((pointer, self.address_facts(ty, None))),
-                (Form::Aggregate, _) => Some((pointer, self.address_facts(ty, Some("readonly")))),
-                (Form::Scalar(scalar), _) if matches!(self.types[ty].shape, Shape::Array(_)) => {
-                    Some((
-                        scalar,
-                        vec![("dereferenceable", heap::ARRAY_ELEMENTS), ("align", 8)],
-                    ))
-                }
-                (Form::Scalar(scalar), _) => Some((scalar, Vec::new())),
-            });
-        }
+/// The function that is being printed.
+pub(crate) struct BodyPrinter<'a, 'm> {
+    pub module: &'a mut Printer<'m>,
+    pub body: &'m Body,
+    /// For a register that LLVM needs no instruction for, the value that it has.
+    pub same_as: Vec<Option<String>>,
+    temporaries: usize,
+    labels: usize,
+    current: Label,
+    /// Whether the current block has its terminator.
+    is_ended: bool,
+    pub scope: Option<Scope>,
+    pub location: Option<Node>,
+}
 
-        let ty = self.function_type(
-            inputs.iter().map(|input| input.0),
-            self.scalar_type(function.output),
-        );
-        let declared = self.add_private_function(&function.name, ty);
-        for (position, (_, facts)) in (0..).zip(inputs) {
-            for (name, value) in facts {
-                declared.add_attribute(AttributeLoc::Param(position), self.attribute(name, value));
+#[derive(Clone, Copy)]
+struct Label(usize);
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "%b{}", self.0)
+    }
+}
+
+impl From<BlockId> for Label {
+    fn from(block: BlockId) -> Self {
+        Self(block.index())
+    }
+}
+
+impl BodyPrinter<'_, '_> {
+    fn blocks(&mut self) {
+        for (index, block) in self.body.blocks.iter().enumerate() {
+            self.enter(Label(index));
+            if index == 0 {
+                self.slots();
+                self.declare_variables();
             }
-        }
-        if function.never_inline {
-            self.mark(declared, &["noinline"]);
-        }
-        if function.is_recursive {
-            // Endless recursion must overflow the stack in every profile, and not become a loop.
-            self.mark_with_text(declared, "disable-tail-calls", "true");
-        }
-        declared
-    }
-
-    /// What holds for the address of an argument: no two overlap, and none is kept.
-    fn address_facts(&self, ty: TypeId, access: Option<&'static str>) -> Vec<(&'static str, u64)> {
-        let ty = &self.types[ty];
-        let always = [
-            ("noalias", 0),
-            ("captures", 0),
-            ("dereferenceable", ty.size),
-            ("align", ty.align),
-        ];
-        always
-            .into_iter()
-            .chain(access.map(|name| (name, 0)))
-            .collect()
-    }
-
-    pub fn define_function(&mut self, function: &Function, declared: FunctionValue<'c>) {
-        self.builder
-            .position_at_end(self.context.append_basic_block(declared, ""));
-        self.builder.unset_current_debug_location();
-        self.begin_debug_scope(function, declared);
-        self.lay_out_frame(function, declared);
-        self.describe_variables(function);
-        if function.is_recursive {
-            self.check_stack();
-        }
-
-        let first = self.current_block();
-        let others = function.blocks[1..]
-            .iter()
-            .map(|_| self.context.append_basic_block(declared, ""));
-        let blocks: Vec<BasicBlock> = [first].into_iter().chain(others).collect();
-        self.set_debug_location(function.source.as_ref().map(|it| it.1));
-        for (block, &start) in function.blocks.iter().zip(&blocks) {
-            self.builder.position_at_end(start);
-            // Statements that the compiler added have no place in the source. At the start of a
-            // block, they take the place of the first statement that has one.
-            self.set_debug_location(block.statements.iter().find_map(|it| it.position));
-            for statement in &block.statements {
-                self.set_debug_location(statement.position);
-                self.statement(statement);
-            }
-            self.terminate(&block.terminator, &blocks);
-            self.total_frame_size += SPILLS_PER_STATEMENT * (1 + block.statements.len() as u64);
-        }
-    }
-
-    fn lay_out_frame(&mut self, function: &Function, declared: FunctionValue<'c>) {
-        let mut received = declared.get_param_iter();
-        let mut next = || received.next().expect("the signature has every parameter");
-        let (ty, storage) = (function.output, Storage::Nowhere);
-        self.frame.result = Some(match self.form(ty) {
-            Form::Aggregate => Held::at(ty, next(), AliasClass::Anything),
-            _ => Held { ty, storage },
-        });
-
-        let needs_memory = self.locals_in_memory(function);
-        self.frame.locals = (function.locals.iter().zip(needs_memory))
-            .map(|(local, needs_memory)| {
-                if needs_memory {
-                    self.stack_slot(local.ty)
-                } else {
-                    Held {
-                        ty: local.ty,
-                        storage,
-                    }
-                }
-            })
-            .collect();
-        for parameter in &function.parameters {
-            let local = parameter.local;
-            let ty = function.locals[local.index()].ty;
-            let held = match (self.form(ty), parameter.mode) {
-                (Form::Nothing, _) => continue,
-                (_, Mode::Inout) => Held::at(ty, next(), AliasClass::Value(ty)),
-                (Form::Aggregate, _) => Held::at(ty, next(), AliasClass::Anything),
-                (Form::Scalar(_), _) => Held::register(ty, next()),
-            };
-            self.assign(local, held);
-        }
-    }
-
-    /// A scalar stays in a register if it is assigned once and no debugger will look for it.
-    fn locals_in_memory(&self, function: &Function) -> Vec<bool> {
-        let assignments = function.assignment_counts();
-        let is_watched = |local: &LocalInfo| self.is_shown_in_debugger(local);
-        let mut in_memory: Vec<bool> = (function.locals.iter().zip(assignments))
-            .map(|(local, assignments)| match self.form(local.ty) {
-                Form::Nothing => false,
-                Form::Aggregate => assignments > 0,
-                Form::Scalar(_) => assignments > 1 || (assignments == 1 && is_watched(local)),
-            })
-            .collect();
-        for parameter in &function.parameters {
-            let local = &function.locals[parameter.local.index()];
-            in_memory[parameter.local.index()] =
-                parameter.mode != Mode::Inout && is_watched(local) && self.types[local.ty].size > 0;
-        }
-        in_memory
-    }
-
-    pub fn stack_slot(&mut self, ty: TypeId) -> Held<'c> {
-        let layout = &self.types[ty];
-        let slot = match (self.form(ty), &layout.shape) {
-            (Form::Scalar(scalar), shape) if !matches!(shape, Shape::Bool) => scalar,
-            _ => self.context.i8_type().array_type(layout.size as u32).into(),
-        };
-        let address: Value = self.builder.build_alloca(slot, "").built().into();
-        instruction(address)
-            .set_alignment(layout.align as u32)
-            .expect("it is an alloca");
-        self.total_frame_size += layout.size;
-        Held::at(ty, address, AliasClass::Anything)
-    }
-
-    /// Compares an address in this frame with the runtime's limit. That needs no guard page and
-    /// no signal, so it works the same on Windows and in WebAssembly.
-    fn check_stack(&mut self) {
-        let here = self.stack_slot(TypeId::I64).address(self);
-        let limit = self.runtime_setting("stack_limit", self.pointer_type());
-        let has_room = self.compare(IntPredicate::UGT, here, limit);
-        self.fail_unless(has_room, "stack", &[]);
-    }
-
-    fn terminate(&mut self, terminator: &Terminator, blocks: &[BasicBlock<'c>]) {
-        match terminator {
-            Terminator::Goto(next) => self.goto(blocks[next.index()]),
-            Terminator::Branch { condition, yes, no } => {
-                let condition = self.scalar_operand(condition);
-                self.branch(
-                    condition,
+            self.instructions(&block.instructions);
+            match block.exit {
+                Exit::Goto(next) => self.goto(next.into()),
+                Exit::Branch(condition, yes, no) => self.branch(
+                    &self.value(condition),
                     Likelihood::Unknown,
-                    blocks[yes.index()],
-                    blocks[no.index()],
-                );
+                    yes.into(),
+                    no.into(),
+                ),
+                Exit::Return(Some(value)) => self.line(format_args!("ret {}", self.typed(value))),
+                Exit::Return(None) => self.line(format_args!("ret void")),
+                Exit::Unreachable => self.line(format_args!("unreachable")),
             }
-            Terminator::Return => self.give_back(match self.frame.result.map(|it| it.storage) {
-                Some(Storage::Register(value)) => Some(value),
-                _ => None,
-            }),
-            Terminator::Unreachable => drop(self.builder.build_unreachable().built()),
         }
     }
 
-    pub fn assign(&mut self, local: Local, value: Held<'c>) {
-        let target = self.frame.locals[local.index()];
-        match target.storage {
-            Storage::Memory(..) => self.copy(target, value),
-            _ => self.frame.locals[local.index()] = value,
+    fn slots(&mut self) {
+        for (index, slot) in self.body.slots.iter().enumerate() {
+            let ty = match slot.scalar {
+                Some(ty) if ty != Scalar::Bool => type_of(ty).to_owned(),
+                _ => format!("[{} x i8]", slot.size),
+            };
+            self.line(format_args!(
+                "%s{index} = alloca {ty}, align {}",
+                slot.align
+            ));
         }
     }
 
-    pub fn place(&mut self, place: &Place) -> Held<'c> {
-        let root = self.frame.locals[place.local.index()];
-        place
-            .path
-            .iter()
-            .fold(root, |held, step| self.step(held, step))
+    fn instructions(&mut self, instructions: &[Instruction]) {
+        for instruction in instructions {
+            self.instruction(instruction);
+        }
     }
 
-    pub fn operand(&mut self, operand: &Operand) -> Held<'c> {
-        let constant = match operand {
-            Operand::Place(place) => return self.place(place),
-            Operand::Constant(constant) => constant,
-        };
-        let ty = constant.ty;
-        let value = match (constant.value, self.scalar_type(ty)) {
-            (_, None) => {
-                return Held {
-                    ty,
-                    storage: Storage::Nowhere,
-                };
+    fn instruction(&mut self, instruction: &Instruction) {
+        match *instruction {
+            Instruction::Let(result, ref expression) => self.expression(result, expression),
+            Instruction::Store {
+                address,
+                value,
+                class,
+            } => self.store(address, value, class),
+            Instruction::CopyBytes {
+                to,
+                from,
+                size,
+                align,
+                may_overlap,
+            } => {
+                let how = if may_overlap { "memmove" } else { "memcpy" };
+                let name = format!("void @llvm.{how}.p0.p0.i64");
+                (self.module.intrinsics).insert(format!("{name}(ptr, ptr, i64, i1)"));
+                let [to, from, size] = [to, from, size].map(|it| self.value(it));
+                let tag = self.access_tag(AliasClass::Data);
+                self.line(format_args!(
+                    "call {name}(ptr align {align} {to}, ptr align {align} {from}, i64 {size}, i1 false){tag}"
+                ));
             }
-            (ConstantValue::Bits(bits), Some(scalar)) => self.number(scalar, bits),
-            (ConstantValue::Array(id), _) => self.static_arrays[id.index()].into(),
-            (ConstantValue::Closure(id), _) => self.static_closure(id).into(),
-        };
-        Held::register(ty, value)
+            Instruction::Call {
+                result,
+                callee,
+                ref arguments,
+            } => self.call(result, callee, arguments),
+            Instruction::Checked {
+                result,
+                operator,
+                operands,
+                ref on_overflow,
+            } => self.checked(result, operator, operands, on_overflow),
+            Instruction::If {
+                result,
+                condition,
+                likelihood,
+                ref yes,
+                ref no,
+            } => self.choose(result, condition, likelihood, [yes, no]),
+            Instruction::Switch(value, ref cases) => self.switch(value, cases),
+            Instruction::For {
+                index,
+                from,
+                to,
+                ref body,
+            } => self.count(index, from, to, body),
+            Instruction::Unreachable => {
+                self.line(format_args!("unreachable"));
+                self.is_ended = true;
+            }
+            Instruction::At(position) => self.move_to(position),
+            Instruction::Show(variable) => self.track_variable(variable, true),
+            Instruction::Hide(variable) => self.track_variable(variable, false),
+        }
     }
 
-    pub fn scalar_operand(&mut self, operand: &Operand) -> Value<'c> {
-        let held = self.operand(operand);
-        self.scalar(held)
+    fn store(&mut self, address: Value, value: Value, class: AliasClass) {
+        let mut stored = self.typed(value);
+        if value.ty() == Scalar::Bool {
+            stored = format!("i8 {}", self.temporary(format_args!("zext {stored} to i8")));
+        }
+        let (address, align, tag) = (
+            self.typed(address),
+            value.ty().size(),
+            self.access_tag(class),
+        );
+        self.line(format_args!(
+            "store {stored}, {address}, align {align}{tag}"
+        ));
+    }
+
+    fn call(&mut self, result: Option<Register>, callee: Value, arguments: &[Value]) {
+        let functions = &self.module.module.functions;
+        let is_c =
+            matches!(callee, Value::Function(index) if functions[index].author == Author::User);
+        let arguments = arguments.iter().map(|&it| {
+            let (ty, extension) = (type_of(it.ty()), extension(it.ty(), is_c));
+            format!("{ty} {extension}{}", self.value(it))
+        });
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let (output, callee) = (output(result.map(|it| it.ty), is_c), self.value(callee));
+        let attributes = if is_c { C_ATTRIBUTES } else { "" };
+        let call = format_args!("call {output} {callee}({arguments}){attributes}");
+        match result {
+            Some(result) => self.define(result, call),
+            None => self.line(call),
+        }
+    }
+
+    fn checked(
+        &mut self,
+        result: Register,
+        operator: BinaryOp,
+        [a, b]: [Value; 2],
+        on_overflow: &[Instruction],
+    ) {
+        let pair = self.overflowing(operator, a, b);
+        self.define(result, format_args!("extractvalue {pair}, 0"));
+        let overflowed = self.temporary(format_args!("extractvalue {pair}, 1"));
+        let [failed, passed] = [self.new_label(), self.new_label()];
+        self.branch(&overflowed, Likelihood::Unknown, failed, passed);
+        self.enter(failed);
+        self.instructions(on_overflow);
+        self.enter(passed);
+    }
+
+    fn choose(
+        &mut self,
+        result: Option<Register>,
+        condition: Value,
+        likelihood: Likelihood,
+        arms: [&Arm; 2],
+    ) {
+        let (before, end) = (self.current, self.new_label());
+        // An arm that does nothing needs no block, unless the other does nothing either.
+        let is_skipped = [
+            arms[0].instructions.is_empty(),
+            arms[1].instructions.is_empty(),
+        ];
+        let is_skipped = [is_skipped[0] && !is_skipped[1], is_skipped[1]];
+        let starts = is_skipped.map(|is_skipped| if is_skipped { end } else { self.new_label() });
+        self.branch(&self.value(condition), likelihood, starts[0], starts[1]);
+        let mut incoming = Vec::new();
+        for ((arm, start), is_skipped) in arms.into_iter().zip(starts).zip(is_skipped) {
+            let mut last = before;
+            if !is_skipped {
+                self.enter(start);
+                self.instructions(&arm.instructions);
+                last = self.current;
+                self.goto(end);
+            }
+            if let Some(value) = arm.value {
+                incoming.push(format!("[ {}, {last} ]", self.value(value)));
+            }
+        }
+        self.enter(end);
+        if let Some(result) = result {
+            let (ty, incoming) = (type_of(result.ty), incoming.join(", "));
+            self.define(result, format_args!("phi {ty} {incoming}"));
+        }
+    }
+
+    fn switch(&mut self, value: Value, cases: &[(u64, Vec<Instruction>)]) {
+        let end = self.new_label();
+        let starts: Vec<Label> = cases.iter().map(|_| self.new_label()).collect();
+        let table: String = (cases.iter().zip(&starts))
+            .map(|((number, _), start)| format!("i64 {number}, label {start} "))
+            .collect();
+        self.line(format_args!(
+            "switch {}, label {end} [ {table}]",
+            self.typed(value)
+        ));
+        for ((_, case), start) in cases.iter().zip(starts) {
+            self.enter(start);
+            self.instructions(case);
+            self.goto(end);
+        }
+        self.enter(end);
+    }
+
+    fn count(&mut self, index: Register, from: Value, to: Value, body: &[Instruction]) {
+        let before = self.current;
+        let [test, start, step, end] = [(); 4].map(|()| self.new_label());
+        let (from, to, counter) = (
+            self.value(from),
+            self.value(to),
+            self.value(Value::Register(index)),
+        );
+        self.goto(test);
+        self.enter(test);
+        self.define(
+            index,
+            format_args!("phi i64 [ {from}, {before} ], [ {counter}.next, {step} ]"),
+        );
+        let goes_on = self.temporary(format_args!("icmp slt i64 {counter}, {to}"));
+        self.branch(&goes_on, Likelihood::Unknown, start, end);
+        self.enter(start);
+        self.instructions(body);
+        self.goto(step);
+        self.enter(step);
+        self.line(format_args!("{counter}.next = add i64 {counter}, 1"));
+        self.goto(test);
+        self.enter(end);
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    fn enter(&mut self, label: Label) {
+        put!(self.module.text, "b{}:", label.0);
+        (self.current, self.is_ended) = (label, false);
+    }
+
+    fn goto(&mut self, label: Label) {
+        if !self.is_ended {
+            self.line(format_args!("br label {label}"));
+        }
+    }
+
+    fn branch(&mut self, condition: &str, likelihood: Likelihood, yes: Label, no: Label) {
+        let weights = match likelihood {
+            Likelihood::Likely => self.fact("prof", "!{!\"branch_weights\", i32 2000, i32 1}"),
+            Likelihood::Unlikely => self.fact("prof", "!{!\"branch_weights\", i32 1, i32 2000}"),
+            Likelihood::Unknown => String::new(),
+        };
+        self.line(format_args!(
+            "br i1 {condition}, label {yes}, label {no}{weights}"
+        ));
+    }
+
+    /// Tells the optimiser something about an instruction, if the optimiser will run.
+    pub fn fact(&mut self, kind: &str, node: &str) -> String {
+        if !self.module.module.is_optimised {
+            return String::new();
+        }
+        format!(", !{kind} {}", self.module.metadata.node(node))
+    }
+
+    pub fn access_tag(&mut self, class: AliasClass) -> String {
+        if class == AliasClass::Anything || !self.module.module.is_optimised {
+            return String::new();
+        }
+        format!(", !tbaa {}", self.module.metadata.access_tag(class))
+    }
+
+    pub fn line(&mut self, instruction: fmt::Arguments) {
+        match self.location {
+            Some(location) => put!(self.module.text, "  {instruction}, !dbg {location}"),
+            None => put!(self.module.text, "  {instruction}"),
+        }
+    }
+
+    pub fn define(&mut self, result: Register, instruction: fmt::Arguments) {
+        self.line(format_args!("%v{} = {instruction}", result.index));
+    }
+
+    /// Gives the name of the instruction's result.
+    pub fn temporary(&mut self, instruction: fmt::Arguments) -> String {
+        self.temporaries += 1;
+        let name = format!("%t{}", self.temporaries);
+        self.line(format_args!("{name} = {instruction}"));
+        name
+    }
+
+    pub fn value(&self, value: Value) -> String {
+        match value {
+            Value::Register(Register { index, .. }) => {
+                (self.same_as[index].clone()).unwrap_or_else(|| format!("%v{index}"))
+            }
+            Value::Bits(ty, bits) => constant(ty, bits),
+            Value::Slot(index) => format!("%s{index}"),
+            Value::Function(_) | Value::Data(_) => self.module.symbols.of_address(value).to_owned(),
+        }
+    }
+
+    pub fn typed(&self, value: Value) -> String {
+        format!("{} {}", type_of(value.ty()), self.value(value))
     }
 }

@@ -86,7 +86,7 @@ pub fn binary(op: BinaryOp, ty: Scalar, a: &Value, b: &Value) -> Result<Value, F
 pub fn compare(ty: Scalar, a: &Value, b: &Value) -> Option<Ordering> {
     match a {
         Value::Float(a) => a.partial_cmp(&b.as_float()),
-        Value::String(a) => Some(a[..].cmp(b.as_bytes())),
+        _ if a.is_string() => Some(a.as_bytes().cmp(b.as_bytes())),
         _ => Some(exact(a, ty).cmp(&exact(b, ty))),
     }
 }

@@ -38,8 +38,10 @@ pub fn call(
         }
         (_, arguments) => match on_sequences(intrinsic, arguments) {
             Ok(Some(value)) => Ok(value),
-            Ok(None) => Ok(on_numbers(intrinsic, int, arguments)
-                .unwrap_or_else(|| machine.os.call(intrinsic, arguments))),
+            Ok(None) => match on_numbers(intrinsic, int, arguments) {
+                Some(value) => Ok(value),
+                None => crate::tasks::call(machine, intrinsic, frame, blame),
+            },
             Err(trap) => Err(machine.trap(trap, blame)),
         },
     }
@@ -64,19 +66,21 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             elements.resize(count.as_int() as usize, value.take());
             Value::parts(0, elements)
         }
-        (ArrayPush, [array, value]) => unit(sequence::push(array.parts_mut(), value.take())?),
+        (ArrayPush, [array, value]) => unit(array.edit_parts().push(value.take())?),
         (ArrayPop, [array]) => {
-            let elements = array.parts_mut();
-            elements.remove(at(&Value::Int(elements.len() as i64 - 1), elements.len())?)
+            let elements = array.edit_parts();
+            let last = at(&Value::Int(elements.len() as i64 - 1), elements.len())?;
+            elements.remove(last)
         }
         (ArrayInsert, [array, index, value]) => {
-            let elements = array.parts_mut();
+            let elements = array.edit_parts();
             let position = position(index.as_int(), elements.len() + 1, elements.len())?;
-            unit(sequence::insert(elements, position, value.take())?)
+            unit(elements.insert(position, value.take())?)
         }
         (ArrayRemove, [array, index]) => {
-            let elements = array.parts_mut();
-            elements.remove(at(index, elements.len())?)
+            let elements = array.edit_parts();
+            let position = at(index, elements.len())?;
+            elements.remove(position)
         }
         (ArraySwap, [array, a, b]) => {
             let elements = array.parts_mut();
@@ -84,15 +88,13 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             elements.swap(a, b);
             Value::UNIT
         }
-        (ArrayTruncate, [array, length]) => {
-            unit(sequence::truncate(array.parts_mut(), length.as_int())?)
-        }
-        (ArrayAppend, [array, source, from, to]) => unit(sequence::append(
-            array.parts_mut(),
+        (ArrayTruncate, [array, length]) => unit(array.edit_parts().truncate(length.as_int())?),
+        (ArrayAppend, [array, source, from, to]) => unit(array.edit_parts().append(
             source.as_parts(),
             from.as_int(),
             to.as_int(),
         )?),
+        (ArraySlice | StringSlice, [whole, from, to]) => whole.slice(from.as_int(), to.as_int())?,
         (StringLen, [text]) => Value::Int(text.as_bytes().len() as i64),
         (StringByte, [text, index]) => {
             Value::Int(text.as_bytes()[at(index, text.as_bytes().len())?].into())
@@ -106,12 +108,9 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             let found = rest.position(|&it| i64::from(it) == byte.as_int());
             Value::Int(found.map_or(-1, |offset| from.as_int() + offset as i64))
         }
-        (StringPush, [text, byte]) => unit(sequence::push(text.bytes_mut(), byte.as_int() as u8)?),
-        (StringTruncate, [text, length]) => {
-            unit(sequence::truncate(text.bytes_mut(), length.as_int())?)
-        }
-        (StringAppend, [text, source, from, to]) => unit(sequence::append(
-            text.bytes_mut(),
+        (StringPush, [text, byte]) => unit(text.edit_bytes().push(byte.as_int() as u8)?),
+        (StringTruncate, [text, length]) => unit(text.edit_bytes().truncate(length.as_int())?),
+        (StringAppend, [text, source, from, to]) => unit(text.edit_bytes().append(
             source.as_bytes(),
             from.as_int(),
             to.as_int(),

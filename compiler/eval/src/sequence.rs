@@ -1,10 +1,159 @@
-//! What arrays and strings have in common: growing, within memory, and ranges.
+//! What arrays and strings have in common: slices, and growing within memory.
+//!
+//! A slice that shares its elements makes the next change of the whole copy all of them. So slices
+//! are copies until those would add up to half of the whole, and only then share. That keeps the
+//! work within a constant factor of both always copying and always sharing.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use trimaran_check::Fault;
 
 use crate::value::Trap;
+
+/// A slice up to this length is always a copy.
+const MAX_COPIED_LENGTH: usize = 32;
+
+/// What a [`Buffer`] can hold.
+pub trait Element: Clone {
+    /// Drops what `elements` holds, if that takes care.
+    fn drop_all(_elements: &mut Vec<Self>) {}
+}
+
+impl Element for u8 {}
+
+/// The bytes of a string, or the parts of another value.
+pub struct Buffer<T: Element> {
+    pub items: Vec<T>,
+    /// How many elements have been copied to slices that might have shared them.
+    copied: Cell<usize>,
+}
+
+impl<T: Element> Buffer<T> {
+    pub fn new(items: Vec<T>) -> Rc<Self> {
+        let copied = Cell::new(0);
+        Rc::new(Self { items, copied })
+    }
+
+    pub fn edit(this: &mut Rc<Self>) -> Edit<'_, T> {
+        let items = &mut Rc::make_mut(this).items;
+        Edit { items, start: 0 }
+    }
+
+    /// The range is within the buffer.
+    pub fn part(this: &Rc<Self>, range: Range<usize>) -> Part<T> {
+        if range.len() > MAX_COPIED_LENGTH {
+            let copied = this.copied.get() + range.len();
+            if copied >= this.items.len() / 2 {
+                let (whole, start, end) = (this.clone(), range.start, Some(range.end));
+                return Part::Shared(Rc::new(Slice { whole, start, end }));
+            }
+            this.copied.set(copied);
+        }
+        Part::Copied(this.items[range].to_vec())
+    }
+}
+
+impl<T: Element> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        let (items, copied) = (self.items.clone(), Cell::new(0));
+        Self { items, copied }
+    }
+}
+
+impl<T: Element> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        T::drop_all(&mut self.items);
+    }
+}
+
+/// What slicing gives.
+pub enum Part<T: Element> {
+    Copied(Vec<T>),
+    Shared(Rc<Slice<T>>),
+}
+
+/// A part of a buffer.
+#[derive(Clone)]
+pub struct Slice<T: Element> {
+    pub whole: Rc<Buffer<T>>,
+    start: usize,
+    /// Nothing once it has been edited. It then ends where the buffer does.
+    end: Option<usize>,
+}
+
+impl<T: Element> Slice<T> {
+    pub fn items(&self) -> &[T] {
+        &self.whole.items[self.start..self.end.unwrap_or(self.whole.items.len())]
+    }
+
+    /// The range is within the slice.
+    pub fn part(&self, range: Range<usize>) -> Part<T> {
+        Buffer::part(
+            &self.whole,
+            self.start + range.start..self.start + range.end,
+        )
+    }
+
+    /// Takes over the buffer if nothing else holds it, and most of it is in use.
+    pub fn edit(this: &mut Rc<Self>) -> Edit<'_, T> {
+        let slice = Rc::make_mut(this);
+        if Rc::strong_count(&slice.whole) > 1 || slice.start > slice.items().len() {
+            (slice.whole, slice.start, slice.end) = (Buffer::new(slice.items().to_vec()), 0, None);
+        }
+        let items = &mut Rc::make_mut(&mut slice.whole).items;
+        if let Some(end) = slice.end.take() {
+            items.truncate(end);
+        }
+        let start = slice.start;
+        Edit { items, start }
+    }
+}
+
+/// An unshared sequence, which is the end of a vector.
+pub struct Edit<'a, T> {
+    items: &'a mut Vec<T>,
+    start: usize,
+}
+
+impl<'a, T: Clone> Edit<'a, T> {
+    pub fn len(&self) -> usize {
+        self.items.len() - self.start
+    }
+
+    pub fn into_items(self) -> &'a mut [T] {
+        &mut self.items[self.start..]
+    }
+
+    pub fn insert(self, position: usize, item: T) -> Result<(), Trap> {
+        reserve(self.items, 1)?;
+        self.items.insert(self.start + position, item);
+        Ok(())
+    }
+
+    pub fn push(self, item: T) -> Result<(), Trap> {
+        let end = self.len();
+        self.insert(end, item)
+    }
+
+    pub fn remove(self, position: usize) -> T {
+        self.items.remove(self.start + position)
+    }
+
+    pub fn append(self, source: &[T], from: i64, to: i64) -> Result<(), Trap> {
+        let part = &source[range(from, to, source.len())?];
+        reserve(self.items, part.len())?;
+        self.items.extend_from_slice(part);
+        Ok(())
+    }
+
+    pub fn truncate(self, length: i64) -> Result<(), Trap> {
+        let end = self.start + range(0, length, self.len())?.end;
+        self.items.truncate(end);
+        Ok(())
+    }
+}
 
 pub fn with_capacity<T>(capacity: i64) -> Result<Vec<T>, Trap> {
     let negative = Trap(Fault::NegativeLength, [capacity, 0, 0]);
@@ -13,29 +162,7 @@ pub fn with_capacity<T>(capacity: i64) -> Result<Vec<T>, Trap> {
     Ok(items)
 }
 
-pub fn insert<T>(items: &mut Vec<T>, position: usize, item: T) -> Result<(), Trap> {
-    reserve(items, 1)?;
-    items.insert(position, item);
-    Ok(())
-}
-
-pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), Trap> {
-    insert(items, items.len(), item)
-}
-
-pub fn append<T: Clone>(items: &mut Vec<T>, source: &[T], from: i64, to: i64) -> Result<(), Trap> {
-    let part = &source[range(from, to, source.len())?];
-    reserve(items, part.len())?;
-    items.extend_from_slice(part);
-    Ok(())
-}
-
-pub fn truncate<T>(items: &mut Vec<T>, length: i64) -> Result<(), Trap> {
-    items.truncate(range(0, length, items.len())?.end);
-    Ok(())
-}
-
-fn range(from: i64, to: i64, length: usize) -> Result<Range<usize>, Trap> {
+pub fn range(from: i64, to: i64, length: usize) -> Result<Range<usize>, Trap> {
     if 0 <= from && from <= to && to <= length as i64 {
         Ok(from as usize..to as usize)
     } else {

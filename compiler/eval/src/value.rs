@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use trimaran_check::{Fault, Literal};
 
+use crate::sequence::{Buffer, Edit, Element, Part, Slice, range};
+
 #[derive(Clone, Default)]
 pub enum Value {
     /// What a variable holds before its `let`, and after its last use.
@@ -12,25 +14,26 @@ pub enum Value {
     /// A `bool`, a `char`, or the low 64 bits of any integer.
     Int(i64),
     Float(f64),
-    String(Rc<Vec<u8>>),
+    String(Rc<Buffer<u8>>),
+    StringSlice(Rc<Slice<u8>>),
     /// A variant, a struct or a tuple that has no fields.
     Tag(u32),
     /// A variant and its fields, a routine and its captures, or 0 and an array's elements.
-    Parts(u32, Rc<Parts>),
+    Parts(u32, Rc<Buffer<Value>>),
+    ArraySlice(Rc<Slice<Value>>),
 }
 
-#[derive(Clone)]
-pub struct Parts(pub Vec<Value>);
-
-impl Drop for Parts {
-    /// Takes constant stack, however deep the value is.
-    fn drop(&mut self) {
-        let mut pending = std::mem::take(&mut self.0);
+impl Element for Value {
+    /// Takes constant stack, however deep the values are.
+    fn drop_all(pending: &mut Vec<Value>) {
         while let Some(value) = pending.pop() {
-            if let Value::Parts(_, shared) = value
-                && let Some(mut parts) = Rc::into_inner(shared)
-            {
-                pending.append(&mut parts.0);
+            let shared = match value {
+                Value::Parts(_, parts) => Some(parts),
+                Value::ArraySlice(slice) => Rc::into_inner(slice).map(|it| it.whole),
+                _ => None,
+            };
+            if let Some(mut parts) = shared.and_then(Rc::into_inner) {
+                pending.append(&mut parts.items);
             }
         }
     }
@@ -55,7 +58,7 @@ impl Value {
     pub const UNIT: Value = Value::Tag(0);
 
     pub fn parts(tag: u32, parts: Vec<Value>) -> Value {
-        Value::Parts(tag, Rc::new(Parts(parts)))
+        Value::Parts(tag, Buffer::new(parts))
     }
 
     pub fn take(&mut self) -> Value {
@@ -80,17 +83,24 @@ impl Value {
         }
     }
 
+    pub fn is_string(&self) -> bool {
+        matches!(self, Value::String(_) | Value::StringSlice(_))
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         match self {
-            Value::String(bytes) => bytes,
+            Value::String(bytes) => &bytes.items,
+            Value::StringSlice(slice) => slice.items(),
             _ => ill_typed(),
         }
     }
 
+    #[inline]
     pub fn as_parts(&self) -> &[Value] {
         match self {
-            Value::Parts(_, parts) => &parts.0,
+            Value::Parts(_, parts) => &parts.items,
             Value::Tag(_) => &[],
+            Value::ArraySlice(slice) => slice.items(),
             _ => ill_typed(),
         }
     }
@@ -98,22 +108,42 @@ impl Value {
     pub fn tag(&self) -> u32 {
         match self {
             Value::Tag(tag) | Value::Parts(tag, _) => *tag,
+            Value::ArraySlice(_) => 0,
             _ => ill_typed(),
         }
     }
 
-    pub fn bytes_mut(&mut self) -> &mut Vec<u8> {
+    /// Of a string or an array.
+    pub fn slice(&self, from: i64, to: i64) -> Result<Value, Trap> {
+        let within = |length| range(from, to, length);
+        Ok(match self {
+            Value::String(bytes) => Buffer::part(bytes, within(bytes.items.len())?).into(),
+            Value::StringSlice(slice) => slice.part(within(slice.items().len())?).into(),
+            Value::Parts(_, parts) => Buffer::part(parts, within(parts.items.len())?).into(),
+            Value::ArraySlice(slice) => slice.part(within(slice.items().len())?).into(),
+            _ => ill_typed(),
+        })
+    }
+
+    pub fn edit_bytes(&mut self) -> Edit<'_, u8> {
         match self {
-            Value::String(bytes) => Rc::make_mut(bytes),
+            Value::String(bytes) => Buffer::edit(bytes),
+            Value::StringSlice(slice) => Slice::edit(slice),
             _ => ill_typed(),
         }
     }
 
-    pub fn parts_mut(&mut self) -> &mut Vec<Value> {
+    #[inline]
+    pub fn edit_parts(&mut self) -> Edit<'_, Value> {
         match self {
-            Value::Parts(_, parts) => &mut Rc::make_mut(parts).0,
+            Value::Parts(_, parts) => Buffer::edit(parts),
+            Value::ArraySlice(slice) => Slice::edit(slice),
             _ => ill_typed(),
         }
+    }
+
+    pub fn parts_mut(&mut self) -> &mut [Value] {
+        self.edit_parts().into_items()
     }
 
     /// The part at the end of a path of field numbers and indices.
@@ -134,7 +164,25 @@ impl From<bool> for Value {
 
 impl From<Vec<u8>> for Value {
     fn from(bytes: Vec<u8>) -> Value {
-        Value::String(Rc::new(bytes))
+        Value::String(Buffer::new(bytes))
+    }
+}
+
+impl From<Part<u8>> for Value {
+    fn from(part: Part<u8>) -> Value {
+        match part {
+            Part::Copied(bytes) => Value::from(bytes),
+            Part::Shared(slice) => Value::StringSlice(slice),
+        }
+    }
+}
+
+impl From<Part<Value>> for Value {
+    fn from(part: Part<Value>) -> Value {
+        match part {
+            Part::Copied(elements) => Value::parts(0, elements),
+            Part::Shared(slice) => Value::ArraySlice(slice),
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) fn remove_copies(function: &mut Function, types: &Types) {
     let locals = &function.locals;
     let is_temporary = |local: Local| {
         let info = &locals[local.index()];
-        assignments[local.index()] == 1 && info.variable.is_none() && is_in_place(types, info.ty)
+        assignments[local.index()] == 1 && info.position.is_none() && is_in_place(types, info.ty)
     };
 
     // A local that is assigned once is assigned before its uses in the order of the blocks.

@@ -1,4 +1,5 @@
-//! Lowers Tri's typed tree to monomorphic code with explicit reference counting.
+//! Lowers Tri's typed tree to monomorphic code with explicit reference counting, and that to a
+//! [flat form](flat) which a back end only has to print.
 //!
 //! It never knows files, targets or LLVM.
 
@@ -7,6 +8,8 @@
 mod anchor;
 mod build;
 mod copies;
+pub mod flat;
+mod flatten;
 mod flow;
 mod key;
 mod layout;
@@ -18,6 +21,7 @@ mod program;
 mod recursion;
 mod sizes;
 mod split;
+mod tasks;
 mod types;
 
 pub use anchor::Anchor;
@@ -56,6 +60,7 @@ pub fn lower(
 ) -> Result<Program, TypeTooLarge> {
     let mut program = build::build(checked, start, goal);
     layout::lay_out(&mut program.types)?;
+    tasks::adapt(&mut program);
     ownership::choose_owned_parameters(&mut program.functions, &program.types);
     recursion::mark_recursive(&mut program.functions);
     Ok(program)

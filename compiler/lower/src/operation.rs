@@ -67,6 +67,8 @@ pub enum Operation {
     Repeat,
     /// `(array)`
     Length,
+    /// `(array, from, to)`: a part, which may share the array's memory.
+    Slice,
     /// `(array)`: whether nothing else holds it.
     IsUnshared,
     /// `(&array)`: copies it if anything else holds it.

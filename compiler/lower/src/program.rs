@@ -170,20 +170,22 @@ pub struct Parameter {
 pub struct LocalInfo {
     /// The type of its value.
     pub ty: TypeId,
-    /// The variable of the source that it stands for, in a debug build.
-    pub variable: Option<(String, Position)>,
+    /// That of the variable of the source that it stands for, or empty.
+    pub name: String,
+    /// Where that variable is declared, if a debugger should show it.
+    pub position: Option<Position>,
 }
 
 impl LocalInfo {
     /// A local that stands for no variable of the source.
     pub fn temporary(ty: TypeId) -> Self {
-        Self { ty, variable: None }
+        Self::named(ty, "", None)
     }
 
     /// A variable of the source. It has a `position` if a debugger should show it.
-    pub fn named(ty: TypeId, name: &str, position: Option<Position>) -> Self {
-        let variable = position.map(|position| (name.to_owned(), position));
-        Self { ty, variable }
+    pub(crate) fn named(ty: TypeId, name: &str, position: Option<Position>) -> Self {
+        let name = name.to_owned();
+        Self { ty, name, position }
     }
 }
 

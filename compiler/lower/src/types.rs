@@ -38,8 +38,10 @@ pub mod heap {
     pub const ARRAY_LENGTH: u64 = 8;
     /// How many elements an array has room for, as an `i64`.
     pub const ARRAY_CAPACITY: u64 = 16;
-    /// An array's first element.
+    /// The pointer to an array's first element, which for a slice is in another block.
     pub const ARRAY_ELEMENTS: u64 = 24;
+    /// The size of all that.
+    pub const ARRAY_HEADER_SIZE: u64 = 32;
 
     /// The pointer to a closure's function.
     pub const CLOSURE_CODE: u64 = 8;
@@ -147,6 +149,8 @@ impl Enum {
 /// The layout of one variant of an [`Enum`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variant {
+    /// As the source has it, for a debugger.
+    pub name: String,
     /// In the order of their declaration, which need not be that of their offsets.
     pub fields: Vec<Field>,
     /// Nothing if the variant needs no cell.
@@ -155,9 +159,12 @@ pub struct Variant {
 
 impl Variant {
     /// A variant that is yet to be laid out.
-    pub fn new(_name: &str, fields: Vec<Field>) -> Self {
-        let cell_size = None;
-        Self { fields, cell_size }
+    pub(crate) fn new(name: &str, fields: Vec<Field>) -> Self {
+        Self {
+            name: name.to_owned(),
+            fields,
+            cell_size: None,
+        }
     }
 }
 
@@ -187,6 +194,16 @@ impl Shape {
 }
 
 impl Types {
+    /// A name for people, which also says what an array holds.
+    pub fn spelling(&self, ty: TypeId) -> String {
+        match self[ty].shape {
+            Shape::Array(element) if ty != TypeId::STRING => {
+                format!("[{}]", self.spelling(element))
+            }
+            _ => self[ty].name.clone(),
+        }
+    }
+
     /// The field that a step leads to: of a record, or of one variant of an enum.
     pub fn field(&self, ty: TypeId, variant: usize, field: usize) -> &Field {
         &self.fields(ty, variant)[field]

@@ -1,9 +1,10 @@
 //! From a checked program to LLVM IR.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use trimaran_emit::InvalidIr;
 use trimaran_lower::{Goal, Piece, Start, TypeTooLarge};
+use trimaran_runtime::C_FILES;
 
 use crate::{Checked, on_big_stack};
 
@@ -25,20 +26,44 @@ pub const PIECE_SIZE: usize = 8_000;
 /// A program's IR, which is the same for every target.
 #[derive(Debug)]
 pub struct Modules {
-    /// The verified text of the module that the runtime calls. In a small program it is the only one.
+    /// The text of the module that the runtime calls. In a small program it is the only one.
     pub root: String,
     /// What [`piece_to_ir`] makes the other modules from. Equal bytes give equal IR, so a piece
     /// that has been built before need not be turned into IR again.
     pub pieces: Vec<Vec<u8>>,
+    /// Whether it needs the [runtime](Self::runtime) that has tasks.
+    pub has_tasks: bool,
 }
 
-/// The verified IR text of one of [`Modules::pieces`].
-pub fn piece_to_ir(piece: &[u8]) -> Result<String, CompileError> {
+/// The names and texts of C files, of which the first is compiled and includes the others.
+type Files = [(&'static str, &'static str)];
+
+impl Modules {
+    /// The runtime that a program is linked with. That of a debug build tells gdb how to show values.
+    pub fn runtime(has_tasks: bool, debug_info: bool) -> &'static Files {
+        static BUILDS: [OnceLock<Vec<(&str, &str)>>; 4] = [const { OnceLock::new() }; 4];
+        BUILDS[2 * usize::from(has_tasks) + usize::from(debug_info)].get_or_init(|| {
+            let (name, start) = if has_tasks {
+                ("tri_runtime_with_tasks.c", "#define TRI_TASKS\n")
+            } else {
+                ("tri_runtime.c", "")
+            };
+            let mut text = format!("{start}#include \"{}\"\n", C_FILES[0].0);
+            if debug_info {
+                text += &trimaran_emit::gdb_script_as_c();
+            }
+            [&[(name, &*text.leak())], C_FILES].concat()
+        })
+    }
+}
+
+/// The IR text of one of [`Modules::pieces`].
+pub fn piece_to_ir(piece: &[u8]) -> String {
     on_big_stack(|| {
         let (mut piece, debug_root): (Piece, Option<&str>) =
             postcard::from_bytes(piece).expect("this compiler encoded the piece");
         piece.finish();
-        Ok(trimaran_emit::emit(&piece, debug_root)?)
+        trimaran_emit::emit(&piece, debug_root)
     })
 }
 
@@ -60,13 +85,10 @@ pub enum CompileError {
     /// A type's values would be too large.
     #[error(transparent)]
     TypeTooLarge(#[from] TypeTooLarge),
-    /// The compiler has a bug.
-    #[error(transparent)]
-    InvalidIr(#[from] InvalidIr),
 }
 
 impl Checked {
-    /// The program as IR. It is linked with `trimaran_runtime::C_FILES` and the
+    /// The program as IR. It is linked with the [runtime](Modules::runtime) and the
     /// project's [native files](Self::native_files).
     pub fn to_ir(&self, options: IrOptions) -> Result<Modules, CompileError> {
         let start = match options.entry {
@@ -91,7 +113,8 @@ impl Checked {
                 postcard::to_stdvec(&(piece, &debug_root)).expect("a piece can be encoded")
             };
             Ok(Modules {
-                root: trimaran_emit::emit(&root, debug_root.as_deref())?,
+                has_tasks: root.has_tasks,
+                root: trimaran_emit::emit(&root, debug_root.as_deref()),
                 pieces: pieces.into_iter().map(encode).collect(),
             })
         })

@@ -55,6 +55,8 @@ pub struct Compiled {
     pub ir: String,
     /// What the compiler makes the IR of the program's other pieces from.
     pub recipes: Vec<Vec<u8>>,
+    /// Whether it needs the runtime that has tasks.
+    pub has_tasks: bool,
     /// The names of the tests.
     pub tests: Vec<String>,
     /// The sources that it read, as absolute paths.
@@ -102,17 +104,20 @@ impl Recipe {
 
 /// The producer of such a compiler's programs.
 pub struct BuiltIn {
-    runtime: Runtime,
+    runtime: RuntimeFor,
     /// The one program that the tests of a source share, if this produces tests.
     tests: Option<SharedUnits>,
 }
+
+/// Gives the runtime that a compiled program is linked with.
+pub type RuntimeFor = fn(&Compiled, Profile) -> Runtime;
 
 /// By the profile, and by whether it is one module.
 type SharedUnits = Memo<(Profile, bool), Result<Arc<Unit>, Failure>>;
 
 impl BuiltIn {
-    /// Its programs are linked with `runtime`.
-    pub fn new(runtime: Runtime) -> BuiltIn {
+    /// Its programs are linked with what `runtime` gives.
+    pub fn new(runtime: RuntimeFor) -> BuiltIn {
         let tests = None;
         BuiltIn { runtime, tests }
     }
@@ -122,11 +127,11 @@ impl BuiltIn {
     pub fn serve(
         call: &[u8],
         compile: fn(&Order) -> Result<Compiled, Failure>,
-        write_ir: fn(&[u8]) -> Result<String, Failure>,
+        write_ir: fn(&[u8]) -> String,
     ) -> Vec<u8> {
         let answer = match postcard::from_bytes(call).expect("the parent is the same binary") {
             Call::Compile(order) => postcard::to_stdvec(&compile(&order)),
-            Call::WriteIr(recipe) => postcard::to_stdvec(&write_ir(recipe)),
+            Call::WriteIr(recipe) => postcard::to_stdvec(&Ok::<_, Failure>(write_ir(recipe))),
         };
         answer.expect("an answer can be encoded")
     }
@@ -138,8 +143,8 @@ impl BuiltIn {
             files.iter().map(from_root).collect()
         };
         Ok(Arc::new(Unit {
+            runtime: Some((self.runtime)(&compiled, request.profile)),
             recipes: compiled.recipes.into_iter().map(Recipe::new).collect(),
-            runtime: Some(self.runtime),
             modules: from_root(&compiled.modules),
             parts: from_root(&compiled.parts),
             remarks: compiled.warnings,

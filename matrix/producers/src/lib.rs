@@ -12,7 +12,7 @@ mod outputs;
 mod producer;
 mod unit;
 
-pub use built_in::{BuiltIn, Compiled, Goal, Order, Recipe, RecipeObject};
+pub use built_in::{BuiltIn, Compiled, Goal, Order, Recipe, RecipeObject, RuntimeFor};
 pub use cases::{Case, Finder, Globs, Language, find_files, matches_nothing};
 pub use failure::{Failure, FailureKind, Step};
 pub use producer::{Direct, Producer, Request, Tests};

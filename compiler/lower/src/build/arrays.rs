@@ -38,6 +38,7 @@ impl Body<'_, '_> {
                 let element = Argument::lend(array.element(index.clone()));
                 return self.compute(Operation::Read, vec![element], ty);
             }
+            (ArraySlice | StringSlice, [from, to]) => return self.slice(array, from, to, ty),
             (ArrayPop, []) => return self.pop(array),
             (ArrayRemove, [index]) => return self.remove(array, index),
             (ArrayPush | StringPush, [value]) => {
@@ -56,6 +57,13 @@ impl Body<'_, '_> {
             _ => unreachable!("`{}` is not an intrinsic of arrays", intrinsic.name()),
         }
         Constant::UNIT.into()
+    }
+
+    fn slice(&mut self, array: &Place, from: &Operand, to: &Operand, ty: TypeId) -> Operand {
+        let length = self.length(array);
+        self.check(Operation::CheckRange, &[from, to, &length]);
+        let arguments = lent(&[&array.clone().into(), from, to]).collect();
+        self.compute(Operation::Slice, arguments, ty)
     }
 
     fn pop(&mut self, array: &Place) -> Operand {

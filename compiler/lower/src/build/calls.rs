@@ -93,6 +93,7 @@ impl Body<'_, '_> {
                 arguments.push(self.site());
                 Operation::Panic
             }
+            TaskSite => return self.site().operand,
             VariantIndex => Operation::Tag,
             CharFromCode => Operation::Read,
             WrappingAdd => primitive(Primitive::Wrapping(BinaryOp::Add)),

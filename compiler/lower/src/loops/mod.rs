@@ -131,7 +131,10 @@ fn own_locals(
 /// place in memory.
 fn rename_locals(function: &mut Function, locals: &[Local], copies: &mut [Block]) {
     let renamed: FxHashMap<Local, Local> = (locals.iter())
-        .map(|&it| (it, function.add_temporary(function.locals[it.index()].ty)))
+        .map(|&it| {
+            function.locals.push(function.locals[it.index()].clone());
+            (it, Local::new(function.locals.len() - 1))
+        })
         .collect();
     let rename = |local: &mut Local| *local = *renamed.get(local).unwrap_or(local);
     for block in copies {

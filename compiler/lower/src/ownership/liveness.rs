@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::program::{Block, BlockId, Function, Local};
 
 /// The liveness of a chosen set of a function's locals.
-pub(super) struct Liveness {
+pub(crate) struct Liveness {
     on_entry: Vec<LocalSet>,
     on_exit: Vec<LocalSet>,
     /// For each statement of each block, the locals that it is the last to mention.

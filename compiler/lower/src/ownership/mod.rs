@@ -21,6 +21,7 @@ mod vacate;
 
 use crate::program::Function;
 use crate::types::Types;
+pub(crate) use liveness::Liveness;
 
 /// The steps that need all functions at once.
 pub(crate) fn choose_owned_parameters(functions: &mut [Function], types: &Types) {

@@ -80,6 +80,7 @@ pub(super) fn extract(
     }
     Piece {
         goal: program.goal,
+        has_tasks: false,
         types: Types(types),
         functions,
         externs,

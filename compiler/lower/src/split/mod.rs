@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::program::{Extern, Function, FunctionId, Program, StaticArray};
 use crate::sizes::CallGraph;
-use crate::{Anchor, Goal, TypeId, Types};
+use crate::{Anchor, Goal, Operation, TypeId, Types};
 use symbols::Symbols;
 
 /// All that one module of IR is made from. The ids in it are indices into its own lists.
@@ -25,6 +25,8 @@ use symbols::Symbols;
 pub struct Piece {
     /// What it was lowered for.
     pub goal: Goal,
+    /// Whether the program starts tasks. Each then has its own free lists, stack limit and constants.
+    pub has_tasks: bool,
     /// Every type that it uses, with its layout.
     pub types: Types,
     /// An imported one has no blocks.
@@ -96,8 +98,11 @@ pub fn split(mut program: Program, max_size: usize) -> (Piece, Vec<Piece>) {
         }
     }
 
-    let mut pieces = (contents.iter().enumerate())
-        .map(|(index, functions)| extract::extract(&mut program, &symbols, index, functions));
+    let has_tasks = has_tasks(&program);
+    let mut pieces = contents.iter().enumerate().map(|(index, functions)| Piece {
+        has_tasks,
+        ..extract::extract(&mut program, &symbols, index, functions)
+    });
     let mut root = pieces.next().expect("the entry has a piece");
     let pieces: Vec<Piece> = pieces.collect();
     root.root = Some(Root {
@@ -107,4 +112,11 @@ pub fn split(mut program: Program, max_size: usize) -> (Piece, Vec<Piece>) {
         frames_symbols: pieces.iter().map(|it| it.frames_symbol.clone()).collect(),
     });
     (root, pieces)
+}
+
+fn has_tasks(program: &Program) -> bool {
+    let mut statements = program.functions.iter().flat_map(Function::statements);
+    statements.any(
+        |it| matches!(&it.operation, Operation::CallRuntime(name) if name.starts_with("task_")),
+    )
 }

@@ -1,21 +1,17 @@
 //! Sends each statement to the code that knows its operation.
 
-use trimaran_lower::{Operation, Statement, TypeId};
+use super::Flattener;
+use super::memory::{Form, Held};
+use crate::flat::Value;
+use crate::{Operation, Statement, TypeId};
 
-use crate::emitter::Emitter;
-use crate::instructions::Value;
-use crate::memory::{Form, Held, Storage};
-
-impl<'c> Emitter<'c> {
+impl Flattener<'_> {
     pub fn statement(&mut self, statement: &Statement) {
         let arguments = statement.arguments.iter();
         let arguments: Vec<Held> = arguments.map(|it| self.operand(&it.operand)).collect();
         let target = match statement.result {
             Some(local) => self.frame.locals[local.index()],
-            None => Held {
-                ty: TypeId::UNIT,
-                storage: Storage::Nowhere,
-            },
+            None => Held::nowhere(TypeId::UNIT),
         };
         if let Some(value) = self.operation(statement, &arguments, target)
             && let Some(local) = statement.result
@@ -28,9 +24,9 @@ impl<'c> Emitter<'c> {
     fn operation(
         &mut self,
         statement: &Statement,
-        arguments: &[Held<'c>],
-        target: Held<'c>,
-    ) -> Option<Value<'c>> {
+        arguments: &[Held],
+        target: Held,
+    ) -> Option<Value> {
         use Operation::*;
         match (&statement.operation, arguments) {
             (Read | Take, &[value]) => return self.read(value, target),
@@ -82,7 +78,7 @@ impl<'c> Emitter<'c> {
         None
     }
 
-    fn read(&mut self, value: Held<'c>, target: Held<'c>) -> Option<Value<'c>> {
+    fn read(&mut self, value: Held, target: Held) -> Option<Value> {
         if let Form::Scalar(_) = self.form(target.ty) {
             return Some(self.scalar(value));
         }
