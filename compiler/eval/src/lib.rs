@@ -11,7 +11,6 @@ mod machine;
 mod os;
 mod prepare;
 mod sequence;
-#[allow(dead_code)]
 mod tasks;
 mod value;
 

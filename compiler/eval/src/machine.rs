@@ -56,18 +56,17 @@ pub enum Blame {
 
 /// One instance of a function. Its frame starts with its parameters, then its captures.
 pub struct Routine {
+    /// What a backtrace calls it. Nothing for code that the user did not write.
+    name: Option<String>,
     pub frame_size: usize,
     pub body: Code,
 }
 
 impl Routine {
-    fn name(&self) -> Option<&str> {
-        None
-    }
-
-    #[allow(dead_code)]
-    pub fn new(_program: &Program, function: &Function, body: Code) -> Routine {
+    pub fn new(program: &Program, function: &Function, body: Code) -> Routine {
+        let is_users = !function.tracks_caller && !program.is_library(function.span.file);
         Routine {
+            name: is_users.then(|| function.name.clone()),
             frame_size: function.locals.len(),
             body,
         }
@@ -183,7 +182,7 @@ impl<'m, 'w> Machine<'m, 'w> {
     #[inline(never)]
     fn run_traced(&mut self, routine: &'m Routine) -> Flow {
         let depth = self.calls.len();
-        if let Some(name) = routine.name() {
+        if let Some(name) = &routine.name {
             self.calls.push((name, self.site));
         }
         let result = (routine.body)(self);

@@ -64,7 +64,7 @@ impl Parcel {
                 Visit::Enter(value) if let Some(&earlier) = made.get(&identity(value)) => {
                     Step::Again(earlier)
                 }
-                Visit::Enter(text) if is_string(text) => {
+                Visit::Enter(text) if text.is_string() => {
                     made.insert(identity(text), made.len());
                     Step::String(text.as_bytes().to_vec())
                 }
@@ -107,12 +107,8 @@ impl Parcel {
     }
 }
 
-fn is_string(value: &Value) -> bool {
-    matches!(value, Value::String(..))
-}
-
 fn identity(value: &Value) -> Identity {
-    if is_string(value) {
+    if value.is_string() {
         Identity::of(None, value.as_bytes())
     } else {
         Identity::of(Some(value.tag()), value.as_parts())
