@@ -27,6 +27,7 @@
 #include "start.c"
 #include "streams.c"
 #include "strings.c"
+#include "tasks.c"
 #include "tcp.c"
 #include "windows.c"
 #include "windows_children.c"

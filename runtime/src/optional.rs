@@ -18,6 +18,7 @@ const NAMED: &[&str] = &[
     "os",
     "process",
     "stream",
+    "task",
     "time",
 ];
 
@@ -29,6 +30,7 @@ const OF_METHODS: &[&str] = &[
     "combinators",
     "integer_range",
     "number_bytes",
+    "parallel",
     "pointer",
     "string_parts",
 ];

@@ -97,7 +97,7 @@ fn is_opaque_call(expr: &Expr) -> bool {
 /// Whether a function of the library is called for something other than its result.
 fn is_observable(module: &str, name: &str) -> bool {
     match module {
-        "std::io" | "std::fs" | "std::prelude" => true,
+        "std::io" | "std::fs" | "std::prelude" | "std::task" => true,
         "std::process" if name == "exit" => true,
         "std::time" => name == "sleep",
         "std::result" => matches!(name, "unwrap" | "unwrap_err" | "expect"),

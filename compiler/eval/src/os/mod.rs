@@ -4,7 +4,6 @@ mod children;
 mod errors;
 mod files;
 mod handles;
-#[allow(dead_code)]
 mod replay;
 mod streams;
 mod tcp;
@@ -21,7 +20,6 @@ use trimaran_check::{Intrinsic, OsError};
 use self::errors::{Failure, Outcome};
 use self::handles::Handles;
 use self::replay::Cursor;
-#[allow(unused_imports)]
 pub use self::replay::{Answer, Call, Divergence, Replay};
 use crate::World;
 use crate::value::{Value, ill_typed};
@@ -70,7 +68,6 @@ impl<'w> Os<'w> {
     }
 
     /// The view of the task that has this id.
-    #[allow(dead_code)]
     pub fn for_task(&self, id: u64) -> Os<'static> {
         Os {
             streams: None,

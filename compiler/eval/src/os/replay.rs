@@ -17,7 +17,7 @@ use crate::value::Value;
 pub struct Call {
     /// The task that made it.
     pub task: u64,
-    /// How many calls that task had made before. Printing counts only in the main task.
+    /// How many calls that task had made before. It tells which print has failed.
     pub position: u64,
     /// What was called.
     pub intrinsic: Intrinsic,
@@ -116,7 +116,7 @@ impl Cursor {
         }
         let queue = state.queues.entry(self.task).or_default();
         let is_this_call = |call: &mut Call| {
-            // Only a failed print needs its place: if the rest is in order, it has its answers.
+            // The same text may have been printed several times before that failed.
             let is_due = !called.prints() || call.position == position;
             call.intrinsic == called && is_due && call.digest == digest(arguments)
         };
