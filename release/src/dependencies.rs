@@ -71,6 +71,7 @@ impl Release<'_> {
                 Platform::Windows => "mingw-w64",
                 Platform::Macos => "libSystem",
                 Platform::Wasi => "wasi-libc",
+                Platform::BareMetal => "picolibc",
                 Platform::Musl | Platform::Glibc => target.platform.label(),
             };
             add(

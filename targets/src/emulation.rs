@@ -1,8 +1,56 @@
-//! The CPU that QEMU emulates for a target.
+//! The CPU that QEMU emulates for a target, and the QEMU that can.
+
+use std::fmt;
 
 use crate::Target;
 
+/// A release of QEMU, such as 7.2.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct QemuVersion(pub u32, pub u32);
+
+impl QemuVersion {
+    /// Reads the first line of an emulator's `--version`.
+    pub fn in_banner(line: &str) -> Option<QemuVersion> {
+        let (name, version) = line.split_once(" version ")?;
+        let mut numbers = version.split(['.', ' ']).map(str::parse);
+        let version = QemuVersion(numbers.next()?.ok()?, numbers.next()?.ok()?);
+        name.to_lowercase().starts_with("qemu").then_some(version)
+    }
+}
+
+impl fmt::Display for QemuVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
 impl Target {
+    /// The first QEMU that runs its programs, where a system in use may have an older one.
+    pub fn oldest_qemu(&self) -> Option<QemuVersion> {
+        let row = self.architecture;
+        let is_used = |name: &str| {
+            let mut added = self.features.iter().filter_map(|f| f.strip_prefix('+'));
+            self.llvm_cpu() == name || added.any(|feature| feature == name)
+        };
+        let used = row
+            .oldest_qemu_with
+            .iter()
+            .filter(|(name, _)| is_used(name));
+        used.map(|(_, version)| *version)
+            .chain(row.oldest_qemu)
+            .max()
+    }
+
+    /// The name of the QEMU program that runs it.
+    pub fn emulator(&self) -> String {
+        let kind = if self.board().is_some() {
+            "system-"
+        } else {
+            ""
+        };
+        format!("qemu-{kind}{}", self.architecture.qemu)
+    }
+
     /// The value of QEMU's `-cpu`. A target that adds nothing to a CPU that QEMU models gets that
     /// CPU, so an instruction from beyond it fails as it would on the real machine.
     pub fn qemu_cpu(&self) -> String {
@@ -40,7 +88,21 @@ impl Target {
 
 #[cfg(test)]
 mod tests {
-    use crate::TargetName;
+    use crate::{QemuVersion, TargetName};
+
+    #[test]
+    fn a_version_is_read_from_either_kind_of_emulator() {
+        for (banner, wanted) in [
+            (
+                "qemu-ppc64 version 7.2.22 (Debian 1:7.2+dfsg-7)",
+                Some(QemuVersion(7, 2)),
+            ),
+            ("QEMU emulator version 10.0.2", Some(QemuVersion(10, 0))),
+            ("wine version 8.0", None),
+        ] {
+            assert_eq!(QemuVersion::in_banner(banner), wanted);
+        }
+    }
 
     #[test]
     fn the_emulated_cpu_has_what_the_target_asks_for_and_else_no_more() {

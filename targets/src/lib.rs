@@ -4,15 +4,19 @@
 
 #![warn(missing_docs)]
 
+mod architecture;
+mod build_systems;
 mod emulation;
 mod name;
 mod platform;
 mod table;
 mod target;
 
+pub use architecture::{Architecture, Board, Extension};
+pub use emulation::QemuVersion;
 pub use name::{GlibcVersion, TargetName, UnknownTarget};
-pub use platform::{ArchiveFormat, Kernel, ObjectFormat, Platform, System};
-pub use table::{ARCHITECTURES, Architecture, Extension};
+pub use platform::{ArchiveFormat, Facility, Kernel, ObjectFormat, Platform, System};
+pub use table::ARCHITECTURES;
 pub use target::Target;
 
 /// How a program is built.

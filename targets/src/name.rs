@@ -47,11 +47,11 @@ impl FromStr for TargetName {
 impl TargetName {
     /// The targets that this name can mean, the preferred one first.
     pub fn candidates(self) -> Vec<Target> {
-        let platforms = self.architecture.platforms.iter().copied();
-        platforms
+        let platforms = self.architecture.platforms;
+        (platforms.iter().copied())
             .filter(|&platform| match self.platform {
                 Some(named) => named == platform,
-                None => platform.system().is_implied,
+                None => platform.system().is_implied || platforms.len() == 1,
             })
             .map(|platform| Target::new(self.architecture, platform).with_glibc(self.glibc))
             .collect()
@@ -68,6 +68,10 @@ fn parse(text: &str) -> Option<TargetName> {
         Some((name, version)) if name.contains("-gnu") => (name, Some(version.parse().ok()?)),
         _ => (text.as_str(), None),
     };
+    let is_spelt_so = |target: &Target| target.board().is_some_and(|board| board.zig == text);
+    if let Some(target) = Target::all().find(is_spelt_so) {
+        return parse(&target.base_name());
+    }
     let (architecture, system) = text.split_once('-').unwrap_or((text, ""));
     let architecture = Architecture::named(architecture)?;
     let platform = match system {
@@ -92,6 +96,13 @@ fn platform_of(architecture: &Architecture, system: &str) -> Option<Platform> {
     if let Some(&platform) = architecture.platforms.iter().find(is_spelt_so) {
         return Some(platform);
     }
+    if let Some(board) = architecture.board {
+        let ending = board.llvm.rsplit('-').next();
+        let parts = system.trim_start_matches("unknown-");
+        if Some(parts.trim_start_matches("none-")) == ending {
+            return Some(Platform::BareMetal);
+        }
+    }
     let system = match system {
         "macos-none" | "apple-macos" => "apple-darwin",
         "windows" => "windows-gnu",
@@ -99,12 +110,22 @@ fn platform_of(architecture: &Architecture, system: &str) -> Option<Platform> {
         other => other,
     };
     let triple = Triple::from_str(&format!("{}-{system}", architecture.name)).ok()?;
-    let hard_float = architecture.abi_suffix == "eabihf";
+    let has_suffix = |suffix| architecture.abi_suffix == suffix;
     match (triple.operating_system, triple.environment) {
         (OperatingSystem::Linux, Environment::Musl) => Some(Platform::Musl),
         (OperatingSystem::Linux, Environment::Gnu) => Some(Platform::Glibc),
-        (OperatingSystem::Linux, Environment::Musleabihf) if hard_float => Some(Platform::Musl),
-        (OperatingSystem::Linux, Environment::Gnueabihf) if hard_float => Some(Platform::Glibc),
+        (OperatingSystem::Linux, Environment::Musleabihf) if has_suffix("eabihf") => {
+            Some(Platform::Musl)
+        }
+        (OperatingSystem::Linux, Environment::Gnueabihf) if has_suffix("eabihf") => {
+            Some(Platform::Glibc)
+        }
+        (OperatingSystem::Linux, Environment::Muslabi64) if has_suffix("abi64") => {
+            Some(Platform::Musl)
+        }
+        (OperatingSystem::Linux, Environment::Gnuabi64) if has_suffix("abi64") => {
+            Some(Platform::Glibc)
+        }
         (OperatingSystem::Windows, Environment::Gnu) => Some(Platform::Windows),
         (OperatingSystem::Darwin(_) | OperatingSystem::MacOSX(_), _) => Some(Platform::Macos),
         (OperatingSystem::Wasi | OperatingSystem::WasiP1, _) => Some(Platform::Wasi),
@@ -170,6 +191,13 @@ mod tests {
             ("armv7-unknown-linux-musleabihf", "armv7-linux-musl"),
             ("wasm32-wasip1", "wasm32-wasi"),
             ("wasm32", "wasm32-wasi"),
+            ("mips64el-linux-gnuabi64", "mips64el-linux-gnu"),
+            ("ppc64", "powerpc64-linux-musl"),
+            ("riscv64gc-unknown-none-elf", "riscv64-none"),
+            ("riscv64-unknown-elf", "riscv64-none"),
+            ("aarch64-unknown-none", "aarch64-none"),
+            ("thumbv7m-none-eabi", "thumbv7m-none"),
+            ("thumbv7m", "thumbv7m-none"),
             ("aarch64-linux-gnu.2.17", "aarch64-linux-gnu.2.17"),
         ] {
             assert_eq!(meanings(typed), [shown], "{typed}");
@@ -190,6 +218,7 @@ mod tests {
                 target.to_string(),
                 target.llvm_triple(),
                 target.zig_triple(),
+                target.rust_triple(),
             ] {
                 assert_eq!(meanings(&typed), [target.to_string()], "{typed}");
             }
@@ -203,6 +232,11 @@ mod tests {
             "x86_64-linux-gnux32",
             "x86_64-pc-windows-msvc",
             "riscv64-macos",
+            "mips64el-linux-gnuabin32",
+            "powerpc64-linux-gnu",
+            "thumbv7m-none-eabihf",
+            "thumbv7m-linux",
+            "s390x-none",
             "aarch64-linux-musl.2.17",
             "aarch64-linux-gnu.2",
             "aarch64-",

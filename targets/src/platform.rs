@@ -19,6 +19,8 @@ pub enum Platform {
     Macos,
     /// WebAssembly's system interface, preview 1.
     Wasi,
+    /// No operating system: picolibc, and semihosting for the streams.
+    BareMetal,
 }
 
 /// How each tool spells a platform, and what its programs are like.
@@ -42,6 +44,8 @@ pub struct System {
     pub executable_suffix: &'static str,
     /// What its programs call on when they run.
     pub kernel: Kernel,
+    /// What a language's runtime can offer there, beyond the standard streams and a clock.
+    pub facilities: &'static [Facility],
     /// Whether a bare architecture, such as `aarch64`, can mean this platform.
     pub is_implied: bool,
     /// Whether a release is linked with `-static`, and so runs on any distribution.
@@ -84,6 +88,33 @@ pub enum Kernel {
     Darwin,
     /// The imports of WASI.
     Wasi,
+    /// None. The program has the machine to itself.
+    None,
+}
+
+/// A service of an operating system that not every platform has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Facility {
+    /// Files and folders.
+    Files,
+    /// Sockets.
+    Network,
+    /// Child processes.
+    Processes,
+    /// Threads.
+    Threads,
+}
+
+impl Facility {
+    /// What a message calls it, after "needs".
+    pub fn label(self) -> &'static str {
+        match self {
+            Facility::Files => "a file system",
+            Facility::Network => "a network",
+            Facility::Processes => "child processes",
+            Facility::Threads => "threads",
+        }
+    }
 }
 
 /// The format of a release's archive.
@@ -105,6 +136,12 @@ const MUSL: System = System {
     object_format: ObjectFormat::Elf,
     executable_suffix: "",
     kernel: Kernel::Linux,
+    facilities: &[
+        Facility::Files,
+        Facility::Network,
+        Facility::Processes,
+        Facility::Threads,
+    ],
     is_implied: true,
     ships_static: true,
     needs_loader: false,
@@ -173,9 +210,26 @@ impl Platform {
                 object_format: ObjectFormat::Wasm,
                 executable_suffix: ".wasm",
                 kernel: Kernel::Wasi,
+                facilities: &[Facility::Files],
                 ships_static: false,
                 position_independent: false,
                 stack_flag: Some("-Wl,-z,stack-size="),
+                ..MUSL
+            },
+            // The triples differ by architecture, and are in its `Board`.
+            Platform::BareMetal => &System {
+                label: "bare metal",
+                suffix: "none",
+                llvm: "unknown-none",
+                zig: "freestanding",
+                gnu: "none-elf",
+                llvm_os: &[],
+                executable_suffix: ".elf",
+                kernel: Kernel::None,
+                facilities: &[],
+                is_implied: false,
+                ships_static: false,
+                position_independent: false,
                 ..MUSL
             },
         }

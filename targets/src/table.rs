@@ -1,71 +1,45 @@
 //! The table of architectures. A new target is a new row, or one more platform in a row.
 
-use crate::Platform::{self, Glibc, Macos, Musl, Wasi, Windows};
+use crate::Platform::{BareMetal, Glibc, Macos, Musl, Wasi, Windows};
+use crate::{Architecture, Board, Extension, QemuVersion};
 
-/// An instruction set, with the platforms that it is built for.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Architecture {
-    /// Its name in a target's name and in LLVM's triple.
-    pub name: &'static str,
-    /// Other names: Debian's, Docker's, zig's and `uname`'s.
-    pub aliases: &'static [&'static str],
-    /// The first is what the bare architecture means.
-    pub platforms: &'static [Platform],
-    /// zig's name for it.
-    pub zig: &'static str,
-    /// The GNU triple for glibc, which names Debian's cross compilers and sysroots.
-    pub gnu: &'static str,
-    /// Debian's name for it.
-    pub debian: &'static str,
-    /// `e_machine` in an ELF header, or 0 if it has no ELF programs.
-    pub elf_machine: u16,
-    /// The emulator is `qemu-` and this.
-    pub qemu: &'static str,
-    /// CPUs by LLVM's name, each with the nearest that QEMU models. The baseline is one of them.
-    pub qemu_cpus: &'static [(&'static str, &'static str)],
-    /// QEMU's CPU with the most extensions.
-    pub qemu_fullest_cpu: &'static str,
-    /// Whether QEMU prints a line when a guest crashes. It does where it can write a core file.
-    pub qemu_reports_crashes: bool,
-    /// LLVM's name for the baseline CPU.
-    pub cpu: &'static str,
-    /// LLVM's features on top of that CPU.
-    pub features: &'static str,
-    /// LLVM's ABI name, where its default is not what the C library uses.
-    pub abi: &'static str,
-    /// What follows `gnu` or `musl` in a triple.
-    pub abi_suffix: &'static str,
-    /// In bits.
-    pub pointer_width: u32,
-    /// Whether the most significant byte comes first.
-    pub big_endian: bool,
-    /// Whether C's plain `char` is unsigned on Linux.
-    pub unsigned_char: bool,
-    /// How narrow integers are widened, unless the platform has its own rule.
-    pub extension: Extension,
-    /// The signal that LLVM's trap instruction raises.
-    pub trap_signal: &'static str,
-    /// The signals of other instructions that a compiler may choose for a trap.
-    pub other_trap_signals: &'static [&'static str],
-}
+const MIB: u64 = 1 << 20;
 
-/// How the C calling convention widens an integer that is narrower than a register.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Extension {
-    /// Not at all: the receiver ignores the upper bits.
-    None,
-    /// To 32 bits, by its signedness.
-    To32,
-    /// To 64 bits, by its signedness.
-    To64,
-    /// To 64 bits by its signedness, except that 32-bit integers are always sign-extended.
-    To64SignedWords,
-}
-
-const LINUX: &[Platform] = &[Musl, Glibc];
+/// What a row has unless it says otherwise.
+const USUAL: Architecture = Architecture {
+    name: "",
+    aliases: &[],
+    platforms: &[Musl, Glibc],
+    zig: "",
+    zig_cpu: None,
+    gnu: "",
+    debian: "",
+    rust: "",
+    go: "",
+    meson: "",
+    uname: "",
+    elf_machine: 0,
+    qemu: "",
+    qemu_cpus: &[],
+    qemu_fullest_cpu: "",
+    qemu_reports_crashes: true,
+    oldest_qemu: None,
+    oldest_qemu_with: &[],
+    cpu: "",
+    features: "",
+    abi: "",
+    abi_suffix: "",
+    pointer_width: 64,
+    big_endian: false,
+    unsigned_char: false,
+    extension: Extension::None,
+    trap_signal: "SIGILL",
+    other_trap_signals: &[],
+    board: None,
+};
 
 /// Every architecture that Trimaran knows.
-pub static ARCHITECTURES: [Architecture; 8] = [
+pub static ARCHITECTURES: [Architecture; 13] = [
     Architecture {
         name: "x86_64",
         aliases: &["amd64", "x64"],
@@ -73,29 +47,29 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "x86_64",
         gnu: "x86_64-linux-gnu",
         debian: "amd64",
+        rust: "x86_64",
+        go: "amd64",
+        meson: "x86_64",
+        uname: "x86_64",
         elf_machine: 62,
         qemu: "x86_64",
         qemu_cpus: &[("x86-64", "qemu64")],
         qemu_fullest_cpu: "max",
-        qemu_reports_crashes: true,
         cpu: "x86-64",
-        features: "",
-        abi: "",
-        abi_suffix: "",
-        pointer_width: 64,
-        big_endian: false,
-        unsigned_char: false,
         extension: Extension::To32,
-        trap_signal: "SIGILL",
-        other_trap_signals: &[],
+        ..USUAL
     },
     Architecture {
         name: "aarch64",
         aliases: &["arm64"],
-        platforms: &[Musl, Glibc, Macos],
+        platforms: &[Musl, Glibc, Macos, BareMetal],
         zig: "aarch64",
         gnu: "aarch64-linux-gnu",
         debian: "arm64",
+        rust: "aarch64",
+        go: "arm64",
+        meson: "aarch64",
+        uname: "aarch64",
         elf_machine: 183,
         qemu: "aarch64",
         qemu_cpus: &[
@@ -106,25 +80,39 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("neoverse-n1", "neoverse-n1"),
         ],
         qemu_fullest_cpu: "max",
-        qemu_reports_crashes: true,
         cpu: "generic",
         features: "+neon",
-        abi: "",
-        abi_suffix: "",
-        pointer_width: 64,
-        big_endian: false,
         unsigned_char: true,
         extension: Extension::None,
         trap_signal: "SIGTRAP",
-        other_trap_signals: &[],
+        board: Some(&Board {
+            llvm: "unknown-none-elf",
+            zig: "aarch64-freestanding-none",
+            rust: "aarch64-unknown-none",
+            picolibc: "aarch64-linux-gnu",
+            multilib: "",
+            needs_medium_code_model: false,
+            machine: "virt",
+            machine_args: &[["-m", "1G"]],
+            qemu_args: &[],
+            qemu_packages: &["qemu-system-arm"],
+            // QEMU puts a device tree at the start of the memory.
+            flash: (0x4400_0000, 64 * MIB),
+            ram: (0x4800_0000, 896 * MIB),
+        }),
+        ..USUAL
     },
     Architecture {
         name: "riscv64",
         aliases: &["riscv64gc"],
-        platforms: LINUX,
+        platforms: &[Musl, Glibc, BareMetal],
         zig: "riscv64",
         gnu: "riscv64-linux-gnu",
         debian: "riscv64",
+        rust: "riscv64gc",
+        go: "riscv64",
+        meson: "riscv64",
+        uname: "riscv64",
         elf_machine: 243,
         qemu: "riscv64",
         qemu_cpus: &[
@@ -137,47 +125,59 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         cpu: "generic-rv64",
         features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
         abi: "lp64d",
-        abi_suffix: "",
-        pointer_width: 64,
-        big_endian: false,
         unsigned_char: true,
         extension: Extension::To64SignedWords,
-        trap_signal: "SIGILL",
         // gcc traps with `ebreak`.
         other_trap_signals: &["SIGTRAP"],
+        board: Some(&Board {
+            llvm: "unknown-none-elf",
+            zig: "riscv64-freestanding-none",
+            rust: "riscv64gc-unknown-none-elf",
+            picolibc: "riscv64-unknown-elf",
+            multilib: "rv64imafdc/lp64d",
+            needs_medium_code_model: true,
+            machine: "virt",
+            machine_args: &[["-m", "1G"]],
+            qemu_args: &[["-bios", "none"]],
+            qemu_packages: &["qemu-system-riscv", "qemu-system-misc"],
+            flash: (0x8000_0000, 64 * MIB),
+            ram: (0x8400_0000, 896 * MIB),
+        }),
+        ..USUAL
     },
     Architecture {
         name: "s390x",
         aliases: &["systemz"],
-        platforms: LINUX,
         zig: "s390x",
         gnu: "s390x-linux-gnu",
         debian: "s390x",
+        rust: "s390x",
+        go: "s390x",
+        meson: "s390x",
+        uname: "s390x",
         elf_machine: 22,
         qemu: "s390x",
         // zig builds its C library for z13.
         qemu_cpus: &[("z196", "qemu")],
         qemu_fullest_cpu: "max",
-        qemu_reports_crashes: true,
         cpu: "z196",
-        features: "",
-        abi: "",
-        abi_suffix: "",
-        pointer_width: 64,
         big_endian: true,
         unsigned_char: true,
         extension: Extension::To64,
-        trap_signal: "SIGILL",
         // A trap behind a comparison becomes one compare-and-trap instruction.
         other_trap_signals: &["SIGFPE"],
+        ..USUAL
     },
     Architecture {
         name: "powerpc64le",
         aliases: &["ppc64le", "ppc64el"],
-        platforms: LINUX,
         zig: "powerpc64le",
         gnu: "powerpc64le-linux-gnu",
         debian: "ppc64el",
+        rust: "powerpc64le",
+        go: "ppc64le",
+        meson: "ppc64",
+        uname: "ppc64le",
         elf_machine: 21,
         qemu: "ppc64le",
         qemu_cpus: &[
@@ -186,25 +186,23 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("pwr9", "power9"),
         ],
         qemu_fullest_cpu: "power10",
-        qemu_reports_crashes: true,
         cpu: "ppc64le",
-        features: "",
         abi: "elfv2",
-        abi_suffix: "",
-        pointer_width: 64,
-        big_endian: false,
         unsigned_char: true,
         extension: Extension::To64,
         trap_signal: "SIGTRAP",
-        other_trap_signals: &[],
+        ..USUAL
     },
     Architecture {
         name: "armv7",
         aliases: &["arm", "armhf", "armv7a", "armv7l"],
-        platforms: LINUX,
         zig: "arm",
         gnu: "arm-linux-gnueabihf",
         debian: "armhf",
+        rust: "armv7",
+        go: "arm",
+        meson: "arm",
+        uname: "armv7l",
         elf_machine: 40,
         qemu: "arm",
         qemu_cpus: &[
@@ -214,41 +212,177 @@ pub static ARCHITECTURES: [Architecture; 8] = [
             ("cortex-a15", "cortex-a15"),
         ],
         qemu_fullest_cpu: "max",
-        qemu_reports_crashes: true,
         cpu: "generic",
         features: "+vfp3d16,-neon",
-        abi: "",
         abi_suffix: "eabihf",
         pointer_width: 32,
-        big_endian: false,
         unsigned_char: true,
         extension: Extension::To32,
-        trap_signal: "SIGILL",
-        other_trap_signals: &[],
+        ..USUAL
     },
     Architecture {
         name: "i686",
         aliases: &["i386", "386", "x86"],
-        platforms: LINUX,
         zig: "x86",
         gnu: "i686-linux-gnu",
         debian: "i386",
+        rust: "i686",
+        go: "386",
+        meson: "x86",
+        uname: "i686",
         elf_machine: 3,
         qemu: "i386",
         qemu_cpus: &[("pentium4", "qemu32")],
         qemu_fullest_cpu: "max",
-        qemu_reports_crashes: true,
         // SSE2, so that doubles are not computed in x87's extended precision.
         cpu: "pentium4",
-        features: "",
-        abi: "",
-        abi_suffix: "",
         pointer_width: 32,
-        big_endian: false,
-        unsigned_char: false,
         extension: Extension::To32,
-        trap_signal: "SIGILL",
-        other_trap_signals: &[],
+        ..USUAL
+    },
+    Architecture {
+        name: "loongarch64",
+        aliases: &["loong64"],
+        zig: "loongarch64",
+        // zig's default has LSX.
+        zig_cpu: Some("generic_la64+f+d+ual"),
+        gnu: "loongarch64-linux-gnu",
+        debian: "loong64",
+        rust: "loongarch64",
+        go: "loong64",
+        meson: "loongarch64",
+        uname: "loongarch64",
+        elf_machine: 258,
+        qemu: "loongarch64",
+        qemu_cpus: &[("generic-la64", "la464"), ("la464", "la464")],
+        qemu_fullest_cpu: "la464",
+        oldest_qemu: Some(QemuVersion(7, 1)),
+        oldest_qemu_with: &[
+            ("lsx", QemuVersion(8, 1)),
+            ("lasx", QemuVersion(8, 2)),
+            ("la464", QemuVersion(8, 2)),
+        ],
+        cpu: "generic-la64",
+        features: "+f,+d,+ual,-lsx",
+        abi: "lp64d",
+        extension: Extension::To64SignedWords,
+        // LLVM traps with an invalid atomic swap at address 0, which QEMU tries to carry out. gcc
+        // traps with `break`.
+        other_trap_signals: &["SIGSEGV", "SIGTRAP"],
+        ..USUAL
+    },
+    Architecture {
+        name: "powerpc64",
+        aliases: &["ppc64"],
+        // glibc has another ABI here, ELFv1, which neither zig nor lld can link.
+        platforms: &[Musl],
+        zig: "powerpc64",
+        gnu: "powerpc64-linux-gnu",
+        debian: "ppc64",
+        rust: "powerpc64",
+        go: "ppc64",
+        meson: "ppc64",
+        uname: "ppc64",
+        elf_machine: 21,
+        qemu: "ppc64",
+        qemu_cpus: &[("pwr8", "power8"), ("pwr9", "power9")],
+        qemu_fullest_cpu: "power10",
+        // zig builds its C library for this one.
+        cpu: "pwr8",
+        abi: "elfv2",
+        big_endian: true,
+        unsigned_char: true,
+        extension: Extension::To64,
+        trap_signal: "SIGTRAP",
+        ..USUAL
+    },
+    Architecture {
+        name: "mips64el",
+        aliases: &["mips64le"],
+        zig: "mips64el",
+        gnu: "mips64el-linux-gnuabi64",
+        debian: "mips64el",
+        rust: "mips64el",
+        go: "mips64le",
+        meson: "mips64",
+        uname: "mips64",
+        elf_machine: 8,
+        qemu: "mips64el",
+        qemu_cpus: &[("mips64r2", "MIPS64R2-generic")],
+        // Release 6 is no superset of the baseline.
+        qemu_fullest_cpu: "Loongson-3A4000",
+        cpu: "mips64r2",
+        abi: "n64",
+        abi_suffix: "abi64",
+        extension: Extension::To64SignedWords,
+        trap_signal: "SIGTRAP",
+        ..USUAL
+    },
+    Architecture {
+        name: "riscv32",
+        aliases: &["riscv32gc"],
+        // No distribution has the loader that a glibc program would need.
+        platforms: &[Musl],
+        zig: "riscv32",
+        gnu: "riscv32-linux-gnu",
+        debian: "riscv32",
+        rust: "riscv32gc",
+        go: "riscv",
+        meson: "riscv32",
+        uname: "riscv32",
+        elf_machine: 243,
+        qemu: "riscv32",
+        qemu_cpus: &[("generic-rv32", "sifive-u34")],
+        qemu_fullest_cpu: "rv32,v=true",
+        qemu_reports_crashes: false,
+        cpu: "generic-rv32",
+        features: "+m,+a,+f,+d,+c,+zicsr,+zifencei",
+        abi: "ilp32d",
+        pointer_width: 32,
+        unsigned_char: true,
+        extension: Extension::To32,
+        other_trap_signals: &["SIGTRAP"],
+        ..USUAL
+    },
+    Architecture {
+        name: "thumbv7m",
+        aliases: &["armv7m"],
+        platforms: &[BareMetal],
+        zig: "thumb",
+        zig_cpu: Some("cortex_m3"),
+        gnu: "arm-none-eabi",
+        rust: "thumbv7m",
+        go: "arm",
+        meson: "arm",
+        uname: "armv7m",
+        elf_machine: 40,
+        qemu: "arm",
+        qemu_cpus: &[
+            ("cortex-m3", "cortex-m3"),
+            ("cortex-m4", "cortex-m4"),
+            ("cortex-m7", "cortex-m7"),
+        ],
+        qemu_fullest_cpu: "cortex-m7",
+        cpu: "cortex-m3",
+        pointer_width: 32,
+        unsigned_char: true,
+        extension: Extension::To32,
+        board: Some(&Board {
+            llvm: "unknown-none-eabi",
+            zig: "thumb-freestanding-eabi",
+            rust: "thumbv7m-none-eabi",
+            picolibc: "arm-none-eabi",
+            multilib: "thumb/v7-m/nofp",
+            needs_medium_code_model: false,
+            machine: "mps2-an385",
+            // Unless its network card is plugged into something, QEMU warns on the program's stderr.
+            machine_args: &[["-nic", "user,restrict=on"]],
+            qemu_args: &[],
+            qemu_packages: &["qemu-system-arm"],
+            flash: (0, 4 * MIB),
+            ram: (0x2100_0000, 16 * MIB),
+        }),
+        ..USUAL
     },
     Architecture {
         name: "wasm32",
@@ -257,35 +391,20 @@ pub static ARCHITECTURES: [Architecture; 8] = [
         zig: "wasm32",
         gnu: "wasm32-wasi",
         debian: "wasm32",
+        rust: "wasm32",
+        go: "wasm",
+        meson: "wasm32",
+        uname: "wasm32",
         elf_machine: 0,
         qemu: "",
         qemu_cpus: &[],
         qemu_fullest_cpu: "",
         qemu_reports_crashes: false,
         cpu: "lime1",
-        features: "",
-        abi: "",
-        abi_suffix: "",
         pointer_width: 32,
-        big_endian: false,
-        unsigned_char: false,
         extension: Extension::To32,
         // The same instruction as `abort`.
         trap_signal: "SIGABRT",
-        other_trap_signals: &[],
+        ..USUAL
     },
 ];
-
-impl Architecture {
-    /// The row with this name or alias.
-    pub fn named(name: &str) -> Option<&'static Architecture> {
-        ARCHITECTURES
-            .iter()
-            .find(|row| row.name == name || row.aliases.contains(&name))
-    }
-
-    /// The architecture that Trimaran itself runs on.
-    pub fn host() -> Option<&'static Architecture> {
-        Self::named(&target_lexicon::HOST.architecture.to_string())
-    }
-}

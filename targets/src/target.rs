@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{ARCHITECTURES, Architecture, Extension, GlibcVersion, Platform, System};
+use crate::{ARCHITECTURES, Architecture, Board, Extension, GlibcVersion, Platform, System};
 
 /// WebAssembly's linker refuses a stack whose size is no multiple of this.
 const STACK_ALIGNMENT: u64 = 16;
@@ -62,14 +62,26 @@ impl Target {
         self.platform.system()
     }
 
+    /// What it runs on, if it has no operating system.
+    pub fn board(&self) -> Option<&'static Board> {
+        let board = self.architecture.board;
+        board.filter(|_| self.platform == Platform::BareMetal)
+    }
+
     /// The triple for LLVM and clang.
     pub fn llvm_triple(&self) -> String {
         let row = self.architecture;
+        if let Some(board) = self.board() {
+            return format!("{}-{}", row.name, board.llvm);
+        }
         format!("{}-{}{}", row.name, self.system().llvm, row.abi_suffix)
     }
 
     /// The triple for zig, with the oldest version of the system that programs must run on.
     pub fn zig_triple(&self) -> String {
+        if let Some(board) = self.board() {
+            return board.zig.to_owned();
+        }
         let row = self.architecture;
         let floor = self.glibc.map(|v| format!(".{v}")).unwrap_or_default();
         format!("{}-{}{}{floor}", row.zig, self.system().zig, row.abi_suffix)
@@ -114,7 +126,7 @@ impl Target {
 
     /// Whether C's plain `char` is unsigned.
     pub fn has_unsigned_char(&self) -> bool {
-        self.platform.is_linux() && self.architecture.unsigned_char
+        (self.platform.is_linux() || self.board().is_some()) && self.architecture.unsigned_char
     }
 
     /// Whether this machine's CPU and kernel are the target's.

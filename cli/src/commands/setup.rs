@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use trimaran_config::TargetChoice;
 use trimaran_runners::Runner;
+use trimaran_sysroots::bare_metal::Installer;
 use trimaran_sysroots::install::ZIG_VERSION;
-use trimaran_sysroots::{PackageManager, Registry, install, qemu};
+use trimaran_sysroots::{PackageManager, Picolibc, Registry, install, qemu};
 use trimaran_targets::Target;
 
 use super::doctor;
@@ -38,6 +39,9 @@ pub struct Args {
 struct Lacking {
     qemu: Vec<Target>,
     glibc: Vec<Target>,
+    picolibc: Vec<Target>,
+    /// Those that run under a qemu-user which is there, but perhaps not `setup`'s own.
+    emulated: Vec<Target>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -49,6 +53,8 @@ pub fn run(args: &Args) -> Outcome {
         PackageManager::Apt => lacking.install(args.qemu)?,
         other => lacking.name_packages(other)?,
     }
+    // The first session remembers what was missing.
+    let session = Session::open(&args.build)?;
     if args.quiet {
         session
             .prepare(&session.engine.tools(&targets)?)
@@ -85,6 +91,15 @@ impl Lacking {
         for tools in choices.iter().flat_map(|choice| toolbox.find(choice)) {
             let target = tools.target();
             let options = toolbox.runner_options(target)?;
+            if target.board().is_some() {
+                if Picolibc::find(target, tools.toolchain.sysroot.as_ref()).is_none() {
+                    lacking.picolibc.push(target.clone());
+                }
+                if Runner::find(target, options).is_err() {
+                    lacking.qemu.push(target.clone());
+                }
+                continue;
+            }
             let has_loader = target.is_native() || !options.loader_roots.is_empty();
             let is_emulated = match Runner::find(target, options) {
                 Err(trimaran_runners::Error::MissingQemu { .. }) => {
@@ -94,6 +109,9 @@ impl Lacking {
                 Ok(Some(runner)) => runner.capabilities().exec_needs_binfmt,
                 _ => false,
             };
+            if is_emulated {
+                lacking.emulated.push(target.clone());
+            }
             let is_listed = |other: &Target| other.base_name() == target.base_name();
             if is_emulated
                 && target.system().needs_loader
@@ -108,8 +126,9 @@ impl Lacking {
 
     fn install(&self, wants_own_qemu: bool) -> Result<(), Problem> {
         let no_data_folder = || Problem::new(NO_DATA_FOLDER);
-        let has_own_qemu = qemu::folder().is_some_and(|folder| folder.is_dir());
-        if !self.qemu.is_empty() || (wants_own_qemu && !has_own_qemu) {
+        let has_all = |folder: PathBuf| self.emulated.iter().all(|it| qemu::is_in(&folder, it));
+        let has_own_qemu = qemu::folder().is_some_and(|it| it.is_dir() && has_all(it));
+        if self.qemu.iter().any(|it| it.board().is_none()) || (wants_own_qemu && !has_own_qemu) {
             let folder = qemu::folder().ok_or_else(no_data_folder)?;
             output::remark(format!("installing QEMU into {}", folder.display()));
             qemu::install(&folder)?;
@@ -119,6 +138,33 @@ impl Lacking {
             output::remark(format!("installing the C library of {name}"));
             let registry = Registry::open().ok_or_else(no_data_folder)?;
             registry.install(name.parse()?, &["libc6".to_owned()])?;
+        }
+        self.install_for_bare_metal()
+    }
+
+    fn install_for_bare_metal(&self) -> Result<(), Problem> {
+        let boards: Vec<&Target> = self.qemu.iter().filter(|it| it.board().is_some()).collect();
+        if boards.is_empty() && self.picolibc.is_empty() {
+            return Ok(());
+        }
+        let installer = Installer::open()?;
+        let folder = qemu::system_folder().unwrap_or_default();
+        // An earlier step may have brought what a later target lacked.
+        for target in boards {
+            let name = target.emulator();
+            if !folder.join(&name).is_file() {
+                output::remark(format!("installing {name} into {}", folder.display()));
+                installer.install_emulator(target)?;
+            }
+        }
+        for target in &self.picolibc {
+            if Picolibc::find(target, None).is_none() {
+                output::remark(format!(
+                    "installing the C library of {}",
+                    target.base_name()
+                ));
+                installer.install_picolibc(target)?;
+            }
         }
         Ok(())
     }
@@ -135,7 +181,14 @@ impl Lacking {
                 manager.advice_on_glibc(target)
             )
         });
-        let advice: Vec<String> = for_qemu.chain(for_glibc).collect();
+        let for_picolibc = self.picolibc.iter().map(|target| {
+            format!(
+                "{target} needs picolibc: install or build it with semihosting, and run `trimaran \
+                 sysroot add {} FOLDER` on the folder with its `include` and `lib`",
+                target.base_name()
+            )
+        });
+        let advice: Vec<String> = for_qemu.chain(for_glibc).chain(for_picolibc).collect();
         if advice.is_empty() {
             return Ok(());
         }

@@ -84,6 +84,42 @@ fn qemu_and_a_targets_glibc_come_from_apt_once() {
     run("matrix").exits(0).says("2 passed");
 }
 
+/// Only the files' places are of interest. The emulator depends on a package that no machine has.
+const BARE_METAL: &str = r#"
+add qemu-system-misc amd64 usr/bin/qemu-system-riscv64 /bin/true
+add qemu-system-misc amd64 usr/bin/qemu-system-m68k /bin/true
+echo 'Depends: librare1' >>qemu-system-misc/DEBIAN/control
+add librare1 amd64 usr/lib/librare-1.0.so /dev/null
+ln -s librare-1.0.so librare1/usr/lib/librare.so.1
+for file in include/picolibc.h lib/release/libc.a lib/release/libsemihost.a lib/rv32i/libc.a; do
+    add picolibc-riscv64-unknown-elf all usr/lib/picolibc/riscv64-unknown-elf/$file /dev/null
+done"#;
+
+#[test]
+fn of_the_packages_for_bare_metal_only_what_the_target_needs_is_unpacked() {
+    let project = with_archive(BARE_METAL);
+    let run = |command: &str| run_with(&project, APT, &format!("{command} --target riscv64-none"));
+    run("doctor")
+        .exits(2)
+        .says("run `trimaran setup --target riscv64-none`");
+    // The probe fails on the empty library.
+    run("setup")
+        .says("installing qemu-system-riscv64")
+        .says("installing the C library of riscv64-none");
+    let unpacked =
+        project.shell("cd ../data/trimaran && find picolibc qemu ! -type d | LC_ALL=C sort");
+    assert_eq!(
+        unpacked.stdout,
+        "picolibc/riscv64-unknown-elf/include/picolibc.h\n\
+         picolibc/riscv64-unknown-elf/lib/libc.a\n\
+         picolibc/riscv64-unknown-elf/lib/libsemihost.a\n\
+         qemu/system/librare-1.0.so\n\
+         qemu/system/librare.so.1\n\
+         qemu/system/qemu-system-riscv64\n"
+    );
+    run("setup").never_says("installing");
+}
+
 #[test]
 fn the_emulator_on_the_path_comes_first_and_makes_a_download_needless() {
     let project = with_archive(DEBIAN_13);

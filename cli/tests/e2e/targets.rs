@@ -1,5 +1,6 @@
 //! The targets beyond the usual three, and what holds for all of them.
 
+mod bare_metal;
 mod children;
 mod ready_made;
 mod running;
@@ -9,11 +10,16 @@ use std::fs;
 use serde_json::Value;
 use trimaran_targets::{Kernel, Target};
 
-use crate::project::{HELLO_C, HELLO_LL, Project, portable_main, repository};
+use crate::project::{HELLO_C, HELLO_LL, Project, TRIMARAN, portable_main, repository};
 
 /// The rest of the targets that run here.
 const OTHERS: &str = "s390x,s390x-linux-gnu,powerpc64le,powerpc64le-linux-gnu,armv7,\
     armv7-linux-gnu,i686,i686-linux-gnu,x86_64-windows-gnu,wasm32";
+
+/// The Linux targets that only a few tests use.
+const RARE: &str = "loongarch64,powerpc64,mips64el,riscv32";
+
+const BOARDS: &str = "riscv64-none,aarch64-none,thumbv7m-none";
 
 #[test]
 fn each_row_of_the_table_is_true_of_its_programs() {
@@ -27,9 +33,9 @@ fn each_row_of_the_table_is_true_of_its_programs() {
         ("assert.c", &ending("signal = 'SIGABRT'", "assert(!argc);")),
         ("exit.c", &ending("exit = 200", "return 200;")),
     ])
-    .matrix(&format!("--target {OTHERS}"));
+    .matrix(&format!("--target {OTHERS},{RARE},{BOARDS}"));
     let targets = ran.results["targets"].as_array().unwrap();
-    assert_eq!(targets.len(), 10, "{}", ran.said());
+    assert_eq!(targets.len(), 17, "{}", ran.said());
     for (target, cell) in targets.iter().zip(ran.cells_of("facts.c")) {
         let row = ["pointer_width", "big_endian", "unsigned_char"].map(|k| target[k].to_string());
         assert_eq!(cell["stdout"], row.join(" "), "{}", target["target"]);
@@ -58,6 +64,33 @@ fn a_sample_of_the_corpus_passes_on_the_rest() {
     let ran = Project::copy_of("compiler/corpus")
         .matrix(&format!("--target {rest} --profile release {sample}"));
     assert!(ran.exits(0).cells().len() >= 8 * 5);
+}
+
+#[test]
+fn a_smaller_sample_passes_on_the_rare_ones_and_on_bare_metal() {
+    let sample = "--filter stack_overflow --filter narrow_integers --filter integers/division \
+        --filter floats/casts --filter read_lines --filter arguments_and_environment";
+    let ran = Project::copy_of("compiler/corpus")
+        .matrix(&format!("--target {RARE} --profile release {sample}"));
+    let ran = ran.exits(0);
+    let passed = ran.cells().iter().filter(|cell| cell["status"] == "passed");
+    assert!(passed.count() >= 4 * 6, "{}", ran.said());
+}
+
+#[test]
+fn a_qemu_from_before_the_target_is_named_with_the_version_that_it_takes() {
+    let old = "#!/bin/sh\necho 'qemu-loongarch64 version 8.0.4 (Debian 1:8.0.4)'";
+    let config = "[target.lsx]\nbase = 'loongarch64'\nfeatures = ['+lsx']";
+    let project = Project::new(&[("bin/qemu-loongarch64", old), ("trimaran.toml", config)]);
+    let doctor = |path: &str, target: &str| {
+        let line = format!("PATH={path} '{TRIMARAN}' doctor --target {target}");
+        project.shell(&line).exits(2)
+    };
+    doctor("$PWD/bin:$PATH", "lsx")
+        .says("lsx needs QEMU 8.1 or later, and ")
+        .says("is 8.0");
+    project.write("bin/qemu-loongarch64", old.replace("8.0.4", "7.0.0"));
+    doctor("$PWD/bin:$PATH", "loongarch64").says("needs QEMU 7.1 or later");
 }
 
 #[test]
@@ -148,12 +181,22 @@ fn the_documented_table_is_what_print_targets_prints() {
                     target.qemu_cpu()
                 )
             }
+            Kernel::None => {
+                let machine = target.board().unwrap().machine;
+                let (emulator, cpu) = (target.emulator(), target.qemu_cpu());
+                format!("`{emulator} -machine {machine} -cpu {cpu}`")
+            }
             Kernel::Nt => "Wine".into(),
             Kernel::Wasi => "the built-in engine".into(),
             Kernel::Darwin => "built only".into(),
         };
         assert_eq!(row["can_build"], true, "{row}");
-        assert_eq!(row["can_run"], runs != "built only", "{row}");
+        // The tests install no glibc for the rare targets.
+        if !(target.system().needs_loader
+            && RARE.split(',').any(|it| it == target.architecture.name))
+        {
+            assert_eq!(row["can_run"], runs != "built only", "{row}");
+        }
         let [name, triple] = ["target", "llvm_triple"].map(|key| row[key].as_str().unwrap());
         format!(
             "| `{name}` | `{triple}` | `{}` | {runs} |",

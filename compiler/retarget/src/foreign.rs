@@ -63,7 +63,7 @@ pub fn triple_fits(module: &Module, target: &Target) -> bool {
     };
     stated(0).is_none_or(|name| architecture(name) == Some(target.architecture))
         && stated(2).is_none_or(|system| system_fits(system, target))
-        && stated(3).is_none_or(|environment| !changes_abi(environment))
+        && stated(3).is_none_or(|environment| !changes_abi(environment, target))
 }
 
 /// What the module's datalayout says that is untrue of the target.
@@ -90,6 +90,7 @@ fn architecture(name: &str) -> Option<&'static Architecture> {
     Architecture::named(match name {
         "i486" | "i586" => "i686",
         "x86_64h" => "x86_64",
+        "thumbv7m" | "thumbv7em" | "armv7m" | "armv7em" => "thumbv7m",
         _ if is_arm && !name.contains("eb") => "armv7",
         _ => name,
     })
@@ -101,8 +102,11 @@ fn system_fits(system: &str, target: &Target) -> bool {
     names.iter().any(|name| system.starts_with(name))
 }
 
-/// Whether a triple's last part asks for narrow pointers or for floats in integer registers.
-fn changes_abi(environment: &str) -> bool {
-    let endings = ["x32", "ilp32", "eabi"];
+/// Whether a triple's last part asks for narrow pointers, or for floats in other registers than the
+/// target's.
+fn changes_abi(environment: &str, target: &Target) -> bool {
+    let has_soft_floats = target.llvm_triple().ends_with("eabi");
+    let other_floats = if has_soft_floats { "eabihf" } else { "eabi" };
+    let endings = ["x32", "ilp32", "abin32", "sf", "f32", other_floats];
     endings.iter().any(|ending| environment.ends_with(ending))
 }

@@ -116,10 +116,12 @@ fn create(target: &Target, profile: Profile, model: CodeModel) -> Option<TargetM
     let initialise = match target.architecture.name {
         "x86_64" | "i686" => BackEnd::initialize_x86,
         "aarch64" => BackEnd::initialize_aarch64,
-        "riscv64" => BackEnd::initialize_riscv,
+        "riscv64" | "riscv32" => BackEnd::initialize_riscv,
         "s390x" => BackEnd::initialize_system_z,
-        "powerpc64le" => BackEnd::initialize_power_pc,
-        "armv7" => BackEnd::initialize_arm,
+        "powerpc64le" | "powerpc64" => BackEnd::initialize_power_pc,
+        "armv7" | "thumbv7m" => BackEnd::initialize_arm,
+        "loongarch64" => BackEnd::initialize_loongarch,
+        "mips64el" => BackEnd::initialize_mips,
         "wasm32" => BackEnd::initialize_webassembly,
         _ => BackEnd::initialize_all,
     };
@@ -138,6 +140,13 @@ fn create(target: &Target, profile: Profile, model: CodeModel) -> Option<TargetM
         } else {
             RelocMode::Static
         };
+    let is_far = target
+        .board()
+        .is_some_and(|board| board.needs_medium_code_model);
+    let model = match model {
+        CodeModel::Default | CodeModel::Small if is_far => CodeModel::Medium,
+        _ => model,
+    };
     let options = TargetMachineOptions::new()
         .set_cpu(target.llvm_cpu())
         .set_features(&target.llvm_features())

@@ -23,6 +23,8 @@ pub struct TargetOptions {
     pub cc: Option<Vec<String>>,
     /// The absolute path of a folder with the target's headers and libraries.
     pub sysroot: Option<PathBuf>,
+    /// The absolute path of the script that lays out a program for bare metal.
+    pub linker_script: Option<PathBuf>,
     /// Whether every link goes through the driver.
     pub link_with_driver: Option<bool>,
     /// The CPU, by LLVM's name.
@@ -104,6 +106,7 @@ impl TargetOptions {
         TargetOptions {
             cc: self.cc.or(below.cc),
             sysroot: self.sysroot.or(below.sysroot),
+            linker_script: self.linker_script.or(below.linker_script),
             link_with_driver: self.link_with_driver.or(below.link_with_driver),
             cpu: self.cpu.or(below.cpu),
             features: self.features.or(below.features),

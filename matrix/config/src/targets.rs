@@ -1,7 +1,7 @@
 //! The `[target.NAME]` tables, and the keys that name targets and drivers.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use trimaran_files::paths;
 use trimaran_targets::TargetName;
@@ -15,6 +15,7 @@ const KEYS: Keys = &[
     ("cc", r#""aarch64-linux-gnu-gcc""#),
     ("sysroot", r#""/usr/aarch64-linux-gnu""#),
     ("link", r#""driver""#),
+    ("linker-script", r#""board.ld""#),
     ("cpu", r#""cortex-a72""#),
     ("features", r#"["+sve"]"#),
     ("runner", r#"["./run-on-board", "{exe}"]"#),
@@ -71,18 +72,18 @@ fn options(table: &Table, root: &Path) -> Result<TargetOptions, Error> {
     if timeout_factor.is_some_and(|factor| !(0.001..=10_000.0).contains(&factor)) {
         return Err(table.wrong("timeout-factor", "is a number from 0.001 to 10000"));
     }
-    let sysroot = table
-        .get("sysroot")?
-        .map(|path| Template::parse(path, &["root"]));
-    let sysroot = sysroot
-        .transpose()?
-        .map(|path| paths::tidy(&root.join(path.expand_root(root))));
+    let linker_script = path(table, "linker-script", root)?;
+    if linker_script.as_ref().is_some_and(|path| !path.is_file()) {
+        return Err(table.wrong("linker-script", "names no file"));
+    }
+    let sysroot = path(table, "sysroot", root)?;
     if sysroot.as_ref().is_some_and(|path| !path.is_dir()) {
         return Err(table.wrong("sysroot", "names no folder"));
     }
     Ok(TargetOptions {
         cc: driver(table, root)?,
         sysroot,
+        linker_script,
         link_with_driver: link.transpose()?,
         cpu: table.value("cpu")?,
         features: table.value("features")?.map(features),
@@ -97,6 +98,13 @@ fn options(table: &Table, root: &Path) -> Result<TargetOptions, Error> {
         qemu_args: table.value("qemu-args")?,
         timeout_factor,
     })
+}
+
+/// A key's path from the root, as an absolute one.
+fn path(table: &Table, key: &'static str, root: &Path) -> Result<Option<PathBuf>, Error> {
+    let path = table.get(key)?.map(|it| Template::parse(it, &["root"]));
+    let absolute = |path: Template| paths::tidy(&root.join(path.expand_root(root)));
+    Ok(path.transpose()?.map(absolute))
 }
 
 /// LLVM's own `"+a,-b"` or a list, in which a name with no sign is wanted.

@@ -11,7 +11,7 @@ use trimaran_files::folders;
 use trimaran_process::{shell_line, write_executable};
 use trimaran_runners::{Launch, Runner, RunnerOptions};
 use trimaran_sysroots::{Drivers, Registry, Sysroot, qemu};
-use trimaran_targets::Target;
+use trimaran_targets::{QemuVersion, Target};
 use trimaran_toolchain::{PROBE_OUTPUT, Toolchain, Wrappers};
 
 /// Finds each target's tools.
@@ -85,6 +85,12 @@ impl Toolbox {
     }
 
     fn toolchain_for(&self, target: Target, options: &TargetOptions) -> Result<Toolchain, Error> {
+        if options.linker_script.is_some() && target.board().is_none() {
+            return Err(Error::Toolchain(format!(
+                "`linker-script` is for bare metal, which {target} is not. Put `-T` and the script \
+                 into `libs`"
+            )));
+        }
         let sysroot = sysroot_for(&target, options)?;
         if let Some(sysroot) = sysroot.as_ref().filter(|_| options.sysroot.is_some()) {
             sysroot.check_contents(&target).map_err(|problem| {
@@ -103,7 +109,8 @@ impl Toolbox {
         let driver = self.drivers.named(&words)?;
         let replays = !options.link_with_driver.unwrap_or(false);
         let context = self.context.clone();
-        Ok(Toolchain::new(context, target, driver, sysroot, replays))
+        let toolchain = Toolchain::new(context, target, driver, sysroot, replays);
+        Ok(toolchain.with_linker_script(options.linker_script.clone()))
     }
 
     /// What would run its programs, whether or not they can be built.
@@ -219,6 +226,7 @@ impl TargetTools {
 
     /// Builds the probe and runs it. A file that exists proves nothing; a program that ran does.
     pub fn probe(&self) -> Result<(), Error> {
+        self.check_qemu()?;
         let runner = self.runner.as_ref().map_err(Error::clone)?;
         let program = self
             .toolchain
@@ -231,6 +239,27 @@ impl TargetTools {
             self.context.cache.put(key, &[]);
         }
         Ok(())
+    }
+
+    /// An emulator from before the target may pass the probe, and would then fail cases by itself.
+    fn check_qemu(&self) -> Result<(), Error> {
+        let target = self.target();
+        let Some(oldest) = target.oldest_qemu() else {
+            return Ok(());
+        };
+        let runner = self.runner.as_ref().map_err(|missing| {
+            Error::Toolchain(format!("{missing}. It needs QEMU {oldest} or later"))
+        })?;
+        let supervisors = &self.context.supervisors;
+        let banner = runner.as_ref().and_then(|it| it.version(supervisors));
+        match banner.as_deref().and_then(QemuVersion::in_banner) {
+            Some(found) if found < oldest => Err(Error::Toolchain(format!(
+                "{target} needs QEMU {oldest} or later, and `{}` is {found}. Put a newer one \
+                 first on the PATH",
+                target.emulator()
+            ))),
+            _ => Ok(()),
+        }
     }
 
     fn with_cpu_places(&self, error: Error) -> Error {

@@ -1,9 +1,10 @@
 //! Finds the target of a ready-made program from its file.
 
 use object::{Architecture as Machine, BinaryFormat, File, Object, ObjectKind};
-use trimaran_targets::{ARCHITECTURES, Architecture, ObjectFormat, Platform, Target};
+use trimaran_targets::{Architecture, ObjectFormat, Platform, Target};
 
 use crate::elf;
+use crate::kinds::bare_metal::has_start_code;
 
 const WASM_MAGIC: &[u8] = b"\0asm";
 
@@ -35,8 +36,8 @@ pub fn looks_like_program(file: &[u8]) -> bool {
     MAGICS.iter().any(|magic| file.starts_with(magic))
 }
 
-/// The targets that can run a program, the usual one first. There is at least one. A static Linux
-/// program brings its C library, so it has two.
+/// The targets that can run a program, the usual one first. There is at least one. A static ELF
+/// program brings its C library, so it has several, unless its start code says that it is for a board.
 pub fn targets_of(program: &[u8]) -> Result<Vec<Target>, NoProgram> {
     if program.starts_with(WASM_MAGIC) {
         let is_wasm = |target: &Target| target.system().object_format == ObjectFormat::Wasm;
@@ -50,13 +51,19 @@ pub fn targets_of(program: &[u8]) -> Result<Vec<Target>, NoProgram> {
     if file.kind() != ObjectKind::Executable && !is_position_independent {
         return Err(NoProgram::NotLinked);
     }
-    let (architecture, platforms): (_, &[Platform]) = match file.format() {
-        BinaryFormat::Elf => (elf_architecture(program), linux_platforms(program)),
-        BinaryFormat::MachO => (named(file.architecture()), &[Platform::Macos]),
-        _ => (named(file.architecture()), &[Platform::Windows]),
+    let platforms: &[Platform] = match file.format() {
+        BinaryFormat::Elf => elf_platforms(program),
+        BinaryFormat::MachO => &[Platform::Macos],
+        _ => &[Platform::Windows],
     };
-    let fits =
-        |it: &Target| Some(it.architecture) == architecture && platforms.contains(&it.platform);
+    let fits = |it: &Target| {
+        let is_its_machine = if is_elf {
+            has_elf_header_of(it.architecture, program)
+        } else {
+            Some(it.architecture) == named(file.architecture())
+        };
+        is_its_machine && platforms.contains(&it.platform)
+    };
     let targets: Vec<Target> = Target::all().filter(fits).collect();
     if targets.is_empty() {
         let order = if file.is_little_endian() {
@@ -71,17 +78,16 @@ pub fn targets_of(program: &[u8]) -> Result<Vec<Target>, NoProgram> {
     Ok(targets)
 }
 
-fn elf_architecture(program: &[u8]) -> Option<&'static Architecture> {
-    ARCHITECTURES.iter().find(|architecture| {
-        let (magic, mask) = elf::magic_and_mask(architecture);
-        let masked = program.iter().zip(&mask).map(|(byte, mask)| byte & mask);
-        masked.eq(magic)
-    })
+fn has_elf_header_of(architecture: &Architecture, program: &[u8]) -> bool {
+    let (magic, mask) = elf::magic_and_mask(architecture);
+    let masked = program.iter().zip(&mask).map(|(byte, mask)| byte & mask);
+    masked.eq(magic)
 }
 
-fn linux_platforms(program: &[u8]) -> &'static [Platform] {
+fn elf_platforms(program: &[u8]) -> &'static [Platform] {
     match elf::interpreter(program) {
-        None => &[Platform::Musl, Platform::Glibc],
+        None if has_start_code(program) => &[Platform::BareMetal],
+        None => &[Platform::Musl, Platform::Glibc, Platform::BareMetal],
         Some(loader) if loader.contains("ld-musl") => &[Platform::Musl],
         Some(_) => &[Platform::Glibc],
     }

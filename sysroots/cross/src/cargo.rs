@@ -10,7 +10,7 @@ use trimaran_cache::Digest;
 use trimaran_process::shell_line;
 use trimaran_targets::Target;
 
-use crate::{Environment, Inherited, Names, Toolchain, WriteError, first_set};
+use crate::{Environment, Inherited, Toolchain, WriteError, first_set};
 
 pub(crate) fn set_up(
     toolchain: &Toolchain,

@@ -5,7 +5,7 @@ use std::path::Path;
 use trimaran_targets::Kernel;
 
 use crate::environment::write;
-use crate::{Environment, Names, Toolchain, WriteError};
+use crate::{Environment, Toolchain, WriteError};
 
 /// Programs are this machine's, and all else is the target's. The linker is not asked for the files
 /// that it read, because zig's cannot tell.
@@ -31,12 +31,13 @@ fn text(toolchain: &Toolchain, folder: &Path) -> String {
     let target = &toolchain.target;
     let path = |path: &Path| quoted(&path.to_string_lossy());
     let (system, processor) = match (target.system().kernel, target.architecture.name) {
-        (Kernel::Linux, _) => ("Linux", target.uname_machine()),
+        (Kernel::Linux, _) => ("Linux", target.architecture.uname),
         (Kernel::Nt, "x86_64") => ("Windows", "AMD64"),
         (Kernel::Nt, name) => ("Windows", name),
         (Kernel::Darwin, "aarch64") => ("Darwin", "arm64"),
         (Kernel::Darwin, name) => ("Darwin", name),
         (Kernel::Wasi, name) => ("WASI", name),
+        (Kernel::None, _) => ("Generic", target.architecture.uname),
     };
     let mut lines = vec![
         format!("set(CMAKE_SYSTEM_NAME {system})"),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::{Environment, Inherited, Names, Toolchain, WriteError, first_set};
+use crate::{Environment, Inherited, Toolchain, WriteError, first_set};
 
 pub(crate) fn set_up(
     toolchain: &Toolchain,

@@ -2,7 +2,7 @@
 
 use trimaran_targets::Kernel;
 
-use crate::{Environment, Inherited, Names, Toolchain, WriteError, first_set};
+use crate::{Environment, Inherited, Toolchain, WriteError, first_set};
 
 pub(crate) fn set_up(
     toolchain: &Toolchain,

@@ -12,7 +12,6 @@ mod compilers;
 mod environment;
 mod go;
 mod meson;
-mod names;
 mod pkg_config;
 #[cfg(test)]
 mod tests;
@@ -24,7 +23,6 @@ use std::path::{Path, PathBuf};
 use trimaran_targets::Target;
 
 pub use environment::{Environment, WriteError};
-pub use names::Names;
 
 /// What builds and runs one target's programs. All paths are absolute.
 #[derive(Debug, Clone)]

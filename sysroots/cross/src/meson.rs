@@ -6,7 +6,7 @@ use trimaran_process::shell_line;
 use trimaran_targets::Kernel;
 
 use crate::environment::write;
-use crate::{Environment, Names, Toolchain, WriteError};
+use crate::{Environment, Toolchain, WriteError};
 
 pub(crate) fn set_up(
     toolchain: &Toolchain,
@@ -55,6 +55,7 @@ fn text(toolchain: &Toolchain, emulator: Option<&Path>) -> String {
         Kernel::Nt => "windows",
         Kernel::Darwin => "darwin",
         Kernel::Wasi => "wasi",
+        Kernel::None => "none",
     };
     let endian = if target.architecture.big_endian {
         "big"
@@ -65,8 +66,8 @@ fn text(toolchain: &Toolchain, emulator: Option<&Path>) -> String {
     lines.extend([
         "\n[host_machine]".to_owned(),
         format!("system = '{system}'"),
-        format!("cpu_family = '{}'", target.meson_cpu_family()),
-        format!("cpu = '{}'", target.uname_machine()),
+        format!("cpu_family = '{}'", target.architecture.meson),
+        format!("cpu = '{}'", target.architecture.uname),
         format!("endian = '{endian}'"),
         "\n[properties]".to_owned(),
         format!("needs_exe_wrapper = {}\n", !runs_directly),

@@ -89,7 +89,6 @@ fn pkg_config_sees_the_sysroot_and_the_build_machines_sees_the_callers_path() {
 
 #[test]
 fn rustc_knows_every_target() {
-    use crate::Names;
     let mut rustc = Command::new("rustc");
     let list = rustc.arg("--print=target-list").output().unwrap().stdout;
     let list = String::from_utf8(list).unwrap();

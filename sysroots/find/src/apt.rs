@@ -1,8 +1,9 @@
 //! apt with package lists of its own, which needs neither root nor a foreign architecture in dpkg.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 
 use crate::PackageError;
 
@@ -68,35 +69,90 @@ impl Apt {
     /// Gives a tarball for each of the packages and their dependencies, by its name.
     pub fn download(&self, packages: &[String]) -> Result<Vec<(String, PathBuf)>, PackageError> {
         // `install --download-only` would leave a local mirror's files where they are.
-        let plan = run(self
-            .command("apt-get")
+        let names = self.plan(&[], packages)?;
+        self.download_alone(&Vec::from_iter(names.iter().map(String::as_str)))
+    }
+
+    /// The same without their dependencies.
+    pub fn download_alone(&self, names: &[&str]) -> Result<Vec<(String, PathBuf)>, PackageError> {
+        let mut tarballs = Vec::new();
+        for (name, file) in self.fetch(names)? {
+            let tarball = file.with_extension("tar");
+            run(contents_of(&file).stdout(File::create(&tarball)?))?;
+            fs::remove_file(&file)?;
+            tarballs.push((name, tarball));
+        }
+        Ok(tarballs)
+    }
+
+    /// The package and those of its dependencies that this machine lacks, or has too old.
+    pub fn lacking_for(&self, package: &str) -> Result<Vec<String>, PackageError> {
+        self.plan(
+            &["-oDir::State::status=/var/lib/dpkg/status"],
+            &[package.to_owned()],
+        )
+    }
+
+    /// Shows `visit` each file of the packages, with its path, and unpacks none by itself.
+    pub fn read_files(
+        &self,
+        names: &[&str],
+        mut visit: impl FnMut(&Path, &mut tar::Entry<ChildStdout>) -> io::Result<()>,
+    ) -> Result<(), PackageError> {
+        for (name, file) in self.fetch(names)? {
+            let mut child = contents_of(&file).stdout(Stdio::piped()).spawn()?;
+            let mut archive = tar::Archive::new(child.stdout.take().expect("it is piped"));
+            let read = archive.entries()?.try_for_each(|entry| {
+                let mut entry = entry?;
+                let path = entry.path()?.into_owned();
+                visit(&path, &mut entry)
+            });
+            // The pipe closes in any case, so that the wait ends.
+            let read = read.and_then(|()| io::copy(&mut archive.into_inner(), &mut io::sink()));
+            let status = child.wait()?;
+            if trimaran_process::interrupted() {
+                return Err(PackageError::Interrupted);
+            }
+            read?;
+            if !status.success() {
+                let (tool, said) = ("dpkg-deb".to_owned(), format!("{name} is damaged"));
+                return Err(PackageError::Failed { tool, said });
+            }
+            fs::remove_file(&file)?;
+        }
+        Ok(())
+    }
+
+    /// What apt would install. Nothing is changed.
+    fn plan(&self, options: &[&str], packages: &[String]) -> Result<Vec<String>, PackageError> {
+        let mut simulate = self.command("apt-get");
+        let plan = run(simulate
+            .args(options)
             .args(["--simulate", "install"])
             .args(packages))?;
         let names = plan
             .lines()
             .filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
-        self.download_alone(&Vec::from_iter(names))
+        Ok(names.map(String::from).collect())
     }
 
-    /// The same without their dependencies.
-    pub fn download_alone(&self, names: &[&str]) -> Result<Vec<(String, PathBuf)>, PackageError> {
+    /// Gives each package's file, by its name. The caller deletes the files.
+    fn fetch(&self, names: &[&str]) -> Result<Vec<(String, PathBuf)>, PackageError> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut download = self.command("apt-get");
         download.current_dir(self.folder.join("archives"));
         run(download.args(["-qq", "download"]).args(names))?;
-        let mut tarballs = Vec::new();
+        let mut files = Vec::new();
         for entry in fs::read_dir(self.folder.join("archives"))? {
             let file = entry?.path();
             if let Some(name) = package_in(&file) {
-                let tarball = file.with_extension("tar");
-                let mut command = Command::new("dpkg-deb");
-                command.arg("--fsys-tarfile").arg(&file);
-                run(command.stdout(File::create(&tarball)?))?;
-                fs::remove_file(&file)?;
-                tarballs.push((name.to_owned(), tarball));
+                files.push((name.to_owned(), file.clone()));
             }
         }
-        tarballs.sort();
-        Ok(tarballs)
+        files.sort();
+        Ok(files)
     }
 
     fn command(&self, program: &str) -> Command {
@@ -104,6 +160,13 @@ impl Apt {
         command.args(&self.options);
         command
     }
+}
+
+/// Prints a package's files as a tarball.
+fn contents_of(package: &Path) -> Command {
+    let mut command = Command::new("dpkg-deb");
+    command.arg("--fsys-tarfile").arg(package);
+    command
 }
 
 fn package_in(file: &Path) -> Option<&str> {

@@ -8,7 +8,7 @@ use trimaran_context::{BuildContext, Error};
 use trimaran_process::{Command, shell_line};
 use trimaran_targets::{Platform, Target};
 
-use crate::{Driver, DriverKind, Sysroot, install};
+use crate::{Driver, DriverKind, Picolibc, Sysroot, install};
 
 /// Finds drivers, and asks each only once what it is.
 pub struct Drivers {
@@ -54,7 +54,7 @@ impl Drivers {
         let gcc = format!("{}-gcc", target.gnu_triple());
         let mut names = clang.chain([gcc]).chain(is_host.then(|| "gcc".into()));
         let found = names.find_map(|name| which::which(name).ok());
-        let found = found.filter(|_| target.glibc.is_none());
+        let found = found.filter(|_| target.glibc.is_none() && target.board().is_none());
         found
             .map(|path| vec![word(&path)])
             .ok_or_else(|| { Missing(format!("no C driver for {target}: run `trimaran setup` to install zig, or name one with --cc")) })
@@ -78,8 +78,17 @@ impl Driver {
         let own = self.own_target.as_ref();
         let is_own = own.is_some_and(|own| own.base_name() == target.base_name());
         let debian = target.architecture.debian;
+        let is_bare = target.board().is_some();
         let lack = match (self.kind, target.system()) {
+            (DriverKind::Zig, _) if is_bare && Picolibc::find(target, sysroot).is_none() => {
+                format!(
+                    "picolibc is missing. Run `trimaran setup --target {}`, or set `sysroot` in \
+                     trimaran.toml to the folder with its `include` and `lib`",
+                    target.base_name()
+                )
+            }
             (DriverKind::Zig, _) => return Ok(()),
+            _ if is_bare => "only zig can build for bare metal. Run `trimaran setup`".to_owned(),
             _ if target.glibc.is_some() => {
                 "only zig can build for an older glibc. Run `trimaran setup`".to_owned()
             }

@@ -5,12 +5,14 @@
 #![warn(missing_docs)]
 
 mod apt;
+pub mod bare_metal;
 mod driver;
 mod find;
 pub mod install;
 mod machine;
 mod package_manager;
 mod packages;
+mod picolibc;
 pub mod qemu;
 mod registry;
 mod sysroot;
@@ -21,5 +23,6 @@ pub use find::{Drivers, Missing};
 pub use machine::other_machine;
 pub use package_manager::PackageManager;
 pub use packages::{Installed, PackageError};
+pub use picolibc::Picolibc;
 pub use registry::{Registered, Registry, RegistryError};
 pub use sysroot::{Sysroot, Unfit};

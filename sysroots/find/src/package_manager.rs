@@ -37,8 +37,9 @@ impl PackageManager {
 
     /// Tells the user how to get the target's emulator.
     pub fn advice_on_qemu(self, target: &Target) -> String {
-        let emulator = format!("qemu-{}", target.architecture.qemu);
+        let emulator = target.emulator();
         match self {
+            _ if target.board().is_some() => format!("install the package that has `{emulator}`"),
             Self::Apt => "run `apt-get install qemu-user`".to_owned(),
             Self::Dnf => "run `dnf install qemu-user-static`".to_owned(),
             Self::Pacman => "run `pacman -S qemu-user-static`".to_owned(),

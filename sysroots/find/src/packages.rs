@@ -68,6 +68,10 @@ pub enum PackageError {
          in `universe`\n{said}"
     )]
     NoQemu { said: String },
+    #[error("this machine's apt sources have no {package}. Ubuntu keeps it in `universe`\n{said}")]
+    NoPackage { package: String, said: String },
+    #[error("the package {package} does not hold {what}, and nothing was changed")]
+    NotInPackage { package: String, what: String },
     #[error("cannot unpack the packages: {0}")]
     Files(#[from] io::Error),
 }

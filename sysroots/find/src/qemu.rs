@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use trimaran_files::folders;
-use trimaran_targets::ARCHITECTURES;
+use trimaran_targets::{ARCHITECTURES, Target};
 
 use crate::PackageError;
 use crate::apt::Apt;
@@ -19,6 +19,17 @@ const PACKAGES: [&str; 2] = ["qemu-user-static", "qemu-user"];
 /// Where the emulators belong, if the user has a data folder.
 pub fn folder() -> Option<PathBuf> {
     Some(folders::data()?.join("qemu"))
+}
+
+/// The same for qemu-system.
+pub fn system_folder() -> Option<PathBuf> {
+    Some(folder()?.join("system"))
+}
+
+/// Whether `folder` has the emulator of a Linux target.
+pub fn is_in(folder: &Path, target: &Target) -> bool {
+    let name = target.emulator();
+    folder.join(&name).is_file() || folder.join(name + "-static").is_file()
 }
 
 /// Puts the emulators of all the known architectures into `folder`. A new folder appears whole or
@@ -67,7 +78,7 @@ fn is_emulator(name: &str) -> bool {
 
 /// A folder that is there already lacks an emulator, or another `setup` has just made it. Its
 /// files may be running, so each is replaced by itself.
-fn move_into_place(new: &Path, folder: &Path) -> io::Result<()> {
+pub(crate) fn move_into_place(new: &Path, folder: &Path) -> io::Result<()> {
     if fs::rename(new, folder).is_err() {
         for entry in fs::read_dir(new)? {
             let entry = entry?;

@@ -41,7 +41,8 @@ fn for_zig(cpu: Option<&str>, target: &Target) -> String {
         Some(_) => target.llvm_features(),
         None => target.features.join(","),
     };
-    zig_flag(cpu.unwrap_or("baseline"), features.split_terminator(','))
+    let baseline = target.architecture.zig_cpu.unwrap_or("baseline");
+    zig_flag(cpu.unwrap_or(baseline), features.split_terminator(','))
 }
 
 /// zig's spelling of one of LLVM's CPUs, and of features with their signs.
@@ -56,7 +57,7 @@ pub(crate) fn zig_flag<'a>(cpu: &str, features: impl Iterator<Item = &'a str>) -
 
 fn cpu_flag(cpu: &str, target: &Target) -> String {
     match target.architecture.name {
-        "x86_64" | "i686" | "s390x" => format!("-march={cpu}"),
+        "x86_64" | "i686" | "s390x" | "loongarch64" | "mips64el" => format!("-march={cpu}"),
         _ => format!("-mcpu={cpu}"),
     }
 }
@@ -86,7 +87,7 @@ fn for_gcc(cpu: Option<&str>, target: &Target) -> Vec<String> {
             let base = level.or(cpu).unwrap_or("-march=armv8-a".into());
             return vec![base + &spell(&features, "+", "+no").concat()];
         }
-        "riscv64" if !features.is_empty() => vec![riscv_isa(&features)],
+        "riscv64" | "riscv32" if !features.is_empty() => vec![riscv_isa(&features, target)],
         "armv7" => {
             let neon = features.extract_if(.., |(_, name)| *name == "neon").last();
             let unit = neon.map(|(wanted, _)| if wanted { "neon" } else { "vfpv3-d16" });
@@ -102,7 +103,7 @@ fn for_gcc(cpu: Option<&str>, target: &Target) -> Vec<String> {
 }
 
 /// gcc takes the whole instruction set as one word, with the one-letter extensions first.
-fn riscv_isa(features: &[(bool, &str)]) -> String {
+fn riscv_isa(features: &[(bool, &str)], target: &Target) -> String {
     let mut extensions = vec!["m", "a", "f", "d", "c", "zicsr", "zifencei"];
     for &(wanted, name) in features {
         if !wanted {
@@ -112,7 +113,8 @@ fn riscv_isa(features: &[(bool, &str)]) -> String {
         }
     }
     extensions.sort_by_key(|name| name.len() > 1);
-    format!("-march=rv64i_{}", extensions.join("_"))
+    let width = target.architecture.pointer_width;
+    format!("-march=rv{width}i_{}", extensions.join("_"))
 }
 
 #[cfg(test)]

@@ -185,7 +185,8 @@ impl Toolchain {
 
     /// zig only offers the library's headers to a program that will link it.
     pub(crate) fn cxx_headers(&self) -> Option<String> {
-        (self.driver.kind == DriverKind::Zig).then(|| self.cxx_library().into())
+        let has_them = self.driver.kind == DriverKind::Zig && self.target.board().is_none();
+        has_them.then(|| self.cxx_library().into())
     }
 }
 

@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod bare_metal;
 mod compile;
 mod cpu;
 mod dependencies;

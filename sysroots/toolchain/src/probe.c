@@ -19,6 +19,10 @@ static void use_extensions(void) {
     __asm__ volatile("rdvl x0, #1" ::: "x0");
 #elif defined(__riscv_vector)
     __asm__ volatile("vsetivli zero, 1, e8, m1, ta, ma");
+#elif defined(__loongarch_asx)
+    __asm__ volatile("xvxor.v $xr0, $xr0, $xr0" ::: "$f0");
+#elif defined(__loongarch_sx)
+    __asm__ volatile("vxor.v $vr0, $vr0, $vr0" ::: "$f0");
 #elif defined(__AVX512F__)
     __asm__ volatile("vpxord %%zmm0, %%zmm0, %%zmm0" ::: "xmm0");
 #elif defined(__AVX2__)

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use trimaran_cache::{Action, Digest, Memo};
 use trimaran_process::Command;
+use trimaran_sysroots::Picolibc;
 use trimaran_targets::Target;
 
+use crate::bare_metal::BareMetal;
 use crate::compile::Search;
 use crate::link::Linkage;
 use crate::{BuildContext, Driver, Error, LinkFlags, Sysroot, cpu, flags};
@@ -19,6 +21,9 @@ pub struct Toolchain {
     pub driver: Arc<Driver>,
     /// The headers and libraries that it uses beside the driver's own.
     pub sysroot: Option<Sysroot>,
+    /// On bare metal, the user's script that says where the board's memory is.
+    pub(crate) linker_script: Option<PathBuf>,
+    pub(crate) bare_metal: Option<BareMetal>,
     pub(crate) context: Arc<BuildContext>,
     /// Whether the driver's linker may be called without the driver.
     pub(crate) replays: bool,
@@ -81,7 +86,13 @@ impl Toolchain {
                 .iter()
                 .flat_map(|s| flags::target::sysroot_headers(&driver, s)),
         );
+        let picolibc = Picolibc::find(&target, sysroot.as_ref());
+        let bare_metal = target.board().zip(picolibc);
+        let bare_metal = bare_metal.map(|(board, picolibc)| BareMetal::new(board, picolibc));
+        compile_flags.extend(bare_metal.iter().flat_map(BareMetal::compile_flags));
         let toolchain = Toolchain {
+            linker_script: None,
+            bare_metal,
             target_flags: flags::target::target(&driver, &target, sysroot.as_ref()),
             compile_flags,
             target,
@@ -97,6 +108,14 @@ impl Toolchain {
             toolchain.context.tool_is_at(zig, installation);
         }
         toolchain
+    }
+
+    /// The same for a board whose memory this script lays out.
+    pub fn with_linker_script(self, linker_script: Option<PathBuf>) -> Toolchain {
+        Toolchain {
+            linker_script,
+            ..self
+        }
     }
 
     pub(crate) fn command(&self) -> Command {

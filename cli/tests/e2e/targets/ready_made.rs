@@ -58,12 +58,12 @@ fn what_cannot_run_is_refused_with_the_cause() {
     let mut bytes = fs::read(project.path("a")).unwrap();
     project.write("downloaded", &bytes);
     project.write("short", &bytes[..30]);
-    bytes[18] = 8;
-    project.write("mips", &bytes);
+    bytes[18] = 43;
+    project.write("sparc", &bytes);
     for (line, cause) in [
         ("downloaded", "chmod +x"),
         ("short", "cut short"),
-        ("mips", "it is for Mips64"),
+        ("sparc", "it is for Sparc64"),
         ("a.o", "no program"),
         ("a.so", "no program"),
         ("mac", "aarch64-macos can only be built here"),

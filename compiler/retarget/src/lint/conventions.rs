@@ -19,27 +19,43 @@ const PORTABLE: [u32; 2] = [0, 8];
 /// Conventions that are meant for any target: with the architectures that lack each, and those
 /// that lack it only for a function with a result. The tests hold this against `llc`.
 const GENERIC: &[(u32, &str, Architectures, Architectures)] = &[
-    (9, "coldcc", &["aarch64", "riscv64", "armv7"], &[]),
-    (10, "ghccc", &["wasm32"], &["riscv64", "s390x", "armv7"]),
+    (
+        9,
+        "coldcc",
+        &["aarch64", "riscv64", "riscv32", "armv7", "thumbv7m"],
+        &[],
+    ),
+    (
+        10,
+        "ghccc",
+        &["wasm32"],
+        &["riscv64", "riscv32", "s390x", "armv7", "loongarch64"],
+    ),
     (14, "preserve_mostcc", &[], &["armv7"]),
-    (15, "preserve_allcc", &["riscv64"], &["armv7"]),
-    (16, "swiftcc", &["riscv64"], &[]),
-    (17, "cxx_fast_tlscc", &["riscv64"], &[]),
-    (18, "tailcc", &["riscv64", "wasm32"], &["armv7"]),
-    (20, "swifttailcc", &["riscv64", "wasm32"], &[]),
-    (21, "preserve_nonecc", &["riscv64", "armv7", "wasm32"], &[]),
-    (107, "graalcc", &["armv7", "wasm32"], &[]),
+    (15, "preserve_allcc", &["riscv64", "riscv32"], &["armv7"]),
+    (16, "swiftcc", &["riscv64", "riscv32"], &[]),
+    (17, "cxx_fast_tlscc", &["riscv64", "riscv32"], &[]),
+    (18, "tailcc", &["riscv64", "riscv32", "wasm32"], &["armv7"]),
+    (20, "swifttailcc", &["riscv64", "riscv32", "wasm32"], &[]),
+    (
+        21,
+        "preserve_nonecc",
+        &["riscv64", "riscv32", "armv7", "thumbv7m", "wasm32"],
+        &[],
+    ),
+    (107, "graalcc", &["armv7", "thumbv7m", "wasm32"], &[]),
 ];
 
 const X86: Architectures = &["x86_64", "i686"];
+const ARM: Architectures = &["armv7", "thumbv7m"];
 
 /// Conventions that belong to some architectures. One that is in no table belongs to none.
 const OWNED: &[(u32, &str, Architectures)] = &[
     (13, "anyregcc", &["x86_64", "aarch64"]),
     (64, "x86_stdcallcc", X86),
     (65, "x86_fastcallcc", X86),
-    (66, "arm_apcscc", &["armv7"]),
-    (67, "arm_aapcscc", &["armv7"]),
+    (66, "arm_apcscc", ARM),
+    (67, "arm_aapcscc", ARM),
     (68, "arm_aapcs_vfpcc", &["armv7"]),
     (70, "x86_thiscallcc", X86),
     (77, "intel_ocl_bicc", X86),
@@ -50,7 +66,7 @@ const OWNED: &[(u32, &str, Architectures)] = &[
     (92, "x86_regcallcc", X86),
     (97, "aarch64_vector_pcs", &["aarch64"]),
     (98, "aarch64_sve_vector_pcs", &["aarch64"]),
-    (110, "riscv_vector_cc", &["riscv64"]),
+    (110, "riscv_vector_cc", &["riscv64", "riscv32"]),
 ];
 
 pub fn check(module: &Module, report: &mut Report) {

@@ -99,8 +99,8 @@ fn check_abi(module: &Module, report: &mut Report) {
     };
     let abi = String::from_utf8_lossy(flag.get_string_value().unwrap_or_default());
     let problem = format!("the module flag `target-abi` asks for `{abi}`");
-    // Of the back ends in the table, one reads this flag.
+    // The other back ends do not read this flag.
     report.add(&ABI, None, problem, |target| {
-        is_one_of(target, &["riscv64"]) && abi != target.architecture.abi
+        is_one_of(target, &["riscv64", "riscv32", "loongarch64"]) && abi != target.architecture.abi
     });
 }

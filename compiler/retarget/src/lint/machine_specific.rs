@@ -89,13 +89,14 @@ fn intrinsic_owners(name: &str) -> Option<Owners> {
     Some(match family {
         "x86" => X86,
         "aarch64" => &["aarch64"],
-        "arm" => &["armv7"],
-        "riscv" => &["riscv64"],
+        "arm" => &["armv7", "thumbv7m"],
+        "riscv" => &["riscv64", "riscv32"],
         "s390" => &["s390x"],
-        "ppc" => &["powerpc64le"],
+        "ppc" => &["powerpc64le", "powerpc64"],
+        "loongarch" => &["loongarch64"],
+        "mips" => &["mips64el"],
         "wasm" => &["wasm32"],
-        "amdgcn" | "bpf" | "dx" | "hexagon" | "loongarch" | "mips" | "nvvm" | "r600" | "spv"
-        | "ve" | "xcore" => &[],
+        "amdgcn" | "bpf" | "dx" | "hexagon" | "nvvm" | "r600" | "spv" | "ve" | "xcore" => &[],
         _ => return None,
     })
 }
@@ -104,11 +105,11 @@ fn type_owners(ty: Type) -> Option<Owners> {
     Some(match ty.kind() {
         LLVMTypeKind::LLVMX86_FP80TypeKind => X86,
         LLVMTypeKind::LLVMX86_AMXTypeKind => &["x86_64"],
-        LLVMTypeKind::LLVMPPC_FP128TypeKind => &["powerpc64le"],
-        LLVMTypeKind::LLVMScalableVectorTypeKind => &["aarch64", "riscv64"],
+        LLVMTypeKind::LLVMPPC_FP128TypeKind => &["powerpc64le", "powerpc64"],
+        LLVMTypeKind::LLVMScalableVectorTypeKind => &["aarch64", "riscv64", "riscv32"],
         LLVMTypeKind::LLVMTargetExtTypeKind => match ty.to_string() {
             name if name.contains("\"aarch64.") => &["aarch64"],
-            name if name.contains("\"riscv.") => &["riscv64"],
+            name if name.contains("\"riscv.") => &["riscv64", "riscv32"],
             _ => &[],
         },
         _ => return None,

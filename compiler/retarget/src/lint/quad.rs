@@ -63,8 +63,18 @@ fn operation(instruction: Value) -> Option<(String, Breaks)> {
 }
 
 fn lacks_maths(target: &Target) -> bool {
-    let long_double_is_fp128 = is_one_of(target, &["aarch64", "riscv64", "s390x", "wasm32"])
-        && target.system().kernel != Kernel::Darwin;
+    let long_double_is_fp128 = is_one_of(
+        target,
+        &[
+            "aarch64",
+            "loongarch64",
+            "mips64el",
+            "riscv32",
+            "riscv64",
+            "s390x",
+            "wasm32",
+        ],
+    ) && target.system().kernel != Kernel::Darwin;
     let has_float128 =
         target.platform == Platform::Glibc && is_one_of(target, &["x86_64", "i686", "powerpc64le"]);
     !long_double_is_fp128 && !has_float128

@@ -46,6 +46,12 @@ impl Shape {
         self.0.iter().filter(|field| field.is_float).count()
     }
 
+    pub fn has_single_floats(&self) -> bool {
+        self.0
+            .iter()
+            .any(|field| field.is_float && field.bytes == 4)
+    }
+
     pub fn is_equal_floats(&self) -> bool {
         let mut fields = self.0.iter();
         fields.all(|field| field.is_float && *field == self.0[0])

@@ -67,9 +67,9 @@ fn call_breaks(called: Type, named: usize, target: &Target) -> bool {
         // They go on the stack, and named ones in registers.
         ("aarch64", Kernel::Darwin) => parts.len() != 1 + named,
         // The callee spills into an area that only a variadic call reserves.
-        ("powerpc64le", _) => is_fixed,
+        ("powerpc64le" | "powerpc64", _) => is_fixed,
         // A variadic double goes in an integer register.
-        ("riscv64", _) => has_double,
+        ("riscv64" | "riscv32" | "loongarch64" | "mips64el", _) => has_double,
         // The same, or the call must say how many float registers it used.
         ("x86_64" | "armv7", _) => has_double && is_fixed,
         _ => false,

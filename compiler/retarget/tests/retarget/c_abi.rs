@@ -23,7 +23,12 @@ const IN_IR: &str = r#"
 
 fn declarations(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|line| line.starts_with("declare"));
-    let plain = |line: &str| line.replace(" noundef", "").replace(" dso_local", "");
+    // On MIPS clang also marks an `i64`, which fills its register anyway.
+    let plain = |line: &str| {
+        line.replace(" noundef", "")
+            .replace(" dso_local", "")
+            .replace("(i64 signext)", "(i64)")
+    };
     lines.map(plain).collect()
 }
 

@@ -29,7 +29,7 @@ fn each_object_is_in_its_targets_format() {
     for target in Target::all() {
         let bytes = object(MIXED, &target).unwrap();
         let format = match target.platform {
-            Platform::Musl | Platform::Glibc => BinaryFormat::Elf,
+            Platform::Musl | Platform::Glibc | Platform::BareMetal => BinaryFormat::Elf,
             Platform::Windows => BinaryFormat::Coff,
             Platform::Macos => BinaryFormat::MachO,
             Platform::Wasi => {
@@ -42,8 +42,11 @@ fn each_object_is_in_its_targets_format() {
             "aarch64" => Architecture::Aarch64,
             "riscv64" => Architecture::Riscv64,
             "s390x" => Architecture::S390x,
-            "powerpc64le" => Architecture::PowerPc64,
-            "armv7" => Architecture::Arm,
+            "riscv32" => Architecture::Riscv32,
+            "loongarch64" => Architecture::LoongArch64,
+            "mips64el" => Architecture::Mips64,
+            "powerpc64le" | "powerpc64" => Architecture::PowerPc64,
+            "armv7" | "thumbv7m" => Architecture::Arm,
             "i686" => Architecture::I386,
             other => panic!("add {other} to this test"),
         };
@@ -54,8 +57,14 @@ fn each_object_is_in_its_targets_format() {
 
 #[test]
 fn the_abi_is_the_c_librarys() {
-    // The bits of `e_flags` for lp64d and for ELFv2.
-    for (name, mask, wanted) in [("riscv64", 0b110, 0b100), ("powerpc64le", 0b11, 2)] {
+    // The bits of `e_flags` for doubles in float registers, and for ELFv2.
+    for (name, mask, wanted) in [
+        ("riscv64", 0b110, 0b100),
+        ("riscv32", 0b110, 0b100),
+        ("loongarch64", 0b111, 3),
+        ("powerpc64le", 0b11, 2),
+        ("powerpc64", 0b11, 2),
+    ] {
         let bytes = object(MIXED, &target(name)).unwrap();
         let FileFlags::Elf { e_flags, .. } = object::File::parse(&*bytes).unwrap().flags() else {
             panic!("not ELF");

@@ -46,7 +46,7 @@ fn a_finding_says_where_what_and_how_to_mend_it() {
         findings[0].to_string(),
         "in `show`: argument 2 of `put` is an `i32` with no `signext` or `zeroext` \
          [missing-extension]\n  \
-         breaks: riscv64, s390x, powerpc64le\n  \
+         breaks: riscv64, s390x, powerpc64le, loongarch64, powerpc64, mips64el\n  \
          mend: mark it `signext` or `zeroext` as its C type is signed or not, and give the \
          function the attribute \"trimaran-c-abi\"; or pass an `i64`"
     );

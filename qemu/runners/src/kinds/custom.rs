@@ -6,7 +6,7 @@ use std::sync::Arc;
 use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_targets::Target;
 
-use super::{Capabilities, Found, Kind, qemu};
+use super::{Capabilities, Found, Kind, bare_metal, qemu};
 use crate::{Error, Launch, RunnerOptions, wasmtime};
 
 struct Custom {
@@ -71,6 +71,9 @@ impl Kind for Custom {
         let mut finished = with.run(&command)?;
         // The user's command may well start one of these.
         qemu::failures::review(&self.target, &mut finished, launch)?;
+        if self.target.board().is_some() {
+            bare_metal::ending::review(&mut finished, launch)?;
+        }
         wasmtime::review(&mut finished, launch)?;
         Ok(finished)
     }

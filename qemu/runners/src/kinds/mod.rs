@@ -1,5 +1,6 @@
 //! The kinds of runner. A new one implements [`Kind`] in a file here, and is listed in [`FINDERS`].
 
+pub(crate) mod bare_metal;
 mod custom;
 mod native;
 mod qemu;
@@ -35,6 +36,7 @@ pub const FINDERS: &[fn(&Target, &RunnerOptions) -> Found] = &[
     custom::find,
     native::find,
     qemu::find,
+    bare_metal::find,
     wine::find,
     wasi::find,
 ];

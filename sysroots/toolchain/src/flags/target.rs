@@ -13,6 +13,18 @@ pub(crate) fn target(driver: &Driver, target: &Target, sysroot: Option<&Sysroot>
         DriverKind::Clang => vec![format!("--target={}", target.gnu_triple())],
         DriverKind::Gcc => Vec::new(),
     };
+    // zig builds its libraries for the CPU and the code model of the link.
+    if driver.kind == DriverKind::Zig {
+        flags.extend(
+            target
+                .architecture
+                .zig_cpu
+                .map(|cpu| format!("-mcpu={cpu}")),
+        );
+        if target.board().is_some_and(|it| it.needs_medium_code_model) {
+            flags.push("-mcmodel=medany".into());
+        }
+    }
     if let Some(sysroot) = sysroot.filter(|sysroot| replaces_libc(driver, sysroot))
         && sysroot.is_root_file_system()
     {

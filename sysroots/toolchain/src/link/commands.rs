@@ -45,7 +45,7 @@ impl Toolchain {
         let is_zig = self.driver.kind == DriverKind::Zig;
         let runtime = flags::zig::sanitizer_runtime(flags).filter(|_| is_zig);
         let flags = flags.0.iter().cloned().chain(runtime);
-        flags.chain(sysroot).chain(["-lm".into()]).collect()
+        self.with_board(flags.chain(sysroot).chain(["-lm".into()]).collect())
     }
 
     fn output_in(&self, folder: &Path) -> PathBuf {

@@ -46,6 +46,7 @@ pub(crate) struct Linkage {
 impl Toolchain {
     pub(crate) fn linkage(&self, flags: &LinkFlags) -> Result<Arc<Linkage>, Error> {
         self.linkages.get(flags.clone(), || {
+            self.prepare_board()?;
             let action = self.linkage_action(flags);
             if let Some(linkage) = action.as_ref().and_then(|it| self.known_linkage(it)) {
                 return Ok(Arc::new(linkage));
@@ -95,8 +96,10 @@ impl Toolchain {
     }
 
     pub(super) fn learn_linkage(&self, flags: &LinkFlags) -> Result<Linkage, Error> {
+        // Bare metal acts on some flags by itself, which zig then never sees.
+        let for_driver = &LinkFlags(self.with_board(flags.0.clone()));
         if self.driver.kind == DriverKind::Zig {
-            zig::check_link(flags, None)?;
+            zig::check_link(for_driver, None)?;
         }
         let root = &self.context.root;
         let scratch = self.context.scratch()?;
@@ -119,7 +122,7 @@ impl Toolchain {
             && self.driver.kind == DriverKind::Zig
             && format == ObjectFormat::Elf
         {
-            zig::check_link(flags, Some(&line.0))?;
+            zig::check_link(for_driver, Some(&line.0))?;
         }
         let rules = scratch.join("probe.d");
         let comparable = |program: Vec<u8>| without_stamps(&program).unwrap_or(program);

@@ -48,6 +48,10 @@ impl Toolchain {
             }
         }
         words.extend(self.implied_link_flags(call, &words));
+        if !["-r", "-shared"].iter().any(|flag| call.has(flag)) {
+            self.prepare_board()?;
+            words = self.with_board(words);
+        }
         self.link_words(&words, output)?;
         if let Some(file) = rules_file {
             let words: Vec<&str> = words.iter().map(String::as_str).collect();

@@ -46,6 +46,7 @@ struct Settings {
     target: Target,
     driver: Driver,
     sysroot: Option<Sysroot>,
+    linker_script: Option<PathBuf>,
     root: PathBuf,
     cache: Option<PathBuf>,
     /// Trimaran and the driver as they were. Scripts in a build folder may outlive both.
@@ -74,6 +75,7 @@ impl Toolchain {
             target: self.target.clone(),
             driver: (*self.driver).clone(),
             sysroot: self.sysroot.clone(),
+            linker_script: self.linker_script.clone(),
             root: path::absolute(root)?,
             programs: programs.map(with_digest).collect::<io::Result<_>>()?,
             cache,

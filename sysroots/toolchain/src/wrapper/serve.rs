@@ -77,6 +77,7 @@ fn open(file: &Path, supervisors: Supervisors) -> Result<Toolchain, Error> {
     settings.driver.identity.take_if(|_| !is_current);
     let (context, driver) = (Arc::new(context), Arc::new(settings.driver));
     Ok(Toolchain {
+        linker_script: settings.linker_script,
         calling_run: Some(settings.run),
         ..Toolchain::new(context, settings.target, driver, settings.sysroot, false)
     })

@@ -8,19 +8,19 @@ declare void @take_large(ptr byval(%Large))
 declare void @make_pair(ptr sret(%Pair))
 declare void @make_large(ptr sret(%Large))
 
-;= aggregate-by-value in pair: x86_64 aarch64 riscv64 s390x powerpc64le wasm32
+;= aggregate-by-value in pair: x86_64 aarch64 riscv64 s390x powerpc64le loongarch64 powerpc64 mips64el wasm32
 define void @pair(%Pair %pair) {
   call void @take_pair(%Pair %pair)
   ret void
 }
 
-;= aggregate-by-value in slice: x86_64-windows-gnu s390x wasm32
+;= aggregate-by-value in slice: x86_64-windows-gnu s390x riscv32 wasm32
 define void @slice({ptr, i64} %slice) {
   call void @take_slice({ptr, i64} %slice)
   ret void
 }
 
-;= aggregate-by-value in result: x86_64 aarch64 riscv64 s390x powerpc64le armv7 i686
+;= aggregate-by-value in result: x86_64 aarch64 riscv64 s390x powerpc64le armv7 i686 loongarch64 powerpc64 mips64el thumbv7m
 define void @result() {
   call %Pair @div(i32 7, i32 2)
   ret void
@@ -32,7 +32,7 @@ define void @copied(ptr %large) {
   ret void
 }
 
-;= aggregate-by-value in small_result: x86_64 aarch64 riscv64 powerpc64le
+;= aggregate-by-value in small_result: x86_64 aarch64 riscv64 powerpc64le loongarch64 powerpc64 mips64el riscv32
 define void @small_result(ptr %pair) {
   call void @make_pair(ptr sret(%Pair) %pair)
   ret void

@@ -4,19 +4,19 @@ declare i32 @fprintf(ptr, ptr, ...)
 declare i32 @sprintf(ptr, ptr)
 declare i32 @scanf(...)
 
-;= variadic-as-fixed in float: x86_64 aarch64-macos riscv64 powerpc64le armv7 wasm32
+;= variadic-as-fixed in float: x86_64 aarch64-macos riscv64 powerpc64le armv7 loongarch64 powerpc64 mips64el riscv32 wasm32
 define void @float(ptr %format) {
   call i32 @printf(ptr %format, double 1.5)
   ret void
 }
 
-;= variadic-as-fixed in integer: aarch64-macos powerpc64le wasm32
+;= variadic-as-fixed in integer: aarch64-macos powerpc64le powerpc64 wasm32
 define void @integer(ptr %path) {
   call i32 @open(ptr %path, i32 65, i32 420)
   ret void
 }
 
-;= variadic-as-fixed in only_the_call: powerpc64le wasm32
+;= variadic-as-fixed in only_the_call: powerpc64le powerpc64 wasm32
 define void @only_the_call(ptr %file, ptr %format) {
   call i32 @fprintf(ptr %file, ptr %format)
   ret void

@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use trimaran_config::ResultsFormat;
-use trimaran_cross::Names;
 
 use super::arguments::Arguments;
 use super::artifacts::Artifact;

@@ -16,7 +16,6 @@ use super::recorder::{RECORD, Recorder, answer, install_script, variable};
 use crate::{BuildSystem, Error, Goal, Products, Site, Step, Test, require};
 use arguments::Arguments;
 use artifacts::Artifact;
-use trimaran_cross::Names;
 
 /// A Rust package or workspace.
 pub struct Cargo;

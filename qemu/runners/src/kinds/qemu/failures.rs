@@ -48,7 +48,7 @@ fn says_guest_died(finished: &Finished) -> bool {
 }
 
 fn complaint(target: &Target, finished: &Finished) -> Option<String> {
-    let name = super::name(target);
+    let name = target.emulator();
     let is_signed = |line: &str| {
         let signatures = [format!("{name}: "), format!("{name}-static: ")];
         signatures.iter().any(|own| line.contains(own.as_str())) && !line.contains(": warning: ")

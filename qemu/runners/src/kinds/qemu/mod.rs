@@ -36,7 +36,7 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
 
 impl Qemu {
     pub fn find(target: &Target, options: &RunnerOptions) -> Result<Qemu, Error> {
-        let name = name(target);
+        let name = target.emulator();
         let installed = || in_folder(options.qemu_folder.as_ref()?, &name);
         let program = on_path(&name).or_else(installed);
         let program = program.ok_or_else(|| Error::MissingQemu {
@@ -167,10 +167,6 @@ impl Kind for Qemu {
         let is_missing = self.target.system().needs_loader && !has_loader;
         is_missing.then(|| loader::missing(&self.target, "dynamic loader"))
     }
-}
-
-fn name(target: &Target) -> String {
-    format!("qemu-{}", target.architecture.qemu)
 }
 
 /// The emulator in the first folder of the `PATH` that has one.

@@ -1,0 +1,184 @@
+//! The targets with no operating system, under qemu-system.
+
+use super::BOARDS;
+use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
+
+/// Shows all that a program is given, and uses a file and a thread-local variable.
+const ECHO: &str = r#"//@ args = ["a b", "", "--stack=1", "é,%41\n"]
+//@ env = { GREETING = "one, two", TZ = "mine" }
+//@ stdin = { text = "typed\n" }
+//@ stderr = "apart"
+//@ exit = 139
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+_Thread_local int five = 4;
+_Alignas(64) _Thread_local char aligned[3];
+__attribute__((constructor)) static void first(void) { five++; }
+int main(int argc, char **argv) {
+    char line[9], *volatile address = aligned;
+    for (int i = 1; i < argc; i++) printf("[%s]", argv[i]);
+    printf("%s %s %s", getenv("GREETING"), getenv("TZ"), fgets(line, 9, stdin));
+    for (int i = 0; i < 2; i++) {
+        FILE *file = fopen("notes", "a");
+        fputs(i ? "b\n" : "a", file);
+        fclose(file);
+    }
+    printf("%d %d %s", five, (int)((uintptr_t)address % 64), fgets(line, 9, fopen("notes", "r")));
+    fputs("apart", stderr);
+    return 139;
+}"#;
+
+const ECHOED: &str = "[a b][][--stack=1][é,%41\n]one, two mine typed\n5 0 ab\n";
+
+const RECURSE: &str = r#"static int down(volatile int n) { volatile char frame[200];
+    frame[n & 127] = 1; return n == 0 ? 0 : down(n - 1) + frame[n & 127]; }
+    int main(void) { down(DEPTH); return 0; }"#;
+
+const NETDUINO: &str = "[target.netduino]
+base = 'thumbv7m-none'
+linker-script = 'board/memory map.ld'
+qemu-args = ['-machine', 'netduino2']";
+
+const NETDUINO_MEMORY: &str =
+    "__flash = 0x08000000; __flash_size = 1M; __ram = 0x20000000; __ram_size = 128K;
+    INCLUDE picolibc.ld";
+
+fn recursing(settings: &str, depth: i32) -> String {
+    format!("{settings}\n#define DEPTH {depth}\n{RECURSE}")
+}
+
+fn dying(signal: &str, body: &str) -> String {
+    format!("//@ signal = '{signal}'\n{}", c_main(body))
+}
+
+#[test]
+fn a_program_gets_its_inputs_and_its_streams_stay_apart() {
+    let ir = format!(";@ pointer-widths = [32, 64]\n{HELLO_LL}");
+    let ran = Project::new(&[
+        ("echo.c", ECHO),
+        ("echo.expected", ECHOED),
+        ("ir.ll", &ir),
+        ("ir.expected", "hello\n"),
+    ])
+    .matrix(&format!("--target {BOARDS}"))
+    .exits(0);
+    assert_eq!(ran.cells().len(), 6);
+    for cell in ran.cells_of("echo.c") {
+        assert_eq!(cell["stderr"], "apart", "{cell}");
+    }
+}
+
+#[test]
+fn a_fault_ends_the_run_as_its_signal() {
+    let system_call = r#"
+        #ifdef __riscv
+        __asm__ volatile("ecall");
+        #else
+        __asm__ volatile("svc 0");
+        #endif"#;
+    let segv = "//@ signal = 'SIGSEGV'";
+    Project::new(&[
+        (
+            "null.c",
+            &dying("SIGSEGV", "int *volatile none = 0; return none[2];"),
+        ),
+        (
+            "jump.c",
+            &dying("SIGSEGV", "void (*volatile none)(void) = 0; none();"),
+        ),
+        (
+            "constant.c",
+            &dying("SIGSEGV", "*(volatile char *)\"text\" = 0;"),
+        ),
+        ("call.c", &dying("SIGSYS", system_call)),
+        ("raise.c", &dying("SIGUSR1", "raise(SIGUSR1);")),
+        ("endless.c", &recursing(segv, -1)),
+        ("fits.c", &recursing("", 8000)),
+        (
+            "small.c",
+            &recursing(&format!("{segv}\n//@ stack = '1MiB'"), 8000),
+        ),
+    ])
+    .matrix(&format!("--target {BOARDS}"))
+    .exits(0)
+    .says("24 passed");
+}
+
+#[test]
+fn run_says_where_the_fault_was_and_knows_a_ready_made_program() {
+    let project = Project::new(&[("a.c", &recursing("", -1))]);
+    project.run("build a.c --target thumbv7m -o a.elf").exits(0);
+    let ran = project.run("run a.elf").exits(139);
+    let said = "trimaran: the program raised SIGSEGV: the stack overflowed\n";
+    assert!(ran.stderr.starts_with(said), "{}", ran.said());
+}
+
+#[test]
+fn a_machine_that_stops_by_itself_is_an_error() {
+    // QEMU then exits with 0, and aborts.
+    let reset = "*(volatile unsigned *)0xe000ed0c = 0x05fa0004; for (;;) {}";
+    let lockup = "__asm__ volatile(\"cpsid f; udf 0\");";
+    let huge = format!("//@ stack = '64MiB'\n//@ exit = 'nonzero'\n{HELLO_C}");
+    let project = Project::new(&[
+        ("reset.c", &c_main(reset)),
+        ("lockup.c", &dying("SIGABRT", lockup)),
+        ("huge.c", &huge),
+    ]);
+    let ran = project
+        .matrix("--target thumbv7m")
+        .says("before the program had ended");
+    let ran = ran.says("Lockup").says("too little RAM for that `stack`");
+    assert!(
+        ran.cells().iter().all(|cell| cell["status"] == "error"),
+        "{}",
+        ran.said()
+    );
+
+    project.write(
+        "trimaran.toml",
+        "[target.thumbv7m]\nqemu-args = ['-M', 'none-such']",
+    );
+    let doctor = project.run("doctor --target thumbv7m").exits(2);
+    doctor
+        .says("the emulator itself failed")
+        .says("unsupported machine type");
+}
+
+#[test]
+fn a_board_of_the_users_own_has_its_script_and_its_machine() {
+    let place = c_main("printf(\"%x\\n\", (unsigned)&argc >> 16);");
+    let project = Project::new(&[
+        ("trimaran.toml", NETDUINO),
+        ("board/memory map.ld", NETDUINO_MEMORY),
+        ("place.c", &place),
+        ("place.expected", "2001\n"),
+        ("endless.c", &recursing("//@ signal = 'SIGSEGV'", -1)),
+    ]);
+    let matrix = || project.matrix("--target netduino place.c endless.c");
+    matrix().exits(0).says("2 passed");
+    let smaller = NETDUINO_MEMORY.replace("128K;", "64K; __stack_size = 16K;");
+    project.write("board/memory map.ld", smaller);
+    project.write("place.expected", "2000\n");
+    matrix().exits(0).says("2 passed");
+}
+
+#[test]
+fn a_program_with_start_code_of_its_own_runs_but_takes_no_inputs() {
+    let own = r#"//@ libs = ["-nostartfiles"]
+        //@ exit = 7
+        #include <semihost.h>
+        void _start(void) { sys_semihost_write0("own\n"); sys_semihost_exit_extended(7); }
+        extern char __stack[];
+        __attribute__((section(".data.init.enter"))) void *const vectors[] = {__stack, _start};"#;
+    let own = own.replace("        ", "");
+    Project::new(&[
+        ("own.c", &own),
+        ("own.expected", "own\n"),
+        ("asking.c", &format!("//@ args = ['a']\n{own}")),
+    ])
+    .matrix("--target thumbv7m")
+    .says("cannot give it arguments")
+    .judges("own.c", &["passed"])
+    .judges("asking.c", &["error:toolchain"]);
+}

@@ -1,0 +1,186 @@
+//! qemu-system, which runs a program with no operating system.
+//!
+//! The program reaches its streams, files and arguments by semihosting: it stops at a special
+//! instruction, and QEMU does the work on the host. Its side of all that is said here is the start
+//! code in `trimaran-toolchain`.
+
+mod command_line;
+pub mod ending;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use memchr::memmem;
+use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_targets::{Board, Target};
+
+use super::{Found, Kind};
+use crate::{DEFAULT_STACK, Error, Launch, RunnerOptions};
+
+/// A reset ends the run, where it would start the program again.
+const HEADLESS: [&str; 5] = [
+    "-nodefaults",
+    "-no-user-config",
+    "-no-reboot",
+    "-display",
+    "none",
+];
+
+const SEMIHOSTING: &str = "enable=on,target=native";
+
+/// Start code other than Trimaran's writes to semihosting's console, which would be QEMU's stderr.
+const CONSOLE: [&str; 2] = ["-chardev", "stdio,id=console,signal=on"];
+
+struct QemuSystem {
+    target: Target,
+    program: PathBuf,
+    args: Vec<String>,
+    /// Where `setup` put the shared libraries of the emulator that it unpacked.
+    libraries: Option<PathBuf>,
+}
+
+pub fn find(target: &Target, options: &RunnerOptions) -> Found {
+    let Some(board) = target.board() else {
+        return Ok(None);
+    };
+    let name = target.emulator();
+    let unpacked = || {
+        let folder = options.qemu_folder.as_ref()?.join("system");
+        Some((which::which(folder.join(&name)).ok()?, Some(folder)))
+    };
+    let on_path = which::which(&name).ok().map(|program| (program, None));
+    let (program, libraries) = on_path.or_else(unpacked).ok_or_else(|| {
+        Error::Toolchain(format!(
+            "{target} needs the emulator `{name}`, which is not on the PATH: run `trimaran setup \
+             --target {}`, or set `runner` in trimaran.toml",
+            target.base_name()
+        ))
+    })?;
+    Ok(Some(Arc::new(QemuSystem {
+        target: target.clone(),
+        program,
+        args: machine_args(target, board, &options.qemu_args),
+        libraries,
+    })))
+}
+
+/// Whether a program was linked with Trimaran's start code.
+pub fn has_start_code(program: &[u8]) -> bool {
+    memmem::find(program, ending::CANNOT_START.as_bytes()).is_some()
+}
+
+/// The user's arguments, after those of the usual board that they leave open. A machine of the
+/// user's own takes none of the usual one's.
+fn machine_args(target: &Target, board: &Board, users: &[String]) -> Vec<String> {
+    let is_named = |flag: &str| {
+        users
+            .iter()
+            .any(|arg| arg == flag || arg.strip_prefix('-') == Some(flag))
+    };
+    let cpu = target.qemu_cpu();
+    let mut usual = Vec::new();
+    if !is_named("-M") && !is_named("-machine") {
+        usual.extend([["-machine", board.machine], ["-cpu", &cpu]]);
+        usual.extend(board.machine_args);
+    }
+    usual.extend(board.qemu_args);
+    usual.retain(|[flag, _]| !is_named(flag));
+    let usual = usual.into_iter().flatten().map(String::from);
+    usual.chain(users.iter().cloned()).collect()
+}
+
+impl QemuSystem {
+    fn emulator(&self) -> Command {
+        Command::new(&self.program).variables(self.variables(Vec::new()))
+    }
+}
+
+impl Kind for QemuSystem {
+    fn words(&self) -> Vec<String> {
+        [&[self.program.display().to_string()], &self.args[..]].concat()
+    }
+
+    fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
+        let mut command = Command::from_words(&self.words()).args(HEADLESS);
+        let semihosting = if has_start_code(program) {
+            format!("{SEMIHOSTING},arg={}", command_line::of(launch))
+        } else {
+            refuse_inputs(launch)?;
+            command = command.args(CONSOLE);
+            format!("{SEMIHOSTING},chardev=console")
+        };
+        let command = command
+            .args(["-semihosting-config", &semihosting, "-kernel"])
+            .arg(launch.executable);
+        // The arguments and variables are the guest's, and have reached it already.
+        let env = &self.variables(Vec::new());
+        Ok(Launch {
+            args: &[],
+            env,
+            ..launch
+        }
+        .complete(command))
+    }
+
+    fn prefix(&self) -> Option<Vec<String>> {
+        None
+    }
+
+    fn remedy(&self) -> String {
+        let check = "Check `qemu-args`, `cpu` and `features`, and that `linker-script` has the \
+                     machine's memory";
+        match &self.libraries {
+            Some(folder) => format!(
+                "{check}. To renew the emulator, delete {} and run `trimaran setup`",
+                folder.display()
+            ),
+            None => check.to_owned(),
+        }
+    }
+
+    fn run(
+        &self,
+        with: &Supervisors,
+        mut command: Command,
+        launch: Launch,
+    ) -> Result<Finished, Error> {
+        // Only here is there somebody to take the confirmation off the program's stderr again.
+        let start = format!("{SEMIHOSTING},arg=");
+        let mut confirms = false;
+        for arg in &mut command.args {
+            if let Some(line) = arg.to_str().and_then(|arg| arg.strip_prefix(&start)) {
+                *arg = format!("{start}{} {line}", command_line::CONFIRM_EXIT).into();
+                confirms = true;
+            }
+        }
+        let mut finished = with.run(&command)?;
+        ending::review_emulator(&self.target.emulator(), confirms, &mut finished, launch)?;
+        Ok(finished)
+    }
+
+    fn variables(&self, _: Vec<(String, String)>) -> Vec<(String, String)> {
+        let variable = |folder: &PathBuf| ("LD_LIBRARY_PATH".into(), folder.display().to_string());
+        self.libraries.iter().map(variable).collect()
+    }
+
+    fn version(&self, supervisors: &Supervisors) -> Option<String> {
+        let answer = supervisors.run(&self.emulator().arg("--version"));
+        answer.ok()?.said().lines().next().map(str::to_owned)
+    }
+}
+
+/// Other start code has its own ways to get these, or none.
+fn refuse_inputs(launch: Launch) -> Result<(), Error> {
+    let inputs = [
+        ("arguments", !launch.args.is_empty()),
+        ("variables", !launch.env.is_empty()),
+        ("stdin", launch.stdin.is_some()),
+        ("the size of its stack", launch.stack != DEFAULT_STACK),
+    ];
+    match inputs.iter().find(|(_, is_given)| *is_given) {
+        Some((what, _)) => Err(Error::Toolchain(format!(
+            "the program has start code of its own, so Trimaran cannot give it {what}"
+        ))),
+        None => Ok(()),
+    }
+}
