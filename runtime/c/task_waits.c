@@ -2,7 +2,8 @@
 //
 // A blocked task waits for exactly one other, so the waits from the main task on form a chain. If
 // that chain reaches a failed task or runs in a circle, nothing can change it any more, and it is
-// the same chain in every run. Its tasks' output is then written in its order, and the program ends.
+// the same chain in every run. Its tasks' output is then written in its order, and the program
+// ends.
 
 #include "tasks.h"
 
