@@ -38,6 +38,13 @@ impl Errors {
         self.count() >= ENOUGH
     }
 
+    /// Also gives the warnings that `work` reports.
+    pub fn with_warnings<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Diagnostic>) {
+        let before = self.warnings.borrow().len();
+        let result = work();
+        (result, self.warnings.borrow()[before..].to_vec())
+    }
+
     pub fn take_errors(&self) -> Vec<Diagnostic> {
         sorted(self.errors.take())
     }

@@ -31,6 +31,12 @@ pub struct Module {
     pub tree: ast::File,
 }
 
+impl Module {
+    pub(crate) fn is_library(&self) -> bool {
+        self.path.starts_with("std::")
+    }
+}
+
 /// A tree of modules, whose root is their `crate`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Package {

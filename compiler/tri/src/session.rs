@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_check::{LibraryCheck, Parsed, Program};
+use trimaran_check::{Parsed, Program};
 use trimaran_files::paths;
 use trimaran_packages::Fetching;
 use trimaran_syntax::{Diagnostic, FileId, Sources};
@@ -13,21 +13,25 @@ use crate::load::Loader;
 use crate::modules::Buffers;
 use crate::project::{Project, Standing};
 
-/// Keeps what it has parsed and checked of one program. It never runs git or writes a lock file.
+/// Keeps what it has parsed and checked of one program. After an edit it checks the bodies in the
+/// edited files, and those that depend on a declaration which has changed. It never runs git or writes a lock file.
 ///
 /// It must be used, and dropped, inside [`on_big_stack`](crate::on_big_stack).
 pub struct Session {
     entry: PathBuf,
     buffers: Buffers,
     loader: Loader,
-    outcome: Option<Result<Program, Vec<Diagnostic>>>,
+    checker: trimaran_check::Session,
+    /// The errors of the last check. Nothing unless the loader still holds what that saw.
+    errors: Option<Vec<Diagnostic>>,
 }
 
 /// What a [`Session`] found when it last checked.
 #[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
     loader: &'a Loader,
-    outcome: &'a Result<Program, Vec<Diagnostic>>,
+    checker: &'a trimaran_check::Session,
+    errors: &'a [Diagnostic],
 }
 
 impl Session {
@@ -37,7 +41,8 @@ impl Session {
             entry: absolute(entry),
             buffers: Buffers::new(),
             loader: Loader::new(),
-            outcome: None,
+            checker: trimaran_check::Session::default(),
+            errors: None,
         }
     }
 
@@ -56,8 +61,7 @@ impl Session {
     pub fn check(&mut self) -> Result<Snapshot<'_>, Diagnostics> {
         self.load()?;
         self.loader.add_whole_library();
-        let outcome = trimaran_check::check(self.loader.input(), LibraryCheck::Reached);
-        self.outcome = Some(with_syntax_errors(outcome, self.loader.syntax_errors()));
+        self.errors = Some(check_loaded(&mut self.checker, &self.loader));
         Ok(self.snapshot().expect("it has just been checked"))
     }
 
@@ -79,7 +83,7 @@ impl Session {
 
     fn load(&mut self) -> Result<Project, Diagnostics> {
         let project = Project::at(&self.entry, Fetching::Forbidden)?;
-        self.outcome = None;
+        self.errors = None;
         self.loader.clear();
         project.load(&mut self.loader, &self.buffers)?;
         Ok(project)
@@ -89,7 +93,8 @@ impl Session {
     pub fn snapshot(&self) -> Option<Snapshot<'_>> {
         Some(Snapshot {
             loader: &self.loader,
-            outcome: self.outcome.as_ref()?,
+            checker: &self.checker,
+            errors: self.errors.as_ref()?,
         })
     }
 }
@@ -97,15 +102,24 @@ impl Session {
 impl<'a> Snapshot<'a> {
     /// The errors or, if there is none, the warnings. They are in the order of the sources.
     pub fn diagnostics(self) -> &'a [Diagnostic] {
-        match self.outcome {
-            Ok(program) => &program.warnings,
-            Err(errors) => errors,
-        }
+        self.program()
+            .map_or(self.errors, |program| &program.warnings)
     }
 
     /// The typed tree, if there is no error.
     pub fn program(self) -> Option<&'a Program> {
-        self.outcome.as_ref().ok()
+        self.shared_program().map(Arc::as_ref)
+    }
+
+    /// The same, as the interpreter takes it.
+    pub fn shared_program(self) -> Option<&'a Arc<Program>> {
+        let program = self.checker.outcome()?.as_ref().ok();
+        program.filter(|_| self.errors.is_empty())
+    }
+
+    /// The names of the functions and constants whose bodies were not known from an earlier check.
+    pub fn checked_anew(self) -> &'a [String] {
+        self.checker.checked_anew()
     }
 
     /// The texts that all spans point into.
@@ -137,18 +151,24 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-/// The checker repeats some of the `errors` that the parser has found.
-fn with_syntax_errors(
-    outcome: Result<Program, Vec<Diagnostic>>,
-    mut errors: Vec<Diagnostic>,
-) -> Result<Program, Vec<Diagnostic>> {
-    if errors.is_empty() {
-        return outcome;
-    }
-    errors.extend(outcome.err().into_iter().flatten());
+/// Gives the errors of the parser and of the checker, which repeats some of the parser's.
+pub(crate) fn check_loaded(
+    checker: &mut trimaran_check::Session,
+    loader: &Loader,
+) -> Vec<Diagnostic> {
+    let mut errors = loader.syntax_errors();
+    errors.extend(
+        checker
+            .check(loader.input())
+            .as_ref()
+            .err()
+            .into_iter()
+            .flatten()
+            .cloned(),
+    );
     errors.sort_by_key(|error| error.span);
     errors.dedup_by_key(|error| error.span);
-    Err(errors)
+    errors
 }
 
 fn absolute(path: &Path) -> PathBuf {

@@ -19,6 +19,18 @@ pub struct Notes {
     pub contract_calls: Vec<(FunctionId, Span)>,
 }
 
+impl Notes {
+    /// Adds those of one more body.
+    pub fn extend(&mut self, other: &Notes) {
+        let Notes {
+            temporaries,
+            contract_calls,
+        } = other;
+        self.temporaries.extend(temporaries);
+        self.contract_calls.extend(contract_calls);
+    }
+}
+
 /// A receiver that is dropped after the call that changes it.
 #[derive(Clone, Copy)]
 pub struct Temporary {

@@ -8,7 +8,7 @@ use super::{Entry, Meaning, ModuleId, Names, Namespace};
 pub type Pending<'a> = (ModuleId, bool, &'a Import);
 
 impl Names<'_> {
-    pub(super) fn resolve_imports(&mut self) {
+    pub fn resolve_imports(&mut self) {
         let mut pending = self.imports.clone();
         loop {
             let before = pending.len();

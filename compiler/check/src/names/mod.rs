@@ -4,9 +4,11 @@ mod declare;
 mod imports;
 mod lookup;
 mod packages;
+mod renumber;
 mod unused;
 mod usage;
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,7 +20,8 @@ use crate::errors::Errors;
 use crate::{AdtId, FunctionId, Intrinsic, Parsed};
 
 pub use lookup::builtin_type;
-pub use usage::Item;
+pub use renumber::{Renumbering, ScopeKeys};
+pub use usage::{Item, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(usize);
@@ -62,6 +65,7 @@ pub struct Names<'a> {
     pub functions: Vec<FunctionSyntax<'a>>,
     imports: Vec<imports::Pending<'a>>,
     usage: usage::Usage,
+    embeddings: Cell<usize>,
     errors: &'a Errors,
 }
 
@@ -170,6 +174,13 @@ impl<'a> Names<'a> {
     pub const ROOT: ModuleId = ModuleId(0);
 
     pub fn collect(input: Parsed<'a>, errors: &'a Errors) -> Names<'a> {
+        let mut names = Names::declared(input, errors);
+        names.resolve_imports();
+        names
+    }
+
+    /// The first half of [`collect`](Self::collect), whose imports are still to be resolved.
+    pub fn declared(input: Parsed<'a>, errors: &'a Errors) -> Names<'a> {
         let mut names = Names {
             input,
             scopes: Vec::new(),
@@ -182,6 +193,7 @@ impl<'a> Names<'a> {
             functions: Vec::new(),
             imports: Vec::new(),
             usage: usage::Usage::default(),
+            embeddings: Cell::default(),
             errors,
         };
         names.add_packages();
@@ -197,14 +209,18 @@ impl<'a> Names<'a> {
                 names.bind_broken(id, name, true);
             }
         }
-        names.resolve_imports();
         names
     }
 
     /// The bytes of the file at `path`, which `from` embeds. An error is a whole message.
-    #[allow(dead_code)]
     pub fn embedded(&self, from: FileId, path: &str) -> Result<Arc<[u8]>, String> {
+        self.embeddings.set(self.embeddings.get() + 1);
         self.input.files.embedded(from, path)
+    }
+
+    /// How often a file has been asked for so far.
+    pub fn embeddings(&self) -> usize {
+        self.embeddings.get()
     }
 
     pub fn function(&self, id: FunctionId) -> &FunctionSyntax<'a> {

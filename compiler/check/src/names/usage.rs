@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashSet;
-use trimaran_syntax::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+use trimaran_syntax::{FileId, Span};
 
 use super::{ImplId, Meaning, ModuleId, Names, Owner, TraitId};
 use crate::{AdtId, FunctionId};
@@ -39,7 +39,7 @@ pub(super) struct Usage {
 }
 
 #[derive(Default)]
-pub(super) struct Record {
+pub struct Record {
     /// Each item that mentions another, and that other. A `use` mentions from no item.
     pub mentions: FxHashSet<(Option<Item>, Item)>,
     /// The places of the names and globs through which something was found.
@@ -48,6 +48,24 @@ pub(super) struct Record {
     pub modules: FxHashSet<ModuleId>,
     /// Each file, with each trait whose members it uses, and with that trait's module.
     pub traits: FxHashSet<(ModuleId, Meaning)>,
+}
+
+impl Record {
+    /// Follows a change of the modules' ids, and forgets those that are gone.
+    pub fn rename_scopes(&mut self, new: &FxHashMap<ModuleId, ModuleId>) {
+        let renamed = |id: ModuleId| new.get(&id).copied();
+        self.modules = self.modules.drain().filter_map(renamed).collect();
+        let traits = self
+            .traits
+            .drain()
+            .filter_map(|(file, source)| match source {
+                Meaning::Module(module) => {
+                    Some((renamed(file)?, Meaning::Module(renamed(module)?)))
+                }
+                _ => Some((renamed(file)?, source)),
+            });
+        self.traits = traits.collect();
+    }
 }
 
 /// While it lives, what is mentioned is put down to one item.
@@ -63,6 +81,25 @@ impl Drop for Inside<'_> {
 }
 
 impl Names<'_> {
+    /// Gives what `work` mentions, which is code of `file`, instead of recording it.
+    pub fn usage_of<T>(&self, file: FileId, work: impl FnOnce() -> T) -> (T, Record) {
+        let earlier = self.usage.record.take();
+        let result = work();
+        let mut record = self.usage.record.replace(earlier);
+        // Only a file's own code can use its private imports, and places in others may shift.
+        record.bindings.retain(|binding| binding.file == file);
+        (result, record)
+    }
+
+    /// Records what [`usage_of`](Self::usage_of) gave.
+    pub fn add_usage(&self, usage: &Record) {
+        let mut record = self.usage.record.borrow_mut();
+        record.mentions.extend(&usage.mentions);
+        record.bindings.extend(&usage.bindings);
+        record.modules.extend(&usage.modules);
+        record.traits.extend(&usage.traits);
+    }
+
     /// Puts all mentions down to `item` until the result is dropped.
     pub fn enter(&self, item: Item) -> Inside<'_> {
         let current = &self.usage.current;

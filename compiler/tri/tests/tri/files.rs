@@ -1,6 +1,7 @@
 //! Which files a program is made of, and files as people save them.
 
 mod packages;
+mod session;
 
 use std::fs;
 

@@ -1,23 +1,31 @@
 //! Follows calls from the user's functions with their actual type arguments. On the way it checks
 //! the library's functions, picks the impl of each trait call and writes the structural ones.
 
+mod kept;
+
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use trimaran_syntax::{Diagnostic, Span};
 
+pub use self::kept::Kept;
 use crate::catalog::Catalog;
 use crate::dispatch::Dispatcher;
 use crate::limits::{self, MAX_INSTANCES};
 use crate::lint::{self, Notes};
 use crate::typed::Dispatch;
-use crate::{Expr, Function, FunctionId, Instance, LibraryCheck, body};
+use crate::{Expr, Function, FunctionId, Instance, LibraryCheck};
+
+/// The functions that each body names, with the places.
+type Mentions = FxHashMap<FunctionId, Rc<[(Instance, Span)]>>;
 
 /// The functions of the program that is being checked: those declared, then those made here.
 pub struct Bodies<'a> {
     catalog: &'a Catalog<'a>,
-    functions: Vec<Option<Function>>,
-    mentions: FxHashMap<FunctionId, Rc<[(Instance, Span)]>>,
+    kept: Kept,
+    /// Whether a later check will want the traces of the bodies.
+    is_in_session: bool,
     dispatcher: Dispatcher,
     /// The user's functions that have been checked, and their closures.
     users: Vec<FunctionId>,
@@ -26,23 +34,33 @@ pub struct Bodies<'a> {
 
 impl<'a> Bodies<'a> {
     pub fn new(catalog: &'a Catalog<'a>) -> Self {
+        let mut kept = Kept::default();
+        kept.functions = vec![None; catalog.names.functions.len()];
+        Bodies {
+            is_in_session: false,
+            ..Bodies::resuming(catalog, kept)
+        }
+    }
+
+    /// The bodies in `kept` are not checked again.
+    pub fn resuming(catalog: &'a Catalog<'a>, kept: Kept) -> Self {
         Bodies {
             catalog,
-            functions: vec![None; catalog.names.functions.len()],
-            mentions: FxHashMap::default(),
+            kept,
+            is_in_session: true,
             dispatcher: Dispatcher::default(),
             users: Vec::new(),
             notes: Notes::default(),
         }
     }
 
-    pub fn into_tables(self) -> (Vec<Option<Function>>, Dispatch) {
-        (self.functions, self.dispatcher.into_table())
+    pub fn finish(self) -> (Kept, Dispatch) {
+        (self.kept, self.dispatcher.into_table())
     }
 
     pub fn add(&mut self, function: Function) -> FunctionId {
-        self.functions.push(Some(function));
-        FunctionId(self.functions.len() as u32 - 1)
+        self.kept.functions.push(Some(function));
+        FunctionId(self.kept.functions.len() as u32 - 1)
     }
 
     /// Checks the user's functions, and gives those that are not generic.
@@ -71,22 +89,44 @@ impl<'a> Bodies<'a> {
 
     /// Runs the checks that need all of the user's functions, which must be free of errors.
     pub fn lint(&self) {
-        let with_body = |&id: &FunctionId| Some((id, self.functions[id.0 as usize].as_ref()?));
+        let with_body = |&id: &FunctionId| Some((id, self.kept.functions[id.0 as usize].as_ref()?));
         let functions: Vec<_> = self.users.iter().filter_map(with_body).collect();
         lint::check(self.catalog, &functions, &self.notes);
     }
 
     fn check(&mut self, id: FunctionId) {
-        let first_closure = FunctionId(self.functions.len() as u32);
-        let (function, closures) = body::check(self.catalog, id, first_closure, &mut self.notes);
-        self.functions[id.0 as usize] = Some(function);
-        self.functions.extend(closures.into_iter().map(Some));
+        let closures = if self.is_in_session {
+            self.recall_or_trace(id)
+        } else {
+            self.kept.check(self.catalog, id, &mut self.notes)
+        };
         let names = self.catalog.names;
         if !names.is_library(names.function(id).module) {
-            let closures = first_closure.0..self.functions.len() as u32;
             self.users.push(id);
             self.users.extend(closures.map(FunctionId));
         }
+    }
+
+    /// Has the effects of checking the body, and gives the ids of its closures.
+    fn recall_or_trace(&mut self, id: FunctionId) -> Range<u32> {
+        let (names, errors) = (self.catalog.names, self.catalog.errors);
+        let (trace, is_lasting) = match self.kept.traces.remove(&id) {
+            Some(trace) => {
+                trace
+                    .warnings
+                    .iter()
+                    .for_each(|it| errors.report(it.clone()));
+                (trace, true)
+            }
+            None => self.kept.trace(self.catalog, id),
+        };
+        names.add_usage(&trace.usage);
+        self.notes.extend(&trace.notes);
+        let closures = trace.closures.clone();
+        if is_lasting {
+            self.kept.traces.insert(id, trace);
+        }
+        closures
     }
 
     fn forbid_constant_cycle(
@@ -126,13 +166,16 @@ impl<'a> Bodies<'a> {
                     return;
                 }
             }
-            for (id, site) in self.dispatcher.refresh(self.catalog, &mut self.functions) {
-                self.mentions.remove(&id);
+            for (id, site) in self
+                .dispatcher
+                .refresh(self.catalog, &mut self.kept.functions)
+            {
+                self.kept.mentions.remove(&id);
                 search.pending.push((Instance::of(id), Some(site)));
             }
         }
         self.dispatcher
-            .finish(self.catalog, &self.functions, &search.seen);
+            .finish(self.catalog, &self.kept.functions, &search.seen);
     }
 
     /// Adds what `caller` names to the search. Errors in the library are placed at `users_call`.
@@ -161,9 +204,9 @@ impl<'a> Bodies<'a> {
                 let message = format!("generic functions have over {MAX_INSTANCES} instances");
                 return Err(Diagnostic::new(site, message).into());
             }
-            let target = self
-                .dispatcher
-                .resolve(self.catalog, &mut self.functions, &callee, site);
+            let target =
+                self.dispatcher
+                    .resolve(self.catalog, &mut self.kept.functions, &callee, site);
             let circular =
                 || Diagnostic::new(site, "the impls that this needs only rest on each other");
             let target = target.ok_or_else(circular)?;
@@ -175,7 +218,7 @@ impl<'a> Bodies<'a> {
     }
 
     fn is_library(&self, id: FunctionId) -> bool {
-        self.functions[id.0 as usize]
+        self.kept.functions[id.0 as usize]
             .as_ref()
             .is_some_and(|it| it.tracks_caller)
     }
@@ -187,11 +230,11 @@ impl<'a> Bodies<'a> {
             found.extend(expr.instance().map(|instance| (instance.clone(), span)));
             expr.for_each_child_mut(&mut |child| collect(child, found));
         }
-        if self.functions[id.0 as usize].is_none() {
+        if self.kept.functions[id.0 as usize].is_none() {
             self.check(id);
         }
-        let function = &mut self.functions[id.0 as usize];
-        let mentions = self.mentions.entry(id).or_insert_with(|| {
+        let function = &mut self.kept.functions[id.0 as usize];
+        let mentions = self.kept.mentions.entry(id).or_insert_with(|| {
             let mut found = Vec::new();
             function
                 .iter_mut()
