@@ -7,6 +7,7 @@
 #define WIN32_LEAN_AND_MEAN
 
 #include "arrays.c"
+#include "bare_metal.c"
 #include "checking.c"
 #include "children.c"
 #include "deferred.c"
