@@ -29,10 +29,14 @@ impl Generator {
 
         let mut items = Vec::new();
         let closure_turn = self.random.within(0..=self.theme.compound_types);
+        let trait_turn = self.random.within(0..=self.theme.compound_types);
         for turn in 0..=self.theme.compound_types {
             if self.theme.closures && turn == closure_turn {
                 let closure = Type::function(self.any_type(), self.any_type());
                 self.types.push(closure);
+            }
+            if self.theme.traits && turn == trait_turn {
+                self.declare_trait(&mut items);
             }
             if turn < self.theme.compound_types {
                 let compound = self.compound_type(&mut items);
@@ -107,17 +111,21 @@ impl Generator {
         }
 
         let header = format!("{name}{}", if arguments.is_empty() { "" } else { "<T>" });
+        let visibility = self.visibility();
+        let of_fields = if is_struct { visibility } else { "" };
         let declare = |path: &str, variant: &Variant| {
             let fields = variant.fields.iter();
             let fields = fields.map(|ty| ty.to_string().replace("Self", &header));
-            variant.written(path, fields.collect())
+            variant.written_with(of_fields, path, fields.collect())
         };
         items.push(match &variants[..] {
-            [only] if only.has_field_names => format!("struct {}", declare(&header, only)),
-            [only] => format!("struct {};", declare(&header, only)),
+            [only] if only.has_field_names => {
+                format!("{visibility}struct {}", declare(&header, only))
+            }
+            [only] => format!("{visibility}struct {};", declare(&header, only)),
             _ => {
                 let variants = variants.iter().map(|it| declare(&it.name, it));
-                format!("enum {header} {{ {} }}", commas(variants))
+                format!("{visibility}enum {header} {{ {} }}", commas(variants))
             }
         });
         let definition = Definition {
@@ -156,6 +164,6 @@ impl Generator {
         let ty = self.any_type();
         let (name, value) = (self.name("C"), self.expression(&ty));
         self.scope.declare(&name, &ty, false);
-        format!("const {name}: {ty} = {value};")
+        format!("{}const {name}: {ty} = {value};", self.visibility())
     }
 }

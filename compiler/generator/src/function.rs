@@ -41,11 +41,20 @@ impl Generator {
             lines.push(self.with_room(3, Self::statement));
             lines.extend(uncalled.pop().map(|callee| self.call_and_print(&callee)));
         }
+        lines.extend(uncalled.iter().map(|callee| self.call_and_print(callee)));
+        lines.extend(self.printed_trait_call());
+        lines.extend(self.long_slices());
+        let ends_in_network = self.theme.tasks && self.random.percent(40);
+        if !ends_in_network {
+            lines.extend(self.task_statement());
+        }
         // A variable that is not read again dies early, which takes other paths in the compiler.
         let mut survivors = self.scope.variables.clone();
         survivors.retain(|_| self.random.percent(40));
         lines.extend(survivors.chunks(4).map(|some| self.print(some)));
-        if self.theme.ends_in_hazard {
+        if ends_in_network {
+            lines.push(self.network());
+        } else if self.theme.ends_in_hazard {
             lines.push(self.hazard());
         }
         if self.random.percent(10) {
@@ -61,7 +70,7 @@ impl Generator {
         let signature = self.signature();
         let text = self.scoped(|this| {
             let header = this.header(&signature);
-            format!("{header} {}", this.body(&signature))
+            format!("{}{header} {}", this.visibility(), this.body(&signature))
         });
         self.types = outer_types;
         self.functions.push(signature.clone());
@@ -187,10 +196,7 @@ impl Generator {
         let callee = self.instantiate(callee);
         let mut lines = Vec::new();
         for Parameter { ty, .. } in callee.parameters.iter().filter(|it| it.is_inout) {
-            let (name, value) = (
-                self.name("v"),
-                self.with_room(0, |this| this.expression(ty)),
-            );
+            let (name, value) = (self.name("v"), self.leaf(ty));
             self.scope.declare(&name, ty, true);
             lines.push(format!("let mut {name}: {ty} = {value};"));
         }

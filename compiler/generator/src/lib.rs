@@ -10,19 +10,29 @@ mod declaration;
 mod expression;
 mod function;
 mod hazard;
+mod in_place;
+mod modules;
 mod mutation;
 mod pattern;
 mod print;
 mod random;
 mod scope;
+mod slices;
 mod statement;
+mod tasks;
 mod theme;
+mod traits;
 mod types;
+
+use std::rc::Rc;
+
+pub use modules::{File, files, without_modules};
 
 use crate::function::Signature;
 use crate::random::Random;
 use crate::scope::Scope;
 use crate::theme::Theme;
+use crate::traits::Trait;
 use crate::types::Type;
 
 /// Functions that a program gets if it calls them.
@@ -44,15 +54,22 @@ const HELPERS: [(&str, &str); 4] = [
     ("same(", "fn same<T>(value: T) -> T { value }"),
 ];
 
-/// The same seed gives the same text on every machine.
+/// The same seed gives the same text on every machine. It may hold several [`files`].
 pub fn program(seed: u64) -> String {
     let mut generator = Generator::new(seed);
     let mut items = generator.declarations();
     for _ in 0..generator.theme.functions {
         items.push(generator.function());
     }
-    items.push(generator.main());
-    let body = items.join("\n\n");
+    let main = generator.main();
+    if generator.theme.modules {
+        return generator.spread_over_modules(items, main);
+    }
+    items.push(main);
+    with_helpers(&items.join("\n\n"))
+}
+
+fn with_helpers(body: &str) -> String {
     let called = HELPERS.iter().filter(|(call, _)| body.contains(call));
     let helpers: String = called.map(|(_, text)| format!("{text}\n\n")).collect();
     format!("{helpers}{body}\n")
@@ -65,6 +82,7 @@ struct Generator {
     /// The few types that this program's values have, so that they often meet.
     types: Vec<Type>,
     functions: Vec<Signature>,
+    own_trait: Option<Rc<Trait>>,
     scope: Scope,
     /// How many more levels may nest below here.
     room: u32,
@@ -82,6 +100,7 @@ impl Generator {
             random,
             types: Vec::new(),
             functions: Vec::new(),
+            own_trait: None,
             scope: Scope::default(),
             room: 0,
             names_given: 0,

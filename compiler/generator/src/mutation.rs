@@ -47,6 +47,11 @@ impl Generator {
         {
             return format!("{text} = {value};");
         }
+        if self.random.percent(40)
+            && let Some(call) = self.change_through_trait(place)
+        {
+            return call;
+        }
         match ty {
             _ if self.random.percent(30) => self.assignment(place),
             Type::Int(int) => match self.random.within(0..=4) {

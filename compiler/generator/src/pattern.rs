@@ -32,7 +32,7 @@ impl Generator {
         }
         let is_opaque = matches!(
             ty,
-            Type::Function(..) | Type::Parameter(_) | Type::Int(Int::Generic)
+            Type::Function(..) | Type::Dyn(_) | Type::Parameter(_) | Type::Int(Int::Generic)
         );
         (!is_opaque).then(|| (self.deeper(|this| this.expression(&ty)), ty))
     }

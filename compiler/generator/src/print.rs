@@ -35,8 +35,12 @@ impl Generator {
             }
             Type::Float => format!("{{{value}.to_bits()}}"),
             Type::Function(input, output) => {
-                let argument = self.with_room(0, |this| this.expression(input));
+                let argument = self.leaf(input);
                 self.holes(&format!("({value})({argument})"), output)
+            }
+            Type::Dyn(declared) => {
+                let call = self.read_through(declared, value);
+                self.holes(&call, &declared.output)
             }
             Type::Array(element) if !self.prints_whole(ty) => {
                 let index = self.index_into(value);

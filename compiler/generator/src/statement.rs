@@ -9,7 +9,7 @@ const EXPRESSION_ROOM: u32 = 2;
 
 impl Generator {
     pub fn statement(&mut self) -> String {
-        let simple: [Form<()>; 7] = [
+        let simple: [Form<()>; 9] = [
             (8, |this, ()| Some(this.printed_binding())),
             (7, |this, ()| this.printed_mutation()),
             (5, |this, ()| this.alias_then_change()),
@@ -17,13 +17,16 @@ impl Generator {
             (5, |this, ()| this.early_exit()),
             (3, |this, ()| this.theme.may_panic.then(|| this.hazard())),
             (3, |this, ()| this.through_map()),
+            (4, |this, ()| this.change_in_place()),
+            (2, |this, ()| this.task_statement()),
         ];
-        let compound: [Form<()>; 5] = [
+        let compound: [Form<()>; 6] = [
             (2, |this, ()| Some(this.branch())),
             (2, |this, ()| this.if_let()),
             (4, |this, ()| this.match_statement()),
             (4, |this, ()| Some(this.any_loop())),
             (3, |this, ()| this.loop_over_indices()),
+            (1, |this, ()| Some(this.loop_over_chain())),
         ];
         if self.room >= EXPRESSION_ROOM && self.random.percent(self.room * 13) {
             self.one_of(&compound, ())
@@ -124,8 +127,16 @@ impl Generator {
     fn if_let(&mut self) -> Option<String> {
         let (subject, ty) = self.subject()?;
         Some(self.scoped(|this| {
-            let pattern = this.pattern(&ty);
-            format!("if let {pattern} = {subject} {}", this.block(2))
+            let mut header = format!("let {} = {subject}", this.pattern(&ty));
+            if this.random.percent(40) {
+                header += &format!(" && {}", this.condition());
+            }
+            if this.random.percent(30)
+                && let Some((subject, ty)) = this.subject()
+            {
+                header += &format!(" && let {} = {subject}", this.pattern(&ty));
+            }
+            format!("if {header} {}", this.block(2))
         }))
     }
 
@@ -174,6 +185,37 @@ impl Generator {
             let start = (!first.is_empty()).then(|| format!("let mut {name}: {I64} = 0;\n"));
             let body = this.block_after(first, 3);
             format!("{}'{label}: {header} {body}", start.unwrap_or_default())
+        })
+    }
+
+    /// A chain that needs no array between its links.
+    fn loop_over_chain(&mut self) -> String {
+        let array = self.place_where(|place| matches!(place.ty, Type::Array(_)));
+        let (mut chain, element) = match array {
+            Some(Place {
+                text,
+                ty: Type::Array(element),
+                ..
+            }) => (text, *element),
+            _ if self.theme.strings && self.theme.chars => {
+                (format!("{}.chars()", self.leaf(&Type::String)), Type::Char)
+            }
+            _ => ("(0..hide(5))".to_owned(), I64),
+        };
+        for _ in 0..self.random.within(1..=2) {
+            chain +=
+                self.random
+                    .pick(&[".rev()", ".skip(hide(1))", ".take(hide(3))", ".step_by(2)"]);
+        }
+        let (index, name) = (self.name("v"), self.name("v"));
+        self.scoped(|this| {
+            this.scope.declare_counter(&index);
+            this.scope.declare(&name, &element, false);
+            let first = vec![this.print_newest(2)];
+            format!(
+                "for ({index}, {name}) in {chain}.enumerate() {}",
+                this.block_after(first, 1)
+            )
         })
     }
 

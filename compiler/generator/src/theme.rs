@@ -10,6 +10,14 @@ pub struct Theme {
     pub strings: bool,
     pub chars: bool,
     pub closures: bool,
+    /// Has a trait of its own.
+    pub traits: bool,
+    /// Has values of that trait's `dyn`.
+    pub dynamic: bool,
+    pub modules: bool,
+    /// Has slices that are long enough to share memory.
+    pub slices: bool,
+    pub tasks: bool,
     /// Prints floats as text and uses formats and maps, which all take much library code.
     pub uses_large_library_code: bool,
     /// May panic anywhere.
@@ -24,7 +32,16 @@ pub struct Theme {
 impl Theme {
     pub fn draw(random: &mut Random) -> Theme {
         let scale = if random.percent(4) { 3 } else { 1 };
+        let (traits, slices, tasks) = (random.percent(22), random.percent(15), random.percent(15));
+        // Each of these brings code of its own, which takes the place of other statements.
+        let displaced = u32::from(traits) + 2 * u32::from(slices) + 2 * u32::from(tasks);
+        let functions = random.weighted(&[(4, 0), (5, 1), (1, 2)]) + scale - 1;
         Theme {
+            traits,
+            dynamic: traits && random.percent(60),
+            modules: random.percent(15),
+            slices,
+            tasks,
             floats: random.percent(25),
             strings: random.percent(30),
             chars: random.percent(12),
@@ -33,8 +50,10 @@ impl Theme {
             may_panic: random.percent(8),
             ends_in_hazard: random.percent(40),
             compound_types: random.weighted(&[(2, 0), (2, 1), (4, 2), (2, 3)]) + scale - 1,
-            functions: random.weighted(&[(4, 0), (5, 1), (1, 2)]) + scale - 1,
-            statements: random.within(3..=6) * scale,
+            functions: functions.saturating_sub(u32::from(traits || tasks)),
+            statements: (random.within(3..=6) * scale)
+                .saturating_sub(displaced)
+                .max(1),
         }
     }
 }

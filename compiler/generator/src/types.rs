@@ -4,6 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::commas;
+use crate::traits::Trait;
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
@@ -17,6 +18,7 @@ pub enum Type {
     Function(Box<Type>, Box<Type>),
     /// With its type arguments.
     Named(Rc<Definition>, Vec<Type>),
+    Dyn(Rc<Trait>),
     /// The first or second type parameter of a definition or a function.
     Parameter(usize),
     /// In a definition, the type that it defines.
@@ -151,7 +153,7 @@ impl Type {
     }
 
     pub fn is_comparable(&self) -> bool {
-        !self.holds(|ty| matches!(ty, Type::Function(..)))
+        !self.holds(|ty| matches!(ty, Type::Function(..) | Type::Dyn(_)))
     }
 }
 
@@ -196,12 +198,18 @@ impl Variant {
 
     /// `path` with a text for each field, as a definition, a value and a pattern all write it.
     pub fn written(&self, path: &str, fields: Vec<String>) -> String {
+        self.written_with("", path, fields)
+    }
+
+    /// The same, with `visibility` before each field.
+    pub fn written_with(&self, visibility: &str, path: &str, fields: Vec<String>) -> String {
         if fields.is_empty() {
             path.to_owned()
         } else if self.has_field_names {
-            let named = |(index, text)| format!("{}: {text}", self.field_name(index));
+            let named = |(index, text)| format!("{visibility}{}: {text}", self.field_name(index));
             format!("{path} {{ {} }}", commas((0..).zip(fields).map(named)))
         } else {
+            let fields = fields.iter().map(|text| format!("{visibility}{text}"));
             format!("{path}({})", commas(fields))
         }
     }
@@ -238,6 +246,7 @@ impl fmt::Display for Type {
             Type::Function(input, output) => write!(f, "fn({input}) -> {output}"),
             Type::Named(definition, none) if none.is_empty() => f.write_str(&definition.name),
             Type::Named(definition, given) => write!(f, "{}<{}>", definition.name, list(given)),
+            Type::Dyn(declared) => write!(f, "dyn {}", declared.name),
             Type::Parameter(index) => f.write_str(["T", "U"][*index]),
             Type::Itself => f.write_str("Self"),
         }

@@ -48,7 +48,8 @@ impl Findings {
     /// Gives nothing if this campaign has an equal finding already.
     pub(crate) fn keep(&self, Finding { case, failure }: &Finding) -> Result<Option<Kept>, Error> {
         let mut kept = self.kept.lock().unwrap();
-        let digest = Digest::of(&case.program).to_string();
+        let sources = case.sources();
+        let digest = Digest::of(&sources).to_string();
         let stem = format!("{}-{}", failure.symptom.word(), &digest[..8]);
         let file = self
             .save(&stem, case)
@@ -59,11 +60,7 @@ impl Findings {
         kept.push(file.clone());
         Ok(Some(Kept {
             file,
-            lines: case
-                .program
-                .trim_ascii()
-                .split(|&byte| byte == b'\n')
-                .count(),
+            lines: sources.trim_ascii().split(|&byte| byte == b'\n').count(),
             flags: failure.flags(),
             message: failure.message.clone(),
         }))
@@ -74,19 +71,22 @@ impl Findings {
         fs::create_dir_all(&self.folder)?;
         let numbered = (2u32..).map(|number| format!("{stem}-{number}"));
         for name in [stem.to_owned()].into_iter().chain(numbered) {
-            let source = self.folder.join(name).with_extension(&case.extension);
-            let expected = source.with_extension("expected");
+            let path = self.folder.join(name);
+            let (source, expected) = case.paths(&path);
+            let files = case.files(&path);
             let is_free = |file: &Path| file.symlink_metadata().is_err();
-            if is_free(&source) && is_free(&expected) {
-                self.create(&source, &case.source())?;
-                if let Some(output) = &case.expected {
-                    self.create(&expected, output)?;
+            if is_free(&expected) && files.iter().all(|(file, _)| is_free(file)) {
+                for (file, contents) in &files {
+                    self.create(file, contents)?;
                 }
                 return Ok(source);
             }
             // The footer names a seed, so it differs between equal findings.
             let has_program = fs::read(&source).is_ok_and(|it| it.starts_with(&case.program));
-            if has_program && fs::read(&expected).ok() == case.expected {
+            let is_there =
+                |(file, contents): &(_, _)| fs::read(file).is_ok_and(|it| it == *contents);
+            let has_others = files[1..].iter().all(is_there);
+            if has_program && has_others && is_free(&expected) == case.expected.is_none() {
                 return Ok(source);
             }
         }
@@ -98,6 +98,7 @@ impl Findings {
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(&self.folder)?;
         file.write_all(contents)?;
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
         file.persist_noclobber(path)?;
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Takes one throw-away program through the ordinary matrix.
 
-use std::fs;
 use std::sync::RwLock;
 use std::time::Duration;
 
@@ -44,11 +43,7 @@ impl Harness<'_> {
     ) -> Result<Vec<Cell>, Error> {
         let engine = self.engine;
         let folder = engine.context.scratch()?;
-        let source = folder.join(STEM).with_extension(&files.extension);
-        fs::write(&source, files.source())?;
-        if let Some(expected) = &files.expected {
-            fs::write(source.with_extension("expected"), expected)?;
-        }
+        let source = files.write(&folder.join(STEM))?;
         // A suite's commands may say `{root}/{file}`.
         let source = paths::relative(engine.root(), &source);
         let mut finder = Finder::new(&engine.config, &self.languages, &engine.workers);

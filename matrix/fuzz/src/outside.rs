@@ -89,6 +89,7 @@ impl<'a> OutsidePrograms<'a> {
             program,
             footer: String::new(),
             expected: None,
+            modules: Vec::new(),
         }
     }
 }

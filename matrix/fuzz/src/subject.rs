@@ -1,6 +1,7 @@
 //! What a campaign needs of a source of programs.
 
-use std::fmt;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
 use crate::Error;
 use crate::symptom::Failure;
@@ -47,11 +48,49 @@ pub struct CaseFiles {
     /// Comments and settings. They follow the program, so the lines of its panics stay the same.
     pub footer: String,
     pub expected: Option<Vec<u8>>,
+    /// The path and the text of each other file. With any, the case is a project's folder.
+    pub modules: Vec<(String, String)>,
 }
 
 impl CaseFiles {
-    pub fn source(&self) -> Vec<u8> {
-        [&self.program, self.footer.as_bytes()].concat()
+    /// Where its entry file and its expected file are, if it is saved as `path` with no extension.
+    pub fn paths(&self, path: &Path) -> (PathBuf, PathBuf) {
+        if self.modules.is_empty() {
+            (
+                path.with_extension(&self.extension),
+                path.with_extension("expected"),
+            )
+        } else {
+            (
+                path.join("main").with_extension(&self.extension),
+                path.join("expected.txt"),
+            )
+        }
+    }
+
+    /// The path and the contents of each of its files, of which the first is the entry file.
+    pub fn files(&self, path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+        let (source, expected) = self.paths(path);
+        let mut files = vec![(source, [&self.program, self.footer.as_bytes()].concat())];
+        files.extend(self.expected.clone().map(|output| (expected, output)));
+        let modules = self.modules.iter();
+        files.extend(modules.map(|(name, text)| (path.join(name), text.clone().into_bytes())));
+        files
+    }
+
+    /// Writes it into a scratch folder, and gives its entry file.
+    pub fn write(&self, path: &Path) -> io::Result<PathBuf> {
+        for (file, contents) in self.files(path) {
+            fs::create_dir_all(file.parent().unwrap_or(path))?;
+            fs::write(file, contents)?;
+        }
+        Ok(self.paths(path).0)
+    }
+
+    /// The text of all its sources, less the footer.
+    pub fn sources(&self) -> Vec<u8> {
+        let modules = self.modules.iter().flat_map(|(_, text)| text.bytes());
+        self.program.iter().copied().chain(modules).collect()
     }
 }
 

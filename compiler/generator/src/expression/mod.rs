@@ -13,18 +13,24 @@ impl Generator {
             let leaves: [Form<&Type>; 2] = [(3, Self::read), (1, Self::construct)];
             return self.one_of(&leaves, ty);
         }
-        let forms: [Form<&Type>; 9] = [
+        let forms: [Form<&Type>; 10] = [
             (8, Self::read),
             (5, Self::construct),
             (24, Self::operation),
             (4, Self::call_giving),
             (4, Self::closure_call),
+            (4, Self::trait_call_giving),
             (2, Self::conditional),
             (2, Self::match_expression),
             (1, Self::block_expression),
             (1, Self::unwrapped),
         ];
         self.deeper(|this| this.one_of(&forms, ty))
+    }
+
+    /// A variable or a literal, or a value that is made of those.
+    pub fn leaf(&mut self, ty: &Type) -> String {
+        self.with_room(0, |this| this.expression(ty))
     }
 
     pub fn two(&mut self, ty: &Type) -> (String, String) {
@@ -71,6 +77,10 @@ impl Generator {
             Type::Tuple(parts) => format!("({})", commas(parts.iter().map(|ty| self.part(ty)))),
             Type::Function(input, output) => self.closure(&[input], output),
             Type::Named(..) => self.named_value(ty)?,
+            Type::Dyn(declared) => {
+                let held = self.random.pick(&declared.implementors);
+                format!("({} as {ty})", self.part(&held))
+            }
             Type::Parameter(_) | Type::Itself => return None,
         })
     }

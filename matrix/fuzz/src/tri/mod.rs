@@ -34,6 +34,7 @@ impl<'a> TriPrograms<'a> {
     fn judge(&self, program: &str, only: Option<&CellName>) -> Result<Verdict, Error> {
         let answer = match reference::ask(program) {
             Ok(answer) => answer,
+            Err(NoAnswer::Scratch(error)) => return Err(error),
             Err(NoAnswer::Discarded(why)) => return Ok(Verdict::Discarded(why)),
             Err(NoAnswer::Failed(failure)) => return Ok(Verdict::Failed(program.into(), failure)),
         };
@@ -51,7 +52,7 @@ impl<'a> TriPrograms<'a> {
     /// Gives the smallest program that fails in the same way in one cell, and updates the message.
     fn shrink(&self, program: &str, failure: &mut Failure) -> String {
         let mut candidates = 0..MOST_CANDIDATES;
-        trimaran_shrinker::shrink(program, |candidate| {
+        let mut still_fails = |candidate: &str| {
             if interrupted() || candidates.next().is_none() {
                 return ControlFlow::Break(());
             }
@@ -65,7 +66,14 @@ impl<'a> TriPrograms<'a> {
             let again = again.filter(|again| again.symptom == failure.symptom);
             let is_kept = again.map(|again| failure.message = again.message).is_some();
             ControlFlow::Continue(is_kept)
-        })
+        };
+        let shrunk = trimaran_shrinker::shrink(program, &mut still_fails);
+        // Most bugs need no modules, and show more plainly in one file.
+        let merged = trimaran_generator::without_modules(&shrunk);
+        if merged != shrunk && still_fails(&merged) == ControlFlow::Continue(true) {
+            return trimaran_shrinker::shrink(&merged, still_fails);
+        }
+        shrunk
     }
 }
 
@@ -92,9 +100,14 @@ impl Subject for TriPrograms<'_> {
 
 fn case(program: &str, answer: Option<&Answer>, remarks: &str) -> CaseFiles {
     let ending = answer.map(Answer::settings).unwrap_or_default();
+    let (entry, modules) = trimaran_generator::files(program);
+    let modules = modules
+        .iter()
+        .map(|it| (it.name.to_owned(), it.text.to_owned()));
     CaseFiles {
         extension: "tri".to_owned(),
-        program: program.into(),
+        program: entry.into(),
+        modules: modules.collect(),
         footer: format!("\n{remarks}//@ env = {{ TRI_CHECK_MEMORY = \"1\" }}\n{ending}"),
         expected: answer.map(|answer| answer.stdout.clone()),
     }

@@ -2,9 +2,10 @@
 
 use std::io;
 
-use trimaran_tri::{Ending, LibraryCheck, World};
+use trimaran_tri::{Checked, Diagnostics, Ending, LibraryCheck, World};
 
 use super::crashes;
+use crate::Error;
 use crate::harness::STEM;
 use crate::subject::Discard;
 use crate::symptom::{Failure, Symptom};
@@ -22,6 +23,8 @@ pub struct Answer {
 pub enum NoAnswer {
     Discarded(Discard),
     Failed(Box<Failure>),
+    /// Its files could not be written down.
+    Scratch(Error),
 }
 
 pub fn ask(program: &str) -> Result<Answer, NoAnswer> {
@@ -39,7 +42,7 @@ fn interpret(program: &str) -> Result<Answer, NoAnswer> {
         );
         NoAnswer::failed(Symptom::Rejected, &message)
     };
-    let checked = trimaran_tri::check_text(&file_name(), program.as_bytes(), LibraryCheck::Reached);
+    let checked = check(program).map_err(|error| NoAnswer::Scratch(error.into()))?;
     let checked = checked.map_err(|errors| rejected(errors.to_string()))?;
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let ending = checked.eval(World {
@@ -63,6 +66,19 @@ fn interpret(program: &str) -> Result<Answer, NoAnswer> {
             .exit_code()
             .ok_or(NoAnswer::Discarded(Discard::TooLong))?,
     })
+}
+
+fn check(program: &str) -> io::Result<Result<Checked, Diagnostics>> {
+    let case = super::case(program, None, "");
+    if case.modules.is_empty() {
+        return Ok(trimaran_tri::check_text(
+            &file_name(),
+            &case.program,
+            LibraryCheck::Reached,
+        ));
+    }
+    let folder = tempfile::tempdir()?;
+    Ok(trimaran_tri::check(&case.write(&folder.path().join(STEM))?))
 }
 
 fn file_name() -> String {
@@ -94,7 +110,7 @@ impl NoAnswer {
     pub fn failure(self) -> Option<Box<Failure>> {
         match self {
             NoAnswer::Failed(failure) => Some(failure),
-            NoAnswer::Discarded(_) => None,
+            NoAnswer::Discarded(_) | NoAnswer::Scratch(_) => None,
         }
     }
 }
