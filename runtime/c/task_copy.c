@@ -77,7 +77,7 @@ static void *parcel_block(size_t size) {
     return (char *)page->words + page->used - size;
 }
 
-static void deepen_later(char *first, int64_t count, const int64_t *type) {
+static void deepen_later(char *first, int64_t count, const int64_t *type, bool may_recur) {
     if (count > 0 && type[TYPE_KIND] != KIND_PLAIN) {
         copier.pending = with_room(copier.pending, copier.pending_count, &copier.pending_capacity,
                                    sizeof(ShallowValues));
@@ -95,7 +95,8 @@ static void *copy_block(const void *block, const int64_t *record) {
     return copy;
 }
 
-static TriArray *copy_elements(const char *first, int64_t length, const int64_t *element) {
+static TriArray *copy_elements(const TriArray *array, int64_t from, int64_t length,
+                               const int64_t *element) {
     size_t size = (size_t)(length * element[TYPE_SIZE]);
     TriArray *copy;
     if (copier.parcel != NULL) {
@@ -140,7 +141,7 @@ static TriArray *copy_array(const TriArray *array, const int64_t *element) {
         entry->sliced += array->length;
         if (entry->sliced > whole->length) {
             if (entry->copy == NULL) {
-                entry->copy = copy_elements(whole->elements, whole->length, element);
+                entry->copy = copy_elements(whole, 0, whole->length, element);
                 entry->element_size = element[TYPE_SIZE];
             }
             int64_t from = (array->elements - whole->elements) / element[TYPE_SIZE];
@@ -169,8 +170,9 @@ static void *copy_unseen(const char *block, const int64_t *type) {
     return copy_block(block, variant_at(block + CELL_TAG, &type[TYPE_DETAILS + 1]));
 }
 
-static void *copy_pointer(int64_t *block, const int64_t *type) {
-    bool is_only_a_tag = type[TYPE_KIND] == KIND_BOXED_ENUM && (uintptr_t)block < (uintptr_t)type[TYPE_DETAILS];
+static void *copy_pointer(int64_t *block, const int64_t *type, bool may_recur) {
+    bool is_only_a_tag =
+        type[TYPE_KIND] == KIND_BOXED_ENUM && (uintptr_t)block < (uintptr_t)type[TYPE_DETAILS];
     if (is_only_a_tag || *block == 0) {
         return block;
     }
@@ -197,16 +199,16 @@ static void note_handle(const char *id) {
     }
 }
 
-static void deepen(char *value, const int64_t *type) {
+static void deepen(char *value, const int64_t *type, bool may_recur) {
     if (type[TYPE_KIND] == KIND_HANDLE) {
         note_handle(value + type[TYPE_DETAILS]);
     } else if (type[TYPE_KIND] == KIND_RECORD) {
         const int64_t *field = &type[TYPE_DETAILS + 1];
         for (int64_t left = type[TYPE_DETAILS]; left > 0; left--, field += 2) {
-            deepen_later(value + field[0], 1, described(field[1]));
+            deepen_later(value + field[0], 1, described(field[1]), may_recur);
         }
     } else if (type[TYPE_KIND] == KIND_ENUM) {
-        deepen_later(value, 1, variant_at(value, &type[TYPE_DETAILS]));
+        deepen_later(value, 1, variant_at(value, &type[TYPE_DETAILS]), may_recur);
     } else {
         void *block;
         memcpy(&block, value, sizeof block);
@@ -219,8 +221,8 @@ static TriArray *copy_deeply(const TriArray *array, int64_t from, int64_t length
     TriArray *copy = copy_elements(array, from, length, element_of(described(type)));
     while (copier.pending_count > 0) {
         ShallowValues next = copier.pending[--copier.pending_count];
-        deepen_later(next.first + next.type[TYPE_SIZE], next.count - 1, next.type);
-        deepen(next.first, next.type);
+        deepen_later(next.first + next.type[TYPE_SIZE], next.count - 1, next.type, next.may_recur);
+        deepen(next.first, next.type, next.may_recur);
     }
     return copy;
 }
@@ -242,7 +244,7 @@ void tri_forget_copies(void) {
 }
 
 TriArray *tri_copy_element(const TriArray *array, int64_t index, int64_t type) {
-    return copy_deeply(array->elements + index * element_of(described(type))[TYPE_SIZE], 1, type);
+    return copy_deeply(array, index, 1, type);
 }
 
 TriArray *tri_empty_array(int64_t type) {
