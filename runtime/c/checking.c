@@ -98,6 +98,10 @@ void tri_checked_free(void *block, size_t size) {
     quarantined_bytes += sizeof(Header) + size;
 }
 
+#ifdef TRI_TASKS
+void tri_count_moved_block(int change) { live_blocks += change; }
+#endif
+
 void tri_check_freed_blocks(void) {
     while (oldest_freed != NULL) {
         release_oldest();

@@ -1,7 +1,7 @@
 // Copies values out of a heap and into one.
 //
-// A copy takes constant stack, keeps the sharing among its parts, and never writes to the original.
-// The compiler describes each type in a table of words; see `tasks/table.rs` in `lower`.
+// A copy takes constant stack, keeps the sharing among its parts, and leaves the original's counts
+// alone. The compiler describes each type in a table of words; see `tasks/table.rs` in `lower`.
 
 #include "tasks.h"
 
@@ -15,36 +15,36 @@ enum { KIND_PLAIN, KIND_HANDLE, KIND_RECORD, KIND_ENUM, KIND_BOXED_ENUM, KIND_AR
 // The words of a description.
 enum { TYPE_KIND, TYPE_SIZE, TYPE_DETAILS };
 
-enum { CELL_TAG = 8, CLOSURE_CAPTURES = 24, MIN_PARCEL_PAGE = 256 };
+enum { CELL_TAG = 8, CLOSURE_CAPTURES = 24 };
 
-typedef struct TriParcelPage {
-    struct TriParcelPage *previous;
-    size_t size;
-    size_t used;
-    int64_t words[];
-} TriParcelPage;
+// What else may reach some values of the original.
+typedef enum {
+    // Nothing, and they are about to die.
+    REACHED_ONLY_HERE,
+    // Whatever holds a block above them.
+    REACHED_FROM_ABOVE,
+    // Slices too, so their counts do not tell how often a copy comes by them.
+    REACHED_BY_SLICES,
+} Reach;
 
 // Values that have been copied byte for byte, and still point into the original.
 typedef struct {
     char *first;
+    char *original;
     int64_t count;
     const int64_t *type;
-    // Whether a slice may show them too. Their counts then do not tell how often they are reached.
-    bool may_recur;
+    Reach reach;
 } ShallowValues;
 
 typedef struct {
     // Null to copy into this thread's heap.
     TriParcel *parcel;
-    size_t id_capacity;
     bool is_from_parcel;
     ShallowValues *pending;
     size_t pending_count;
     size_t pending_capacity;
     TriMemo memo;
 } Copier;
-
-TRI_PER_THREAD TriParcel *tri_parcel;
 
 static const int64_t *type_table;
 static TRI_PER_THREAD Copier copier;
@@ -55,60 +55,41 @@ static const int64_t *described(int64_t type) { return type_table + type; }
 
 static const int64_t *element_of(const int64_t *array) { return described(array[TYPE_DETAILS]); }
 
-// Makes room for one more element in a list from malloc.
-static void *with_room(void *list, size_t count, size_t *capacity, size_t element_size) {
-    if (count < *capacity) {
-        return list;
-    }
-    *capacity = 2 * count + 8;
-    return tri_or_panic(realloc(list, *capacity * element_size));
-}
-
-static void *parcel_block(size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    TriParcelPage *page = copier.parcel->pages;
-    if (page == NULL || page->size - page->used < size) {
-        size_t room = size + (page == NULL ? MIN_PARCEL_PAGE : page->size / 2 * 3);
-        page = tri_or_panic(malloc(sizeof(TriParcelPage) + room));
-        *page = (TriParcelPage){.previous = copier.parcel->pages, .size = room};
-        copier.parcel->pages = page;
-    }
-    page->used += size;
-    return (char *)page->words + page->used - size;
-}
-
-static void deepen_later(char *first, int64_t count, const int64_t *type, bool may_recur) {
-    if (count > 0 && type[TYPE_KIND] != KIND_PLAIN) {
-        copier.pending = with_room(copier.pending, copier.pending_count, &copier.pending_capacity,
-                                   sizeof(ShallowValues));
-        copier.pending[copier.pending_count++] = (ShallowValues){first, count, type, may_recur};
+static void deepen_later(ShallowValues values) {
+    if (values.count > 0 && values.type[TYPE_KIND] != KIND_PLAIN) {
+        copier.pending = tri_with_room(copier.pending, copier.pending_count,
+                                       &copier.pending_capacity, sizeof(ShallowValues));
+        copier.pending[copier.pending_count++] = values;
     }
 }
 
 // Of a cell or a closure, which `record` describes whole.
-static void *copy_block(const void *block, const int64_t *record) {
+static void *copy_block(char *block, const int64_t *record, Reach reach) {
     size_t size = (size_t)record[TYPE_SIZE];
-    int64_t *copy = copier.parcel != NULL ? parcel_block(size) : tri_allocate(record[TYPE_SIZE]);
+    int64_t *copy = copier.parcel != NULL ? tri_parcel_block(copier.parcel, size)
+                                          : tri_allocate(record[TYPE_SIZE]);
     memcpy(copy, block, size);
     *copy = 1;
-    deepen_later((char *)copy, 1, record, false);
+    deepen_later((ShallowValues){(char *)copy, block, 1, record, reach});
     return copy;
 }
 
 static TriArray *copy_elements(const TriArray *array, int64_t from, int64_t length,
-                               const int64_t *element) {
+                               const int64_t *element, Reach reach) {
     size_t size = (size_t)(length * element[TYPE_SIZE]);
     TriArray *copy;
     if (copier.parcel != NULL) {
-        copy = parcel_block(sizeof(TriArray) + size);
+        copy = tri_parcel_block(copier.parcel, sizeof(TriArray) + size);
         copy->count = 1;
         copy->elements = (char *)(copy + 1);
     } else {
         copy = tri_array_new(length, element[TYPE_SIZE]);
     }
     copy->length = length;
-    memcpy(copy->elements, array->elements + from * element[TYPE_SIZE], size);
-    deepen_later(copy->elements, length, element, array->count < 0);
+    char *original = array->elements + from * element[TYPE_SIZE];
+    memcpy(copy->elements, original, size);
+    reach = array->count < 0 ? REACHED_BY_SLICES : reach;
+    deepen_later((ShallowValues){copy->elements, original, length, element, reach});
     return copy;
 }
 
@@ -124,7 +105,7 @@ static TriArray *slice_of_copy(TriArray *whole, int64_t from, int64_t length, in
     if (copier.parcel == NULL) {
         return tri_array_slice(whole, from, from + length, size, NULL);
     }
-    TriArray *slice = parcel_block(sizeof(TriArray));
+    TriArray *slice = tri_parcel_block(copier.parcel, sizeof(TriArray));
     slice->count = INT64_MIN + 1;
     slice->length = length;
     slice->sharing = (TriSharing *)whole;
@@ -134,21 +115,21 @@ static TriArray *slice_of_copy(TriArray *whole, int64_t from, int64_t length, in
 
 // Slices may overlap, as all the suffixes of a text do. Once those of one whole add up to more
 // than its length, the whole is copied and the rest are slices of that.
-static TriArray *copy_array(const TriArray *array, const int64_t *element) {
+static TriArray *copy_array(const TriArray *array, const int64_t *element, Reach reach) {
     const TriArray *whole = element[TYPE_KIND] == KIND_PLAIN ? whole_of(array) : NULL;
     if (whole != NULL) {
         TriMemoEntry *entry = tri_memo_entry(&copier.memo, &whole->length);
         entry->sliced += array->length;
         if (entry->sliced > whole->length) {
             if (entry->copy == NULL) {
-                entry->copy = copy_elements(whole, 0, whole->length, element);
+                entry->copy = copy_elements(whole, 0, whole->length, element, reach);
                 entry->element_size = element[TYPE_SIZE];
             }
             int64_t from = (array->elements - whole->elements) / element[TYPE_SIZE];
             return slice_of_copy(entry->copy, from, array->length, element[TYPE_SIZE]);
         }
     }
-    return copy_elements(array, 0, array->length, element);
+    return copy_elements(array, 0, array->length, element, reach);
 }
 
 // `variants` has the size of the tag, which may be zero, and then a record for each variant.
@@ -160,24 +141,24 @@ static const int64_t *variant_at(const char *tag, const int64_t *variants) {
     return described(variants[1 + index]);
 }
 
-static void *copy_unseen(const char *block, const int64_t *type) {
+static void *copy_unseen(char *block, const int64_t *type, Reach reach) {
     if (type[TYPE_KIND] == KIND_ARRAY) {
-        return copy_array((const TriArray *)block, element_of(type));
+        return copy_array((const TriArray *)block, element_of(type), reach);
     }
     if (type[TYPE_KIND] == KIND_CLOSURE) {
-        return copy_block(block, described(*(const int64_t *)(block + CLOSURE_CAPTURES)));
+        return copy_block(block, described(*(const int64_t *)(block + CLOSURE_CAPTURES)), reach);
     }
-    return copy_block(block, variant_at(block + CELL_TAG, &type[TYPE_DETAILS + 1]));
+    return copy_block(block, variant_at(block + CELL_TAG, &type[TYPE_DETAILS + 1]), reach);
 }
 
-static void *copy_pointer(int64_t *block, const int64_t *type, bool may_recur) {
+static void *copy_pointer(int64_t *block, const int64_t *type, Reach reach) {
     bool is_only_a_tag =
         type[TYPE_KIND] == KIND_BOXED_ENUM && (uintptr_t)block < (uintptr_t)type[TYPE_DETAILS];
     if (is_only_a_tag || *block == 0) {
         return block;
     }
-    if (*block == 1 && !may_recur) {
-        return copy_unseen((char *)block, type);
+    if (*block == 1 && reach != REACHED_BY_SLICES) {
+        return copy_unseen((char *)block, type, reach);
     }
     int64_t *copy = tri_memo_entry(&copier.memo, block)->copy;
     if (copy != NULL) {
@@ -185,44 +166,67 @@ static void *copy_pointer(int64_t *block, const int64_t *type, bool may_recur) {
         return copy;
     }
     // Copying may move the entry.
-    copy = copy_unseen((char *)block, type);
+    copy = copy_unseen((char *)block, type, REACHED_FROM_ABOVE);
     tri_memo_entry(&copier.memo, block)->copy = copy;
     return copy;
 }
 
-static void note_handle(const char *id) {
-    TriParcel *parcel = copier.parcel;
-    if (parcel != NULL) {
-        parcel->ids =
-            with_room(parcel->ids, parcel->id_count, &copier.id_capacity, sizeof(int64_t));
-        memcpy(&parcel->ids[parcel->id_count++], id, sizeof(int64_t));
+// Gives whether the first of `values` is an array that has changed hands without a copy.
+static bool move_array(ShallowValues values, TriArray *array) {
+    if (values.type[TYPE_KIND] != KIND_ARRAY) {
+        return false;
     }
+    if (copier.is_from_parcel) {
+        return tri_unload_array(array);
+    }
+    const int64_t *element = element_of(values.type);
+    if (values.reach != REACHED_ONLY_HERE || element[TYPE_KIND] != KIND_PLAIN ||
+        !tri_load_array(copier.parcel, array, element[TYPE_SIZE])) {
+        return false;
+    }
+    static const TriArray nothing;
+    const TriArray *in_its_place = &nothing;
+    memcpy(values.original, &in_its_place, sizeof in_its_place);
+    return true;
 }
 
-static void deepen(char *value, const int64_t *type, bool may_recur) {
+static void deepen_part(ShallowValues whole, int64_t offset, const int64_t *type) {
+    deepen_later(
+        (ShallowValues){whole.first + offset, whole.original + offset, 1, type, whole.reach});
+}
+
+static void deepen_first(ShallowValues values) {
+    const int64_t *type = values.type;
     if (type[TYPE_KIND] == KIND_HANDLE) {
-        note_handle(value + type[TYPE_DETAILS]);
+        if (copier.parcel != NULL) {
+            tri_note_handle(copier.parcel, *(int64_t *)(values.first + type[TYPE_DETAILS]));
+        }
     } else if (type[TYPE_KIND] == KIND_RECORD) {
         const int64_t *field = &type[TYPE_DETAILS + 1];
         for (int64_t left = type[TYPE_DETAILS]; left > 0; left--, field += 2) {
-            deepen_later(value + field[0], 1, described(field[1]), may_recur);
+            deepen_part(values, field[0], described(field[1]));
         }
     } else if (type[TYPE_KIND] == KIND_ENUM) {
-        deepen_later(value, 1, variant_at(value, &type[TYPE_DETAILS]), may_recur);
+        deepen_part(values, 0, variant_at(values.first, &type[TYPE_DETAILS]));
     } else {
         void *block;
-        memcpy(&block, value, sizeof block);
-        block = copy_pointer(block, type, may_recur);
-        memcpy(value, &block, sizeof block);
+        memcpy(&block, values.first, sizeof block);
+        if (!move_array(values, block)) {
+            block = copy_pointer(block, type, values.reach);
+            memcpy(values.first, &block, sizeof block);
+        }
     }
 }
 
-static TriArray *copy_deeply(const TriArray *array, int64_t from, int64_t length, int64_t type) {
-    TriArray *copy = copy_elements(array, from, length, element_of(described(type)));
+static TriArray *copy_deeply(const TriArray *array, int64_t from, int64_t length, int64_t type,
+                             Reach reach) {
+    TriArray *copy = copy_elements(array, from, length, element_of(described(type)), reach);
     while (copier.pending_count > 0) {
         ShallowValues next = copier.pending[--copier.pending_count];
-        deepen_later(next.first + next.type[TYPE_SIZE], next.count - 1, next.type, next.may_recur);
-        deepen(next.first, next.type, next.may_recur);
+        int64_t size = next.type[TYPE_SIZE];
+        deepen_later((ShallowValues){next.first + size, next.original + size, next.count - 1,
+                                     next.type, next.reach});
+        deepen_first(next);
     }
     return copy;
 }
@@ -239,12 +243,11 @@ void tri_forget_copies(void) {
     }
     tri_memo_clear(&copier.memo);
     copier.parcel = NULL;
-    copier.id_capacity = 0;
     copier.is_from_parcel = false;
 }
 
 TriArray *tri_copy_element(const TriArray *array, int64_t index, int64_t type) {
-    return copy_deeply(array, index, 1, type);
+    return copy_deeply(array, index, 1, type, REACHED_FROM_ABOVE);
 }
 
 TriArray *tri_empty_array(int64_t type) {
@@ -254,7 +257,9 @@ TriArray *tri_empty_array(int64_t type) {
 int64_t tri_task_pack(TriArray *values, int64_t type) {
     tri_parcel = copier.parcel = tri_or_panic(malloc(sizeof(TriParcel)));
     *tri_parcel = (TriParcel){0};
-    tri_parcel->values = copy_deeply(values, 0, values->length, type);
+    // The library never looks at an array again that it has packed.
+    Reach reach = values->count == 1 ? REACHED_ONLY_HERE : REACHED_FROM_ABOVE;
+    tri_parcel->values = copy_deeply(values, 0, values->length, type, reach);
     tri_forget_copies();
     return 0;
 }
@@ -262,24 +267,10 @@ int64_t tri_task_pack(TriArray *values, int64_t type) {
 TriArray *tri_task_unpack(int64_t type) {
     TriParcel *parcel = tri_take_parcel();
     copier.is_from_parcel = true;
-    TriArray *values = copy_deeply(parcel->values, 0, parcel->values->length, type);
+    TriArray *values =
+        copy_deeply(parcel->values, 0, parcel->values->length, type, REACHED_FROM_ABOVE);
     tri_forget_copies();
+    parcel->moved_count = 0;
     tri_free_parcel(parcel);
     return values;
-}
-
-TriParcel *tri_take_parcel(void) {
-    TriParcel *parcel = tri_parcel;
-    tri_parcel = NULL;
-    return parcel;
-}
-
-void tri_free_parcel(TriParcel *parcel) {
-    while (parcel->pages != NULL) {
-        TriParcelPage *page = parcel->pages;
-        parcel->pages = page->previous;
-        free(page);
-    }
-    free(parcel->ids);
-    free(parcel);
 }

@@ -17,6 +17,10 @@ size_t tri_room_below_limit(void);
 // Ends the running task with `code`, and with it the program if that task is the main one.
 _Noreturn void tri_end(int code);
 
+// checking.c
+// With 1, counts a block that has come into this thread's heap, and with -1 one that has left it.
+void tri_count_moved_block(int change);
+
 // output.c
 // Writes output that was held, whichever task is running.
 void tri_write_held(int file, const char *bytes, size_t size);

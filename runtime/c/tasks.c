@@ -16,6 +16,7 @@
 #include "task_copy.c"
 #include "task_handles.c"
 #include "task_output.c"
+#include "task_parcels.c"
 #include "task_threads.c"
 #include "task_waits.c"
 

@@ -1,7 +1,7 @@
 // What the files that make up tasks share.
 //
 // Each thread has a heap of its own, and no block is ever reached from two of them while either
-// may change it. A value crosses as a copy in a *parcel*. All else here is guarded by one lock.
+// may change it. A value crosses in a *parcel*. All else here is guarded by one lock.
 
 #ifndef TRI_TASKS_H
 #define TRI_TASKS_H
@@ -71,6 +71,11 @@ typedef struct TriParcel {
     // Those of all the handles among the values, whoever owns them.
     int64_t *ids;
     size_t id_count;
+    size_t id_capacity;
+    // The arrays in it that are no copies, but have left their heap.
+    struct TriMovedArray *moved;
+    size_t moved_count;
+    size_t moved_capacity;
     // The ends that travel with it.
     TriHolder ends;
 } TriParcel;
@@ -169,13 +174,25 @@ void tri_sleep_thread(void);
 void tri_wake_thread(TriThread *thread);
 _Noreturn void tri_stop_for_good(void);
 
-// task_copy.c
+// task_parcels.c
 
 // The one that this thread is about to hand over, or has just been handed.
 extern TRI_PER_THREAD TriParcel *tri_parcel;
-void tri_set_types(const TriArray *types);
 TriParcel *tri_take_parcel(void);
 void tri_free_parcel(TriParcel *parcel);
+void *tri_parcel_block(TriParcel *parcel, size_t size);
+void tri_note_handle(TriParcel *parcel, int64_t id);
+// Moves an array whose elements hold no counts out of this thread's heap, if it is unshared and
+// large.
+bool tri_load_array(TriParcel *parcel, TriArray *array, int64_t element_size);
+// Moves an array of a parcel into this thread's heap, if it is one that was loaded.
+bool tri_unload_array(TriArray *array);
+// Makes room for one more element in a list from malloc.
+void *tri_with_room(void *list, size_t count, size_t *capacity, size_t element_size);
+
+// task_copy.c
+
+void tri_set_types(const TriArray *types);
 // An array of one element of another thread's array, which nothing may change meanwhile. It shares
 // blocks with the copies before it, back to the last call of tri_forget_copies.
 TriArray *tri_copy_element(const TriArray *array, int64_t index, int64_t type);
