@@ -72,6 +72,7 @@ pub fn run(args: &Args) -> Outcome {
             NOT_STARTED
         }
     };
+    runner.iter().try_for_each(|it| it.check_forwarded())?;
     let has_failed = code != 0 && !trimaran_process::interrupted();
     if let Some(why) = runner
         .filter(|_| has_failed)

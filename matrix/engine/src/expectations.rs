@@ -117,8 +117,11 @@ impl PlannedCell<'_> {
                 source: oracles.source.clone(),
             })]
         } else {
+            let must_end_well = oracles.passing.as_ref().filter(|it| it.must_end_well);
             let of_run = [
                 self.runner_worked(oracles).map(boxed),
+                must_end_well.map(|_| boxed(checks::Inexcusable(checks::FollowsRules::default()))),
+                must_end_well.map(|_| boxed(checks::Inexcusable(checks::ReportIsWhole))),
                 setup.results.map(|_| boxed(checks::TestsPass)),
                 match &oracles.passing {
                     Some(passing) => Some(boxed(follows_rules(passing))),

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use trimaran_model::BUILD_CASE;
+
 use crate::Test;
 
 /// A build's tests, each under a name of its own.
@@ -27,7 +29,7 @@ impl TestList {
         let mut twins: HashMap<String, Vec<String>> = HashMap::new();
         let mut fixtures: HashMap<String, Fixture> = HashMap::new();
         for (place, test) in tests.iter_mut().enumerate() {
-            while places.contains_key(&test.name) {
+            while places.contains_key(&test.name) || test.name == BUILD_CASE {
                 let earlier = twins.entry(test.name.clone()).or_default();
                 test.name = format!("{} #{}", test.name, earlier.len() + 2);
                 earlier.push(test.name.clone());

@@ -53,6 +53,8 @@ pub struct Passing {
     pub inverted: bool,
     /// It is known to fail, as with `xfail`. A crash is such a failure too.
     pub expected_failure: bool,
+    /// Only a test that it reports can be that failure, and no broken report or exit code.
+    pub must_end_well: bool,
     /// An exit code that is a failure even where one is expected.
     pub error_code: Option<u8>,
     /// The exit code by which it says that it cannot be tested here.

@@ -117,6 +117,7 @@ impl Run<'_> {
                     again.push(cell);
                 } else if is_green
                     && cell.observation.run().is_ok()
+                    && !self.is_fixture(cell.planned())
                     && cell.attempts.saturating_sub(retries[at]) < self.options.repeat
                 {
                     again.push(cell);

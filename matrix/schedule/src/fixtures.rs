@@ -1,7 +1,6 @@
 //! Runs the tests of projects in their order, with the fixtures that they need.
 
 use std::collections::{BTreeMap, HashMap};
-use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Condvar, Mutex};
 use std::thread;
@@ -43,28 +42,87 @@ impl Run<'_> {
             finished.lock().unwrap().push((places[free[index]], cells));
         })?;
 
-        let results = Mutex::new(HashMap::<usize, BTreeMap<usize, Cell>>::new());
-        for column in by_column(&cases, &tied) {
+        let mut finished = finished.into_inner().unwrap();
+        let tied = self.run_tied(pool, &cases, &tied, places.len())?;
+        finished.extend(tied.into_iter().map(|(at, cells)| (places[at], cells)));
+        Ok(finished)
+    }
+
+    /// Runs the cases at the places `tied`, and gives the cells of those below `chosen`.
+    fn run_tied(
+        &self,
+        pool: &ThreadPool,
+        cases: &[&[PlannedCell]],
+        tied: &[usize],
+        chosen: usize,
+    ) -> Result<Vec<(usize, Vec<Cell>)>, Error> {
+        let results = Mutex::new(BTreeMap::<usize, BTreeMap<usize, Cell>>::new());
+        let failed_cleanups = Mutex::new(Vec::new());
+        // A cleanup that is in no report may yet fail the tests that needed it.
+        let is_final_at_once = !cases[chosen..].iter().any(|it| self.cleans_up(it));
+        for column in by_column(cases, tied) {
             let parts = column.iter().map(|&(at, cell)| &cases[at][cell..=cell]);
             let parts: Vec<&[PlannedCell]> = parts.collect();
             self.run_side_by_side(pool, &parts, &|index| {
-                let (at, cell) = column[index];
-                if at >= places.len() {
-                    return self.run_needed(parts[index]);
+                let ((at, cell), part) = (column[index], parts[index]);
+                if at >= chosen {
+                    let failure = self.run_needed(part).filter(|_| self.cleans_up(part));
+                    let failure = failure.map(|failure| (&part[0], failure));
+                    return failed_cleanups.lock().unwrap().extend(failure);
                 }
-                let result = self.attempt(parts[index]);
-                self.note_broken_fixtures(parts[index], &result);
+                let result = self.attempt(part);
+                self.note_broken_fixtures(part, &result);
                 let mut results = results.lock().unwrap();
                 let of_case = results.entry(at).or_default();
                 of_case.extend([cell].into_iter().zip(result));
-                if of_case.len() == cases[at].len() {
-                    let cells = Vec::from_iter(mem::take(of_case).into_values());
-                    self.announce(cases[at], &cells);
-                    finished.lock().unwrap().push((places[at], cells));
+                if is_final_at_once && of_case.len() == cases[at].len() {
+                    self.announce(cases[at], &Vec::from_iter(of_case.values().cloned()));
                 }
             })?;
         }
-        Ok(finished.into_inner().unwrap())
+        let (failed_cleanups, mut finished) = (failed_cleanups.into_inner().unwrap(), Vec::new());
+        for (at, cells) in results.into_inner().unwrap() {
+            let mut cells = Vec::from_iter(cells.into_values());
+            if !is_final_at_once {
+                for (planned, cell) in cases[at].iter().zip(&mut cells) {
+                    self.blame_for_cleanups(planned, cell, &failed_cleanups);
+                }
+                self.announce(cases[at], &cells);
+            }
+            finished.push((at, cells));
+        }
+        Ok(finished)
+    }
+
+    /// Fails a cell that needed one of the cleanups, each of which comes with its own result.
+    fn blame_for_cleanups(
+        &self,
+        planned: &PlannedCell,
+        cell: &mut Cell,
+        failed: &[(&PlannedCell, Cell)],
+    ) {
+        let Some(listed) = self.engine.project_test(planned) else {
+            return;
+        };
+        let was_needed = |(cleanup, _): &&(&PlannedCell, Cell)| {
+            let mut needed = listed.project.tests.needed_by(listed.test());
+            cleanup.case.suite == planned.case.suite
+                && Column::of(cleanup) == Column::of(planned)
+                && needed.any(|it| it.name == cleanup.case.name)
+        };
+        if let Some((_, cleanup)) = failed.iter().find(was_needed)
+            && !cell.status.is_bad()
+            && !cell.detail.not_run
+        {
+            (cell.status, cell.reason) = (cleanup.status, cleanup.reason);
+            let (detail, theirs) = (&mut cell.detail, &cleanup.detail);
+            detail.phase = theirs.phase;
+            detail.message = format!(
+                "{}, which cleans up after it, {}",
+                cleanup.case, theirs.message
+            );
+            detail.log = format!("{}{}", theirs.stdout, theirs.stderr);
+        }
     }
 
     /// Calls `run` with the index of each case, as soon as the others let it start.
@@ -101,18 +159,18 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Its verdict belongs to the run that chooses it, so it is in no report.
-    fn run_needed(&self, planned: &[PlannedCell]) {
+    /// Its verdict belongs to the run that chooses it, so it is in no report. Gives a failed cell.
+    fn run_needed(&self, planned: &[PlannedCell]) -> Option<Cell> {
         if interrupted() {
-            return;
+            return None;
         }
         let cells = self.run_case(planned);
         self.note_broken_fixtures(planned, &cells);
-        for cell in cells.iter().filter(|cell| cell.status.is_bad()) {
-            let (name, target, why) = (&cell.case, &cell.target, &cell.detail.message);
-            let warning = format!("{name}, which a chosen test needs, failed on {target}: {why}");
-            (self.observer)(Event::Warning(&warning));
-        }
+        let failed = cells.into_iter().find(|cell| cell.status.is_bad())?;
+        let (name, target, why) = (&failed.case, &failed.target, &failed.detail.message);
+        let warning = format!("{name}, which a chosen test needs, failed on {target}: {why}");
+        (self.observer)(Event::Warning(&warning));
+        Some(failed)
     }
 
     fn note_broken_fixtures(&self, planned: &[PlannedCell], cells: &[Cell]) {
@@ -144,6 +202,14 @@ impl Run<'_> {
                 excusable: false,
                 ..Fault::new(Reason::Exit, Phase::Run, message)
             })
+        })
+    }
+
+    /// Whether a cell sets up or cleans up, which it is meant to do once.
+    pub(crate) fn is_fixture(&self, planned: &PlannedCell) -> bool {
+        self.engine.project_test(planned).is_some_and(|listed| {
+            let order = &listed.test().order;
+            !order.sets_up.is_empty() || !order.cleans_up.is_empty()
         })
     }
 

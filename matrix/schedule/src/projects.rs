@@ -107,6 +107,7 @@ impl Matrix<'_> {
         };
         let of_projects = || plan.cells().filter(|cell| cell.case.is_of_project);
         let mut known: HashSet<_> = of_projects().map(|it| id(it, &it.case.name)).collect();
+        let chosen = known.clone();
         let mut pending: Vec<PlannedCell> = of_projects().cloned().collect();
         let mut needed: HashMap<(String, String), Vec<PlannedCell>> = HashMap::new();
         let mut resolver = Resolver::new(self.engine.root(), self.options.timeout);
@@ -114,7 +115,14 @@ impl Matrix<'_> {
             let Some(listed) = self.engine.project_test(&cell).filter(|_| cell.is_built()) else {
                 continue;
             };
-            for test in listed.project.tests.needed_by(listed.test()) {
+            // A cleanup may check what its fixture's users have done, and alone would find nothing.
+            // In a shard, those users run elsewhere with a cleanup of their own.
+            let (tests, this) = (&listed.project.tests, listed.test());
+            let has_users = !this.order.cleans_up.is_empty()
+                && self.options.selector.shard.is_none()
+                && chosen.contains(&id(&cell, &this.name));
+            let users = tests.before(this).filter(|_| has_users);
+            for test in tests.needed_by(this).chain(users) {
                 if known.insert(id(&cell, &test.name)) {
                     let case = cell.case.of_project(self.suite_of(&cell.case), &test.name);
                     let key = (case.suite.clone(), case.name.clone());

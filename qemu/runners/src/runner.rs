@@ -107,7 +107,19 @@ impl Runner {
     /// Has a remote runner keep `folder` at the same path on its machine, with the same contents.
     /// The name must be random, and right below `/tmp`.
     pub fn share(&self, folder: &Path) -> Result<(), Error> {
-        self.kind.share(folder)
+        self.kind.board().map_or(Ok(()), |it| Ok(it.share(folder)?))
+    }
+
+    /// Fetches what programs have written in the shared folders.
+    pub fn bring_files_home(&self) -> Result<(), Error> {
+        self.kind.board().map_or(Ok(()), |it| Ok(it.beside(|| ())?))
+    }
+
+    /// Fails if a program that a command of this machine's started could not be run on another.
+    /// The command may have taken that for the program's own failure.
+    pub fn check_forwarded(&self) -> Result<(), Error> {
+        let failure = self.kind.board().and_then(|board| board.first_failure());
+        failure.map_or(Ok(()), |error| Err(error.into()))
     }
 
     /// Why a command cannot exec the target's programs here, if it cannot. The first call in a
@@ -146,7 +158,7 @@ impl Runner {
     pub fn waiting_for_debugger(&self, port: u16, folder: &Path) -> Result<Runner, Error> {
         if !self.capabilities().can_debug {
             let (target, runner) = (&self.target, shell_line(self.words()));
-            let message = format!("--gdb needs QEMU, and the `runner` of {target} is `{runner}`");
+            let message = format!("--gdb needs QEMU, and {target} runs under `{runner}`");
             return Err(Error::Toolchain(message));
         }
         let socket = folder.join("debugger.socket");

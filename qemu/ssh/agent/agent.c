@@ -125,6 +125,7 @@ static void serve(Frame *request) {
         break;
     case STDIN:
     case RECEIVED:
+    case SIGNAL:
         if (job && job->control >= 0)
             write_frame(job->control, request->kind, job->id, request->body, request->length);
         break;

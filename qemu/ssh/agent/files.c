@@ -94,16 +94,34 @@ static int write_part(const char *path, Frame *request) {
     return close(fd) == 0 && is_written;
 }
 
+// What is not listed counts as removed, so any other cause has to be told.
+static void send_unreadable(const char *path, uint32_t job) {
+    char *entry;
+    if (errno == ENOENT || errno == ENOTDIR)
+        return;
+    int length = asprintf(&entry, "%s%c?", path, 0);
+    if (length < 0) {
+        send_failure(job, "cannot list ", path);
+        return;
+    }
+    send_frame(ENTRY, job, entry, length);
+    free(entry);
+}
+
 static void list_tree(const char *path, uint32_t job) {
     struct stat status;
     char target[4096] = "", *entry;
-    if (lstat(path, &status))
+    if (lstat(path, &status)) {
+        send_unreadable(path, job);
         return;
+    }
     char kind = S_ISDIR(status.st_mode) ? 'd' : S_ISLNK(status.st_mode) ? 'l' : 'f';
     if (kind == 'f' && !S_ISREG(status.st_mode))
         return;
-    if (kind == 'l' && readlink(path, target, sizeof target - 1) < 0)
+    if (kind == 'l' && readlink(path, target, sizeof target - 1) < 0) {
+        send_unreadable(path, job);
         return;
+    }
 #ifdef __APPLE__
     struct timespec time = status.st_mtimespec;
 #else
@@ -118,8 +136,8 @@ static void list_tree(const char *path, uint32_t job) {
     }
     send_frame(ENTRY, job, entry, length);
     free(entry);
-    if (kind == 'd' && !each_entry(path, list_tree, job) && errno != ENOENT && errno != EACCES)
-        send_failure(job, "cannot list ", path);
+    if (kind == 'd' && !each_entry(path, list_tree, job))
+        send_unreadable(path, job);
 }
 
 static void send_file(const char *path, uint32_t job) {
@@ -148,6 +166,9 @@ static void serve_file_request(Frame *request) {
     switch (request->kind) {
     case MAKE_FOLDER:
         is_written = make_folders(path);
+        mode_t mode = next_number(request);
+        if (is_written && mode)
+            chmod(path, mode);
         break;
     case LINK:
         is_written = make_link(path, next_field(request));

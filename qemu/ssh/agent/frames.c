@@ -10,6 +10,7 @@ enum {
     STDIN = 'i',
     STOP = 'k',
     LINK = 'l',
+    SIGNAL = 'n',
     PING = 'p',
     RUN = 'r',
     LIST = 's',

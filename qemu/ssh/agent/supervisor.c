@@ -55,6 +55,12 @@ static int take_control_frame(Supervision *self) {
     if (frame.kind == RECEIVED) {
         self->unconfirmed_output -= next_number(&frame);
         free(frame.body);
+    } else if (frame.kind == SIGNAL) {
+        for (int number = 1; number < 32; number++) {
+            if (strcmp(signal_name(number), frame.body) == 0)
+                kill(self->pid, number);
+        }
+        free(frame.body);
     } else if (frame.length == 0) {
         close(self->input[1]);
     } else {

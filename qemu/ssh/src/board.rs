@@ -134,6 +134,10 @@ impl Board {
 
     fn run_packed(&self, session: &Session, luggage: &Luggage) -> Result<Finished, Error> {
         let mut state = session.state.lock().unwrap();
+        // A build may have moved its programs after its last command.
+        let program = Path::new(&luggage.command.program);
+        state.changed_here |=
+            state.copies.is_shared(program) && !state.copies.is_as_agreed(program);
         state.send_shared_folders()?;
         let mut outputs = Vec::new();
         for path in &luggage.paths {
@@ -158,9 +162,7 @@ impl Board {
         for stream in [&mut finished.stdout, &mut finished.stderr] {
             *stream = mentions::without_prefix(stream, &prefix);
         }
-        for path in outputs {
-            session.state.lock().unwrap().copies.fetch(path)?;
-        }
+        session.state.lock().unwrap().copies.fetch(outputs)?;
         Ok(finished)
     }
 
@@ -177,6 +179,11 @@ impl Board {
             Some(error) => Err(error.clone()),
             None => Ok(outcome),
         }
+    }
+
+    /// Why a forwarded program could not be run, if one could not.
+    pub fn first_failure(&self) -> Option<Error> {
+        self.relay.failures().first().cloned()
     }
 
     /// The value of [`RELAY`](crate::RELAY) by which a stand-in finds this board.
@@ -227,10 +234,8 @@ impl Board {
         state.fetch_shared_folders()?;
         let Luggage { dir, paths, .. } = &forwarded.luggage;
         let is_copied = !state.copies.is_shared(dir);
-        for path in paths.iter().chain(Some(dir).filter(|_| is_copied)) {
-            state.copies.fetch(path)?;
-        }
-        Ok(())
+        let tops = paths.iter().chain(Some(dir).filter(|_| is_copied));
+        state.copies.fetch(tops)
     }
 
     /// The folders and files whose paths, in this command, are this machine's.
@@ -292,9 +297,7 @@ impl State {
 
     fn fetch_shared_folders(&mut self) -> Result<(), Error> {
         if self.changed_there {
-            for folder in self.copies.copied_shared_folders() {
-                self.copies.fetch(&folder)?;
-            }
+            self.copies.fetch(&self.copies.copied_shared_folders())?;
         }
         self.changed_there = false;
         Ok(())

@@ -94,7 +94,7 @@ impl Connection {
         let (writer, reader) = (link.clone(), link.clone());
         thread::spawn(move || (&writer.stream).write_all(&agent));
         thread::spawn(move || reader.hand_out_frames());
-        let greeting = greeting.receive().map_err(|error| {
+        let greeting = greeting.receive_unless_interrupted().map_err(|error| {
             let _ = link.ssh.lock().unwrap().kill();
             match error {
                 Error::Lost { cause, .. } => not_connected(cause),
@@ -114,9 +114,6 @@ impl Connection {
 
     /// Sends a request that has no answer.
     pub fn tell(&self, request: &Frame) -> Result<(), Error> {
-        if interrupted() {
-            return Err(Error::Interrupted);
-        }
         self.link.send(request)
     }
 
@@ -268,9 +265,19 @@ impl Job {
     }
 
     /// The next answer. One that says that the job failed is an error.
+    ///
+    /// It outlasts Ctrl-C, which a forwarded program gets itself, and may write files after.
     pub fn receive(&self) -> Result<Frame, Error> {
+        self.receive_unless(|| false)
+    }
+
+    pub fn receive_unless_interrupted(&self) -> Result<Frame, Error> {
+        self.receive_unless(interrupted)
+    }
+
+    fn receive_unless(&self, gives_up: fn() -> bool) -> Result<Frame, Error> {
         let frames = self.frames.lock().unwrap();
-        while !interrupted() {
+        while !gives_up() {
             match frames.recv_timeout(GLANCE) {
                 Ok(frame) if frame.kind == frame::FAILED => return Err(self.refusal(frame.text())),
                 Ok(frame) => return Ok(frame),

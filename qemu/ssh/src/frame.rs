@@ -17,7 +17,7 @@ const MAX_BODY: usize = 16 << 20;
 
 /// `path`: makes a folder that the agent removes in the end. Done: `made`, or `found`.
 pub const CLAIM: u8 = b'c';
-/// `path`, with its parents. Like the next three, it has no answer.
+/// `path, mode`, with its parents. Without a mode, it has the usual one. Like the next three, it has no answer.
 pub const MAKE_FOLDER: u8 = b'd';
 /// `path, target`
 pub const LINK: u8 = b'l';
@@ -28,6 +28,7 @@ pub const REMOVE: u8 = b'x';
 /// `path`: gives an [`ENTRY`] for it and for all that is in it, parents first.
 pub const LIST: u8 = b's';
 /// `path, kind, mode, size, mtime, nanoseconds, target`, where the kind is `f`, `d` or `l`.
+/// A folder that cannot be read is followed by the kind `?` for the same path.
 pub const ENTRY: u8 = b'N';
 /// `path`: gives the file as [`STDOUT`]. Done: nothing, or `unreadable`.
 pub const GET: u8 = b'g';
@@ -43,6 +44,8 @@ pub const STDOUT: u8 = b'1';
 pub const STDERR: u8 = b'2';
 /// From Trimaran, the number of bytes of output that it has taken. From the agent, nothing.
 pub const RECEIVED: u8 = b'a';
+/// `name`: a signal for the job's program.
+pub const SIGNAL: u8 = b'n';
 /// Ends a job, and its program if that still runs.
 pub const STOP: u8 = b'k';
 /// Shows that the sender is still there.

@@ -89,12 +89,17 @@ impl Packer<'_> {
         for name in [whole].into_iter().chain(value) {
             let name = Path::new(OsStr::from_bytes(name));
             let path = paths::tidy(&dir.join(name));
+            // An output that is yet to be written needs its folder.
+            let is_path =
+                path.exists() || name.components().count() > 1 && paths::folder_of(&path).is_dir();
+            // `..` may be the whole home folder.
+            let is_too_wide = dir.starts_with(&path)
+                && (path == env::temp_dir() || !self.folders.iter().any(|it| path.starts_with(it)));
             if name.is_relative()
                 && !name.as_os_str().is_empty()
-                && self.folders.iter().any(|folder| path.starts_with(folder))
+                && is_path
+                && !is_too_wide
                 && !self.copies.is_shared(&path)
-                && path != env::temp_dir()
-                && path.exists()
             {
                 self.paths.push(path);
             }

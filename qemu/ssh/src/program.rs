@@ -55,7 +55,7 @@ pub fn collect(job: &Job, command: &Command) -> Result<Finished, Error> {
     let started = std::time::Instant::now();
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let (ending, elapsed) = loop {
-        let mut answer = job.receive()?;
+        let mut answer = job.receive_unless_interrupted()?;
         let receipt = Frame::new(frame::RECEIVED).number(answer.body.len());
         match answer.kind {
             frame::STDOUT => stdout.append(&mut answer.body),

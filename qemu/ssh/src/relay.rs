@@ -14,7 +14,7 @@ use trimaran_process::{Command, Environment};
 
 use crate::board::Forwarded;
 use crate::frame::{self, Frame};
-use crate::{ALSO_PASSED, Board, Error, RELAY, mentions, program};
+use crate::{ALL_PASSED, ALSO_PASSED, Board, Error, RELAY, mentions, program};
 
 /// What a shell sets by itself. `PWD` would also have the whole working folder copied.
 const OF_THE_SHELL: [&str; 4] = ["PWD", "OLDPWD", "SHLVL", "_"];
@@ -113,7 +113,7 @@ fn serve(board: &Board, mut stand_in: &UnixStream) -> Result<Option<Frame>, Erro
 fn pass_input(mut stand_in: &UnixStream, forwarded: &Forwarded) -> io::Result<()> {
     loop {
         let frame = Frame::read(&mut stand_in)?;
-        if matches!(frame.kind, frame::STDIN | frame::RECEIVED) {
+        if matches!(frame.kind, frame::STDIN | frame::RECEIVED | frame::SIGNAL) {
             forwarded.job.send(frame).map_err(io::Error::other)?;
         }
     }
@@ -149,7 +149,8 @@ impl Board {
                 .chain(&OF_THE_SHELL)
                 .any(|it| name == *it);
             let is_inherited = env::var_os(name).as_ref() == Some(value);
-            !is_plumbing && (!is_inherited || named.split('=').any(|it| name == it))
+            !is_plumbing
+                && (!is_inherited || named.split('=').any(|it| name == it || it == ALL_PASSED))
         });
         let command = Command {
             environment: Environment::Only(Vec::new()),

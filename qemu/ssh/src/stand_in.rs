@@ -15,7 +15,9 @@ use std::{env, process, thread};
 
 use rustix::pipe::{SpliceFlags, tee};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use trimaran_process::{Command, Ending, Environment};
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use signal_hook::iterator::Signals;
+use trimaran_process::{Command, Ending, Environment, Signal};
 
 use crate::frame::{self, Frame};
 use crate::program;
@@ -26,6 +28,12 @@ pub const RELAY: &str = "TRIMARAN_SSH_RELAY";
 /// The variable that names, with `=` between them, those that a forwarded program gets even though
 /// Trimaran's caller has them too.
 pub const ALSO_PASSED: &str = "TRIMARAN_SSH_VARIABLES";
+
+/// The value of [`ALSO_PASSED`] that names every variable.
+pub const ALL_PASSED: &str = "*";
+
+/// The signals that are passed on to the program.
+const FORWARDED_SIGNALS: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
 
 /// What the thread that reads stdin shares with the one that listens to the relay.
 struct Line {
@@ -71,7 +79,13 @@ pub fn stand_in(
         unconfirmed: Mutex::new(None),
         confirmed: Condvar::new(),
     });
-    let feeding = line.clone();
+    let mut signals = Signals::new(FORWARDED_SIGNALS.into_iter().filter(|&it| !is_ignored(it)))?;
+    let (feeding, signalling) = (line.clone(), line.clone());
+    thread::spawn(move || {
+        for number in &mut signals {
+            signalling.send(&Frame::new(frame::SIGNAL).field(Signal(number).to_string()));
+        }
+    });
     thread::spawn(move || feeding.feed_stdin());
     loop {
         let answer = Frame::read(&mut relay)?;
@@ -85,6 +99,16 @@ pub fn stand_in(
         if answer.kind != frame::RECEIVED {
             line.send(&Frame::new(frame::RECEIVED).number(answer.body.len()));
         }
+    }
+}
+
+/// A shell has its background jobs ignore Ctrl-C, and `nohup` a hang-up.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: an action may be all zeros, and with no new one the call only reads the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -1,5 +1,6 @@
 //! Temporary folders.
 
+use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -33,10 +34,14 @@ pub struct ScratchFolder {
 
 impl Scratch {
     pub fn new() -> io::Result<Arc<Scratch>> {
+        Scratch::new_in(&env::temp_dir())
+    }
+
+    fn new_in(parent: &Path) -> io::Result<Arc<Scratch>> {
         let folder = tempfile::Builder::new()
             .prefix(PREFIX)
             .permissions(fs::Permissions::from_mode(0o700))
-            .tempdir()?;
+            .tempdir_in(parent)?;
         let lock = File::open(&folder)?;
         let path = path::absolute(folder.keep())?;
         // Only a folder that has been locked gets its marker, so none is deleted while in use.
@@ -71,6 +76,13 @@ impl Scratch {
 }
 
 impl ScratchFolder {
+    /// One that is alone in a folder with a random name, right below `parent`.
+    pub fn below(parent: &Path) -> io::Result<ScratchFolder> {
+        let scratch = Scratch::new_in(parent)?;
+        scratch.delete_abandoned();
+        scratch.folder()
+    }
+
     /// Takes the folder's name, which differs from run to run, out of a tool's message.
     pub fn hide_in(&self, error: Error) -> Error {
         match error {

@@ -1,5 +1,6 @@
 //! Ways to reach everything that a command started.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsRawFd, RawFd};
@@ -83,6 +84,17 @@ pub fn descendants(ancestor: Pid) -> Vec<Pid> {
         done += 1;
     }
     found.split_off(1)
+}
+
+/// Kills each process that was started with this variable, wherever it has gone since.
+pub fn kill_marked(name: &str, value: &OsStr) {
+    let mark = [name.as_bytes(), b"=", value.as_encoded_bytes()].concat();
+    for (process, _) in processes() {
+        let variables = fs::read(format!("/proc/{}/environ", process.as_raw_nonzero()));
+        if variables.is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == mark)) {
+            let _ = kill_process(process, Signal::KILL);
+        }
+    }
 }
 
 /// Every process, with its parent.

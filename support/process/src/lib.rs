@@ -28,6 +28,7 @@ pub use binfmt::{Binfmt, Exec};
 pub use channel::Channel;
 pub use command::{Command, Ending, Environment, Finished, shell_line};
 pub use executable::write_executable;
+pub use family::kill_marked;
 pub use helper::{Helper, Launcher, NoReply, Pool};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use lock::wait_for_lock;

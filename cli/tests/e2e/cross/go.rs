@@ -11,7 +11,7 @@ func IsLittleEndian() bool { return C.first_byte() == 1 }
 const TESTS: &str = r#"package p
 import ("fmt"; "os"; "testing")
 var prepared bool
-func TestMain(m *testing.M) { prepared = true; fmt.Println("Testing starts"); os.Exit(m.Run()) }
+func TestMain(m *testing.M) { prepared = true; fmt.Print("in TestMain\nTesting starts... "); os.Exit(m.Run()) }
 func TestOrder(t *testing.T) {
     t.Run("any", func(t *testing.T) {})
     t.Run("little", func(t *testing.T) { if !IsLittleEndian() { t.Error("it is big") } })
@@ -38,6 +38,12 @@ func TestMain(m *testing.M) {}
 func TestNever(t *testing.T) {}
 "#;
 
+const SILENT: &str = r#"package p
+import ("os"; "testing")
+func TestMain(m *testing.M) { os.Stdout, _ = os.Open(os.DevNull); os.Exit(m.Run()) }
+func TestBroken(t *testing.T) { t.Fail() }
+"#;
+
 const PANICS: &str = r#"package p
 import "testing"
 func init() { panic("at the start") }
@@ -57,6 +63,7 @@ fn each_kind_of_test_keeps_its_meaning() {
         ),
         ("never/p/p_test.go", NEVER_RUN),
         ("panics/p/p_test.go", PANICS),
+        ("silent/p/p_test.go", SILENT),
     ]);
     let ran = project.matrix("--project go --target aarch64,s390x");
     let ran = ran.exits(1).says("it is big").says("at the start");
@@ -67,7 +74,8 @@ fn each_kind_of_test_keeps_its_meaning() {
         ("TestExits", "failed failed"),
         ("ExampleIsLittleEndian", "passed failed"),
         ("FuzzSmall", "failed failed"),
-        ("never/p/p.test", "skipped skipped"),
+        ("never/p/p.test", "passed passed"),
+        ("silent/p/p.test", "failed failed"),
         ("panics/p/p.test", "failed failed"),
     ];
     super::assert_statuses(&ran, &wanted);

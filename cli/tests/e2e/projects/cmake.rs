@@ -192,3 +192,26 @@ fn a_fixture_at_a_fixed_path_serves_one_target_at_a_time() {
         .exits(0);
     assert_eq!(ran.cells().len(), 6);
 }
+
+const LEAKY_FIXTURE: &str = r#"add_test(NAME up COMMAND sh -c "setsid sleep 654321 > /dev/null & rm -f leak")
+add_test(NAME use COMMAND touch leak)
+add_test(NAME down COMMAND test ! -e leak)
+set_tests_properties(up PROPERTIES FIXTURES_SETUP db)
+set_tests_properties(use PROPERTIES FIXTURES_REQUIRED db)
+set_tests_properties(down PROPERTIES FIXTURES_CLEANUP db)
+"#;
+
+#[test]
+fn a_cleanup_that_fails_fails_every_run_that_has_it_and_no_server_stays() {
+    let project = cmake_project(LEAKY_FIXTURE);
+    let run = |flags: &str| project.matrix(&format!("--project cmake --target x86_64 {flags}"));
+    run("--filter down")
+        .exits(1)
+        .judges("down", &["failed:exit"]);
+    run("--filter use")
+        .exits(1)
+        .says("down, which cleans up after it");
+    let ran = run("--repeat 2").exits(1);
+    assert_eq!(ran.cells_of("up")[0]["attempts"], 1);
+    project.shell("pgrep -f '^sleep 654321'").exits(1);
+}

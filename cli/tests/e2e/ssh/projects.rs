@@ -7,6 +7,9 @@ if (!strcmp(argv[1], "read")) return getc(fopen(argv[2], "r")) != argv[3][0];
 if (!strcmp(argv[1], "data")) return getc(fopen(DATA, "r")) != 'd';
 if (!strcmp(argv[1], "copy")) for (int c; (c = getchar()) != EOF;) putchar(c);
 if (!strcmp(argv[1], "again")) return execl(argv[0], argv[0], "data", NULL);
+if (!strcmp(argv[1], "remove")) return remove(argv[2]);
+if (!strcmp(argv[1], "mode")) return strcmp(getenv("MODE"), "strict") || getenv("SOME_TOKEN");
+if (!strcmp(argv[1], "wait")) signal(SIGUSR1, _exit), puts("ready"), fflush(stdout), sleep(600);
 if (!strcmp(argv[1], "crash")) abort();"#;
 
 const SCRIPT: &str = r#"set -ex
@@ -17,6 +20,16 @@ test "$(cat from-tool)" = b
 test "$(seq 20000 | ./tool copy | ./tool copy | tail -n 1)" = 20000
 test "$(seq 3 | while read -r line; do ./tool data; echo "$line"; done | wc -l)" = 3
 ./tool crash || test $? = 134
+MODE=strict ./tool mode
+./tool wait > said &
+until test -s said; do sleep 0.1; done
+kill -USR1 $!
+wait $! || test $? = 10
+folder=$(mktemp -d)
+touch "$folder/input"
+./tool remove "$folder/input"
+test ! -e "$folder/input"
+rm -r "$folder"
 "#;
 
 const LISTS: &str = r#"cmake_minimum_required(VERSION 3.22)
@@ -32,6 +45,9 @@ add_test(NAME compare COMMAND sh -c "test $(cat made) = d && printf e > next")
 add_test(NAME read COMMAND tool read next e)
 set_tests_properties(compare PROPERTIES DEPENDS write)
 set_tests_properties(read PROPERTIES DEPENDS compare)
+add_test(NAME required COMMAND tool write other f)
+add_test(NAME requires COMMAND tool read other f)
+set_tests_properties(requires PROPERTIES DEPENDS required REQUIRED_FILES other)
 add_test(NAME script COMMAND sh ${CMAKE_SOURCE_DIR}/script.sh)
 "#;
 
@@ -46,6 +62,7 @@ fn programs_and_scripts_see_one_build_folder() {
         ("script.sh", SCRIPT),
     ];
     let project = board.project("[[suite]]\nproject = 'cmake'", &files);
+    let project = project.env("MODE", "strict").env("SOME_TOKEN", "secret");
     let mut ran = project
         .matrix(BOTH)
         .exits(1)
@@ -56,12 +73,53 @@ fn programs_and_scripts_see_one_build_folder() {
         "write",
         "compare",
         "read",
+        "requires",
         "script",
     ] {
         ran = ran.judges(name, &["passed"]);
     }
     assert_eq!(board.logins(), 2);
     board.becomes_clean();
+}
+
+#[test]
+fn each_package_of_a_go_module_runs_there() {
+    let board = Board::start();
+    let test = r#"package p
+        import ("os"; "testing")
+        func TestThere(t *testing.T) { if _, err := os.Stat("/mnt/sshd_config"); err != nil { t.Fail() } }"#;
+    let files = [
+        ("go.mod", "module m\n"),
+        ("a/a_test.go", test),
+        ("b/b_test.go", test),
+    ];
+    let ran = board
+        .project("", &files)
+        .matrix("--project go --target x86_64");
+    assert_eq!(ran.exits(0).cells().len(), 2);
+}
+
+#[test]
+fn removing_a_link_there_leaves_its_target_here() {
+    let board = Board::start();
+    let remover = case(
+        "",
+        r#"return system("rm -r link moved && echo new > ../out/new");"#,
+    );
+    let files = [
+        ("rm.c", &*remover),
+        ("kept/file", "k"),
+        ("sub/moved", ""),
+        ("out/old", ""),
+    ];
+    let project = board.project("", &files);
+    let script = "cd sub && ln -s ../kept link && trimaran run ../rm.c -- link moved ../out/new";
+    project.shell(script).exits(0);
+    assert_eq!(project.shell("ls sub").stdout, "");
+    assert_eq!(
+        [project.read("kept/file"), project.read("out/new")],
+        ["k", "new\n"]
+    );
 }
 
 #[test]
@@ -80,9 +138,11 @@ fn a_script_cannot_take_a_broken_run_for_the_failure_that_it_expects() {
     let config = r#"[[suite]]
         project = { build = [["{cc}", "cut.c", "-o", "cut"]], test = ["sh", "-c", "! ./cut"] }"#;
     let cut = case("", r#"kill(getppid(), SIGKILL);"#);
-    let ran = board
-        .project(config, &[("cut.c", &cut)])
-        .matrix("--target aarch64");
+    let project = board.project(config, &[("cut.c", &cut)]);
+    project
+        .run("exec --target aarch64 -- sh -c '$CC cut.c && ! ./a.out'")
+        .exits(2);
+    let ran = project.matrix("--target aarch64");
     assert_eq!(ran.cells()[0]["status"], "error", "{}", ran.said());
     board.becomes_clean();
 }

@@ -189,7 +189,8 @@ impl Builder<'_> {
         let mirror_in = |parent: &Path| Mirror::new(parent, &name, self.tree, incremental);
         let runner = tools.runner.iter().flatten().next();
         let is_tested = self.order.goal == Goal::Tests;
-        let (mirror, parent) = placement::place(context, runner.filter(|_| is_tested), &mirror_in)?;
+        let (mirror, scratch) =
+            placement::place(context, runner.filter(|_| is_tested), &mirror_in)?;
         let home = mirror.home();
         let flags = match self.order.goal {
             Goal::Tests => Vec::new(),
@@ -238,7 +239,7 @@ impl Builder<'_> {
                 programs: products.programs,
                 mirror,
                 cross,
-                _parent: parent,
+                _scratch: scratch,
             }))),
             Err(error) => {
                 // The tool's words may name a log in the build folder.

@@ -22,6 +22,9 @@ pub use build::ProjectOrder;
 /// The caller's variables that a project's tests get even under a runner.
 const PASSED_ON: [&str; 3] = ["PATH", "HOME", "TMPDIR"];
 
+/// The variable that marks all that a fixture starts, with its build's folder.
+const FIXTURE_MARK: &str = "TRIMARAN_FIXTURE";
+
 /// A project that is built for one target and profile.
 pub struct BuiltProject {
     /// Where it is.
@@ -32,7 +35,18 @@ pub struct BuiltProject {
     pub tests: TestList,
     /// Its programs, if it was built for them.
     pub programs: Vec<Program>,
-    _parent: placement::Parent,
+    /// The folder that holds the mirror, if that is not the cache's.
+    _scratch: Option<trimaran_context::ScratchFolder>,
+}
+
+impl Drop for BuiltProject {
+    /// A fixture's server must not outlive the run, even if that was stopped before the cleanup.
+    fn drop(&mut self) {
+        let mut tests = self.tests.all().iter();
+        if tests.any(|test| !test.order.sets_up.is_empty()) {
+            trimaran_process::kill_marked(FIXTURE_MARK, self.mirror.home().as_os_str());
+        }
+    }
 }
 
 /// A built project, or its own failure to build.

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use trimaran_judge::{Fault, Observation, Run};
 use trimaran_model::{Phase, Reason};
-use trimaran_process::{Command, Ending};
+use trimaran_process::{Command, Ending, Environment};
 use trimaran_runners::{Error, Runner, targets_of};
 
-use super::ProjectTest;
+use super::{FIXTURE_MARK, ProjectTest};
 use crate::launch::{REPORT, no_stage};
 use crate::{Engine, PlannedCell};
 
@@ -73,13 +73,19 @@ impl ProjectTest {
 
 impl Engine {
     pub(crate) fn observe_test(&self, cell: &PlannedCell, listed: &ProjectTest) -> Observation {
+        let runner = cell.runner().expect("the cell is meant to run");
+        // A test before it may have made the file on another machine.
+        if listed.lacks().is_some()
+            && let Err(error) = runner.bring_files_home()
+        {
+            return Observation::Failed(Fault::toolchain(Phase::Run, &error.to_string()));
+        }
         if let Some(message) = listed.lacks() {
             return Observation::Failed(Fault {
                 excusable: false,
                 ..Fault::new(Reason::Exit, Phase::Run, message)
             });
         }
-        let runner = cell.runner().expect("the cell is meant to run");
         match self.run_test(cell, runner, listed) {
             Ok(run) => match not_started(runner, &run) {
                 Some(why) => Observation::Failed(Fault::toolchain(Phase::Run, &why)),
@@ -123,12 +129,20 @@ impl Engine {
         let program = listed
             .program_path()
             .unwrap_or(test.command[0].clone().into());
-        let command = Command {
+        // A fixture may be a server.
+        let is_fixture = !test.order.sets_up.is_empty();
+        let mut command = Command {
             merge_stderr: setup.merge_stderr,
-            // A fixture may be a server.
-            may_leave_daemons: !test.order.sets_up.is_empty(),
+            may_leave_daemons: is_fixture,
             ..Command::new(program).args(args).dir(&test.dir)
         };
+        // Its programs get all that it has, and the caller's variables are not to leave this machine.
+        if runner.capabilities().is_remote {
+            command.environment = Environment::Only(Vec::new());
+        }
+        if is_fixture {
+            command = command.variables([(FIXTURE_MARK, listed.project.mirror.home())]);
+        }
         let command = command.variables(listed.project.cross.variables.iter().cloned());
         runner.host_command(
             command

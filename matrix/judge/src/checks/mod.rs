@@ -20,7 +20,7 @@ pub use reference::MatchesReference;
 pub use runner_exit::RunnerWorked;
 pub use stderr::StderrContains;
 pub use stdout::PrintsExpected;
-pub use test_rules::FollowsRules;
+pub use test_rules::{FollowsRules, Inexcusable};
 
 use crate::{Fault, Observation};
 

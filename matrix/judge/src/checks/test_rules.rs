@@ -22,6 +22,18 @@ pub struct FollowsRules {
     pub error_code: Option<i32>,
 }
 
+/// A check whose fault no `xfail` excuses.
+pub struct Inexcusable<C>(pub C);
+
+impl<C: Check> Check for Inexcusable<C> {
+    fn check(&self, observation: &Observation) -> Result<(), Box<Fault>> {
+        self.0.check(observation).map_err(|mut fault| {
+            fault.excusable = false;
+            fault
+        })
+    }
+}
+
 impl Check for FollowsRules {
     fn check(&self, observation: &Observation) -> Result<(), Box<Fault>> {
         let run = observation.run()?;

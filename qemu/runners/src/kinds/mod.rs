@@ -9,10 +9,10 @@ pub mod wasi;
 mod wine;
 
 use std::any::Any;
-use std::path::Path;
 use std::sync::Arc;
 
 use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
+use trimaran_ssh::Board;
 use trimaran_targets::Target;
 
 use crate::{Error, Launch, RunnerOptions};
@@ -80,9 +80,9 @@ pub trait Kind: Send + Sync {
         self.run_tool(with, command)
     }
 
-    /// Has programs find a folder at its own path, wherever they run.
-    fn share(&self, _folder: &Path) -> Result<(), Error> {
-        Ok(())
+    /// The other machine, if its programs run on one.
+    fn board(&self) -> Option<&Board> {
+        None
     }
 
     /// What to try when not even a probe runs.

@@ -2,17 +2,17 @@
 
 use std::convert::Infallible;
 use std::env;
+use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::sync::Arc;
 
 use trimaran_process::{Binfmt, Command, Exec, Finished, Supervisors, shell_line};
-use trimaran_ssh::{ALSO_PASSED, Board, RELAY, stand_in};
+use trimaran_ssh::{ALL_PASSED, ALSO_PASSED, Board, RELAY, stand_in};
 use trimaran_targets::{Kernel, Target};
 
-use super::{Capabilities, Found, Kind};
-use crate::{Error, Launch, RunnerOptions, elf, loader};
+use super::{Capabilities, Found, Kind, Session};
+use crate::{Error, Launch, RunnerOptions, elf};
 
 /// The hidden subcommand that stands in for the program which follows it.
 const STAND_IN: &str = "__ssh";
@@ -50,7 +50,7 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
 /// Stands in for a program of the other machine if this process was started to, and else returns.
 pub fn stand_in_if_asked() {
     let Some(Err(error)) = asked() else { return };
-    eprintln!("{}{error}", loader::CHILD_NOT_STARTED);
+    eprintln!("trimaran: {error}");
     std::process::exit(127);
 }
 
@@ -71,6 +71,12 @@ impl Ssh {
     fn run_there(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
         with.announce(|| format!("{} {command}", shell_line(&self.words)));
         Ok(self.board.run(command)?)
+    }
+
+    /// Those of the caller's variables that the config lets go to the machine.
+    fn passed_variables(&self) -> impl Iterator<Item = (&String, OsString)> {
+        let names = self.pass_env.iter();
+        names.filter_map(|name| Some((name, env::var_os(name)?)))
     }
 
     /// Gives a command what its stand-ins need. `own` are variables that the program must get.
@@ -96,15 +102,13 @@ impl Kind for Ssh {
     }
 
     fn run(&self, with: &Supervisors, here: Command, launch: Launch) -> Result<Finished, Error> {
-        let passed = self.pass_env.iter();
-        let passed = passed.filter_map(|name| Some((name, env::var_os(name)?)));
         let there = Launch { env: &[], ..launch }.complete(Command {
             argv0: Some(launch.name.into()),
             stack: Some(launch.stack),
             ..Command::new(launch.executable)
         });
         let there = there
-            .variables(passed)
+            .variables(self.passed_variables())
             .variables(launch.env.iter().cloned());
         self.run_there(with, &there.timeout(here.timeout))
     }
@@ -138,14 +142,22 @@ impl Kind for Ssh {
 
     /// Where its programs cannot be caught, they would run here, and say nothing of that machine.
     fn run_script(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
+        let command = command.clone().variables(self.passed_variables());
+        let command = &command.variables([(ALSO_PASSED, ALL_PASSED)]);
         if self.binfmt().is_some() && Binfmt::check().is_ok() {
             return self.run_tool(with, command);
         }
         self.run_there(with, &self.board.with_own_variables(command.clone()))
     }
 
-    fn share(&self, folder: &Path) -> Result<(), Error> {
-        Ok(self.board.share(folder)?)
+    fn board(&self) -> Option<&Board> {
+        Some(&self.board)
+    }
+
+    /// Connects now, so that a machine that cannot be reached is no failure of the program's.
+    fn attach(&self, _: &Supervisors, _: &mut Command) -> Result<Option<Session>, Error> {
+        self.board.system()?;
+        Ok(None)
     }
 
     fn remedy(&self) -> String {

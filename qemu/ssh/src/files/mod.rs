@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Error;
@@ -42,7 +42,9 @@ struct Agreed {
 /// Enough of a file to tell that it has changed.
 #[derive(Clone, PartialEq)]
 enum Stamp {
-    Folder,
+    Folder {
+        mode: u32,
+    },
     Link(PathBuf),
     File {
         mode: u32,
@@ -50,6 +52,12 @@ enum Stamp {
         seconds: i64,
         nanoseconds: i64,
     },
+}
+
+impl Stamp {
+    fn is_folder(&self) -> bool {
+        matches!(self, Stamp::Folder { .. })
+    }
 }
 
 impl Copies {
@@ -126,20 +134,30 @@ impl Copies {
         Frame::new(kind).field(self.there(path).as_os_str().as_bytes())
     }
 
-    /// Nothing for what is missing or cannot be copied, such as a socket. Only in a shared folder
-    /// does a link lead where it does here, so elsewhere it stands for its target.
-    fn stamp_here(&self, path: &Path) -> Option<Stamp> {
-        let metadata = if self.is_shared(path) {
-            fs::symlink_metadata(path)
-        } else {
-            fs::metadata(path)
-        };
-        let metadata = metadata.ok()?;
-        if metadata.is_dir() {
-            return Some(Stamp::Folder);
+    /// Whether the file here is the one that was sent or fetched, or else there is none.
+    pub fn is_as_agreed(&self, path: &Path) -> bool {
+        match self.agreed.get(path) {
+            Some(agreed) => self.stamp_here(path).as_ref() == Some(&agreed.here),
+            None => fs::symlink_metadata(path).is_err(),
         }
+    }
+
+    /// Nothing for what is missing or cannot be copied, such as a socket. A link that might lead
+    /// elsewhere on the other machine stands for its target.
+    fn stamp_here(&self, path: &Path) -> Option<Stamp> {
+        let mut metadata = fs::symlink_metadata(path).ok()?;
         if metadata.is_symlink() {
-            return fs::read_link(path).ok().map(Stamp::Link);
+            let target = fs::read_link(path).ok()?;
+            let leads_down = (target.components()).all(|it| matches!(it, Component::Normal(_)));
+            match fs::metadata(path) {
+                Ok(real) if !leads_down && !self.is_shared(path) => metadata = real,
+                _ => return Some(Stamp::Link(target)),
+            }
+        }
+        if metadata.is_dir() {
+            // The agent must be able to fill it.
+            let mode = metadata.mode() & 0o777 | 0o700;
+            return Some(Stamp::Folder { mode });
         }
         metadata.is_file().then(|| Stamp::File {
             mode: metadata.mode() & 0o777,

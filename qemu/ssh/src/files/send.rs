@@ -19,22 +19,30 @@ const MAX_BYTES: u64 = 8 << 30;
 /// No program reads these folders.
 const BOOKKEEPING: [&str; 2] = [".git", ".trimaran"];
 
-/// The ends of the paths that only a build needs. They are most of a build folder.
-const INTERMEDIATES: [&str; 9] = [
-    ".c.o",
-    ".cc.o",
-    ".cpp.o",
-    ".cxx.o",
-    ".rcgu.o",
-    ".rlib",
-    ".rmeta",
-    "/debug/incremental",
-    "/.fingerprint",
+/// What only a build needs, which is most of a build folder: the end of a folder's name, and the
+/// ends of the paths below it. The first three are CMake's, Meson's and Cargo's.
+const INTERMEDIATES: [(&str, &[&str]); 4] = [
+    (".dir/", &[".o"]),
+    (".p/", &[".o"]),
+    ("/deps/", &[".rlib", ".rmeta", ".rcgu.o"]),
+    ("/target/", &["/incremental", "/.fingerprint"]),
 ];
+
+fn is_intermediate(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    let is_of_kind = |(folder, ends): &(&str, &[&str])| {
+        path.contains(folder) && ends.iter().any(|end| path.ends_with(end))
+    };
+    INTERMEDIATES.iter().any(is_of_kind)
+}
 
 impl Copies {
     /// Sends what has changed here in `top`, which is a file or a folder, since it was last sent.
     pub fn send(&mut self, top: &Path) -> Result<(), Error> {
+        // A link that stays one needs its target.
+        if let Some(Stamp::Link(target)) = self.stamp_here(top).filter(|_| top.exists()) {
+            self.send(&paths::folder_of(top).join(target))?;
+        }
         let found = self.walk(top)?;
         let present: HashSet<&PathBuf> = found.iter().map(|(path, _)| path).collect();
         for known in self.agreed_in(top) {
@@ -49,7 +57,7 @@ impl Copies {
             if before == Some(&here) {
                 continue;
             }
-            if before.is_some_and(|it| *it == Stamp::Folder || here == Stamp::Folder) {
+            if before.is_some_and(|it| it.is_folder() != here.is_folder()) {
                 self.remove(&path)?;
             }
             if let Some(there) = self.send_one(&path, &here)? {
@@ -63,17 +71,26 @@ impl Copies {
     fn walk(&self, top: &Path) -> Result<Vec<(PathBuf, Stamp)>, Error> {
         let is_shared = self.is_shared(top);
         let is_needed = |entry: &DirEntry| {
-            let path = entry.path().as_os_str().as_bytes();
-            let is_intermediate = INTERMEDIATES.iter().any(|it| path.ends_with(it.as_bytes()));
             let is_bookkeeping = BOOKKEEPING.iter().any(|it| entry.file_name() == *it);
-            entry.depth() == 0 || !(is_bookkeeping || is_shared && is_intermediate)
+            entry.depth() == 0 || !(is_bookkeeping || is_shared && is_intermediate(entry.path()))
         };
         let entries = WalkDir::new(top).follow_links(!is_shared).into_iter();
+        let mut entries = entries.filter_entry(is_needed);
         let (mut found, mut bytes) = (Vec::new(), 0);
-        for entry in entries.filter_entry(is_needed).flatten() {
-            let Some(stamp) = self.stamp_here(entry.path()) else {
+        while let Some(entry) = entries.next() {
+            let is_entered = entry.as_ref().is_ok_and(|it| it.file_type().is_dir());
+            let path = match entry {
+                Ok(entry) => Some(entry.into_path()),
+                // Such as a link that leads nowhere.
+                Err(error) => error.path().map(Path::to_owned),
+            };
+            let Some((path, stamp)) = path.and_then(|it| self.stamp_here(&it).map(|s| (it, s)))
+            else {
                 continue;
             };
+            if is_entered && !stamp.is_folder() {
+                entries.skip_current_dir();
+            }
             if let Stamp::File { size, .. } = stamp {
                 bytes += size;
             }
@@ -81,7 +98,7 @@ impl Copies {
                 let cause = format!("it holds more than {} GiB", MAX_BYTES >> 30);
                 return Err(Error::file(top, cause));
             }
-            found.push((entry.into_path(), stamp));
+            found.push((path, stamp));
         }
         Ok(found)
     }
@@ -89,7 +106,10 @@ impl Copies {
     /// Gives the copy's stamp, or nothing for a file that cannot be opened.
     fn send_one(&self, path: &Path, here: &Stamp) -> Result<Option<Stamp>, Error> {
         match here {
-            Stamp::Folder => self.make_folder(path)?,
+            Stamp::Folder { mode } => {
+                let folder = self.request(frame::MAKE_FOLDER, path).number(mode);
+                self.connection.tell(&folder)?;
+            }
             Stamp::Link(target) => {
                 let link = self.request(frame::LINK, path);
                 self.connection
@@ -110,6 +130,9 @@ impl Copies {
         };
         let (mut size, mut chunk) = (0, Vec::new());
         loop {
+            if trimaran_process::interrupted() {
+                return Err(Error::Interrupted);
+            }
             chunk.clear();
             let read = (&file).take(frame::CHUNK as u64).read_to_end(&mut chunk);
             let is_last = read.map_err(|error| Error::file(path, error))? < frame::CHUNK;

@@ -28,14 +28,12 @@ pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
         test.order.locks.push(format!("package {package}"));
         test
     };
-    let mut asking = record.clone();
-    asking.words.insert(1, "-test.list=.".to_owned());
-    let Some(listing) = asking.ask(site, &[])? else {
+    let Some(listing) = ask(site, &record, ".")? else {
         // A program that cannot even list its tests is run whole, and so shows what is wrong.
         return Ok(vec![test(&file, &[])]);
     };
     let mut tests = Vec::new();
-    for name in listing.lines().filter(|line| is_test_name(line)) {
+    for name in names_in(&listing, site, &record)? {
         let mut test = test(name, &[&format!("-test.run=^{name}$")]);
         let skipped = format!(r"(?s)--- SKIP: {name} \(.*\nPASS\r?\n");
         let skipped = Regex::new(&skipped).map_err(|error| Error::unreadable(name, error))?;
@@ -43,12 +41,39 @@ pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
         tests.push(test);
     }
     if listing.lines().all(|line| !line.starts_with("Benchmark")) && tests.is_empty() {
-        tests.push(Test {
-            disabled: Some("it lists no test, perhaps because TestMain runs none".to_owned()),
-            ..test(&file, &[])
-        });
+        // `TestMain` may run no test, or keep the tests' output to itself.
+        let mut whole = test(&file, &[]);
+        whole.passing.results = None;
+        tests.push(whole);
     }
     Ok(tests)
+}
+
+/// What the program prints when it lists the tests that match `pattern`.
+fn ask(site: &Site, record: &Record, pattern: &str) -> Result<Option<String>, Error> {
+    let mut asking = record.clone();
+    asking.words.insert(1, format!("-test.list={pattern}"));
+    asking.ask(site, &[])
+}
+
+/// A name may follow a line that `TestMain` or `init` left unfinished. Such a one is a test's if
+/// the program prints it once more when asked for it.
+fn names_in<'a>(listing: &'a str, site: &Site, record: &Record) -> Result<Vec<&'a str>, Error> {
+    let mut names = Vec::new();
+    for line in listing.lines() {
+        let starts = line.char_indices().map(|(start, _)| start);
+        for name in starts.map(|it| &line[it..]).filter(|it| is_test_name(it)) {
+            let times_printed = |pattern: &str| {
+                let printed = ask(site, record, pattern)?.unwrap_or_default();
+                Ok::<_, Error>(printed.matches(name).count())
+            };
+            if name == line || times_printed(&format!("^{name}$"))? > times_printed("^$")? {
+                names.push(name);
+                break;
+            }
+        }
+    }
+    Ok(names)
 }
 
 /// Go's rule for the name of a test. The list may hold other lines, from `TestMain` or `init`.
@@ -56,6 +81,6 @@ fn is_test_name(line: &str) -> bool {
     let mut rests = ["Test", "Example", "Fuzz"]
         .map(|it| line.strip_prefix(it))
         .into_iter();
-    let is_identifier = line.chars().all(|c| c.is_alphanumeric() || c == '_');
-    is_identifier && rests.any(|rest| rest.is_some_and(|it| !it.starts_with(char::is_lowercase)))
+    rests.any(|rest| rest.is_some_and(|it| !it.starts_with(char::is_lowercase)))
+        && line.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

@@ -7,7 +7,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
+use regex::bytes::Regex;
 use serde::Deserialize;
 use trimaran_config::ResultsFormat;
 
@@ -24,6 +26,10 @@ const LOG_NAME: &str = "rehearsal";
 /// The exit codes of the GNU convention, which Meson follows.
 const SKIP_CODE: u8 = 77;
 const ERROR_CODE: u8 = 99;
+
+/// TAP allows this, but Meson takes it for a failure.
+static TODO_THAT_PASSED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^ok\b[^#\n]*#\s*(?i:todo)\b").expect("the pattern is valid"));
 
 #[derive(Deserialize)]
 struct Listed {
@@ -102,7 +108,10 @@ fn describe(listed: &Listed, site: &Site, multiplier: f64) -> Test {
                 ..Passing::default()
             }
         }
-        "tap" => test.passing.results = Some(ResultsFormat::Tap),
+        "tap" => {
+            test.passing.results = Some(ResultsFormat::Tap);
+            test.passing.fail_patterns.push(TODO_THAT_PASSED.clone());
+        }
         "rust" => test.passing.results = Some(ResultsFormat::Libtest),
         other => test.refused = Some(format!("its protocol `{other}` is not supported")),
     }
@@ -152,7 +161,10 @@ impl Rehearsed {
 
     fn complete(self, test: &mut Test, listed: &Listed, site: &Site) {
         match self.result.as_str() {
-            "UNEXPECTEDPASS" => test.passing.expected_failure = true,
+            "UNEXPECTEDPASS" => {
+                test.passing.expected_failure = true;
+                test.passing.must_end_well = listed.protocol == "tap";
+            }
             "OK" | "SKIP" => {}
             other => test.refused = Some(format!("Meson's rehearsal of it ended as {other}")),
         }
