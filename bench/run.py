@@ -13,6 +13,7 @@ import projects
 import tri_builds
 import tri_scale
 import tri_speed
+import tri_tasks
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-prelude": matrix_prelude.main,
@@ -22,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matrix-ssh": matrix_ssh.main,
     "projects": projects.main,
     "tri-speed": tri_speed.main,
+    "tri-tasks": tri_tasks.main,
     "tri-builds": tri_builds.main,
     "tri-scale": tri_scale.main,
 }

@@ -36,6 +36,7 @@ mod ssh;
 mod suites;
 mod sysroots;
 mod targets;
+mod tasks;
 mod tri;
 mod variants;
 mod verdicts;
