@@ -7,7 +7,7 @@
 # machine's temporary files. Given a static qemu-aarch64, it runs that architecture's programs.
 # It needs no root, and changes nothing outside its own namespaces.
 set -eu
-sshd=$1 folder=$2 port=$3 qemu=${4:-}
+sshd=$(realpath "$1") folder=$2 port=$3 qemu=${4:-}
 
 if [ ! -e "$folder/ssh_config" ]; then
     mkdir -p "$folder/tmp"

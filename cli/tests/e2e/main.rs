@@ -14,6 +14,7 @@ mod debugger;
 mod drivers;
 mod examples;
 mod faults;
+mod fmt;
 mod front_ends;
 mod fuzz;
 mod init;
