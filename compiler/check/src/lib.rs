@@ -20,6 +20,7 @@ mod errors;
 mod exhaustive;
 mod graph;
 mod hints;
+mod index;
 mod infer;
 mod input;
 mod limits;
@@ -30,6 +31,7 @@ mod session;
 mod tasks;
 mod typed;
 
+pub use index::{Definition, DefinitionKind, Index, Mention, index};
 pub use input::{Files, Module, Package, Parsed};
 pub use limits::{MAX_INSTANCES, MAX_TYPE_SIZE};
 pub use session::Session;

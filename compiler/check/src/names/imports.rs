@@ -32,12 +32,15 @@ impl Names<'_> {
         &mut self,
         (module, public, import): Pending<'i>,
     ) -> Result<(), (Option<Meaning>, &'i Name)> {
-        let find = |parent: Option<Meaning>, space, name: &Name| match parent {
+        let look_up = |parent: Option<Meaning>, space, name: &Name| match parent {
             Some(parent) => self.member(module, parent, space, &name.text),
             None if space == Namespace::Values => None,
             None => self
                 .top_module(module, &name.text)
                 .or_else(|| self.lookup(module, space, &name.text)),
+        };
+        let find = |parent, space, name: &Name| {
+            look_up(parent, space, name).inspect(|&meaning| self.note(name, meaning))
         };
         let last = &import.path[import.path.len() - 1];
         let mut parent = None;
@@ -61,6 +64,7 @@ impl Names<'_> {
             }
             (Some(name), _) => {
                 for (space, meaning) in found.into_iter().flatten() {
+                    self.note(name, meaning);
                     self.bind(module, space, name, meaning, public);
                 }
             }
@@ -82,6 +86,9 @@ impl Names<'_> {
     }
 
     fn unresolved(&self, from: ModuleId, parent: Option<Meaning>, name: &Name) -> Diagnostic {
+        if parent.is_none() {
+            self.offer_first_names(from, Namespace::Types, name);
+        }
         match parent {
             Some(parent) => self.no_member(from, parent, name),
             None => Diagnostic::new(name.span, format!("there is no module `{name}`"))

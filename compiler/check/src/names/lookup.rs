@@ -8,7 +8,7 @@ use crate::{IntType, Type, hints};
 
 const NAMESPACES: [Namespace; 2] = [Namespace::Types, Namespace::Values];
 
-const OTHER_BUILTINS: [(&str, Type); 5] = [
+pub(super) const OTHER_BUILTINS: [(&str, Type); 5] = [
     ("f64", Type::Float),
     ("bool", Type::Bool),
     ("char", Type::Char),
@@ -220,6 +220,7 @@ impl Names<'_> {
 
     /// Why [`member`](Self::member) found nothing.
     pub fn no_member(&self, from: ModuleId, parent: Meaning, name: &Name) -> Diagnostic {
+        self.offer_members(from, parent, name);
         let error = |message: String| Diagnostic::new(name.span, message);
         match parent {
             Meaning::Module(module) => {

@@ -3,6 +3,7 @@
 mod declare;
 mod imports;
 mod lookup;
+mod noting;
 mod packages;
 mod renumber;
 mod unused;
@@ -17,6 +18,7 @@ use trimaran_syntax::ast::{self, Name};
 use trimaran_syntax::{Diagnostic, FileId, Span};
 
 use crate::errors::Errors;
+use crate::index::Recorder;
 use crate::{AdtId, FunctionId, Intrinsic, Parsed};
 
 pub use lookup::builtin_type;
@@ -67,6 +69,8 @@ pub struct Names<'a> {
     usage: usage::Usage,
     embeddings: Cell<usize>,
     errors: &'a Errors,
+    /// Takes down what each name means, if an editor has asked.
+    pub recorder: Option<&'a Recorder>,
 }
 
 #[derive(Default)]
@@ -174,7 +178,16 @@ impl<'a> Names<'a> {
     pub const ROOT: ModuleId = ModuleId(0);
 
     pub fn collect(input: Parsed<'a>, errors: &'a Errors) -> Names<'a> {
+        Names::collect_with(input, errors, None)
+    }
+
+    pub fn collect_with(
+        input: Parsed<'a>,
+        errors: &'a Errors,
+        recorder: Option<&'a Recorder>,
+    ) -> Names<'a> {
         let mut names = Names::declared(input, errors);
+        names.recorder = recorder;
         names.resolve_imports();
         names
     }
@@ -195,6 +208,7 @@ impl<'a> Names<'a> {
             usage: usage::Usage::default(),
             embeddings: Cell::default(),
             errors,
+            recorder: None,
         };
         names.add_packages();
         names.prelude = names.add_module(0, "std::prelude");

@@ -34,7 +34,7 @@ impl Item {
 #[derive(Default)]
 pub(super) struct Usage {
     /// The item whose declaration or body is being read.
-    current: Cell<Option<Item>>,
+    pub current: Cell<Option<Item>>,
     pub record: RefCell<Record>,
 }
 
