@@ -1,11 +1,13 @@
 //! Tri as a producer, and its messages on the terminal.
 
+mod facilities;
+
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use trimaran_producers::{
-    BuiltIn, Compiled, Failure, FailureKind, Goal, Language, Order, Runtime, Step,
+    BuiltIn, Compiled, Failure, FailureKind, Form, Goal, Language, Need, Order, Runtime, Step, Test,
 };
 use trimaran_targets::Profile;
 use trimaran_tri::{Checked, Diagnostics, Entry, IrOptions, Modules, Styling};
@@ -63,7 +65,10 @@ fn compile(order: &Order) -> Result<Compiled, Failure> {
             let tests = checked
                 .tests()
                 .iter()
-                .map(|test| test.name.clone())
+                .map(|test| Test {
+                    name: test.name.clone(),
+                    expected_panic: test.should_panic.clone(),
+                })
                 .collect();
             return Ok(Compiled {
                 tests,
@@ -77,17 +82,30 @@ fn compile(order: &Order) -> Result<Compiled, Failure> {
     } else {
         Some(piece_size()?)
     };
-    let modules = checked.to_ir(IrOptions {
-        debug_info,
-        entry,
-        piece_size,
-    });
+    let modules = match order.form {
+        Form::Ir => checked.to_ir(IrOptions {
+            debug_info,
+            entry,
+            piece_size,
+        }),
+        Form::C | Form::StandaloneC => {
+            checked.to_c(entry, debug_info, order.form == Form::StandaloneC)
+        }
+    };
     let modules = modules.map_err(|error| {
         let name = source.file_name().unwrap_or_default().display();
         rejection(format!("error: {name}: {error}"))
     })?;
+    let needs = modules.runtime_calls.into_iter().filter_map(|call| {
+        Some(Need {
+            facility: facilities::needed_by(&call.name)?,
+            function: call.function,
+            caller: call.caller,
+        })
+    });
     Ok(Compiled {
-        ir: modules.root,
+        needs: needs.collect(),
+        code: modules.root,
         recipes: modules.pieces,
         has_tasks: modules.has_tasks,
         tests: Vec::new(),
@@ -95,11 +113,6 @@ fn compile(order: &Order) -> Result<Compiled, Failure> {
         parts: checked.native_files().iter().map(Into::into).collect(),
         warnings: checked.render_warnings(Styling::Plain),
     })
-}
-
-/// Prints the warnings of a program that has no error.
-pub fn print_warnings(checked: &Checked) {
-    print_to_stderr(&checked.render_warnings(Styling::Colored));
 }
 
 fn print_to_stderr(text: &str) {

@@ -1,5 +1,6 @@
 // Comparing and searching strings, a word at a time: musl's memcmp goes byte by byte.
 
+#include "bits.h"
 #include "internal.h"
 
 #include <string.h>
@@ -7,10 +8,9 @@
 static uint64_t word_at(const char *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
+    const uint16_t one = 1;
+    bool is_little_endian = *(const char *)&one == 1;
+    return is_little_endian ? word : tri_swap_bytes(word);
 }
 
 // The first bytes of a word, of which there are fewer than 8. A header comes before the
@@ -36,8 +36,8 @@ static inline int64_t compare_start(const TriArray *a, const TriArray *b, int64_
         left >= 8 ? word_at(a->elements + index) : bytes_before(a->elements + length, left);
     uint64_t y =
         left >= 8 ? word_at(b->elements + index) : bytes_before(b->elements + length, left);
-    x = __builtin_bswap64(x);
-    y = __builtin_bswap64(y);
+    x = tri_swap_bytes(x);
+    y = tri_swap_bytes(y);
     return (x > y) - (x < y);
 }
 
@@ -58,7 +58,7 @@ int64_t tri_string_find_byte(const TriArray *text, int64_t byte, int64_t from) {
         // The lowest bit of this is in the first byte that is zero.
         uint64_t zeros = (others - ones) & ~others & ones << 7;
         if (zeros != 0) {
-            int64_t at = from + __builtin_ctzll(zeros) / 8;
+            int64_t at = from + tri_trailing_zeros(zeros) / 8;
             return at < text->length ? at : -1;
         }
     }

@@ -167,5 +167,7 @@ int64_t tri_os_flush(void);
 
 int64_t tri_is_chosen_test(TriArray *name);
 _Noreturn void tri_no_such_test(void);
+void *tri_ptr_null(void);
+int64_t tri_ptr_is_null(const void *pointer);
 
 #endif

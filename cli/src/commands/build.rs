@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use trimaran_context::warnings_in;
 use trimaran_engine::{Purpose, Resolver};
 use trimaran_files::{Output, OutputKind, Proof, is_same_file};
-use trimaran_producers::Unit;
+use trimaran_producers::{Code, Unit};
 use trimaran_targets::Target;
 
 use crate::problem::{OK, Outcome, Problem};
@@ -17,7 +17,7 @@ use crate::{output, program};
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
-    /// Where to write it [default: the program's name; stdout for ir and asm]
+    /// Where to write it [default: the program's name; stdout for ir, c and asm]
     #[arg(short, long, value_name = "FILE", allow_hyphen_values = true)]
     output: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t = Emit::Exe)]
@@ -30,6 +30,8 @@ enum Emit {
     Exe,
     /// The triple-agnostic LLVM IR
     Ir,
+    /// One C11 file, with Tri's runtime, which any C compiler builds
+    C,
     /// The object of the program's own code
     Obj,
     /// That object's assembly
@@ -42,6 +44,12 @@ pub fn run(args: &Args) -> Outcome {
     if args.emit == Emit::Ir {
         return args.deliver(
             &ir_text(&session, &args.program, &choice.candidates()[0])?,
+            None,
+        );
+    }
+    if args.emit == Emit::C {
+        return args.deliver(
+            &c_text(&session, &args.program, &choice.candidates()[0])?,
             None,
         );
     }
@@ -81,6 +89,28 @@ fn ir_text(session: &Session, program: &ProgramArgs, target: &Target) -> Result<
     } else {
         Ok(ir.bytes.to_vec())
     }
+}
+
+/// Nor is one needed for this.
+fn c_text(session: &Session, program: &ProgramArgs, target: &Target) -> Result<Vec<u8>, Problem> {
+    let (engine, case, profile) = (&session.engine, program.case(session)?, program.profile());
+    let setup = Resolver::new(engine.root(), None).settings(&case, target, profile);
+    let unit = engine.standalone_c(&case, &setup, target, profile);
+    let unit = unit.map_err(Problem::of_build)?;
+    check_is_one_file(&unit)?;
+    show_warnings(&warnings_in(&unit.remarks));
+    let text = match &unit.code {
+        Code::Text(text) if unit.name.ends_with(".c") => text,
+        _ => {
+            return Err(Problem::new(
+                "`--emit c` is for Tri, and for a front end that gives C",
+            ));
+        }
+    };
+    for part in unit.parts.iter().chain(&setup.ingredients.sources) {
+        output::remark(format!("note: the program also needs {}", part.display()));
+    }
+    Ok(text.clone())
 }
 
 fn check_is_one_file(unit: &Unit) -> Result<(), Problem> {
@@ -125,6 +155,7 @@ impl Emit {
         let (name, extension) = match self {
             Emit::Exe => ("the executable", "exe"),
             Emit::Ir => ("the IR", "ll"),
+            Emit::C => ("the C", "c"),
             Emit::Obj => ("the object", "o"),
             Emit::Asm => ("the assembly", "s"),
         };

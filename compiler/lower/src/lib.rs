@@ -19,6 +19,7 @@ mod operation;
 mod ownership;
 mod program;
 mod recursion;
+mod runtime_calls;
 mod sizes;
 mod split;
 mod tasks;
@@ -28,6 +29,7 @@ pub use anchor::Anchor;
 pub use layout::TypeTooLarge;
 pub use operation::*;
 pub use program::*;
+pub use runtime_calls::RuntimeCall;
 pub use split::{Linkage, Linked, Piece, Root, split};
 pub use types::*;
 

@@ -1,9 +1,10 @@
-//! From a checked program to LLVM IR.
+//! From a checked program to LLVM IR, or to C.
 
 use std::path::Path;
 use std::sync::OnceLock;
 
-use trimaran_lower::{Goal, Piece, Start, TypeTooLarge};
+use trimaran_emit_c::Runtime;
+use trimaran_lower::{Goal, Piece, Program, Start, TypeTooLarge};
 use trimaran_runtime::C_FILES;
 
 use crate::{Checked, on_big_stack};
@@ -23,7 +24,7 @@ pub struct IrOptions {
 /// The usual [`IrOptions::piece_size`], which is several hundred lines of Tri.
 pub const PIECE_SIZE: usize = 8_000;
 
-/// A program's IR, which is the same for every target.
+/// A program's IR or C, which is the same for every target.
 #[derive(Debug)]
 pub struct Modules {
     /// The text of the module that the runtime calls. In a small program it is the only one.
@@ -31,6 +32,8 @@ pub struct Modules {
     /// What [`piece_to_ir`] makes the other modules from. Equal bytes give equal IR, so a piece
     /// that has been built before need not be turned into IR again.
     pub pieces: Vec<Vec<u8>>,
+    /// What it asks of the runtime, of which not every target has all.
+    pub runtime_calls: Vec<trimaran_lower::RuntimeCall>,
     /// Whether it needs the [runtime](Self::runtime) that has tasks.
     pub has_tasks: bool,
 }
@@ -76,7 +79,7 @@ pub enum Entry {
     Tests,
 }
 
-/// Why a program that has passed the checker gives no IR.
+/// Why a program that has passed the checker gives no code.
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
     /// There is no `main` to start at.
@@ -91,32 +94,64 @@ impl Checked {
     /// The program as IR. It is linked with the [runtime](Modules::runtime) and the
     /// project's [native files](Self::native_files).
     pub fn to_ir(&self, options: IrOptions) -> Result<Modules, CompileError> {
-        let start = match options.entry {
-            Entry::Main => Start::Function(self.program.main.ok_or(CompileError::NoMain)?),
-            Entry::Tests => Start::Tests,
-        };
-        let (goal, debug_root) = if options.debug_info {
-            (
-                Goal::Debugging,
-                std::path::absolute(Path::new(".").join(&self.root)).ok(),
-            )
-        } else {
-            (Goal::Speed, None)
-        };
+        let debug_root = std::path::absolute(Path::new(".").join(&self.root)).ok();
+        let debug_root = debug_root.filter(|_| options.debug_info);
         let debug_root = debug_root.as_deref().map(Path::to_string_lossy);
         let max_size = options.piece_size.unwrap_or(usize::MAX);
         on_big_stack(|| {
-            let lowered = trimaran_lower::lower(&self.program, start, goal)?;
+            let lowered = self.lower(options.entry, options.debug_info)?;
+            let runtime_calls = lowered.runtime_calls();
             let (mut root, pieces) = trimaran_lower::split(lowered, max_size);
             root.finish();
             let encode = |piece: Piece| {
                 postcard::to_stdvec(&(piece, &debug_root)).expect("a piece can be encoded")
             };
             Ok(Modules {
+                runtime_calls,
                 has_tasks: root.has_tasks,
                 root: trimaran_emit::emit(&root, debug_root.as_deref()),
                 pieces: pieces.into_iter().map(encode).collect(),
             })
         })
+    }
+
+    /// The program as C11, in [`Modules::root`]. If it `stands_alone` that holds the runtime too.
+    /// Else it is linked as the IR is. A debug build has backtraces, and fewer copies of loops.
+    pub fn to_c(
+        &self,
+        entry: Entry,
+        is_debug: bool,
+        stands_alone: bool,
+    ) -> Result<Modules, CompileError> {
+        let runtime = if stands_alone {
+            Runtime::Included
+        } else {
+            Runtime::Linked
+        };
+        on_big_stack(|| {
+            let lowered = self.lower(entry, is_debug)?;
+            let runtime_calls = lowered.runtime_calls();
+            let (mut whole, _) = trimaran_lower::split(lowered, usize::MAX);
+            whole.finish();
+            Ok(Modules {
+                root: trimaran_emit_c::emit(&whole, runtime),
+                pieces: Vec::new(),
+                runtime_calls,
+                has_tasks: whole.has_tasks,
+            })
+        })
+    }
+
+    fn lower(&self, entry: Entry, is_debug: bool) -> Result<Program, CompileError> {
+        let start = match entry {
+            Entry::Main => Start::Function(self.program.main.ok_or(CompileError::NoMain)?),
+            Entry::Tests => Start::Tests,
+        };
+        let goal = if is_debug {
+            Goal::Debugging
+        } else {
+            Goal::Speed
+        };
+        Ok(trimaran_lower::lower(&self.program, start, goal)?)
     }
 }

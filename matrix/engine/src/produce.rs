@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use trimaran_cache::{Digest, Memo};
-use trimaran_config::{Error, TargetChoice, Template, Values};
+use trimaran_config::{Codegen, Declared, Error, Layer, TargetChoice, Template, Values};
 use trimaran_model::Timings;
-use trimaran_producers::{Case, Failure, FailureKind, Request, Step, Tests, Unit};
+use trimaran_producers::{Case, Failure, FailureKind, Form, Producer, Request, Step, Tests, Unit};
 use trimaran_targets::{Profile, Target};
 
 use crate::resolver::{Moment, SourceFinder};
 use crate::{Built, BuiltCell, Engine, Ingredients, Job, PlannedCell, Resolver, Setup};
 
 /// What decides which code a case's producer gives, beside the case.
-type Variant = (Option<Target>, Option<Profile>, Vec<String>);
+type Variant = (Option<Target>, Option<Profile>, Vec<String>, Form);
 
 /// What decides which executable a suite's `program` is.
 type Recipe = (String, Variant, Target, Profile, Ingredients);
@@ -75,16 +75,23 @@ impl Engine {
             by_target.then(|| cell.target().clone()),
             producer.varies_with_profile().then_some(cell.profile),
             args.iter().map(|word| word.expand(values)).collect(),
+            form_of(cell),
         )
     }
 
     /// Runs a cell's producer. Code that somebody will read is wanted as `one_module`.
     pub fn produce(&self, cell: &PlannedCell, one_module: bool) -> Result<Arc<Unit>, Failure> {
-        cell.case.producer.produce(Request {
+        let unit = cell.case.producer.produce(Request {
+            form: form_of(cell),
             tools: Some(cell.tools),
             one_module: one_module || cell.setup.check_asm.is_some(),
             ..self.request(&cell.case, &cell.setup, cell.target(), cell.profile)
-        })
+        })?;
+        if form_of(cell) == Form::C && unit.ir().is_some() {
+            let message = "`codegen = \"c\"` is for Tri: Trimaran does not turn LLVM IR into C";
+            return Err(Failure::new(Step::Codegen, FailureKind::Toolchain, message));
+        }
+        Ok(unit)
     }
 
     /// Runs a case's producer for the code alone, which needs no C driver.
@@ -97,6 +104,20 @@ impl Engine {
     ) -> Result<Arc<Unit>, Failure> {
         case.producer
             .produce(self.request(case, setup, target, profile))
+    }
+
+    /// The same, but a producer that can gives C that needs nothing else.
+    pub fn standalone_c(
+        &self,
+        case: &Case,
+        setup: &Setup,
+        target: &Target,
+        profile: Profile,
+    ) -> Result<Arc<Unit>, Failure> {
+        case.producer.produce(Request {
+            form: Form::StandaloneC,
+            ..self.request(case, setup, target, profile)
+        })
     }
 
     /// The tests in the sources of `programs`, each as a case of its own, sorted.
@@ -112,7 +133,7 @@ impl Engine {
             match program.producer.tests(request) {
                 Ok(Some(Tests { names, producer })) => names
                     .iter()
-                    .map(|name| program.test(name, producer.clone()))
+                    .map(|name| test_case(&program, name, &producer))
                     .collect(),
                 // Its tests are unknown. As a case, it fails with the compiler's errors.
                 Err(_) if !program.is_meant_not_to_compile() => vec![program],
@@ -143,6 +164,7 @@ impl Engine {
             tools: None,
             args: &setup.frontend_args,
             one_module: true,
+            form: Form::Ir,
             target,
             profile,
             timeout: setup.tool_timeout(),
@@ -190,6 +212,7 @@ impl Engine {
     ) -> BuiltCell<'a> {
         let started = Instant::now();
         let build = |unit: Arc<Unit>| {
+            unit.check_needs(planned.target())?;
             let ingredients = &*self.ingredients(planned)?;
             let job = Job {
                 ingredients,
@@ -231,4 +254,24 @@ impl Engine {
             },
         }
     }
+}
+
+fn form_of(cell: &PlannedCell) -> Form {
+    if cell.setup.ingredients.codegen == Codegen::C {
+        Form::C
+    } else {
+        Form::Ir
+    }
+}
+
+fn test_case(program: &Case, name: &str, producer: &Arc<dyn Producer>) -> Case {
+    const PANIC_EXIT_CODE: u8 = 101;
+    let mut case = program.test(name, producer.clone());
+    if let Some(text) = producer.expected_panic(name) {
+        let mut layer = Layer::default();
+        layer.settings.ending = Some(Declared::Exit(PANIC_EXIT_CODE));
+        layer.settings.stderr = Some(vec!["panic: ".to_owned(), text.to_owned()]);
+        case.layers.push(Arc::new(layer));
+    }
+    case
 }

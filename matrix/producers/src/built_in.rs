@@ -1,5 +1,6 @@
 //! A compiler that is part of Trimaran. It runs in a worker, so that its panic or hang costs one cell.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,9 @@ use trimaran_files::paths;
 use trimaran_targets::Profile;
 use trimaran_worker::Workers;
 
-use crate::{Code, Failure, FailureKind, Producer, Request, Runtime, Step, Tests, Unit};
+use crate::{
+    Code, Failure, FailureKind, Form, Need, Producer, Request, Runtime, Step, Tests, Unit,
+};
 
 /// What the compiler in a worker is asked.
 #[derive(Serialize, Deserialize)]
@@ -31,10 +34,12 @@ pub struct Order {
     pub source: OsString,
     /// What is wanted of it.
     pub goal: Goal,
-    /// The profile that the IR is for.
+    /// The profile that the code is for.
     pub profile: Profile,
     /// Whether the program must not be split into pieces.
     pub one_module: bool,
+    /// The kind of code.
+    pub form: Form,
 }
 
 /// What can be made of a source.
@@ -51,20 +56,31 @@ pub enum Goal {
 /// What it answers for a source that has no error.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Compiled {
-    /// The IR, which is right for any target.
-    pub ir: String,
+    /// The IR or the C, which is right for any target.
+    pub code: String,
     /// What the compiler makes the IR of the program's other pieces from.
     pub recipes: Vec<Vec<u8>>,
     /// Whether it needs the runtime that has tasks.
     pub has_tasks: bool,
-    /// The names of the tests.
-    pub tests: Vec<String>,
+    /// What it needs of an operating system.
+    pub needs: Vec<Need>,
+    /// The tests.
+    pub tests: Vec<Test>,
     /// The sources that it read, as absolute paths.
     pub modules: Vec<OsString>,
     /// The C files that belong to the program, as absolute paths.
     pub parts: Vec<OsString>,
     /// Its warnings.
     pub warnings: String,
+}
+
+/// One test in a source.
+#[derive(Serialize, Deserialize)]
+pub struct Test {
+    /// Its name.
+    pub name: String,
+    /// See [`Producer::expected_panic`].
+    pub expected_panic: Option<String>,
 }
 
 /// A piece of a program, in the compiler's own form. Its IR depends on these bytes alone.
@@ -107,19 +123,24 @@ pub struct BuiltIn {
     runtime: RuntimeFor,
     /// The one program that the tests of a source share, if this produces tests.
     tests: Option<SharedUnits>,
+    /// By the name of a test.
+    expected_panics: HashMap<String, String>,
 }
 
 /// Gives the runtime that a compiled program is linked with.
 pub type RuntimeFor = fn(&Compiled, Profile) -> Runtime;
 
-/// By the profile, and by whether it is one module.
-type SharedUnits = Memo<(Profile, bool), Result<Arc<Unit>, Failure>>;
+/// By the profile, whether it is one module, and the form.
+type SharedUnits = Memo<(Profile, bool, Form), Result<Arc<Unit>, Failure>>;
 
 impl BuiltIn {
     /// Its programs are linked with what `runtime` gives.
     pub fn new(runtime: RuntimeFor) -> BuiltIn {
-        let tests = None;
-        BuiltIn { runtime, tests }
+        BuiltIn {
+            runtime,
+            tests: None,
+            expected_panics: HashMap::new(),
+        }
     }
 
     /// The worker's side: answers an encoded call with what `compile` makes of an order, or
@@ -142,15 +163,21 @@ impl BuiltIn {
             let from_root = |file| paths::relative(&request.context.root, Path::new(file));
             files.iter().map(from_root).collect()
         };
+        let runtime = (self.runtime)(&compiled, request.profile);
+        let (extension, code) = match request.form {
+            Form::Ir => ("ll", Code::Ir(compiled.code.into_bytes())),
+            Form::C | Form::StandaloneC => ("c", Code::Text(compiled.code.into_bytes())),
+        };
         Ok(Arc::new(Unit {
-            runtime: Some((self.runtime)(&compiled, request.profile)),
+            runtime: (request.form != Form::StandaloneC).then_some(runtime),
             recipes: compiled.recipes.into_iter().map(Recipe::new).collect(),
             modules: from_root(&compiled.modules),
             parts: from_root(&compiled.parts),
+            needs: compiled.needs,
             remarks: compiled.warnings,
             any_pointer_width: true,
             shared: goal == Goal::Tests,
-            ..Unit::generated(request.source, "ll", Code::Ir(compiled.ir.into_bytes()))
+            ..Unit::generated(request.source, extension, code)
         }))
     }
 }
@@ -158,7 +185,7 @@ impl BuiltIn {
 impl Producer for BuiltIn {
     fn produce(&self, request: Request) -> Result<Arc<Unit>, Failure> {
         match &self.tests {
-            Some(shared) => shared.get((request.profile, request.one_module), || {
+            Some(shared) => shared.get((request.profile, request.one_module, request.form), || {
                 self.unit(request, Goal::Tests)
             }),
             None => self.unit(request, Goal::Main),
@@ -170,13 +197,21 @@ impl Producer for BuiltIn {
     }
 
     fn tests(&self, request: Request) -> Result<Option<Tests>, Failure> {
+        let tests = ask(request, Goal::TestNames)?.tests;
+        let names = tests.iter().map(|test| test.name.clone()).collect();
+        let panics = (tests.into_iter()).filter_map(|test| Some((test.name, test.expected_panic?)));
         Ok(Some(Tests {
-            names: ask(request, Goal::TestNames)?.tests,
+            names,
             producer: Arc::new(BuiltIn {
                 runtime: self.runtime,
                 tests: Some(Memo::default()),
+                expected_panics: panics.collect(),
             }),
         }))
+    }
+
+    fn expected_panic(&self, test: &str) -> Option<&str> {
+        self.expected_panics.get(test).map(String::as_str)
     }
 }
 
@@ -186,6 +221,7 @@ fn ask(request: Request, goal: Goal) -> Result<Compiled, Failure> {
         goal,
         profile: request.profile,
         one_module: request.one_module,
+        form: request.form,
     };
     call(request.workers, &Call::Compile(order), request.timeout)
 }

@@ -8,12 +8,14 @@ mod built_in;
 mod cases;
 mod failure;
 mod front_end;
+mod need;
 mod outputs;
 mod producer;
 mod unit;
 
-pub use built_in::{BuiltIn, Compiled, Goal, Order, Recipe, RecipeObject, RuntimeFor};
+pub use built_in::{BuiltIn, Compiled, Goal, Order, Recipe, RecipeObject, RuntimeFor, Test};
 pub use cases::{Case, Finder, Globs, Language, find_files, matches_nothing};
 pub use failure::{Failure, FailureKind, Step};
-pub use producer::{Direct, Producer, Request, Tests};
+pub use need::Need;
+pub use producer::{Direct, Form, Producer, Request, Tests};
 pub use unit::{Code, Runtime, Unit};

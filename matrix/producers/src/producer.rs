@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use trimaran_config::{Template, Tools, Values};
 use trimaran_context::BuildContext;
 use trimaran_targets::{Profile, Target};
@@ -30,6 +31,12 @@ pub trait Producer: Send + Sync {
     fn tests(&self, _: Request) -> Result<Option<Tests>, Failure> {
         Ok(None)
     }
+
+    /// If this [produces tests](Tests::producer), and the one of this name passes only by a panic:
+    /// a text that the panic's message must hold, which may be empty.
+    fn expected_panic(&self, _test: &str) -> Option<&str> {
+        None
+    }
 }
 
 /// What a producer is asked for, and what it can work with.
@@ -51,8 +58,21 @@ pub struct Request<'a> {
     pub args: &'a [Template],
     /// Somebody will read the code, so it must not be split into pieces only for speed.
     pub one_module: bool,
+    /// What to give, for a producer that has a choice.
+    pub form: Form,
     /// How long it may take.
     pub timeout: Duration,
+}
+
+/// The code that a producer with several back ends is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Form {
+    /// LLVM IR.
+    Ir,
+    /// C, which is linked with the [runtime](Unit::runtime).
+    C,
+    /// C that holds the runtime too.
+    StandaloneC,
 }
 
 impl Request<'_> {

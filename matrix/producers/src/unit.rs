@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use trimaran_files::extension_of;
 
-use crate::{Failure, FailureKind, Recipe, Step};
+use crate::{Failure, FailureKind, Need, Recipe, Step};
 
 /// The code of one program, without what its settings add.
 #[derive(Debug)]
@@ -32,6 +32,8 @@ pub struct Unit {
     pub remarks: String,
     /// The C runtime that it needs.
     pub runtime: Option<Runtime>,
+    /// What it needs of an operating system, if its front end can tell.
+    pub needs: Vec<Need>,
     /// The files that the front end read, if it can tell.
     pub modules: Vec<PathBuf>,
     /// More sources that belong to the program.
@@ -79,6 +81,7 @@ impl Unit {
             cached: false,
             remarks: String::new(),
             runtime: None,
+            needs: Vec::new(),
             modules: Vec::new(),
             parts: Vec::new(),
             any_pointer_width: false,

@@ -71,7 +71,7 @@ pub enum Instruction {
         size: Value,
         /// The alignment of both addresses.
         align: u64,
-        /// If not, the two are apart or the very same.
+        /// Whether the two may have bytes in common.
         may_overlap: bool,
     },
     /// Calls a function that takes and gives exactly these types.

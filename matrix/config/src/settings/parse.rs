@@ -92,6 +92,8 @@ pub enum Codegen {
     BuiltIn,
     /// The C driver.
     Driver,
+    /// The C driver, from the C that Tri's other back end writes.
+    C,
 }
 
 #[derive(Deserialize)]
@@ -220,7 +222,11 @@ pub fn variables_with(
 }
 
 pub fn codegen(table: &Table, key: &str) -> Parsed<Codegen> {
-    let known = [("builtin", Codegen::BuiltIn), ("driver", Codegen::Driver)];
+    let known = [
+        ("builtin", Codegen::BuiltIn),
+        ("driver", Codegen::Driver),
+        ("c", Codegen::C),
+    ];
     table.get(key)?.map(|name| word(&name, &known)).transpose()
 }
 
