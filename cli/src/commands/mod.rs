@@ -21,6 +21,7 @@ mod setup;
 mod sysroot;
 mod test;
 mod update;
+mod verify;
 
 use crate::problem::Outcome;
 
@@ -42,6 +43,8 @@ pub enum Command {
     Eval(eval::Args),
     /// Run each #[test] of Tri programs on every target
     Test(matrix::Args),
+    /// Prove the contracts of Tri programs, or test them with generated arguments
+    Verify(verify::Args),
     /// Start a Tri program or library
     New(new::Args),
     /// Move the git dependencies of a Tri package to the commits that tri.toml names now
@@ -83,6 +86,7 @@ impl Command {
             Command::Fmt(args) => fmt::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Test(args) => test::run(&args),
+            Command::Verify(args) => verify::run(&args),
             Command::New(args) => new::run(&args),
             Command::Update(args) => update::run(&args),
             Command::Fuzz(args) => fuzz::run(&args),
