@@ -9,10 +9,10 @@ impl Generator {
     pub fn change_in_place(&mut self) -> Option<String> {
         let place = self.mutable_place(|_| true)?;
         let forms: [Form<&Place>; 4] = [
-            (6, Self::change_payload),
-            (4, Self::change_each_element),
+            (12, Self::change_payload),
+            (6, Self::change_each_element),
             (1, Self::change_by_alias),
-            (2, Self::change_capture),
+            (1, Self::change_capture),
         ];
         let change = self.with_room(1, |this| this.one_of(&forms, &place));
         // The indices of the place may mean another part after the change, but stay in range.

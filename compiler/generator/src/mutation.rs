@@ -42,7 +42,7 @@ impl Generator {
         {
             return format!("exchange(&{text}, &{});", other.text);
         }
-        if self.random.percent(40)
+        if self.random.percent(65)
             && let Some(value) = self.rebuilt(place)
         {
             return format!("{text} = {value};");

@@ -17,8 +17,8 @@ impl Generator {
             (5, |this, ()| this.early_exit()),
             (3, |this, ()| this.theme.may_panic.then(|| this.hazard())),
             (3, |this, ()| this.through_map()),
-            (4, |this, ()| this.change_in_place()),
-            (2, |this, ()| this.task_statement()),
+            (3, |this, ()| this.change_in_place()),
+            (1, |this, ()| this.task_statement()),
         ];
         let compound: [Form<()>; 6] = [
             (2, |this, ()| Some(this.branch())),

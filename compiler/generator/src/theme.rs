@@ -31,8 +31,8 @@ pub struct Theme {
 
 impl Theme {
     pub fn draw(random: &mut Random) -> Theme {
-        let scale = if random.percent(4) { 3 } else { 1 };
-        let (traits, slices, tasks) = (random.percent(22), random.percent(15), random.percent(15));
+        let scale = if random.percent(3) { 3 } else { 1 };
+        let (traits, slices, tasks) = (random.percent(22), random.percent(12), random.percent(12));
         // Each of these brings code of its own, which takes the place of other statements.
         let displaced = u32::from(traits) + 2 * u32::from(slices) + 2 * u32::from(tasks);
         let functions = random.weighted(&[(4, 0), (5, 1), (1, 2)]) + scale - 1;
@@ -51,7 +51,7 @@ impl Theme {
             ends_in_hazard: random.percent(40),
             compound_types: random.weighted(&[(2, 0), (2, 1), (4, 2), (2, 3)]) + scale - 1,
             functions: functions.saturating_sub(u32::from(traits || tasks)),
-            statements: (random.within(3..=6) * scale)
+            statements: (random.within(2..=5) * scale)
                 .saturating_sub(displaced)
                 .max(1),
         }
