@@ -8,9 +8,10 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::project::{NATIVE, Project, c_main};
 
-/// Any seed would do for these two. Their first programs are short and fit, which saves time.
-const PRINTS_255: &str = "--seed 246 --fail-fast --jobs 1";
-const PANICS: &str = "--seed 231 --fail-fast --jobs 1";
+/// Any seed would do for these. Their first programs are short and fit, which saves time.
+const PRINTS_255: &str = "--seed 371 --fail-fast --jobs 1";
+const PANICS: &str = "--seed 57 --fail-fast --jobs 1";
+const HAS_MODULE: &str = "--seed 38 --count 1";
 
 const MISPRINTS: &str = "set -o pipefail; \"$@\" | sed s/255/254/";
 
@@ -53,12 +54,12 @@ fn a_short_campaign_finds_nothing_and_leaves_nothing() {
             .lines()
             .count()
     };
-    project.run("fuzz --seed 99 --count 1").exits(0);
+    project.run("fuzz --seed 100 --count 1").exits(0);
     let after_one_program = entries();
     project
-        .run("fuzz --seed 100 --count 16 --jobs 2")
+        .run("fuzz --seed 101 --count 16 --jobs 2")
         .exits(0)
-        .says("from seed 100")
+        .says("from seed 101")
         .says("16 agreed in every cell")
         .says("ended in a panic");
     // Only the programs that start before the first has ended are cached: two files for a cell.
@@ -85,6 +86,32 @@ fn a_finding_is_shrunk_to_a_case_that_fails_until_the_bug_is_gone() {
     project.matrix(&matrix).judges(&source, &["failed:output"]);
     project.write("runner.sh", "exec \"$@\"");
     project.matrix(&matrix).exits(0);
+}
+
+#[test]
+fn a_finding_is_a_project_only_if_it_needs_its_modules() {
+    let (fuzz, matrix) = (
+        format!("fuzz {HAS_MODULE} {NATIVE}"),
+        format!("findings {NATIVE}"),
+    );
+    // An executable holds the names of its sources, for its panics.
+    let project = with_runner("grep -q first.tri \"$1\" && exit 3; exec \"$@\"");
+    project.run(&fuzz).exits(1);
+    let [folder] = names_in(&project, "findings").try_into().unwrap();
+    let files = names_in(&project, &format!("findings/{folder}"));
+    assert_eq!(files, ["expected.txt", "first.tri", "main.tri"]);
+    project.matrix(&matrix).exits(1);
+    project.write("runner.sh", "exec \"$@\"");
+    project.matrix(&matrix).exits(0);
+
+    let project = with_runner("[ -z \"$TRI_CHECK_MEMORY\" ] && exec \"$@\"; exit 3");
+    project.run(&fuzz).exits(1);
+    let [_, source] = names_in(&project, "findings").try_into().unwrap();
+    assert!(
+        project
+            .read(&format!("findings/{source}"))
+            .starts_with("fn main() {}")
+    );
 }
 
 #[test]

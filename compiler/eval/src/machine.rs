@@ -64,7 +64,9 @@ pub struct Routine {
 
 impl Routine {
     pub fn new(program: &Program, function: &Function, body: Code) -> Routine {
-        let is_users = !function.tracks_caller && !program.is_library(function.span.file);
+        let is_users = !function.tracks_caller
+            && !program.is_library(function.span.file)
+            && function.name != "{entry}";
         Routine {
             name: is_users.then(|| function.name.clone()),
             frame_size: function.locals.len(),
