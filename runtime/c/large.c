@@ -3,6 +3,7 @@
 // musl's malloc maps and unmaps each big one, so a loop that makes a big temporary would spend its
 // time on page faults. Some of those that were freed are therefore kept for the next request.
 
+#include "bits.h"
 #include "internal.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static TRI_PER_THREAD size_t kept_bytes;
 
 // Null for a size that is never kept.
 static Kept **list_for(size_t size) {
-    int log = 63 - __builtin_clzll(size);
+    int log = 63 - (int)tri_leading_zeros(size);
     return log >= LOG_MIN_KEPT && log < LOG_KEPT_BYTES ? &kept[log] : NULL;
 }
 
