@@ -1,6 +1,8 @@
 //! What a compiled Tri program gets from its runtime, beyond what the corpus shows.
 
+mod replay;
 mod system;
+mod verify;
 
 use crate::project::Project;
 

@@ -2,8 +2,10 @@
 
 mod project_test;
 mod ready_made;
+mod record;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use trimaran_engine::Purpose;
 use trimaran_process::{
@@ -17,6 +19,7 @@ use crate::program::ProgramArgs;
 use crate::session::Session;
 use crate::{output, program};
 use ready_made::ReadyMade;
+use record::Recorder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +31,9 @@ pub struct Args {
     /// Wait for a debugger on this port before the first instruction
     #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
     gdb: Option<u16>,
+    /// Keep all that a Tri program gets from outside in this file, for `eval --replay`
+    #[arg(long, value_name = "FILE", conflicts_with = "project")]
+    record: Option<PathBuf>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     args: Vec<OsString>,
@@ -42,6 +48,9 @@ pub fn run(args: &Args) -> Outcome {
     let Some(ready) = ReadyMade::find(&session, &args.program)? else {
         return build_and_run(&session, args);
     };
+    if args.record.is_some() {
+        return Err(record::only_tri());
+    }
     let runner = session.engine.toolbox.runner_for(&ready.target)?;
     let runner = runner.ok_or_else(|| built_only(&ready.target))?;
     let name = args.program.source.to_string_lossy();
@@ -61,7 +70,10 @@ fn build_and_run(session: &Session, args: &Args) -> Outcome {
     let runner = tools.runner.clone()?.ok_or_else(|| built_only(target))?;
     let purpose = args.gdb.map_or(Purpose::Running, |_| Purpose::Keeping);
     let cell = args.program.plan(session, &tools, purpose)?;
-    let built = program::executable(session, &cell)?;
+    let (built, recorder) = match &args.record {
+        Some(path) => record::build(session, &cell, path).map(|(built, it)| (built, Some(it)))?,
+        None => (program::executable(session, &cell)?, None),
+    };
     if args.program.build.verbose {
         built.warnings.iter().for_each(output::remark);
     }
@@ -77,7 +89,12 @@ fn build_and_run(session: &Session, args: &Args) -> Outcome {
         merge_stderr: false,
         ..cell.launch(&executable, &name, &session.here, None)
     };
-    start(session, args, runner, &built.executable, launch)
+    let is_tri = cell.case.built_from().extension() == Some("tri".as_ref());
+    let extras = Extras {
+        recorder,
+        has_gdb_script: is_tri,
+    };
+    start_with(session, args, runner, &built.executable, launch, extras)
 }
 
 fn built_only(target: &Target) -> Problem {
@@ -86,13 +103,26 @@ fn built_only(target: &Target) -> Problem {
     ))
 }
 
+/// What only a program that has just been built from Tri may have.
+#[derive(Default)]
+struct Extras {
+    recorder: Option<Recorder>,
+    /// gdb shows Tri's values by a script in the program, which it must be told to trust.
+    has_gdb_script: bool,
+}
+
 /// Runs a program on the caller's terminal, and ends as it does.
-fn start(
+fn start(session: &Session, args: &Args, runner: Runner, bytes: &[u8], launch: Launch) -> Outcome {
+    start_with(session, args, runner, bytes, launch, Extras::default())
+}
+
+fn start_with(
     session: &Session,
     args: &Args,
     mut runner: Runner,
     bytes: &[u8],
     launch: Launch,
+    extras: Extras,
 ) -> Outcome {
     let sockets = args
         .gdb
@@ -109,13 +139,22 @@ fn start(
     if let Some(port) = args.gdb {
         let attach = format!("target remote 127.0.0.1:{port}");
         let mut gdb = shell_line(["gdb-multiarch", launch.name, "-ex", &attach]);
+        if extras.has_gdb_script {
+            let trust = format!("add-auto-load-safe-path {}", launch.name);
+            gdb += &format!(" {}", shell_line(["-iex", &trust]));
+        }
         // Debug information names the sources from the root.
         if session.here != session.engine.config.root {
             gdb += &format!(" -d {}", shell_line([&session.engine.config.root]));
         }
         output::remark(format!("waiting for a debugger: {gdb}"));
     }
-    Ok(exit_code(run_on_terminal(&command)?))
+    let outcome = match extras.recorder {
+        Some(recorder) => recorder.run(&command),
+        None => Ok(exit_code(run_on_terminal(&command)?)),
+    };
+    runner.check_forwarded()?;
+    outcome
 }
 
 fn exit_code(ending: Ending) -> u8 {

@@ -23,7 +23,8 @@ use crate::z3::{Answer, Z3, Z3Error};
 
 /// How often a loop is unrolled and a function inlined into itself. The next bound is tried only if
 /// some arguments get past this one. The last is enough for a loop over 64 bits.
-const BOUNDS: [usize; 3] = [2, 12, 70];
+const BOUNDS: [usize; 3] = [2, 12, LAST_BOUND];
+const LAST_BOUND: usize = 70;
 
 pub enum Finding {
     Proof,
@@ -56,7 +57,7 @@ pub fn prove(contract: &Contract, z3: &Z3) -> Result<Finding, Z3Error> {
             match attempt(contract, z3, theory, bound)? {
                 Attempt::Finding(finding) => return Ok(finding),
                 Attempt::NeedsHigherBound(admitted) => {
-                    (why, past_bound) = (Obstacle::Bound.describe(), admitted);
+                    (why, past_bound) = (Obstacle::Bound.describe(), admitted.or(past_bound));
                     continue 'bounds;
                 }
                 Attempt::NeedsOtherTheory => {}
@@ -82,6 +83,10 @@ fn attempt(contract: &Contract, z3: &Z3, theory: Theory, bound: usize) -> Result
             .collect()
     };
 
+    // Looking for a panic in so large a formula is slow, and wasted unless a proof can follow.
+    if bound == LAST_BOUND && solve(z3, &run.formula, &is_blocked, &[])? != Answer::Unsatisfiable {
+        return Ok(Attempt::NeedsHigherBound(None));
+    }
     match solve(z3, &run.formula, &run.panics, &[])? {
         Answer::Unsatisfiable => {}
         Answer::Unknown => return Ok(Attempt::NeedsOtherTheory),

@@ -32,7 +32,14 @@ impl Execution<'_> {
                 Some(self.formula.equal(term, &wanted))
             }
             (Pattern::Range(low, high), Symbolic::Scalar(term)) => match integer_type(ty) {
-                Some(int) => Some(self.integers(int).is_between(term, *low, *high)),
+                Some(int) => {
+                    // An open end may lie outside the type.
+                    let (low, high) = (int.min().max(*low), int.max().min(*high));
+                    if low > high {
+                        return Some(Term::FALSE);
+                    }
+                    Some(self.integers(int).is_between(term, low, high))
+                }
                 None => self.give_up(Obstacle::Type),
             },
             (Pattern::Construct { variant, fields }, Symbolic::Variants(tag, _)) => {
@@ -42,6 +49,9 @@ impl Execution<'_> {
                 let wanted = self.integers(CODE).constant((*variant).into());
                 let mut fits = self.formula.equal(tag, &wanted);
                 let types = self.program.field_types(ty, *variant);
+                if types.len() != fields.len() {
+                    return self.give_up(Obstacle::Type);
+                }
                 for ((pattern, part), ty) in fields.iter().zip(parts).zip(&types) {
                     let part_fits = self.matches(pattern, part, ty, binds)?;
                     fits = self.formula.and(&fits, &part_fits);

@@ -79,6 +79,8 @@ fn true_contracts_over_integers_are_proved() {
         }
         fn digit(c: char) -> i64 requires c.is_ascii_digit() ensures result < 10 // => proved
             { if c < '0' { panic(\"no digit: {c}\") } c as i64 - 48 }
+        fn sign(n: i8) -> i8 ensures result == n.signum() // => proved
+            { match n | 0 { ..0 => -1, 0 => 0, 1.. => 1 } }
         fn implies(a: bool, b: bool) -> bool ensures result == (a <= b) { !a || b } // => proved
         fn overflows_in_requires(a: i64) -> i64 requires a + 1 > 0 { a + 1 } // => proved",
     );

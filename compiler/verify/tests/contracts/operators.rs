@@ -70,4 +70,4 @@ macro_rules! test_types {
     )*};
 }
 
-test_types!(i8 u16);
+test_types!(i8 u8);
