@@ -2,6 +2,7 @@
 
 mod board;
 mod projects;
+mod replay;
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
@@ -136,7 +137,7 @@ fn run_passes_the_streams_on_and_brings_files_home() {
     project.write("made", "precious");
     project
         .run("run cat.c --target aarch64 -- log")
-        .exits(127)
+        .exits(2)
         .says("without having seen");
     assert_eq!(project.read("made"), "precious");
     board.becomes_clean();
