@@ -242,6 +242,10 @@ impl Checker<'_> {
             (Type::Array(_) | Type::String, ast::ExprKind::Range(range)) => {
                 return self.slice(base, &ty, range, span);
             }
+            (Type::Array(_), _) if self.is_chain(&base) => {
+                let index = self.check(index, &Type::I64);
+                return self.index_chain(base, index, span);
+            }
             (Type::Array(element), _) => (Type::I64, (**element).clone()),
             (Type::Unknown(_), _) => return Expr::error(span),
             _ => match self.catalog.as_map(&ty) {

@@ -267,10 +267,15 @@ impl Checker<'_> {
     pub(super) fn complete(
         &mut self,
         callable: Callable,
-        operands: Vec<Operand>,
+        mut operands: Vec<Operand>,
         output: Type,
         span: Span,
     ) -> Expr {
+        if let Callable::Function(method) = &callable
+            && let Some(fused) = self.fuse(method, &mut operands, &output, span)
+        {
+            return fused;
+        }
         let mut callee = match callable {
             Callable::Closure(closure, _) => Callee::Value(Box::new(closure)),
             Callable::Function(instance) => {

@@ -33,4 +33,37 @@ impl Checker<'_> {
         });
         Statement::Expr(condition.or_else(Expr::panic(message, clause.span)))
     }
+
+    /// Moves to `early` what an `ensures` clause reads of a by-value parameter's lengths and numbers.
+    /// The clause then does not keep the parameter, which the body would have to copy to change.
+    pub(super) fn measure_early(
+        &mut self,
+        expr: &mut Expr,
+        params: &[LocalId],
+        early: &mut Vec<Statement>,
+    ) {
+        let source = match &expr.kind {
+            ExprKind::Call(Callee::Function(callee), arguments)
+                if let [Argument::Value(receiver)] = &arguments[..]
+                    && let syntax = self.catalog.names.function(callee.function)
+                    && self.catalog.names.is_library(syntax.module)
+                    && self.catalog.function(callee.function).self_type.is_some()
+                    && matches!(&*syntax.name.text, "len" | "is_empty") =>
+            {
+                receiver.as_place()
+            }
+            ExprKind::Field(..) if self.shallow(&expr.ty).is_scalar() => expr.as_place(),
+            _ => None,
+        };
+        let locals = &self.scopes.frame.builder.locals;
+        let is_of_parameter = |place: Place| {
+            params.contains(&place.local)
+                && locals[place.local.0 as usize].mode != Mode::Inout
+                && place.steps.iter().all(|it| matches!(it, Step::Field(_)))
+        };
+        if source.is_some_and(is_of_parameter) {
+            return self.hoist_value(expr, early);
+        }
+        expr.for_each_child_mut(&mut |child| self.measure_early(child, params, early));
+    }
 }

@@ -2,7 +2,7 @@
 
 use trimaran_syntax::{Diagnostic, Span};
 
-use super::{Checker, Coverage, Demand, guard};
+use super::{Checker, Coverage, Demand, guard, release};
 use crate::build::Builder;
 use crate::exhaustive::ArmHead;
 use crate::*;
@@ -57,6 +57,9 @@ impl Checker<'_> {
             if !self.has_failed() {
                 self.bind_rests(&mut function.body, &postponed.rests, &builder.locals);
                 self.fill_unset(&mut function.body, &postponed.unset, &mut builder);
+                if self.is_users() {
+                    release::release_early(self.catalog, &mut function.body, &mut builder);
+                }
             }
             function.locals = builder.locals;
         }
@@ -191,7 +194,7 @@ impl Checker<'_> {
         builder: &mut Builder,
     ) -> Expr {
         let mut statements = Vec::new();
-        if !is_plain_read(&map) || !is_plain_read(&key) {
+        if !is_plain_read(&map) || key.holds(&|it| it.changed_places().next().is_some()) {
             map = builder.keep(map, &mut statements).get();
         }
         let slot = self.catalog.lang_method(&map.ty, "slot");

@@ -135,8 +135,13 @@ impl Checker<'_> {
             .local("result", output.clone(), Mode::Immutable, span);
         self.scopes.declare(&"result".into(), result.id);
         let value = Expr::new(ExprKind::Loop(exit, Box::new(value)), output, span);
-        let mut statements = vec![Statement::Let(result.pattern(), value)];
-        statements.extend(clauses.iter().map(|clause| self.clause(clause)));
+        let mut checks: Vec<_> = clauses.iter().map(|clause| self.clause(clause)).collect();
+        let mut statements = Vec::new();
+        for Statement::Let(_, check) | Statement::Expr(check) in &mut checks {
+            self.measure_early(check, params, &mut statements);
+        }
+        statements.push(Statement::Let(result.pattern(), value));
+        statements.extend(checks);
         result.get().after(statements)
     }
 

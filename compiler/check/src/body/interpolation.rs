@@ -13,8 +13,21 @@ impl Checker<'_> {
         };
         let out = self.builder().local("", Type::String, Mode::Mutable, span);
         let mut statements = Vec::new();
-        let appends = self.pieces(rest, "push_piece", &out.place(), &mut statements);
-        statements.push(Statement::Let(out.pattern(), Expr::string(first, span)));
+        let mut appends = self.pieces(rest, "push_piece", &out.place(), &mut statements);
+        let mut start = Expr::string(first, span);
+        // The buffer starts as a leading string itself, so `text = "{text}…"` appends in place.
+        if let [ast::Piece::Value(_, None), _, ..] = pieces
+            && let Statement::Expr(Expr {
+                kind: ExprKind::Call(_, arguments),
+                ..
+            }) = &mut appends[0]
+            && let Argument::Value(leading) = &mut arguments[0]
+            && self.shallow(&leading.ty) == Type::String
+        {
+            start = leading.take();
+            appends.remove(0);
+        }
+        statements.push(Statement::Let(out.pattern(), start));
         statements.extend(appends);
         out.get().after(statements)
     }

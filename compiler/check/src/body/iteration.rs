@@ -98,6 +98,9 @@ impl Checker<'_> {
     fn values(&mut self, value: Expr, span: Span) -> Iteration {
         let ty = self.known(&value.ty, span);
         match (&ty, self.catalog.as_map(&ty)) {
+            (Type::Array(element), _) if self.is_chain(&value) => {
+                self.iterate_chain(value, element)
+            }
             (Type::Array(element), _) => self.elements(value, element),
             (_, Some(_)) => self.entries(Expr { ty, ..value }),
             (Type::Adt(id, _), _) if *id == self.catalog.lang.set => {

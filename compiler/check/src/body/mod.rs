@@ -24,6 +24,7 @@ mod in_place;
 mod inout;
 mod interpolation;
 mod iteration;
+mod lazy;
 mod lending;
 mod loops;
 mod method;
@@ -32,6 +33,7 @@ mod path;
 mod pattern;
 mod place;
 mod ranges;
+mod release;
 mod rest;
 mod scope;
 mod unset;
@@ -207,10 +209,8 @@ impl Checker<'_> {
             Some("a value becomes text inside a string, as in \"{x}\"".to_owned())
         } else if let (Type::Function(wanted), Type::Function(given)) = (&expected, &found) {
             hints::for_inout_mismatch(wanted, given)
-        } else if let Some(help) = self.hint_for_dyn(&expected, &found) {
-            Some(help)
         } else {
-            None
+            self.hint_for_dyn(&expected, &found)
         };
         Diagnostic::new(span, "mismatched types")
             .label(format!("expected `{wanted}`, found `{given}`"))

@@ -22,6 +22,8 @@ pub struct Lang {
     pub default: TraitId,
     pub from: TraitId,
     pub into: TraitId,
+    /// Of the sequences that are computed as they are read.
+    pub cursor: TraitId,
     /// Of the step from a value to a `dyn`.
     pub erase: TraitId,
     /// Ends a program whose `map[key]` has no such key.
@@ -62,6 +64,7 @@ impl Lang {
             default: of_trait("Default"),
             from: of_trait("From"),
             into: of_trait("Into"),
+            cursor: of_trait("Cursor"),
             erase: of_trait("Erase"),
             missing_key: function(names, "missing_key"),
             arithmetic: ["Add", "Sub", "Mul", "Div", "Rem"].map(of_trait),
@@ -97,6 +100,18 @@ impl Lang {
 impl Catalog<'_> {
     pub fn lang_function(&self, name: &str) -> FunctionId {
         function(self.names, name)
+    }
+
+    /// A function of `std::lazy`, if it has one of this name.
+    pub fn lazy_function(&self, name: &str) -> Option<FunctionId> {
+        let Some(lazy @ Meaning::Module(module)) = self.names.lang_item(Namespace::Types, "lazy")
+        else {
+            missing("lazy")
+        };
+        match self.names.member(module, lazy, Namespace::Values, name)? {
+            Meaning::Function(id) => Some(id),
+            _ => None,
+        }
     }
 
     /// A method, with no generics of its own, of one of the traits in [`Lang`].

@@ -67,6 +67,9 @@ pub enum ExprKind {
     /// Evaluates the indices of the place, then the value, then checks bounds and stores. With an
     /// operator, which is never a comparison, it stores `place op value`. Gives `()`.
     Assign(Place, Option<BinaryOp>, Box<Expr>),
+    /// Says that the value in a place, which is there, will be overwritten before anything reads it.
+    /// Letting go of it now leaves an earlier copy unshared. It may also do nothing. Gives `()`.
+    Release(Place),
     /// Statements, then the block's value. Locals that the statements bind end with it.
     Block(Vec<Statement>, Box<Expr>),
     /// `&&` and `||` are written with this too.

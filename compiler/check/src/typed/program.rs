@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use trimaran_syntax::{Diagnostic, FileId, Sources, Span};
 
-use super::{Adt, AdtId, Expr, ExprKind, Signature, Type};
+use super::{Adt, AdtId, Expr, ExprKind, Signature, Step, Type};
 
 /// A program that has no error. Finitely many [`Instance`]s are reachable from its entries.
 #[derive(Debug)]
@@ -93,6 +93,17 @@ impl Program {
     /// `dyn Shape`, for the number in a [`Type::Dyn`].
     pub fn dyn_name(&self, number: u32) -> &str {
         &self.dispatch.dyn_names[number as usize]
+    }
+
+    /// The type of the part of a `whole` that `steps` lead to.
+    pub fn part_type(&self, whole: &Type, steps: &[Step]) -> Type {
+        steps.iter().fold(whole.clone(), |whole, step| match *step {
+            Step::Field(field) => self.field_types(&whole, 0).swap_remove(field as usize),
+            Step::Payload(variant, field) => self
+                .field_types(&whole, variant)
+                .swap_remove(field as usize),
+            Step::Index(_) => whole.parts().next().cloned().unwrap_or(Type::Never),
+        })
     }
 
     /// How many variants an enum or a `dyn` has. Any other type counts as one.

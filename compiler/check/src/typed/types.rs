@@ -57,6 +57,11 @@ impl Type {
         matches!(self, Type::Tuple(parts) if parts.is_empty())
     }
 
+    /// Whether this is a number, a `bool` or a `char`.
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Type::Int(_) | Type::Float | Type::Bool | Type::Char)
+    }
+
     /// `[element]`
     pub fn array(element: Type) -> Type {
         Type::Array(Arc::new(element))

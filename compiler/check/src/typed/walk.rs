@@ -34,6 +34,7 @@ macro_rules! walker {
                     indices!(&$($mutable)? place.steps, visit);
                     visit(value);
                 }
+                Release(place) => indices!(&$($mutable)? place.steps, visit),
                 Block(statements, value) => {
                     for Statement::Let(_, it) | Statement::Expr(it) in statements {
                         visit(it);
@@ -91,10 +92,12 @@ impl Expr {
         }
     }
 
-    /// The places that this expression itself assigns, lends or passes as `inout`.
+    /// The places that this expression itself assigns, lends, releases or passes as `inout`.
     pub fn changed_places(&self) -> impl Iterator<Item = &Place> {
         let (assigned, arguments) = match &self.kind {
-            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) => (Some(place), &[][..]),
+            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) | ExprKind::Release(place) => {
+                (Some(place), &[][..])
+            }
             ExprKind::Call(_, arguments) => (None, &arguments[..]),
             _ => (None, &[][..]),
         };
@@ -107,7 +110,9 @@ impl Expr {
 
     pub(crate) fn changed_places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
         let (assigned, arguments) = match &mut self.kind {
-            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) => (Some(place), &mut [][..]),
+            ExprKind::Assign(place, ..) | ExprKind::Lend(place, ..) | ExprKind::Release(place) => {
+                (Some(place), &mut [][..])
+            }
             ExprKind::Call(_, arguments) => (None, &mut arguments[..]),
             _ => (None, &mut [][..]),
         };

@@ -27,6 +27,7 @@ impl Preparer<'_> {
                 0,
                 bytes.iter().map(|&it| Value::Int(it.into())).collect(),
             )),
+            ExprKind::Release(place) => self.release(place),
             ExprKind::Lend(place, cell, call) => self.lend(place, *cell, call),
             ExprKind::Field(base, index) | ExprKind::Payload(base, _, index) => {
                 let (base, index) = (self.expr(base), *index as usize);

@@ -1,6 +1,6 @@
 //! Which variables may still be read, at the point that the backward walk has come to.
 
-use trimaran_check::{Expr, ExprKind, Function, Label, LocalId, Mode};
+use trimaran_check::{Expr, ExprKind, Function, Label, LocalId, Mode, Type};
 
 #[derive(Clone)]
 pub struct Locals(Vec<u64>);
@@ -99,7 +99,9 @@ impl Liveness {
         if let Some(outer) = self.loops.last() {
             self.live.add(&outer.at_start);
         }
-        self.add_free_variables(body);
+        if may_repeat(label, body) {
+            self.add_free_variables(body);
+        }
         let at_start = self.now();
         self.loops.push(OpenLoop {
             label,
@@ -125,4 +127,10 @@ impl Liveness {
             self.overwrite(local);
         }
     }
+}
+
+/// A labelled block, and the body of a function with an `ensures`, are loops that never repeat.
+fn may_repeat(label: Label, body: &Expr) -> bool {
+    body.ty != Type::Never
+        || body.holds(&|it| matches!(it.kind, ExprKind::Continue(to) if to == label))
 }

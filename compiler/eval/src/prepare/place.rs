@@ -1,6 +1,6 @@
 //! Places, and assignment.
 
-use trimaran_check::{BinaryOp, Expr, Place, Step, Type};
+use trimaran_check::{BinaryOp, Expr, Place, Step};
 
 use super::Preparer;
 use super::expr::backwards;
@@ -76,7 +76,12 @@ impl Preparer<'_> {
             });
         }
         self.liveness.read(place.local);
-        let ty = (&self.type_of(place)).into();
+        let whole = self
+            .function
+            .local(place.local)
+            .ty
+            .substitute(self.arguments);
+        let ty = (&self.program.part_type(&whole, &place.steps)).into();
         let (value, place) = (self.expr(value), self.locator(place));
         Box::new(move |m| {
             let path = m.paths.len();
@@ -94,22 +99,15 @@ impl Preparer<'_> {
         })
     }
 
-    fn type_of(&self, place: &Place) -> Type {
-        let root = self
-            .function
-            .local(place.local)
-            .ty
-            .substitute(self.arguments);
-        place.steps.iter().fold(root, |whole, step| match step {
-            Step::Field(index) => self
-                .program
-                .field_types(&whole, 0)
-                .swap_remove(*index as usize),
-            Step::Payload(variant, index) => self
-                .program
-                .field_types(&whole, *variant)
-                .swap_remove(*index as usize),
-            Step::Index(_) => whole.parts().next().cloned().unwrap_or(Type::Never),
+    pub(super) fn release(&mut self, place: &Place) -> Code {
+        self.liveness.read(place.local);
+        let place = self.locator(place);
+        Box::new(move |m| {
+            let path = m.paths.len();
+            place.push_path(m)?;
+            place.visit(m, path, Value::take)?;
+            m.paths.truncate(path);
+            Ok(Value::UNIT)
         })
     }
 }

@@ -73,6 +73,10 @@ impl Body<'_, '_> {
                 self.store(place, *operator, value)?;
                 Constant::UNIT.into()
             }
+            ExprKind::Release(place) => {
+                self.release(place)?;
+                Constant::UNIT.into()
+            }
             ExprKind::Block(statements, value) => {
                 statements.iter().try_for_each(|it| self.statement(it))?;
                 self.value(value)?

@@ -13,6 +13,7 @@ mod instances;
 mod keys;
 mod patterns;
 mod places;
+mod release;
 
 use trimaran_check as typed;
 

@@ -1,5 +1,7 @@
 //! The language from text to its end in the interpreter.
 
+mod chains;
+mod copies;
 mod diagnostics;
 mod files;
 mod interpreter;
@@ -9,5 +11,6 @@ mod mutations;
 mod partial;
 mod reference;
 mod run;
+mod tasks;
 mod unreachable_arms;
 mod unused;

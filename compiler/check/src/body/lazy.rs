@@ -1,0 +1,202 @@
+//! Chains such as `text.chars().rev().find(f)`, which compute only the items that are used.
+//!
+//! A chain has the types of arrays, and is checked as such. Its calls then go to their twins in
+//! `std::lazy`, which pass *cursors* along. Only steps that call no code of the user's are put off,
+//! so a program cannot tell.
+
+use trimaran_syntax::Span;
+
+use super::Checker;
+use super::call::{Callable, Operand};
+use super::iteration::Iteration;
+use crate::catalog::Head;
+use crate::*;
+
+/// These make an array from something that is smaller, or that exists already.
+const SOURCES: [&str; 5] = ["range", "range_inclusive", "chars", "char_indices", "bytes"];
+
+/// These make a new array of all of another.
+const REARRANGERS: [&str; 4] = ["rev", "enumerate", "step_by", "zip"];
+
+/// These give a slice, which costs nothing if the array exists already.
+const SLICERS: [&str; 2] = ["take", "skip"];
+
+impl<'a> Checker<'a> {
+    /// If `operands` start with a chain, and `method` has a twin, gives the call of that.
+    pub(super) fn fuse(
+        &mut self,
+        method: &Instance,
+        operands: &mut Vec<Operand>,
+        output: &Type,
+        span: Span,
+    ) -> Option<Expr> {
+        let name = self.sequence_function(method).filter(|_| self.is_users())?;
+        let is_adaptor = REARRANGERS.contains(&name) || SLICERS.contains(&name);
+        let arrays = if name == "zip" { 2 } else { 1 };
+        let is_chain = |it: &Operand| matches!(it, Operand::Value(it) if self.is_chain(it));
+        if SOURCES.contains(&name) || !operands.iter().take(arrays).any(is_chain) {
+            return None;
+        }
+        let mut twin = Instance {
+            function: self.catalog.lazy_function(name)?,
+            arguments: method.arguments.clone(),
+        };
+        // The `sum` of `[f64]` is another method than that of integers, and has no twin.
+        if self.catalog.function(twin.function).generics.names.len()
+            != twin.arguments.len() + arrays
+        {
+            return None;
+        }
+        for operand in operands.iter_mut().take(arrays) {
+            if let Operand::Value(array) = operand {
+                *array = self.cursor(array.take());
+                twin.arguments = twin.arguments.iter().chain([&array.ty]).cloned().collect();
+            }
+        }
+        let twin = Callable::Function(twin);
+        let given = self.signature(&twin, span).output;
+        let call = self.complete(twin, std::mem::take(operands), given, span);
+        Some(if is_adaptor {
+            self.lazy_call("to_array", &self.parts_of(output), vec![call], 1, span)
+        } else {
+            call
+        })
+    }
+
+    /// `array[index]`, where `array` is a chain.
+    pub(super) fn index_chain(&self, array: Expr, index: Expr, span: Span) -> Expr {
+        let element = self.parts_of(&array.ty);
+        self.lazy_call(
+            "at_index",
+            &element,
+            vec![self.cursor(array), index],
+            1,
+            span,
+        )
+    }
+
+    /// A `for` over a chain.
+    pub(super) fn iterate_chain(&mut self, array: Expr, element: &Type) -> Iteration {
+        let (catalog, span, mut setup) = (self.catalog, array.span, Vec::new());
+        let cursor = self.cursor(array);
+        let cursor = self.builder().keep_mutable(cursor, &mut setup);
+        let method = |name| Instance {
+            arguments: [cursor.ty.clone(), element.clone()].into(),
+            ..catalog.lang_trait_method(catalog.lang.cursor, name, &cursor.ty)
+        };
+        let is_done = Expr::call(method("is_done"), [cursor.get().into()], Type::Bool, span);
+        // Its span is one that no call in the source has, so no lint takes it for the user's.
+        let start = Span {
+            end: span.start,
+            ..span
+        };
+        Iteration {
+            setup,
+            more: Expr::new(
+                ExprKind::Unary(UnaryOp::Not, Box::new(is_done)),
+                Type::Bool,
+                span,
+            ),
+            item: Expr::call(method("next"), [cursor.inout()], element.clone(), start),
+            advance: Vec::new(),
+        }
+    }
+
+    /// Is this an array whose items could be computed one by one instead?
+    pub(super) fn is_chain(&self, array: &Expr) -> bool {
+        let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
+            return false;
+        };
+        let is_lazy =
+            |name| name == "to_array" || SOURCES.contains(&name) || REARRANGERS.contains(&name);
+        self.is_users() && self.sequence_function(callee).is_some_and(is_lazy)
+    }
+
+    /// A cursor over the items of `array`.
+    fn cursor(&self, array: Expr) -> Expr {
+        let span = array.span;
+        if !self.is_chain(&array) {
+            return self.lazy_call(
+                "from_array",
+                &self.parts_of(&array.ty),
+                vec![array],
+                0,
+                span,
+            );
+        }
+        let ExprKind::Call(Callee::Function(callee), arguments) = array.kind else {
+            unreachable!("a chain is a call")
+        };
+        let values = arguments.into_iter().filter_map(|argument| match argument {
+            Argument::Value(value) => Some(value),
+            Argument::Inout(_) => None,
+        });
+        let mut values: Vec<_> = values.collect();
+        let (name, arrays) = match self.sequence_function(&callee).unwrap_or_default() {
+            "to_array" => return values.remove(0),
+            "zip" => ("zip", 2),
+            name => (name, usize::from(!SOURCES.contains(&name))),
+        };
+        for array in &mut values[..arrays] {
+            *array = self.cursor(array.take());
+        }
+        self.lazy_call(name, &callee.arguments, values, arrays, span)
+    }
+
+    /// A call of a function of `std::lazy`. The types of its first `cursors` arguments follow `types`.
+    fn lazy_call(
+        &self,
+        name: &str,
+        types: &[Type],
+        values: Vec<Expr>,
+        cursors: usize,
+        span: Span,
+    ) -> Expr {
+        let of_cursors = values[..cursors].iter().map(|it| &it.ty);
+        let callee = Instance {
+            function: self
+                .catalog
+                .lazy_function(name)
+                .expect("the library has this twin"),
+            arguments: types.iter().chain(of_cursors).cloned().collect(),
+        };
+        let output = self
+            .catalog
+            .function(callee.function)
+            .signature
+            .output
+            .substitute(&callee.arguments);
+        Expr::call(
+            callee,
+            Vec::from_iter(values.into_iter().map(Argument::Value)),
+            output,
+            span,
+        )
+    }
+
+    /// The one part of an array's type.
+    fn parts_of(&self, array: &Type) -> [Type; 1] {
+        [self
+            .inference
+            .shallow(array)
+            .parts()
+            .next()
+            .cloned()
+            .unwrap_or(Type::ERROR)]
+    }
+
+    /// The name of a function of the library's that starts a chain or is a method of arrays.
+    fn sequence_function(&self, callee: &Instance) -> Option<&'a str> {
+        let (catalog, id) = (self.catalog, callee.function);
+        let syntax = catalog.names.function(id);
+        let name = &*syntax.name.text;
+        let is_one = match catalog.function(id).self_type.as_ref().map(Head::of) {
+            Some(Head::Array) => !SOURCES.contains(&name),
+            Some(Head::String) => SOURCES.contains(&name),
+            Some(_) => false,
+            None if name == "to_array" => Some(id) == catalog.lazy_function(name),
+            None => name.starts_with("range") && catalog.names.path(syntax.module) == "std::lang",
+        };
+        (is_one && catalog.names.is_library(syntax.module)).then_some(name)
+    }
+}
