@@ -153,6 +153,7 @@ impl Checker<'_> {
         let is_it = |field: &ast::Field| field.name.text == name.text;
         let guessed = fields.get(guess).is_some_and(is_it).then_some(guess);
         let index = guessed.or_else(|| fields.iter().position(is_it));
+        self.note_field(constructor, name, index);
         match index {
             Some(index) => self.require_visible(constructor, index, name.span),
             None => {
@@ -225,6 +226,7 @@ impl Checker<'_> {
     }
 
     fn no_field(&self, ty: &Type, name: &ast::Name, help: Option<String>) -> Diagnostic {
+        self.offer_members(ty, name);
         let message = format!("`{}` has no field `{name}`", self.spell(ty));
         Diagnostic::new(name.span, message).maybe_help(self.suggest_call(ty, name).or(help))
     }

@@ -9,6 +9,12 @@ use crate::*;
 impl Checker<'_> {
     /// `expected` guides inference and places errors well, but the caller does the unifying.
     pub(super) fn expr(&mut self, expr: &ast::Expr, expected: Option<&Type>) -> Expr {
+        let checked = self.expr_by_kind(expr, expected);
+        self.note_type(expr.span, &checked.ty);
+        checked
+    }
+
+    fn expr_by_kind(&mut self, expr: &ast::Expr, expected: Option<&Type>) -> Expr {
         let span = expr.span;
         match &expr.kind {
             Syntax::Literal(literal) => self.literal(literal, 1, expected, span),

@@ -17,6 +17,7 @@ impl Checker<'_> {
             let help = "state it, as in `let items: [i64] = [];` or `name::<i64>()`";
             self.report(Diagnostic::new(span, "cannot infer a type here").help(help));
         }
+        self.note_inferred_types();
         let is_well_typed = !self.has_failed();
         for (ty, span, demand) in std::mem::take(&mut self.deferred) {
             let ty = self.resolve(&ty, span);

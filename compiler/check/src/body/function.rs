@@ -83,6 +83,7 @@ impl Checker<'_> {
             params.push(param.id);
             match name {
                 Some(name) => {
+                    self.note_declaration(name, span, &param.ty);
                     self.scopes.declare(&name.text, param.id);
                     let text = name.text.clone();
                     self.variables.declared.push(ast::Name { text, span });

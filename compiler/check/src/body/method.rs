@@ -232,6 +232,7 @@ impl<'a> Checker<'a> {
     }
 
     fn no_member(&self, ty: &Type, name: &ast::Name) -> Diagnostic {
+        self.offer_members(ty, name);
         if let Some(hidden) = self.hidden_trait_with(ty, name) {
             let message = format!("`{name}` belongs to the trait `{hidden}`, which is private");
             let mend = "to be used elsewhere, this must be `pub` and outside any function";

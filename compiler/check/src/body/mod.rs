@@ -28,6 +28,7 @@ mod lazy;
 mod lending;
 mod loops;
 mod method;
+mod noting;
 mod operator;
 mod path;
 mod pattern;

@@ -68,11 +68,13 @@ impl<'a> Checker<'a> {
             .as_name()
             .and_then(|it| self.scopes.find_closure(&it.text))
         {
+            self.note_variable(&path.last().name, name);
             self.variables.mentioned.insert(name);
             return Some(Value::Closure(closure));
         }
         match path.as_name().and_then(|name| self.scopes.find(&name.text)) {
             Some(variable) => {
+                self.note_variable(&path.last().name, variable.span);
                 self.variables.mentioned.insert(variable.span);
                 Some(Value::Variable(variable))
             }
@@ -86,6 +88,7 @@ impl<'a> Checker<'a> {
         let name = &last.name;
         let spaces = [Namespace::Values, Namespace::Types].into_iter();
         if qualifiers.is_empty() {
+            self.offer_values(name);
             let found = spaces
                 .filter_map(|space| names.lookup(from, space, &name.text))
                 .next();
@@ -120,6 +123,7 @@ impl<'a> Checker<'a> {
             }
             Prefix::Trait(bound) => {
                 let id = bound.id;
+                names.offer_members(from, Meaning::Trait(id), name);
                 let members = &names.traits[id.0].members;
                 let Some(&member) = members.get(&*name.text) else {
                     let message = format!("`{}` has no member `{name}`", catalog.trait_name(id));
@@ -139,6 +143,7 @@ impl<'a> Checker<'a> {
                     && names.adt(id).is_enum
                     && let Some(&variant) = names.adt(id).variant_indices.get(&*name.text)
                 {
+                    names.note(name, Meaning::Variant(id, variant));
                     if !last.arguments.is_empty() {
                         let stated = catalog.applied(&mut self.type_scope(), id, last);
                         self.unify(&ty, &stated, path.span);
@@ -158,6 +163,7 @@ impl<'a> Checker<'a> {
                 Some(Value::Function(self.instantiate(id, Vec::new(), segment)))
             }
             Meaning::Variant(id, variant) => {
+                catalog.names.note(name, meaning);
                 let ty = catalog.applied(&mut self.type_scope(), id, segment);
                 Some(self.constructor_of(id, variant, ty, name.span))
             }
@@ -204,6 +210,9 @@ impl<'a> Checker<'a> {
     ) -> Instance {
         let (catalog, mut arguments) = (self.catalog, inherited);
         catalog.names.mention_function(self.module, function);
+        catalog
+            .names
+            .note(&segment.name, Meaning::Function(function));
         let generics = &catalog.function(function).generics;
         let own = generics.names.len() - arguments.len();
         arguments.extend_from_slice(&catalog.arguments(&mut self.type_scope(), segment, own));

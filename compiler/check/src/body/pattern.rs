@@ -159,8 +159,10 @@ impl Checker<'_> {
                     Diagnostic::new(name.span, message).related(earlier.span, "first bound here");
                 self.report(error.help("give each alternative an arm of its own"));
             }
+            self.note_variable(name, earlier.span);
             return earlier.id;
         }
+        self.note_declaration(name, name.span, ty);
         self.variables.declared.push(name.clone());
         bindings.margins.extend(margins.map(|it| (&*name.text, it)));
         let mode = if mutable {

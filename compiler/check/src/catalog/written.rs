@@ -148,8 +148,11 @@ impl Catalog<'_> {
 
     fn first_segment(&self, scope: &mut TypeScope, segment: &Segment) -> Prefix {
         let name = &segment.name;
+        self.names
+            .offer_first_names(scope.module, Namespace::Types, name);
         let param = scope.generics.names.iter().position(|it| *it == name.text);
         let plain = if let Some(index) = param {
+            self.names.note_type_parameter(name);
             Some(Type::Param(index as u32))
         } else if name.is("Self") {
             scope.self_type.cloned()
@@ -181,6 +184,7 @@ impl Catalog<'_> {
 
     /// `meaning` is of the namespace of types.
     pub fn meaning(&self, scope: &mut TypeScope, meaning: Meaning, segment: &Segment) -> Prefix {
+        self.names.note(&segment.name, meaning);
         match meaning {
             Meaning::Module(module) => {
                 self.arguments(scope, segment, 0);
