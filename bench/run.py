@@ -11,6 +11,7 @@ import matrix_speed
 import matrix_ssh
 import projects
 import tri_builds
+import tri_idioms
 import tri_scale
 import tri_speed
 import tri_tasks
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "projects": projects.main,
     "tri-speed": tri_speed.main,
     "tri-tasks": tri_tasks.main,
+    "tri-idioms": tri_idioms.main,
     "tri-builds": tri_builds.main,
     "tri-scale": tri_scale.main,
 }
