@@ -70,11 +70,12 @@ fn a_sample_of_the_corpus_passes_on_the_rest() {
 fn a_smaller_sample_passes_on_the_rare_ones_and_on_bare_metal() {
     let sample = "--filter stack_overflow --filter narrow_integers --filter integers/division \
         --filter floats/casts --filter read_lines --filter arguments_and_environment";
-    let ran = Project::copy_of("compiler/corpus")
-        .matrix(&format!("--target {RARE} --profile release {sample}"));
+    let ran = Project::copy_of("compiler/corpus").matrix(&format!(
+        "--target {RARE},{BOARDS} --profile release {sample}"
+    ));
     let ran = ran.exits(0);
     let passed = ran.cells().iter().filter(|cell| cell["status"] == "passed");
-    assert!(passed.count() >= 4 * 6, "{}", ran.said());
+    assert!(passed.count() >= 7 * 6, "{}", ran.said());
 }
 
 #[test]

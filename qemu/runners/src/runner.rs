@@ -7,7 +7,7 @@ use std::sync::Arc;
 use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
 use trimaran_targets::Target;
 
-use crate::kinds::{FINDERS, Kind, Qemu};
+use crate::kinds::{FINDERS, Kind, Qemu, bare_metal};
 use crate::{Capabilities, Error, Launch, NoExec, Session, SshOptions, debugger, elf, loader};
 
 /// What a config says about running a target, and where this machine keeps what that needs.
@@ -162,11 +162,14 @@ impl Runner {
             return Err(Error::Toolchain(message));
         }
         let socket = folder.join("debugger.socket");
-        let qemu = Qemu::find(&self.target, &self.options)?.serving_debugger(&socket);
+        let kind = match bare_metal::serving_debugger(&self.target, &self.options, &socket)? {
+            Some(machine) => machine,
+            None => Arc::new(Qemu::find(&self.target, &self.options)?.serving_debugger(&socket)),
+        };
         let no_port = |error| Error::Toolchain(format!("cannot listen on port {port}: {error}"));
         debugger::relay(port, socket).map_err(no_port)?;
         Ok(Runner {
-            kind: Arc::new(qemu),
+            kind,
             ..self.clone()
         })
     }

@@ -88,7 +88,7 @@ impl Driver {
                 )
             }
             (DriverKind::Zig, _) => return Ok(()),
-            _ if is_bare => "only zig can build for bare metal. Run `trimaran setup`".to_owned(),
+            _ if is_bare => "only zig can build for bare metal. Name no other driver for it, and run `trimaran setup`".to_owned(),
             _ if target.glibc.is_some() => {
                 "only zig can build for an older glibc. Run `trimaran setup`".to_owned()
             }

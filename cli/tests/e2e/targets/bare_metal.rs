@@ -1,11 +1,14 @@
 //! The targets with no operating system, under qemu-system.
 
+use std::net::TcpListener;
+use std::process::Stdio;
+
 use super::BOARDS;
 use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
 
 /// Shows all that a program is given, and uses a file and a thread-local variable.
 const ECHO: &str = r#"//@ args = ["a b", "", "--stack=1", "é,%41\n"]
-//@ env = { GREETING = "one, two", TZ = "mine" }
+//@ env = { GREETING = "one, two", TZ = "mine", LD_DEBUG = "files,libs" }
 //@ stdin = { text = "typed\n" }
 //@ stderr = "apart"
 //@ exit = 139
@@ -18,7 +21,7 @@ __attribute__((constructor)) static void first(void) { five++; }
 int main(int argc, char **argv) {
     char line[9], *volatile address = aligned;
     for (int i = 1; i < argc; i++) printf("[%s]", argv[i]);
-    printf("%s %s %s", getenv("GREETING"), getenv("TZ"), fgets(line, 9, stdin));
+    printf("%s %s %s %s", getenv("GREETING"), getenv("TZ"), getenv("LD_DEBUG"), fgets(line, 9, stdin));
     for (int i = 0; i < 2; i++) {
         FILE *file = fopen("notes", "a");
         fputs(i ? "b\n" : "a", file);
@@ -29,7 +32,7 @@ int main(int argc, char **argv) {
     return 139;
 }"#;
 
-const ECHOED: &str = "[a b][][--stack=1][é,%41\n]one, two mine typed\n5 0 ab\n";
+const ECHOED: &str = "[a b][][--stack=1][é,%41\n]one, two mine files,libs typed\n5 0 ab\n";
 
 const RECURSE: &str = r#"static int down(volatile int n) { volatile char frame[200];
     frame[n & 127] = 1; return n == 0 ? 0 : down(n - 1) + frame[n & 127]; }
@@ -112,6 +115,39 @@ fn run_says_where_the_fault_was_and_knows_a_ready_made_program() {
     let ran = project.run("run a.elf").exits(139);
     let said = "trimaran: the program raised SIGSEGV: the stack overflowed\n";
     assert!(ran.stderr.starts_with(said), "{}", ran.said());
+}
+
+#[test]
+fn run_hands_on_the_callers_arguments_and_variables_but_shows_no_value() {
+    let body = r#"printf("%s|%s|%s", argv[1], argv[2], getenv("TOKEN"));"#;
+    let project = Project::new(&[("a.c", &c_main(body))]).env("TOKEN", "hidden");
+    let ran = project.run("run a.c --verbose --target riscv64-none -- -kernel 'a, b'");
+    let ran = ran.exits(0);
+    assert_eq!(ran.stdout, "-kernel|a, b|hidden");
+    assert!(ran.stderr.contains("-semihosting-config") && !ran.stderr.contains("hidden"));
+}
+
+#[test]
+fn a_debugger_gets_the_machine_at_reset() {
+    let project = Project::new(&[("a.c", HELLO_C)]);
+    project.run("build a.c --target thumbv7m -o a.elf").exits(0);
+    let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
+    let port = free.unwrap().port();
+    let mut run = project.trimaran(&format!("run a.elf --gdb {port}"));
+    let waiting = run
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    // gdb goes on trying until QEMU listens.
+    project
+        .shell(&format!(
+            "gdb-multiarch -nx -batch a.elf -ex 'set tcp connect-timeout 120' \
+             -ex 'target remote 127.0.0.1:{port}' -ex 'break main' -ex continue -ex continue"
+        ))
+        .says("in _start")
+        .says("Breakpoint 1, main");
+    assert_eq!(waiting.wait_with_output().unwrap().stdout, b"hello\n");
 }
 
 #[test]

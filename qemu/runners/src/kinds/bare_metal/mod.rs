@@ -7,14 +7,16 @@
 mod command_line;
 pub mod ending;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
 use trimaran_process::{Command, Finished, Supervisors};
 use trimaran_targets::{Board, Target};
 
-use super::{Found, Kind};
+use super::qemu::acts_on_qemu;
+use super::{Capabilities, Found, Kind, Session};
 use crate::{DEFAULT_STACK, Error, Launch, RunnerOptions};
 
 /// A reset ends the run, where it would start the program again.
@@ -26,7 +28,10 @@ const HEADLESS: [&str; 5] = [
     "none",
 ];
 
-const SEMIHOSTING: &str = "enable=on,target=native";
+/// The last flag of a command, and the two ways in which its value starts.
+const SEMIHOSTING: &str = "-semihosting-config";
+const WITH_LINE: &str = "enable=on,target=native,arg=";
+const WITH_CONSOLE: &str = "enable=on,target=native,chardev=console";
 
 /// Start code other than Trimaran's writes to semihosting's console, which would be QEMU's stderr.
 const CONSOLE: [&str; 2] = ["-chardev", "stdio,id=console,signal=on"];
@@ -62,6 +67,17 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
         args: machine_args(target, board, &options.qemu_args),
         libraries,
     })))
+}
+
+/// The same, but it waits at reset for a debugger on `socket`.
+pub fn serving_debugger(target: &Target, options: &RunnerOptions, socket: &Path) -> Found {
+    // QEMU's options take two commas for one.
+    let path = socket.display().to_string().replace(',', ",,");
+    let server = format!("socket,id=debugger,server=on,wait=off,path={path}");
+    let flags = ["-S", "-chardev", &server, "-gdb", "chardev:debugger"];
+    let mut options = options.clone();
+    options.qemu_args.extend(flags.map(String::from));
+    find(target, &options)
 }
 
 /// Whether a program was linked with Trimaran's start code.
@@ -101,25 +117,49 @@ impl Kind for QemuSystem {
     }
 
     fn command(&self, program: &[u8], launch: Launch) -> Result<Command, Error> {
+        let variables = launch.env.iter().cloned();
+        let (on_line, mut inherited): (Vec<_>, Vec<_>) =
+            variables.partition(|(name, _)| acts_on_qemu(name));
+        inherited.extend(self.variables(Vec::new()));
         let mut command = Command::from_words(&self.words()).args(HEADLESS);
         let semihosting = if has_start_code(program) {
-            format!("{SEMIHOSTING},arg={}", command_line::of(launch))
+            let env = &on_line;
+            format!("{WITH_LINE}{}", command_line::of(Launch { env, ..launch }))
         } else {
             refuse_inputs(launch)?;
             command = command.args(CONSOLE);
-            format!("{SEMIHOSTING},chardev=console")
+            WITH_CONSOLE.to_owned()
         };
-        let command = command
-            .args(["-semihosting-config", &semihosting, "-kernel"])
-            .arg(launch.executable);
-        // The arguments and variables are the guest's, and have reached it already.
-        let env = &self.variables(Vec::new());
+        let command = command.args(["-kernel".as_ref(), launch.executable]);
+        let command = command.args([SEMIHOSTING, &semihosting]);
+        let (args, env) = (&[], &inherited);
         Ok(Launch {
-            args: &[],
+            args,
             env,
             ..launch
         }
         .complete(command))
+    }
+
+    /// The caller has put its own arguments after the command, where QEMU would take them.
+    fn attach(&self, _: &Supervisors, command: &mut Command) -> Result<Option<Session>, Error> {
+        let own = self.args.len() + HEADLESS.len();
+        let flag = command.args[own..]
+            .iter()
+            .position(|arg| arg == SEMIHOSTING);
+        let end = own + flag.expect("the command is this runner's") + 2;
+        for arg in command.args.split_off(end) {
+            let line = line_of(command).ok_or_else(|| cannot_give("arguments"))?;
+            line.push(format!(" {}", command_line::escaped(arg)));
+        }
+        Ok(None)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            can_debug: true,
+            ..Capabilities::EMULATOR
+        }
     }
 
     fn prefix(&self) -> Option<Vec<String>> {
@@ -145,13 +185,11 @@ impl Kind for QemuSystem {
         launch: Launch,
     ) -> Result<Finished, Error> {
         // Only here is there somebody to take the confirmation off the program's stderr again.
-        let start = format!("{SEMIHOSTING},arg=");
-        let mut confirms = false;
-        for arg in &mut command.args {
-            if let Some(line) = arg.to_str().and_then(|arg| arg.strip_prefix(&start)) {
-                *arg = format!("{start}{} {line}", command_line::CONFIRM_EXIT).into();
-                confirms = true;
-            }
+        let line = line_of(&mut command);
+        let confirms = line.is_some();
+        if let Some(line) = line {
+            let start = format!("{WITH_LINE}{} ", command_line::CONFIRM_EXIT);
+            *line = line.to_string_lossy().replacen(WITH_LINE, &start, 1).into();
         }
         let mut finished = with.run(&command)?;
         ending::review_emulator(&self.target.emulator(), confirms, &mut finished, launch)?;
@@ -177,10 +215,18 @@ fn refuse_inputs(launch: Launch) -> Result<(), Error> {
         ("stdin", launch.stdin.is_some()),
         ("the size of its stack", launch.stack != DEFAULT_STACK),
     ];
-    match inputs.iter().find(|(_, is_given)| *is_given) {
-        Some((what, _)) => Err(Error::Toolchain(format!(
-            "the program has start code of its own, so Trimaran cannot give it {what}"
-        ))),
-        None => Ok(()),
-    }
+    let given = inputs.iter().find(|(_, is_given)| *is_given);
+    given.map_or(Ok(()), |(what, _)| Err(cannot_give(what)))
+}
+
+fn cannot_give(what: &str) -> Error {
+    Error::Toolchain(format!(
+        "the program has start code of its own, so Trimaran cannot give it {what}"
+    ))
+}
+
+/// The argument that holds the program's command line, if it takes one.
+fn line_of(command: &mut Command) -> Option<&mut OsString> {
+    let last = command.args.last_mut();
+    last.filter(|arg| arg.to_string_lossy().starts_with(WITH_LINE))
 }

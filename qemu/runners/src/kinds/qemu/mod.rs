@@ -183,7 +183,7 @@ fn in_folder(folder: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// Whether QEMU or its loader would act on a variable that is meant for the guest.
-fn acts_on_qemu(name: &str) -> bool {
+pub(super) fn acts_on_qemu(name: &str) -> bool {
     name.starts_with("LD_") || name.starts_with("QEMU_")
 }
 

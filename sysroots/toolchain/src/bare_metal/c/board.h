@@ -22,6 +22,7 @@
 static _Noreturn void start(void) __asm__("trimaran_start") USED;
 // Takes memory from the heap for good, or ends the run.
 static void *take(size_t size, size_t alignment);
+static size_t heap_left(void);
 static bool is_in_stack_guard(uintptr_t address);
 
 // command_line.c
@@ -34,8 +35,7 @@ typedef struct {
     size_t stack;
 } CommandLine;
 
-// May use up to `room` bytes at the start of the heap.
-static CommandLine read_command_line(char *heap, size_t room);
+static CommandLine read_command_line(void);
 
 // ending.c
 

@@ -1,8 +1,11 @@
-// Semihosting gives a program one line of text, so all that a run is told has to be in it:
+// Semihosting gives a program one line of text, which says all that a run is told:
 //
-//     [--confirm-exit] [--stack=BYTES] [--env=NAME=VALUE]... NAME ARGUMENT...
+//     [--confirm-exit] [--inherit-env] [--stack=BYTES] [--env=NAME=VALUE]... NAME ARGUMENT...
 //
 // Each space ends a word, and `%XX` in a word is the byte with that hexadecimal value.
+//
+// Every user of the host can read that line, and a variable may be a secret. So most variables are
+// QEMU's own, which `--inherit-env` reads from the host.
 
 #include "board.h"
 
@@ -45,39 +48,85 @@ static char *after(const char *prefix, char *word) {
     return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
 }
 
-static CommandLine read_command_line(char *heap, size_t room) {
-    if (sys_semihost_get_cmdline(heap, room < INT_MAX ? (int)room : INT_MAX) != 0) {
-        cannot_start("its arguments and variables do not fit in the board's RAM");
+// Gives a list of the texts that each end in a NUL, with room for `spare` more before its null.
+static char **list_of(char *texts, size_t size, size_t spare) {
+    size_t count = 0;
+    for (size_t at = 0; at < size; at++) {
+        count += texts[at] == '\0';
     }
-    char *text = take(strlen(heap) + 1, 1);
-    size_t words = 1;
-    for (char *space = text; (space = strchr(space, ' ')) != NULL; words++) {
+    char **list = take((count + spare + 1) * sizeof(char *), sizeof(char *));
+    memset(list, 0, (count + spare + 1) * sizeof(char *));
+    for (size_t index = 0; index < count; index++) {
+        list[index] = texts;
+        texts += strlen(texts) + 1;
+    }
+    return list;
+}
+
+static char **read_words(void) {
+    char *text = take(0, 1);
+    size_t room = heap_left();
+    if (sys_semihost_get_cmdline(text, room < INT_MAX ? (int)room : INT_MAX) != 0) {
+        cannot_start("its arguments do not fit in the board's RAM");
+    }
+    size_t size = strlen(text) + 1;
+    take(size, 1);
+    for (char *space = text; (space = strchr(space, ' ')) != NULL;) {
         *space++ = '\0';
     }
+    return list_of(text, size, 0);
+}
 
-    // The variables come first, and each of the two lists ends with a null.
-    char **next = take((words + 2) * sizeof(char *), sizeof(char *));
-    CommandLine line = {.variables = next};
-    while (words-- > 0) {
-        char *word = text;
-        text += strlen(text) + 1;
-        if (line.argv != NULL) {
-            line.argv[line.argc++] = decoded(word);
-        } else if (after("--confirm-exit", word)) {
-            confirms_exit = true;
-        } else if (after("--stack=", word)) {
-            line.stack = size_in(after("--stack=", word));
-        } else if (after("--env=", word)) {
-            *next++ = decoded(after("--env=", word));
-        } else {
-            *next++ = NULL;
-            line.argv = next;
-            line.argv[line.argc++] = decoded(word);
+// Gives the size of what it read to the start of the heap.
+static size_t read_hosts_variables(void) {
+    int file = sys_semihost_open("/proc/self/environ", SH_OPEN_R_B);
+    if (file < 0) {
+        cannot_start("QEMU cannot read /proc/self/environ");
+    }
+    size_t size = 0, piece;
+    do {
+        piece = heap_left() < 1024 ? heap_left() : 1024;
+        if (piece == 0) {
+            cannot_start("its variables do not fit in the board's RAM");
+        }
+        piece -= sys_semihost_read(file, take(0, 1), piece);
+        take(piece, 1);
+        size += piece;
+    } while (piece > 0);
+    sys_semihost_close(file);
+    return size;
+}
+
+static CommandLine read_command_line(void) {
+    char **words = read_words();
+    CommandLine line = {.argv = words};
+    bool inherits = false;
+    for (; *line.argv != NULL && after("--", *line.argv); line.argv++) {
+        confirms_exit |= after("--confirm-exit", *line.argv) != NULL;
+        inherits |= after("--inherit-env", *line.argv) != NULL;
+        if (after("--stack=", *line.argv)) {
+            line.stack = size_in(after("--stack=", *line.argv));
         }
     }
-    if (line.argv == NULL) {
-        cannot_start("its command line has no name for it");
+    for (; line.argv[line.argc] != NULL; line.argc++) {
+        decoded(line.argv[line.argc]);
     }
-    line.argv[line.argc] = NULL;
+
+    char *texts = take(0, 1);
+    size_t size = inherits ? read_hosts_variables() : 0;
+    line.variables = list_of(texts, size, (size_t)(line.argv - words));
+    char **end = line.variables;
+    for (char **inherited = end; *inherited != NULL; inherited++) {
+        // That one leads QEMU to its libraries.
+        if (!after("LD_LIBRARY_PATH=", *inherited)) {
+            *end++ = *inherited;
+        }
+    }
+    for (char **option = words; option < line.argv; option++) {
+        if (after("--env=", *option)) {
+            *end++ = decoded(after("--env=", *option));
+        }
+    }
+    *end = NULL;
     return line;
 }

@@ -66,8 +66,10 @@ static void *take(size_t size, size_t alignment) {
     return (void *)block;
 }
 
+static size_t heap_left(void) { return heap_end - heap_next; }
+
 REPLACEABLE void *sbrk(ptrdiff_t more) {
-    if (more > 0 && (size_t)more > heap_end - heap_next) {
+    if (more > 0 && (size_t)more > heap_left()) {
         errno = ENOMEM;
         return (void *)-1;
     }
@@ -150,7 +152,7 @@ static void start(void) {
                   most(image_end, most(SCRIPT(stack), heap_end)));
     initialise_thread_locals();
 
-    CommandLine line = read_command_line((char *)heap_next, heap_end - heap_next);
+    CommandLine line = read_command_line();
     environ = line.variables;
     protect_flash_and_null(lowest_variable);
     place_stack(line.stack);
