@@ -72,6 +72,9 @@ SECTIONS {
 
     /* There is no unwinder to read these. */
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
+
+    /* To a debugger, each unused function of these would seem to lie over the code at address 0. */
+    /DISCARD/ : { *libc.a:*(.debug*) *libcompiler_rt.a:*(.debug*) }
 }
 
 ASSERT(__heap_start <= __heap_end, "the variables and the stack do not fit in RAM")

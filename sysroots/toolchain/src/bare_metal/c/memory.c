@@ -117,8 +117,10 @@ static void protect_flash_and_null(uintptr_t lowest_variable) {
 }
 
 // A guard is a share of the memory, as large as can be spared: one frame must not leap over it.
-static void place_stack(size_t asked) {
+// Its alignment leaves the stack more than it should have, and the result says how much more.
+static size_t place_stack(size_t asked) {
     uintptr_t top = SCRIPT(stack);
+    size_t surplus = 0;
     if (SCRIPT(heap_end) == top) {
         size_t room = top - heap_next;
         size_t size = least(USUAL_STACK, room / 2);
@@ -132,6 +134,7 @@ static void place_stack(size_t asked) {
         guard_size = power_of_two_within(room / 32);
         guard_start = (top - size - guard_size) & -guard_size;
         heap_end = guard_start;
+        surplus = top - size - (guard_start + guard_size);
     } else if (asked != 0) {
         cannot_start("the linker script fixes the size of the stack, so `stack` cannot");
     } else if (SCRIPT(stack_size) != 0) {
@@ -140,6 +143,7 @@ static void place_stack(size_t asked) {
     }
     trimaran_stack_end = (char *)(guard_start + guard_size);
     protect(guard_start, guard_size, NO_ACCESS);
+    return surplus;
 }
 
 static void start(void) {
@@ -155,7 +159,8 @@ static void start(void) {
     CommandLine line = read_command_line();
     environ = line.variables;
     protect_flash_and_null(lowest_variable);
-    place_stack(line.stack);
+    char *surplus = __builtin_alloca(place_stack(line.stack));
+    __asm__ volatile("" : : "r"(surplus));
     open_standard_files();
     prepare_streams();
     __libc_init_array();
