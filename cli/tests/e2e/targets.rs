@@ -2,6 +2,7 @@
 
 mod bare_metal;
 mod children;
+mod facilities;
 mod ready_made;
 mod running;
 
