@@ -1,7 +1,9 @@
 //! What a text means to the compiler, found without the concrete tree that the formatter uses.
 
+use std::fs;
+
 use trimaran_syntax::{Sources, parse};
-use trimaran_tri::{Ending, LibraryCheck, World, check_text};
+use trimaran_tri::{Ending, World};
 
 /// The abstract syntax tree without its places, and the comments. Nothing if it does not parse.
 pub fn tree_and_comments(text: &str) -> Option<(String, Vec<String>)> {
@@ -59,9 +61,15 @@ fn quoted_length(text: &str, quote: char) -> usize {
     }
 }
 
-/// What the program prints in the interpreter, and how it ends, without the place of a panic.
-pub fn behaviour(text: &str) -> (String, Ending) {
-    let checked = check_text("test.tri", text.as_bytes(), LibraryCheck::Reached).unwrap();
+/// What the program of these files prints in the interpreter, and how it ends, without the place of a panic.
+pub fn behaviour(files: &[(&str, String)]) -> (String, Ending) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let checked = trimaran_tri::check(folder.path()).unwrap();
     let mut stdout = Vec::new();
     let ending = checked.eval(World {
         stdin: &mut std::io::empty(),
@@ -72,7 +80,11 @@ pub fn behaviour(text: &str) -> (String, Ending) {
         fuel: None,
     });
     let ending = match ending.unwrap() {
-        Ending::Panicked(line) => Ending::Panicked(line.split(" at test.tri").take(1).collect()),
+        Ending::Panicked(line) => Ending::Panicked(
+            line.rsplit_once(" at ")
+                .map_or(&*line, |(why, _)| why)
+                .to_owned(),
+        ),
         other => other,
     };
     (String::from_utf8(stdout).unwrap(), ending)

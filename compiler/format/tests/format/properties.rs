@@ -3,6 +3,8 @@
 
 use std::path::Path;
 
+use trimaran_generator::{files, program};
+
 use crate::meaning::{behaviour, tree_and_comments};
 use crate::noise::with_noise;
 use crate::on_big_stack;
@@ -67,10 +69,19 @@ fn the_projects_own_tri() {
 fn generated_programs() {
     on_big_stack(|| {
         for seed in 0..12 * rounds() {
-            let (name, text) = (format!("seed {seed}"), trimaran_generator::program(seed));
-            check_properties(&name, &text);
-            let noisy = with_noise(&text, seed, [3, 10, 40][(seed % 3) as usize]);
-            let formatted = check_properties(&name, &noisy);
+            let (name, program) = (format!("seed {seed}"), program(seed));
+            let (main, modules) = files(&program);
+            let (mut noisy, mut formatted) = (Vec::new(), Vec::new());
+            for (file, text) in modules
+                .iter()
+                .map(|it| (it.name, it.text))
+                .chain([("main.tri", main)])
+            {
+                check_properties(&name, text);
+                let text = with_noise(text, seed, [3, 10, 40][(seed % 3) as usize]);
+                formatted.push((file, check_properties(&name, &text)));
+                noisy.push((file, text));
+            }
             assert_eq!(behaviour(&formatted), behaviour(&noisy), "{name}");
         }
     });
