@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.tri setlocal filetype=tri
