@@ -2,7 +2,7 @@
 
 #include "system.h"
 
-#if TRI_HAS_PROCESSES
+#if TRI_WITH_CHILDREN
 
 // The flags of `os_process_spawn` start with a TriStdio for each stream.
 enum { STDIO_BITS = 2, CLEARS_VARIABLES = 1 << (3 * STDIO_BITS) };

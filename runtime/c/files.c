@@ -73,7 +73,9 @@ int64_t tri_os_file_remove_tree(TriArray *path) { return on_path(tri_system_remo
 
 int64_t tri_os_is_dir(TriArray *path) { return on_path(tri_system_is_dir, path); }
 
-int64_t tri_os_rename(TriArray *from, TriArray *to) { return on_paths(tri_system_rename, from, to); }
+int64_t tri_os_rename(TriArray *from, TriArray *to) {
+    return on_paths(tri_system_rename, from, to);
+}
 
 int64_t tri_os_file_symlink(TriArray *target, TriArray *link) {
     return on_paths(tri_system_symlink, target, link);

@@ -4,7 +4,7 @@
 
 #include "system.h"
 
-#if !defined(_WIN32) && TRI_HAS_PROCESSES
+#if !defined(_WIN32) && TRI_WITH_CHILDREN
 
 #include <errno.h>
 #include <fcntl.h>

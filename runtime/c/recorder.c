@@ -1,7 +1,7 @@
 // Tells `run --record` what the program gets from outside. No other build includes this file.
 //
-// Events go to stderr, as lines of hexadecimal digits after a mark that no Tri string can hold. Each
-// is sent at once, so a crash loses none. The crate `recording` has the format, and writes the
+// Events go to stderr, as lines of hexadecimal digits after a mark that no Tri string can hold.
+// Each is sent at once, so a crash loses none. The crate `recording` has the format, and writes the
 // wrappers that call these functions.
 
 #include "internal.h"
@@ -109,7 +109,8 @@ static int64_t record_print(int kind, const TriArray *text, int64_t status) {
         calls_made++;
         return status;
     }
-    return record_status(kind, text == NULL ? EMPTY_DIGEST : digest_text(EMPTY_DIGEST, text), status);
+    uint32_t digest = text == NULL ? EMPTY_DIGEST : digest_text(EMPTY_DIGEST, text);
+    return record_status(kind, digest, status);
 }
 
 static void record_end(void) { send_event(END_EVENT, printed_digest, 0, NULL); }

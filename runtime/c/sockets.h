@@ -82,7 +82,8 @@ static int close_socket(intptr_t native) {
 static bool select_socket(const intptr_t natives[3], bool writes, int milliseconds) {
     fd_set ready = {1, {(SOCKET)natives[0]}}, failed = ready;
     struct timeval patience = {0, milliseconds * 1000};
-    return SOCKETS(select)(0, writes ? NULL : &ready, writes ? &ready : NULL, &failed, &patience) > 0;
+    fd_set *readable = writes ? NULL : &ready, *writable = writes ? &ready : NULL;
+    return SOCKETS(select)(0, readable, writable, &failed, &patience) > 0;
 }
 
 static const TriDriver windows_socket_driver = {read_socket, write_socket, close_socket,

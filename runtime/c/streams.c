@@ -185,9 +185,10 @@ static int64_t try_to_write(TriResource *stream, const char *bytes, size_t size)
         return outcome < 0 ? outcome : (int64_t)size;
     }
     tri_empty_write_buffer();
+    size_t piece_size = size < PIECE_SIZE ? size : PIECE_SIZE;
     int64_t written;
     do {
-        written = stream->driver->write(stream->native, bytes, size < PIECE_SIZE ? size : PIECE_SIZE);
+        written = stream->driver->write(stream->native, bytes, piece_size);
     } while (written < 0 && errno == EINTR);
     return tri_outcome(written);
 }

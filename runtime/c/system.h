@@ -6,6 +6,16 @@
 #include "internal.h"
 #include "machine.h"
 
+// Most programs use neither, and every link would still read their parts of the C library. A
+// recorder wraps every intrinsic, and so needs them all.
+#if defined(TRI_NO_TCP_OR_CHILDREN) && !defined(TRI_RECORDING)
+#define TRI_WITH_TCP 0
+#define TRI_WITH_CHILDREN 0
+#else
+#define TRI_WITH_TCP TRI_HAS_NETWORK
+#define TRI_WITH_CHILDREN TRI_HAS_PROCESSES
+#endif
+
 // Something that is open. A program holds only its handle, a number that is never given out again.
 
 // How to use what the system has opened. None of these but `wait` waits for another process: they

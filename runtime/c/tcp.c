@@ -2,7 +2,7 @@
 
 #include "system.h"
 
-#if TRI_HAS_NETWORK
+#if TRI_WITH_TCP
 
 #include "sockets.h"
 
@@ -20,7 +20,8 @@ static TriResource *add_socket(intptr_t native) {
 typedef int64_t SocketAttempt(TriResource *socket, const struct addrinfo *address);
 
 // Tries each address of the host with a new socket. Gives a handle, or the last error.
-static int64_t open_socket(TriArray *host, TriArray *port, int64_t timeout, SocketAttempt *attempt) {
+static int64_t open_socket(TriArray *host, TriArray *port, int64_t timeout,
+                           SocketAttempt *attempt) {
     const char *name = tri_c_string(host);
     if (name == NULL) {
         return TRI_INVALID_INPUT;

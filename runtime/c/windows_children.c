@@ -2,7 +2,7 @@
 
 #include "system.h"
 
-#ifdef _WIN32
+#if defined(_WIN32) && TRI_WITH_CHILDREN
 
 #include "windows_text.h"
 

@@ -118,7 +118,8 @@ int tri_system_remove_dir(const char *path) {
     if (attributes < 0) {
         return -1;
     }
-    return is_real_folder(name, attributes) ? remove_name(name, attributes) : tri_fail_with(ENOTDIR);
+    bool is_folder = is_real_folder(name, attributes);
+    return is_folder ? remove_name(name, attributes) : tri_fail_with(ENOTDIR);
 }
 
 // Calls `visit` with the path of each entry, which is built in `name` after the folder's own.

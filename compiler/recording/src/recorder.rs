@@ -17,8 +17,8 @@ pub fn recorder_source(root: &str) -> String {
         wrappers += &wrapper(intrinsic, number);
     }
     format!(
-        "{renames}#define tri_main tri_recorded_main\n#include \"{root}\"\n#undef tri_main\n\
-         #include \"recorder.c\"\n{wrappers}"
+        "#define TRI_RECORDING\n{renames}#define tri_main tri_recorded_main\n\
+         #include \"{root}\"\n#undef tri_main\n#include \"recorder.c\"\n{wrappers}"
     )
 }
 
