@@ -34,6 +34,13 @@ fn windows_has_tasks_and_wasi_has_par_map() {
 }
 
 #[test]
+fn a_target_without_threads_refuses_spawn() {
+    let project = Project::new(&[("a.tri", "fn main() { std::task::spawn(|| 1).join(); }")]);
+    let ran = project.run("build a.tri --target wasm32-wasi").exits(1);
+    ran.says("threads").never_says("undefined symbol");
+}
+
+#[test]
 fn only_a_program_with_tasks_has_their_code() {
     let reads = "fn main() { println(std::io::read_all().bytes().map(|byte| byte / 2)); }";
     let maps = reads.replace(".map(", ".par_map(");

@@ -56,6 +56,14 @@ fn a_constant_must_not_show_how_often_it_is_computed() {
 }
 
 #[test]
+fn a_closure_that_changes_a_capture_stays_on_its_thread() {
+    for call in ["spawn(|| n += 1).join();", "[1].par_map(|x| n += x);"] {
+        let found = errors(&program("", &format!("let mut n = 0; {call} print(n);")));
+        assert!(found.len() == 1 && found[0].contains("`n`"), "{found:?}");
+    }
+}
+
+#[test]
 fn a_handle_has_nothing_to_show_or_compare() {
     for body in [
         "print(channel::<i64>(1).0);",
