@@ -1,4 +1,5 @@
-//! Changes through another name: a pattern's, a loop's, or a capture of a closure.
+//! Changes through another name: a pattern's, a loop's, a closure's capture, or a copy's that is
+//! stored back.
 
 use crate::scope::Place;
 use crate::types::Type;
@@ -8,11 +9,12 @@ impl Generator {
     /// Keeps a copy of the old value, which the change must not reach, and prints both.
     pub fn change_in_place(&mut self) -> Option<String> {
         let place = self.mutable_place(|_| true)?;
-        let forms: [Form<&Place>; 4] = [
+        let forms: [Form<&Place>; 5] = [
             (12, Self::change_payload),
             (6, Self::change_each_element),
             (1, Self::change_by_alias),
             (1, Self::change_capture),
+            (3, Self::change_and_store_back),
         ];
         let change = self.with_room(1, |this| this.one_of(&forms, &place));
         // The indices of the place may mean another part after the change, but stay in range.
@@ -79,6 +81,29 @@ impl Generator {
         let name = self.name("v");
         let change = self.change_part(place, &name, &place.ty);
         Some(format!("let {name} = &{};\n{change}", place.text))
+    }
+
+    /// The compiler may empty the place meanwhile, unless the change or an exit can see it.
+    fn change_and_store_back(&mut self, place: &Place) -> Option<String> {
+        let Place { text, ty, .. } = place;
+        if !ty.holds(|ty| matches!(ty, Type::Array(_) | Type::String)) {
+            return None;
+        }
+        if self.random.percent(20) {
+            return Some(format!("{text} = same({text});"));
+        }
+        let name = self.name("v");
+        let mut lines = vec![format!("let mut {name} = {text};")];
+        self.scoped(|this| {
+            if this.random.percent(60) {
+                lines.push(this.change_part(place, &name, ty));
+            } else {
+                this.scope.declare(&name, ty, true);
+                lines.push(this.statement());
+            }
+        });
+        lines.push(format!("{text} = {name};"));
+        Some(lines.join("\n"))
     }
 
     fn change_capture(&mut self, place: &Place) -> Option<String> {

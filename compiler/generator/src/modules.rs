@@ -35,7 +35,9 @@ pub fn without_modules(program: &str) -> String {
     let is_item = |line: &&str| !line.starts_with("use ");
     let text: String = program.split_inclusive('\n').filter(is_item).collect();
     let paths = MODULES.iter().chain(&["crate"]).map(|it| last_name(it));
-    paths.fold(text, |text, name| text.replace(&format!("{name}::"), ""))
+    paths.fold(text.trim_start().to_owned(), |text, name| {
+        text.replace(&format!("{name}::"), "")
+    })
 }
 
 fn last_name(path: &str) -> &str {

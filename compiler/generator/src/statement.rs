@@ -203,6 +203,12 @@ impl Generator {
             _ => ("(0..hide(5))".to_owned(), I64),
         };
         for _ in 0..self.random.within(1..=2) {
+            if self.theme.closures && self.random.percent(40) {
+                chain += &format!(
+                    ".map({})",
+                    self.with_room(1, |this| this.closure(&[&element], &element))
+                );
+            }
             chain +=
                 self.random
                     .pick(&[".rev()", ".skip(hide(1))", ".take(hide(3))", ".step_by(2)"]);
