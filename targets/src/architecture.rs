@@ -35,6 +35,8 @@ pub struct Architecture {
     pub qemu_cpus: &'static [(&'static str, &'static str)],
     /// QEMU's CPU with the most extensions.
     pub qemu_fullest_cpu: &'static str,
+    /// Pairs of a flag and its value that qemu-user always gets.
+    pub qemu_user_args: &'static [[&'static str; 2]],
     /// Whether QEMU prints a line when a guest crashes. It does where it can write a core file.
     pub qemu_reports_crashes: bool,
     /// The first QEMU that has the architecture, where a system in use may have an older one.

@@ -22,6 +22,7 @@ const USUAL: Architecture = Architecture {
     qemu: "",
     qemu_cpus: &[],
     qemu_fullest_cpu: "",
+    qemu_user_args: &[],
     qemu_reports_crashes: true,
     oldest_qemu: None,
     oldest_qemu_with: &[],
@@ -256,6 +257,10 @@ pub static ARCHITECTURES: [Architecture; 13] = [
         qemu: "loongarch64",
         qemu_cpus: &[("generic-la64", "la464"), ("la464", "la464")],
         qemu_fullest_cpu: "la464",
+        // Its pages are larger than the host's. When the host offers QEMU 7.2 an address that does
+        // not fit them, it maps near 0, and zig's malloc then fails. With an address space that is
+        // reserved beforehand, the host is not asked.
+        qemu_user_args: &[["-R", "1024G"]],
         oldest_qemu: Some(QemuVersion(7, 1)),
         oldest_qemu_with: &[
             ("lsx", QemuVersion(8, 1)),

@@ -80,6 +80,24 @@ fn a_smaller_sample_passes_on_the_rare_ones_and_on_bare_metal() {
 }
 
 #[test]
+fn a_guest_with_large_pages_gets_no_address_that_the_host_chose() {
+    let body = "void *taken = (void *)((size_t)&argc & -16384);
+        size_t block = (size_t)mmap(taken, 16384, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        assert(block >> 32 != 0 && block >> 40 == 0);";
+    let source = format!("#include <sys/mman.h>\n{}", portable_main(body));
+    Project::new(&[("a.c", &source)])
+        .matrix("--target loongarch64")
+        .exits(0);
+}
+
+#[test]
+fn zig_warns_of_none_of_its_own_flags() {
+    let source = format!("//@ cflags = ['-Werror']\n{HELLO_C}");
+    let ran = Project::new(&[("a.c", &source)]).matrix(&format!("--target {RARE},{BOARDS}"));
+    ran.exits(0).never_says("warning");
+}
+
+#[test]
 fn a_qemu_from_before_the_target_is_named_with_the_version_that_it_takes() {
     let old = "#!/bin/sh\necho 'qemu-loongarch64 version 8.0.4 (Debian 1:8.0.4)'";
     let config = "[target.lsx]\nbase = 'loongarch64'\nfeatures = ['+lsx']";

@@ -66,6 +66,10 @@ impl Toolchain {
             .iter()
             .filter(|flag| protector.is_none() || **flag != "-fno-stack-protector");
         arguments.extend(undo.map(|&flag| flag.into()));
+        // zig would ask for fixed addresses, which this ABI lacks, and clang would warn of that.
+        if self.target.architecture.abi == "n64" {
+            arguments.push("-fPIC".into());
+        }
         arguments.extend_from_slice(&self.compile_flags);
 
         let mut machine = Vec::new();

@@ -43,10 +43,13 @@ impl Qemu {
             target: target.to_string(),
             name,
         })?;
+        // Of a flag that is given twice, QEMU takes the later.
+        let usual = target.architecture.qemu_user_args.as_flattened().iter();
+        let usual = usual.map(|&arg| arg.to_owned());
         Ok(Qemu {
             target: target.clone(),
             program,
-            args: with_cpu(target, &options.qemu_args),
+            args: usual.chain(with_cpu(target, &options.qemu_args)).collect(),
             loader_roots: options.loader_roots.clone(),
             library_path: options.library_path.clone(),
             debugger: None,
