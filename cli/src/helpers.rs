@@ -1,6 +1,7 @@
 //! The hidden subcommands that make this binary one of its own helper processes.
 
 use std::path::Path;
+use std::process::Command;
 
 use trimaran_process::{Launcher, Supervisors};
 use trimaran_retarget::Llvm;
@@ -12,6 +13,7 @@ use crate::problem::{OK, Outcome, Problem};
 const SUPERVISOR: &str = "__supervisor";
 const WASI_ENGINE: &str = "__wasi";
 const LINKER: &str = "__linker";
+const CELL_RUNNER: &str = "__cell-runner";
 const LLVM_WORKER: &str = "__llvm-worker";
 
 /// LLVM's static constructors are most of this binary's start, and no supervisor, compiler
@@ -43,6 +45,8 @@ pub fn serve_if_asked() -> Option<Outcome> {
         // SAFETY: this process has one thread, and its parent drops it after a link that failed.
         LINKER => trimaran_worker::serve_links(|link| unsafe { trimaran_retarget::link(link) }),
         WASI_ENGINE => trimaran_wasi::serve(std::env::args_os().skip(2)),
+        // SAFETY: this process has one thread, and its parent has passed it that descriptor.
+        CELL_RUNNER => unsafe { trimaran_jit::serve(std::env::args().nth(2)?.parse().ok()?) },
         _ => return None,
     };
     Some(served.map(|()| OK).map_err(Problem::from))
@@ -58,6 +62,12 @@ pub fn workers() -> Workers {
 
 pub fn linkers() -> Linkers {
     Linkers::new(launcher(LINKER))
+}
+
+pub fn cell_runner() -> Command {
+    let mut command = Command::new(trimaran_context::OWN_BINARY);
+    command.arg(CELL_RUNNER);
+    command
 }
 
 pub fn wasi_engine(program: &Path) -> Vec<String> {

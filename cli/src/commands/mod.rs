@@ -15,6 +15,7 @@ mod matrix;
 mod new;
 mod print_targets;
 mod release;
+mod repl;
 mod report;
 mod run;
 mod setup;
@@ -41,6 +42,8 @@ pub enum Command {
     Fmt(fmt::Args),
     /// Interpret a Tri program
     Eval(eval::Args),
+    /// Try Tri at a prompt, or run the cells that stdin holds
+    Repl,
     /// Run each #[test] of Tri programs on every target
     Test(matrix::Args),
     /// Prove the contracts of Tri programs, or test them with generated arguments
@@ -85,6 +88,7 @@ impl Command {
             Command::Check(args) => check::run(&args),
             Command::Fmt(args) => fmt::run(&args),
             Command::Eval(args) => eval::run(&args),
+            Command::Repl => repl::run(),
             Command::Test(args) => test::run(&args),
             Command::Verify(args) => verify::run(&args),
             Command::New(args) => new::run(&args),

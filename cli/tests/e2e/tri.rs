@@ -3,6 +3,7 @@
 mod git;
 mod packages;
 mod pieces;
+mod repl;
 
 use crate::project::{NATIVE, Project};
 

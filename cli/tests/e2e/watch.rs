@@ -127,6 +127,12 @@ fn a_dependency_outside_the_project_is_watched() {
     watch.next_run(&["../words/lib.tri:1:1"]);
     save(&project, "../words/lib.tri", "pub const GOOD: bool = true;");
     watch.next_run(&["1 passed"]);
+    let library = r#"pub const GOOD: bool = embed("data/a.txt").len() == 1;"#;
+    project.write("../words/data/a.txt", "x");
+    save(&project, "../words/lib.tri", library);
+    watch.next_run(&["1 passed"]);
+    save(&project, "../words/data/a.txt", "xy");
+    watch.next_run(&["1 failed"]);
     save(&project, "../words/more.tri", "broken");
     watch.next_run(&["../words/more.tri:1:1"]);
 }

@@ -15,6 +15,7 @@ mod load;
 mod modules;
 mod project;
 mod session;
+mod texts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use interpret::EvalError;
 pub use load::MAX_FILE_BYTES;
 pub use project::{entries_at, entry_at, programs_of};
 pub use session::{Session, Snapshot};
+pub use texts::{Text, TextSession};
 pub use trimaran_check::{LibraryCheck, Program, Test};
 pub use trimaran_eval::{Ending, World};
 use trimaran_packages::Fetching;

@@ -27,13 +27,15 @@ pub struct Loader {
     library_modules: usize,
     /// The user's files that have been loaded at any time.
     files: HashMap<FileId, Loaded>,
-    /// By package and module.
+    /// By package and [`Origin::key`].
     ids: HashMap<(usize, String), FileId>,
 }
 
 /// Where a module's text comes from.
 #[derive(Clone, PartialEq)]
 pub struct Origin {
+    /// What tells it from the other files of its package.
+    pub key: String,
     /// The `FILE` of its panics.
     pub name: String,
     /// Nothing for a text that is not on disk.
@@ -56,6 +58,7 @@ impl Origin {
     /// That of a text which is not on disk. It embeds from the current folder.
     pub fn of_text(name: &str) -> Origin {
         Origin {
+            key: name.to_owned(),
             name: name.to_owned(),
             file: None,
             package_folder: PathBuf::new(),
@@ -146,10 +149,11 @@ impl Loader {
 
     /// Adds the module at `path` of a package, or as much of it as parses.
     pub fn add(&mut self, package: usize, path: &str, origin: Origin, bytes: Vec<u8>) -> &Module {
-        let key = (package, origin.name.clone());
+        let key = (package, origin.key.clone());
         let sources = &mut self.sources;
         let file = *(self.ids.entry(key)).or_insert_with(|| Arc::make_mut(sources).add("", ""));
-        let known = self.files.remove(&file).filter(|it| it.bytes == bytes);
+        let known = self.files.remove(&file);
+        let known = known.filter(|it| it.bytes == bytes && it.origin.name == origin.name);
         let Partial { tree, errors } = match known {
             Some(Loaded {
                 spare: Some(tree),

@@ -59,6 +59,7 @@ impl Crate {
                 None => read(&file).map_err(Diagnostics::unreadable(&file))?,
             };
             let origin = Origin {
+                key: name.clone(),
                 name: if self.standing.is_dependency() {
                     format!("{}/{name}", self.links.name)
                 } else {

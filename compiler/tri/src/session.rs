@@ -29,9 +29,9 @@ pub struct Session {
 /// What a [`Session`] found when it last checked.
 #[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
-    loader: &'a Loader,
-    checker: &'a trimaran_check::Session,
-    errors: &'a [Diagnostic],
+    pub(crate) loader: &'a Loader,
+    pub(crate) checker: &'a trimaran_check::Session,
+    pub(crate) errors: &'a [Diagnostic],
 }
 
 impl Session {

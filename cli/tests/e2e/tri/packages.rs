@@ -170,3 +170,44 @@ fn new_starts_packages_that_fit_together() {
 fn the_manual_shows_what_really_happens() {
     assert!(crate::manual::follow(&crate::manual::page("docs/packages.md")) >= 4);
 }
+
+#[test]
+fn an_embedded_file_is_an_input_like_a_module() {
+    let project = workspace();
+    let library = LIBRARY.replace("side * side", r#"side * embed("data/side.txt").len()"#);
+    project.write("libs/shapes/lib.tri", library);
+    project.write("libs/shapes/data/side.txt", "abc");
+    let changed = || project.matrix(&format!("app/main.tri --changed {NATIVE}"));
+    changed().exits(0);
+    project.run(&format!("release app {NATIVE}")).exits(0);
+    project
+        .shell("cat dist/*.json")
+        .says("libs/shapes/data/side.txt");
+    project.write("libs/shapes/data/side.txt", "abcd");
+    changed().exits(1).says("12");
+}
+
+#[test]
+fn a_dependency_embeds_only_its_own_files() {
+    let project = workspace();
+    project.write("notes.txt", "");
+    project.write(
+        "app/more.tri",
+        r#"pub const NOTES: [u8] = embed("../notes.txt");"#,
+    );
+    project.run("check app").exits(0);
+    project
+        .shell("ln -s ../../notes.txt libs/shapes/link.txt")
+        .exits(0);
+    let absolute = project.path("notes.txt").display().to_string();
+    for path in ["../../notes.txt", "link.txt", &absolute] {
+        project.write(
+            "libs/shapes/more.tri",
+            format!("pub const NOTES: [u8] = embed({path:?});"),
+        );
+        project
+            .run("check app")
+            .exits(1)
+            .says("a dependency embeds only its own files");
+    }
+}

@@ -151,14 +151,12 @@ impl<'a> Bodies<'a> {
         }
     }
 
-    /// Goes depth first, so that type arguments that grow without end meet the limit soon.
+    /// Goes depth first, so that type arguments that grow without end meet the limit soon. It
+    /// starts with all that the last of the `roots` leads to.
     pub fn reach(&mut self, roots: &[FunctionId]) {
-        let mut search = Search {
-            seen: roots.iter().map(|&id| Instance::of(id)).collect(),
-            pending: roots.iter().map(|&id| (Instance::of(id), None)).collect(),
-            generic_instances: 0,
-        };
-        while !search.pending.is_empty() {
+        let mut search = Search::default();
+        let mut roots = roots.iter().rev().map(|&id| Instance::of(id));
+        loop {
             while let Some((caller, users_call)) = search.pending.pop() {
                 let followed = self.follow(&caller, users_call, &mut search);
                 followed.unwrap_or_else(|error| self.catalog.errors.report(*error));
@@ -166,12 +164,19 @@ impl<'a> Bodies<'a> {
                     return;
                 }
             }
+            if let Some(root) = roots.find(|root| search.seen.insert(root.clone())) {
+                search.pending.push((root, None));
+                continue;
+            }
             for (id, site) in self
                 .dispatcher
                 .refresh(self.catalog, &mut self.kept.functions)
             {
                 self.kept.mentions.remove(&id);
                 search.pending.push((Instance::of(id), Some(site)));
+            }
+            if search.pending.is_empty() {
+                break;
             }
         }
         self.dispatcher
@@ -246,6 +251,7 @@ impl<'a> Bodies<'a> {
 }
 
 /// How far [`Bodies::reach`] has come.
+#[derive(Default)]
 struct Search {
     seen: FxHashSet<Instance>,
     /// Each with the call in the user's code that led to it.

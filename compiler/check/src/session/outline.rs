@@ -26,12 +26,20 @@ pub struct Outline {
 }
 
 pub struct FileOutline {
-    /// The package and the path of its module.
-    place: (usize, String),
+    place: Place,
     /// Those that have a text of their own come first, in the order of the source.
     pub declarations: Vec<Declaration>,
     /// Where the text of each of those ends.
     ends: Vec<u32>,
+}
+
+/// The module that a file is of.
+#[derive(PartialEq, Hash)]
+struct Place {
+    package: usize,
+    path: String,
+    /// Other files are of it too, and see this one's private items.
+    is_shared: bool,
 }
 
 /// An item of a file, an import, or the file's module itself.
@@ -55,15 +63,28 @@ impl Outline {
     /// A file that has not changed since `last` shares its outline with that.
     pub fn of(input: Parsed, last: &Outline) -> Outline {
         let own = input.modules.iter().filter(|it| !it.is_library());
+        let mut files_of_module: FxHashMap<(usize, &str), usize> = FxHashMap::default();
+        for module in own.clone() {
+            *files_of_module
+                .entry((module.package, &module.path))
+                .or_default() += 1;
+        }
         let files = own.map(|module| {
-            let (file, place) = (module.file, (module.package, module.path.clone()));
+            let (file, place) = (
+                module.file,
+                Place {
+                    package: module.package,
+                    path: module.path.clone(),
+                    is_shared: files_of_module[&(module.package, &*module.path)] > 1,
+                },
+            );
             let text = &input.sources.file(file).text;
             let is_same =
                 |it: &&Rc<FileOutline>| it.place == place && last.sources.file(file).text == *text;
             let same = last.files.get(&file).filter(is_same).cloned();
             (
                 file,
-                same.unwrap_or_else(|| FileOutline::of(module, text).into()),
+                same.unwrap_or_else(|| FileOutline::of(module, place, text).into()),
             )
         });
         Outline {
@@ -120,9 +141,10 @@ impl Outline {
 }
 
 impl FileOutline {
-    fn of<'a>(module: &'a Module, text: &str) -> FileOutline {
+    fn of<'a>(module: &'a Module, place: Place, text: &str) -> FileOutline {
+        let is_shared = place.is_shared;
         let mut outline = FileOutline {
-            place: (module.package, module.path.clone()),
+            place,
             declarations: Vec::new(),
             ends: Vec::new(),
         };
@@ -142,7 +164,7 @@ impl FileOutline {
             });
         };
         let reach = |public: bool, word: Option<&Rc<str>>| Reach {
-            file: (!public).then_some(module.file),
+            file: (!public && !is_shared).then_some(module.file),
             word: word.cloned(),
         };
 

@@ -300,3 +300,15 @@ fn files_may_come_and_go_on_disk_and_in_dependencies() {
         assert_eq!(printed(&mut session), None);
     });
 }
+
+#[test]
+fn an_embedded_file_is_read_again() {
+    let main = r#"fn main() { print(embed("data").len()); }"#;
+    let files = folder(&[("main.tri", main), ("data", "a")]);
+    on_big_stack(|| {
+        let mut session = Session::new(&files.path().join("main.tri"));
+        assert_eq!(findings(session.check().unwrap()).1.unwrap().stdout, "1");
+        std::fs::write(files.path().join("data"), "ab").unwrap();
+        assert_eq!(findings(session.check().unwrap()).1.unwrap().stdout, "2");
+    });
+}
