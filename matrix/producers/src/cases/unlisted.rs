@@ -44,7 +44,9 @@ impl Finder<'_> {
         };
         let mut cases = Vec::new();
         for file in files {
-            if taken.contains(&file) || is_left_out(self, &file) || !self.has_tests(&file) {
+            // The tests of an entry file that is asked for by name may all be in its modules.
+            let may_have_tests = || paths.contains(&file) || self.has_tests(&file);
+            if taken.contains(&file) || is_left_out(self, &file) || !may_have_tests() {
                 continue;
             }
             let entry = self.tested_with(&file)?;
