@@ -79,3 +79,19 @@ fn the_page_on_fixed_points_quotes_the_examples_config() {
     let (suite, _) = rest.split_once("```").unwrap();
     assert!(page("examples/self-hosting/trimaran.toml").contains(suite));
 }
+
+#[test]
+fn the_duplicate_finder_passes_its_tests_and_keeps_every_only_copy() {
+    let project = Project::copy_of("examples/tri/dupes");
+    assert_eq!(project.run("check").exits(0).said(), "");
+    project.run("test --target aarch64").exits(0);
+    project.run("build . --release").exits(0);
+    let tree = "mkdir -p t/real && echo only > t/real/only && echo twice | tee t/a > t/b \
+                && ln -s real t/link && ln -s . t/loop && mkfifo t/pipe";
+    project.shell(tree).exits(0);
+    let ran = project.shell("./dupes --delete t t/link t/real").exits(0);
+    let expected = "2 files of 6 bytes\n  kept    \"t/a\"\n  removed \"t/b\"\n6 bytes in copies\n";
+    assert_eq!(ran.stdout, expected);
+    assert_eq!(project.shell("cat t/a t/link/only").stdout, "twice\nonly\n");
+    assert!(!project.path("t/b").exists());
+}
