@@ -82,7 +82,7 @@ impl<'a> Bodies<'a> {
             }
         }
         for id in names.function_ids() {
-            self.forbid_constant_cycle(id, &mut constants);
+            self.forbid_constant_cycle(id, &mut constants, &mut Vec::new());
         }
         roots
     }
@@ -129,22 +129,28 @@ impl<'a> Bodies<'a> {
         closures
     }
 
+    /// `trail` has the constants that lead to this one, each with where it names the next.
     fn forbid_constant_cycle(
         &mut self,
         id: FunctionId,
         constants: &mut FxHashMap<FunctionId, Progress>,
+        trail: &mut Vec<(FunctionId, Span)>,
     ) {
         match constants.get(&id) {
             None | Some(Progress::Done) => {}
             Some(Progress::Started) => {
-                let name = self.catalog.names.function(id).name;
-                let message = format!("the value of `{name}` depends on itself");
-                self.catalog.errors.at(name.span, message);
+                let start = trail.iter().position(|&(user, _)| user == id);
+                let cycle = &trail[start.unwrap_or_default()..];
+                self.catalog
+                    .errors
+                    .report(constant_cycle(self.catalog, cycle));
             }
             Some(Progress::Waiting) => {
                 constants.insert(id, Progress::Started);
-                for (mention, _) in self.mentions(id).iter() {
-                    self.forbid_constant_cycle(mention.function, constants);
+                for (mention, span) in self.mentions(id).iter() {
+                    trail.push((id, *span));
+                    self.forbid_constant_cycle(mention.function, constants, trail);
+                    trail.pop();
                 }
                 constants.insert(id, Progress::Done);
             }
@@ -263,6 +269,21 @@ enum Progress {
     Waiting,
     Started,
     Done,
+}
+
+/// Each constant of the `cycle` stands with the place at which it names the next.
+fn constant_cycle(catalog: &Catalog, cycle: &[(FunctionId, Span)]) -> Diagnostic {
+    const LINKS_SHOWN: usize = 10;
+    let name = |index: usize| catalog.names.function(cycle[index % cycle.len()].0).name;
+    let message = format!("the value of `{}` depends on itself", name(0));
+    let mut error = Diagnostic::new(name(0).span, message);
+    for (index, &(_, span)) in cycle.iter().enumerate().take(LINKS_SHOWN) {
+        error = error.related(
+            span,
+            format!("`{}` needs `{}` here", name(index), name(index + 1)),
+        );
+    }
+    error
 }
 
 fn endless_instantiation(site: Span) -> Diagnostic {
