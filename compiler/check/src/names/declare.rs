@@ -34,11 +34,13 @@ impl<'a> Names<'a> {
         let (name, meaning) = match &item.kind {
             ItemKind::Use(import) => return self.imports.push((module, public, import)),
             ItemKind::Function(function) => {
-                let is_intrinsic = self.scopes[module.0].path == Intrinsic::MODULE;
-                let is_named = |it: &&Intrinsic| function.name.is(it.name());
-                let source = match is_intrinsic.then(|| Intrinsic::ALL.iter().find(is_named)) {
-                    Some(Some(&intrinsic)) => Source::Intrinsic(function, intrinsic),
-                    _ => Source::Function(function),
+                let scope = &self.scopes[module.0];
+                let source = if scope.path == Intrinsic::MODULE {
+                    // That module declares nothing else, and keeps their order.
+                    let earlier = scope.entries[Namespace::Values as usize].len();
+                    Source::Intrinsic(function, Intrinsic::ALL[earlier])
+                } else {
+                    Source::Function(function)
                 };
                 return self.declare_function(module, public, &function.name, source);
             }
