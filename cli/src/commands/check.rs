@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use trimaran_tri::{Diagnostics, Styling};
 
@@ -13,6 +13,9 @@ pub struct Args {
     /// Lone .tri files, projects, packages or workspaces
     #[arg(value_name = "SOURCE", default_value = ".")]
     sources: Vec<PathBuf>,
+    /// Also point at each change that has to copy an array or a string
+    #[arg(long)]
+    copies: bool,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -20,12 +23,7 @@ pub fn run(args: &Args) -> Outcome {
     for source in &args.sources {
         let mut report = Report::default();
         match trimaran_tri::entries_at(source) {
-            Ok(entries) => entries
-                .iter()
-                .for_each(|entry| match trimaran_tri::check(entry) {
-                    Ok(checked) => report.print(checked.warning_messages(Styling::Colored)),
-                    Err(diagnostics) => report.fail(&diagnostics),
-                }),
+            Ok(entries) => entries.iter().for_each(|it| report.check(it, args.copies)),
             Err(diagnostics) => report.fail(&diagnostics),
         }
         code = code.max(report.code);
@@ -41,6 +39,18 @@ struct Report {
 }
 
 impl Report {
+    fn check(&mut self, entry: &Path, wants_copies: bool) {
+        match trimaran_tri::check(entry) {
+            Ok(checked) => {
+                self.print(checked.warning_messages(Styling::Colored));
+                if wants_copies {
+                    self.print(checked.copy_messages(Styling::Colored));
+                }
+            }
+            Err(diagnostics) => self.fail(&diagnostics),
+        }
+    }
+
     fn fail(&mut self, diagnostics: &Diagnostics) {
         self.print(diagnostics.messages(Styling::Colored));
         let code = if diagnostics.is_compile_error() {

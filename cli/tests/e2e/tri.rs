@@ -153,3 +153,12 @@ fn every_driver_builds_tri() {
             .exits(0);
     }
 }
+
+#[test]
+fn check_points_at_copies_only_when_asked() {
+    let text = r#"fn main() { let mut a = [1]; let b = a; a.push(2); println("{a} {b}"); }"#;
+    let project = Project::new(&[("a.tri", text)]);
+    assert_eq!(project.run("check a.tri").exits(0).said(), "");
+    let ran = project.run("check --copies a.tri").exits(0);
+    ran.says("warning: this change copies `a`");
+}

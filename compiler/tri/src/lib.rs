@@ -169,6 +169,13 @@ impl Checked {
         diagnostics::render_each(&self.program.warnings, &self.shown_sources, styling)
     }
 
+    /// A message for each change in its own files that has to copy an array or a string first.
+    pub fn copy_messages(&self, styling: Styling) -> Vec<String> {
+        let mut copies = on_big_stack(|| self.program.copies());
+        copies.retain(|it| self.own_files.is_empty() || self.own_file(it.span.file).is_some());
+        diagnostics::render_each(&copies, &self.shown_sources, styling)
+    }
+
     /// Whether it can be run, rather than only tested.
     pub fn has_main(&self) -> bool {
         self.program.main.is_some()
