@@ -11,6 +11,7 @@ mod fmt;
 mod fuzz;
 mod init;
 mod lint;
+mod lsp;
 mod matrix;
 mod new;
 mod print_targets;
@@ -40,6 +41,8 @@ pub enum Command {
     Check(check::Args),
     /// Format Tri files
     Fmt(fmt::Args),
+    /// Serve Tri to an editor, over the Language Server Protocol
+    Lsp(lsp::Args),
     /// Interpret a Tri program
     Eval(eval::Args),
     /// Try Tri at a prompt, or run the cells that stdin holds
@@ -87,6 +90,7 @@ impl Command {
             Command::Exec(args) => exec::run(&args),
             Command::Check(args) => check::run(&args),
             Command::Fmt(args) => fmt::run(&args),
+            Command::Lsp(args) => lsp::run(&args),
             Command::Eval(args) => eval::run(&args),
             Command::Repl => repl::run(),
             Command::Test(args) => test::run(&args),
