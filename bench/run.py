@@ -11,7 +11,9 @@ import matrix_speed
 import matrix_ssh
 import projects
 import tri_builds
+import tri_editor
 import tri_idioms
+import tri_repl
 import tri_scale
 import tri_speed
 import tri_tasks
@@ -28,6 +30,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "tri-idioms": tri_idioms.main,
     "tri-builds": tri_builds.main,
     "tri-scale": tri_scale.main,
+    "tri-editor": tri_editor.main,
+    "tri-repl": tri_repl.main,
 }
 
 

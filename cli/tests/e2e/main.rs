@@ -21,6 +21,7 @@ mod init;
 mod ir;
 mod last_failed;
 mod linking;
+mod lsp;
 mod manual;
 mod matrix;
 mod programs;
