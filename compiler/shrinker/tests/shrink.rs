@@ -86,3 +86,39 @@ fn a_search_that_is_stopped_gives_its_best_so_far() {
     let shrunk = shrink(program, |_| answers.next().unwrap());
     assert_eq!(shrunk, "fn main() {\n    println(1);\n}\n");
 }
+
+#[test]
+fn traits_chains_and_changes_in_place_go() {
+    let program = "\
+trait T1<A> {
+    fn m1(inout self, v1: A);
+    fn m2(self) -> i64 {
+        1
+    }
+}
+
+#[derive(Default)]
+struct S1 { a: [i64] }
+
+impl T1<i64> for S1 {
+    fn m1(inout self, v1: i64) {
+        self.a.push(v1);
+    }
+}
+
+#[test]
+#[should_panic]
+fn f1() {}
+
+fn main() {
+    let mut v2: [Option<dyn T1<i64>>] = [Some(S1::default())];
+    for v3 in &v2 {
+        while let Some(v4) = &v3 && v4.m2() > 1 && let [v5] = [2] {
+            (0..3).rev().map(|v6| v4.m1(v5 + v6 + 7.count_ones()));
+        }
+    }
+}
+";
+    let smallest = "fn main() {\n    7.count_ones();\n}\n";
+    assert_eq!(keeping("7.count_ones()", program), smallest);
+}

@@ -138,6 +138,13 @@ impl Checker<'_> {
                 *pattern = inner.take().map_or(Pattern::Wildcard, |it| *it);
                 self.define(pattern, &whole.get(), definitions);
             }
+            (Pattern::Construct { fields, .. }, _)
+                if let ExprKind::Construct { fields: parts, .. } = &read.kind =>
+            {
+                for (field, part) in fields.iter_mut().zip(parts) {
+                    self.define(field, part, definitions);
+                }
+            }
             (Pattern::Construct { variant, fields }, _) => {
                 let is_enum = matches!(self.shallow(&read.ty), Type::Adt(id, _) if self.catalog.adt(id).is_enum);
                 for (index, field) in (0..).zip(fields) {

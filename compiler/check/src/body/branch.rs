@@ -89,7 +89,7 @@ impl Checker<'_> {
             .as_ref()
             .map(|written| self.written_type(written));
         let subject = self.subject(value, stated.as_ref());
-        if subject.is_in_place {
+        if subject.is_in_place() {
             return self.let_in_place(declaration, subject, statements);
         }
         let value = subject.value;

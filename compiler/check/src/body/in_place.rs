@@ -3,7 +3,7 @@
 //! Such a name is an *alias*. It is checked as a mutable variable, and once its function is whole,
 //! [`aliases`](super::aliases) puts the part itself wherever it is mentioned.
 
-use trimaran_syntax::{Diagnostic, ast};
+use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::Checker;
 use crate::build::Variable;
@@ -15,15 +15,27 @@ pub struct Subject {
     pub setup: Vec<Statement>,
     /// In place, this reads the place through indices that are in temporaries.
     pub value: Expr,
-    pub is_in_place: bool,
+    pub binding: Binding,
+}
+
+/// What the names of a pattern are.
+pub enum Binding {
+    Copies,
+    Aliases,
+    /// For a tuple such as `(&a, b)`.
+    ByPart(Vec<Binding>),
 }
 
 impl Subject {
+    pub fn is_in_place(&self) -> bool {
+        !matches!(self.binding, Binding::Copies)
+    }
+
     pub fn of_value(value: Expr) -> Subject {
         Subject {
             setup: Vec::new(),
             value,
-            is_in_place: false,
+            binding: Binding::Copies,
         }
     }
 }
@@ -40,6 +52,9 @@ impl Checker<'_> {
                 }
                 self.pin(place, &mut setup)
             }
+            (ast::ExprKind::Tuple(parts), None) if parts.iter().any(is_marked) => {
+                return self.tuple_subject(parts, written.span);
+            }
             (_, stated) => {
                 let value = match stated {
                     Some(stated) => self.check(written, stated),
@@ -55,12 +70,35 @@ impl Checker<'_> {
         Subject {
             setup,
             value,
-            is_in_place: true,
+            binding: Binding::Aliases,
+        }
+    }
+
+    fn tuple_subject(&mut self, parts: &[ast::Expr], span: Span) -> Subject {
+        let (mut setup, mut values, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+        for written in parts {
+            let mut part = self.subject(written, None);
+            setup.append(&mut part.setup);
+            values.push(if !part.is_in_place() {
+                self.builder().keep(part.value, &mut setup).get()
+            } else if part.value.as_place().is_some() {
+                // A later part could move this one, which the alias makes an error.
+                self.alias(part.value, &mut setup).get()
+            } else {
+                part.value
+            });
+            bindings.push(part.binding);
+        }
+        let ty = Type::Tuple(values.iter().map(|it| it.ty.clone()).collect());
+        Subject {
+            setup,
+            value: Expr::construct(0, values, ty, span),
+            binding: Binding::ByPart(bindings),
         }
     }
 
     /// Evaluates the indices and keys of a place in `setup`, and gives an expression that reads it.
-    fn pin(&mut self, place: Expr, setup: &mut Vec<Statement>) -> Expr {
+    pub(super) fn pin(&mut self, place: Expr, setup: &mut Vec<Statement>) -> Expr {
         let span = place.span;
         let read = self.access(place).and_then(|mut access| {
             self.hoist(&mut access, setup);
@@ -79,10 +117,41 @@ impl Checker<'_> {
     /// A pattern that may fail to match `subject`.
     pub(super) fn pattern_for(&mut self, written: &ast::Pattern, subject: &Subject) -> Pattern {
         let pattern = self.pattern(written, &subject.value.ty);
-        if subject.is_in_place {
-            self.make_aliases(&pattern, &mut None);
+        self.bind_as(&subject.binding, &pattern);
+        if !subject.is_in_place() {
+            self.note_copies(&pattern, &subject.value);
         }
         pattern
+    }
+
+    fn bind_as(&mut self, binding: &Binding, pattern: &Pattern) {
+        match (binding, pattern) {
+            (Binding::Copies, _) => {}
+            (Binding::Aliases, _) => self.make_aliases(pattern, &mut None),
+            (Binding::ByPart(parts), Pattern::Construct { fields, .. }) => {
+                parts
+                    .iter()
+                    .zip(fields)
+                    .for_each(|(part, field)| self.bind_as(part, field));
+            }
+            (Binding::ByPart(_), _) => pattern.parts().for_each(|it| self.bind_as(binding, it)),
+        }
+    }
+
+    /// Remembers, for a help, that the variables of `pattern` could have been aliases into `source`.
+    pub(super) fn note_copies(&mut self, pattern: &Pattern, source: &Expr) {
+        let could_change =
+            |place: Place| self.scopes.original(place.local).0.mode != Mode::Immutable;
+        if source.as_place().is_some_and(could_change) {
+            let mut pending = vec![pattern];
+            while let Some(pattern) = pending.pop() {
+                if let Pattern::Bind(id, _) = pattern {
+                    let declared = self.builder().locals[id.0 as usize].span;
+                    self.variables.copied_from.insert(declared, source.span);
+                }
+                pending.extend(pattern.parts());
+            }
+        }
     }
 
     /// Turns the variables of `pattern` into aliases. `first` is the first of them.
@@ -106,7 +175,11 @@ impl Checker<'_> {
         subject: Subject,
         statements: &mut Vec<Statement>,
     ) {
-        let Subject { setup, value, .. } = subject;
+        let Subject {
+            setup,
+            value,
+            binding,
+        } = subject;
         statements.extend(setup);
         let (pattern, test) = match &declaration.otherwise {
             // The read checks the indices.
@@ -119,24 +192,27 @@ impl Checker<'_> {
                 (pattern, value.clone().matching(arms, Type::unit()))
             }
         };
-        self.make_aliases(&pattern, &mut None);
+        self.bind_as(&binding, &pattern);
         statements.push(Statement::Let(Pattern::Wildcard, test));
         statements.push(Statement::Let(pattern, value));
     }
 
-    /// The `key` and the `value` of `for (key, value) in &map`.
-    pub(super) fn entry_pattern<'p>(
+    /// The two parts of the pattern in `for (key, value) in &map` or `for (i, x) in &items.enumerate()`.
+    pub(super) fn pair_pattern<'p>(
         &self,
         pattern: &'p ast::Pattern,
+        example: &str,
     ) -> Option<[&'p ast::Pattern; 2]> {
         match &pattern.kind {
-            ast::PatternKind::Tuple(parts) if let [key, value] = &parts[..] => Some([key, value]),
+            ast::PatternKind::Tuple(parts) if let [first, second] = &parts[..] => {
+                Some([first, second])
+            }
             _ => {
                 let error = Diagnostic::new(
                     pattern.span,
-                    "only the values of a map can be changed in place",
+                    "only the second part of each pair can be changed in place",
                 );
-                self.refuse(error.help("write `for (key, value) in &map`"))
+                self.refuse(error.help(format!("write `{example}`")))
             }
         }
     }
@@ -151,4 +227,8 @@ impl Checker<'_> {
             frame.builder.locals[id.0 as usize].name.clear();
         }
     }
+}
+
+fn is_marked(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, ast::ExprKind::Inout(_))
 }

@@ -3,7 +3,6 @@
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::Checker;
-use super::in_place::Subject;
 use super::ranges::{Counting, moved};
 use crate::build::Variable;
 use crate::*;
@@ -23,32 +22,52 @@ impl Checker<'_> {
         pattern: &ast::Pattern,
         source: &ast::Expr,
     ) -> (Iteration, Vec<Statement>) {
+        let mut copied = None;
         let mut iteration = if let Some(counting) = Counting::of(source) {
             self.counting(counting, source.span)
+        } else if let Some(items) = enumerated_place(source) {
+            return self.enumerate_in_place(pattern, items);
         } else {
             let subject = self.subject(source, None);
-            if subject.is_in_place {
-                return self.in_place(pattern, subject, source.span);
+            if subject.is_in_place() {
+                return self.in_place(pattern, None, subject.setup, subject.value, source.span);
             }
+            copied = subject.value.as_place().map(|_| subject.value.clone());
             self.values(subject.value, source.span)
         };
         let item = iteration.item.take();
-        (
-            iteration,
-            vec![Statement::Let(self.binding(pattern, &item.ty), item)],
-        )
+        let pattern = self.binding(pattern, &item.ty);
+        if let Some(source) = copied {
+            self.note_copies(&pattern, &source);
+        }
+        (iteration, vec![Statement::Let(pattern, item)])
+    }
+
+    /// `for (index, item) in &items.enumerate()`
+    fn enumerate_in_place(
+        &mut self,
+        pattern: &ast::Pattern,
+        items: &ast::Expr,
+    ) -> (Iteration, Vec<Statement>) {
+        let (place, mut setup) = (self.infer(items), Vec::new());
+        let array = Type::array(self.inference.fresh(items.span));
+        self.unify(&array, &place.ty, items.span);
+        let place = self.pin(place, &mut setup);
+        match self.pair_pattern(pattern, "for (i, item) in &items.enumerate()") {
+            Some([index, item]) => self.in_place(item, Some(index), setup, place, items.span),
+            None => self.in_place(pattern, None, setup, Expr::error(items.span), items.span),
+        }
     }
 
     /// `for pattern in &place`. Each turn looks at the place, so changing it in the loop is an error.
     fn in_place(
         &mut self,
         pattern: &ast::Pattern,
-        subject: Subject,
+        index: Option<&ast::Pattern>,
+        mut setup: Vec<Statement>,
+        value: Expr,
         span: Span,
     ) -> (Iteration, Vec<Statement>) {
-        let Subject {
-            mut setup, value, ..
-        } = subject;
         let ty = self.known(&value.ty, span);
         let whole = self.alias(
             Expr {
@@ -77,12 +96,18 @@ impl Checker<'_> {
                 }
             };
         let at = self.builder().keep(iteration.item.take(), &mut turn);
+        if let Some(index) = index {
+            turn.push(Statement::Let(self.binding(index, &Type::I64), at.get()));
+        }
         let (pattern, part) = match (&ty, self.catalog.as_map(&ty)) {
             (Type::Array(element), _) => (
                 pattern,
                 whole.get().index(at.get(), (**element).clone(), span),
             ),
-            (_, Some(_)) if let Some([key, value]) = self.entry_pattern(pattern) => {
+            (_, Some(_))
+                if let Some([key, value]) =
+                    self.pair_pattern(pattern, "for (key, value) in &map") =>
+            {
                 let [keys, values] = self.entry_at(&whole, &at.get());
                 turn.push(Statement::Let(self.binding(key, &keys.ty), keys));
                 (value, values)
@@ -200,5 +225,20 @@ impl Checker<'_> {
         self.fail(
             Diagnostic::new(span, format!("`for` cannot go over `{}`", self.spell(ty))).help(help),
         )
+    }
+}
+
+/// The `items` of `&items.enumerate()`.
+fn enumerated_place(source: &ast::Expr) -> Option<&ast::Expr> {
+    let ast::ExprKind::Inout(inner) = &source.kind else {
+        return None;
+    };
+    match &inner.kind {
+        ast::ExprKind::Method(call)
+            if call.method.name.is("enumerate") && call.arguments.is_empty() =>
+        {
+            Some(&call.receiver)
+        }
+        _ => None,
     }
 }

@@ -148,6 +148,14 @@ impl Checker<'_> {
                     "write `inout {name}` to change the caller's, or `mut {name}` to change a copy"
                 ),
             )
+        } else if let Some(&source) = self.variables.copied_from.get(declared) {
+            let source = self.catalog.sources.text(source);
+            (
+                "it is a copy",
+                format!(
+                    "write `&{source}` to change the original, or `mut {name}` to change the copy"
+                ),
+            )
         } else {
             ("it is not `mut`", format!("declare it as `mut {name}`"))
         };

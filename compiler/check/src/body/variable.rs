@@ -1,6 +1,6 @@
 //! The variables that the source declares: names that were meant as something else, and unused ones.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trimaran_syntax::{Diagnostic, Span, ast};
 
 use super::Checker;
@@ -12,6 +12,8 @@ use crate::{Type, hints};
 pub struct Variables {
     pub declared: Vec<ast::Name>,
     pub mentioned: FxHashSet<Span>,
+    /// Those that a pattern has copied from a place that can change, each with that place.
+    pub copied_from: FxHashMap<Span, Span>,
     /// Those that are named after their field, as in `Point { x, y }`.
     pub shorthands: FxHashSet<Span>,
 }
