@@ -22,6 +22,7 @@ pub fn hoists(tree: &Tree) -> Vec<Edit> {
         };
         for part in inner {
             let part = match &part.kind {
+                ExprKind::Closure(closure) => &closure.body,
                 ExprKind::Block(none, Some(value)) if none.is_empty() => value,
                 _ => part,
             };

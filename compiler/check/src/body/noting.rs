@@ -19,6 +19,14 @@ impl Checker<'_> {
             let open = &mut recorder.record.borrow_mut().open_variables;
             open.push((key, name.clone(), ty.clone()));
         }
+        // A pattern that starts like a constant or a variant may be half of one.
+        if name.text.starts_with(char::is_uppercase) {
+            for space in [Namespace::Values, Namespace::Types] {
+                self.catalog
+                    .names
+                    .offer_first_names(self.module, space, name);
+            }
+        }
     }
 
     /// `name` means the variable whose local has the place `key`.

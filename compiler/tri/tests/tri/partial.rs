@@ -3,6 +3,8 @@
 use trimaran_syntax::ast::{ExprKind, File, ItemKind};
 use trimaran_syntax::{Sources, parse_partial};
 
+use trimaran_tri::{Session, on_big_stack};
+
 use crate::run::errors;
 
 /// The tree, the text of each comment and the message of each error.
@@ -103,4 +105,50 @@ fn the_checker_reports_real_errors_after_a_broken_line_and_no_others() {
             "{line}"
         );
     }
+}
+
+#[test]
+fn the_uses_of_items_that_do_not_parse_get_no_errors() {
+    let source = "\
+struct P { x: i64, y: }
+struct Q { n: i64 }
+impl Q {
+    fn bad(self, z) -> i64 { 1 }
+    fn open(self) -> i64 {
+        if self.n > 0 {
+            self.
+    }
+    fn good(self) -> i64 { self.bad(1) + self.open() }
+}
+fn f(a: ) -> i64 { 1 }
+fn takes(p: P) -> i64 {
+    let mut found = [];
+    found.push(p.x);
+    found[0].field
+}
+fn main() {
+    let p: P = P { x: 1, y: 2 };
+    let mut v = [];
+    v.push(f(takes(p)));
+    println(Q { n: 1 }.good() + missing);
+}
+";
+    let folder = tempfile::tempdir().unwrap();
+    let entry = folder.path().join("main.tri");
+    std::fs::write(&entry, source).unwrap();
+    let mut messages = on_big_stack(|| {
+        let mut session = Session::new(&entry);
+        let diagnostics = session.check().unwrap().diagnostics();
+        Vec::from_iter(diagnostics.iter().map(|it| it.message.clone()))
+    });
+    messages.sort();
+    let expected = [
+        "cannot find `missing`",
+        "expected `:`, found `)`",
+        "expected a field or a method, found `}`",
+        "expected a type, found `)`",
+        "expected a type, found `}`",
+        "this `{` is never closed",
+    ];
+    assert_eq!(messages, expected);
 }
