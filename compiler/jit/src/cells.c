@@ -67,7 +67,7 @@ void *tri_cell_local(int64_t index, int64_t size) {
     return *local;
 }
 
-#define ADDRESS_OF(variable) \
+#define ADDRESS_OF(variable)                                                                       \
     void *variable##_address(void) { return (void *)&variable; }
 
 ADDRESS_OF(tri_backtrace)
