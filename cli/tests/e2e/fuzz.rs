@@ -63,7 +63,8 @@ fn a_short_campaign_finds_nothing_and_leaves_nothing() {
         .says("16 agreed in every cell")
         .says("ended in a panic");
     // Only the programs that start before the first has ended are cached: two files for a cell.
-    assert!(entries() <= after_one_program + 2 * 6 * 2);
+    let added = entries() - after_one_program;
+    assert!(added <= 2 * 7 * 2, "{added} entries were added");
     assert_eq!(names_in(&project, "."), [""; 0]);
 }
 
@@ -229,4 +230,19 @@ fn bad_usage_is_named() {
         let ran = project.run(&format!("fuzz {arguments} {NATIVE}"));
         ran.exits(2).says(wanted);
     }
+}
+
+#[test]
+fn what_only_gcc_gets_wrong_is_a_finding_that_names_gcc() {
+    // The other cells are for musl.
+    let config = "[target.x86_64-linux-gnu]\nrunner = ['bash', 'runner.sh', '{exe}']";
+    let script = "\"$@\" || exit; [ -z \"$TRI_CHECK_MEMORY\" ] || echo more";
+    let project = Project::new(&[("trimaran.toml", config), ("runner.sh", script)]);
+    let flags = "--target x86_64-linux-gnu --profile release --cc gcc";
+    let ran = project.run(&format!("fuzz {NATIVE} --seed 100 --fail-fast --jobs 1"));
+    ran.exits(1).says("and as C through gcc").says(flags);
+    project
+        .shell("cat findings/*.tri")
+        .says("//@ codegen = \"c\"");
+    project.matrix(&format!("findings {flags}")).exits(1);
 }

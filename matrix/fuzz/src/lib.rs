@@ -21,6 +21,7 @@ pub use harness::Harness;
 pub use outside::OutsidePrograms;
 pub use subject::{Discard, Subject};
 pub use tri::TriPrograms;
+pub use tri::gcc::gcc_tools;
 
 /// What ends a campaign early.
 #[derive(Debug, thiserror::Error)]

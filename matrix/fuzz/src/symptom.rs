@@ -12,6 +12,8 @@ pub struct Failure {
     pub message: String,
     /// There are none if the program got no further than the interpreter.
     pub cells: Vec<CellName>,
+    /// Only the C back end and gcc show it.
+    pub is_through_c: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -60,6 +62,7 @@ impl Failure {
             symptom,
             message: first_line(&message).to_owned(),
             cells: failed.into_iter().map(name).collect(),
+            is_through_c: false,
         })
     }
 
@@ -68,6 +71,7 @@ impl Failure {
             symptom: symptom(without_numbers(first_line(message))),
             message: first_line(message).to_owned(),
             cells: Vec::new(),
+            is_through_c: false,
         }
     }
 
@@ -84,6 +88,9 @@ impl Failure {
             if !flags.contains(&flag) {
                 flags.push(flag);
             }
+        }
+        if self.is_through_c {
+            flags.push(["--cc", crate::tri::gcc::DRIVER]);
         }
         flags.concat().into_iter().map(String::from).collect()
     }

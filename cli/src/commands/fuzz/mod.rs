@@ -8,12 +8,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use trimaran_config as config;
-use trimaran_fuzz::{Campaign, Findings, Harness, Limit, OutsidePrograms, Subject, TriPrograms};
+use trimaran_engine::TargetTools;
+use trimaran_fuzz::{
+    Campaign, Findings, Harness, Limit, OutsidePrograms, Subject, TriPrograms, gcc_tools,
+};
 
 use self::progress::Progress;
 use crate::problem::{FAILED, INTERRUPTED, OK, Outcome, Problem};
 use crate::session::{BuildArgs, Session};
-use crate::tri;
+use crate::{output, tri};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,8 +60,10 @@ pub fn run(args: &Args) -> Outcome {
     let tools = session
         .engine
         .tools(&session.engine.wanted_targets(&args.targets)?)?;
+    let gcc = args.generator.is_none().then(|| gcc_tools(&session.engine));
     let subject = args.subject(
         &session,
+        gcc.as_ref().and_then(|gcc| gcc.as_ref().ok()),
         Harness {
             engine: &session.engine,
             tools: &tools,
@@ -81,6 +86,11 @@ pub fn run(args: &Args) -> Outcome {
     let limit = args.time.map_or(Limit::Programs(args.count), Limit::Time);
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let progress = Progress::start(first_seed, limit, &tools, args);
+    match &gcc {
+        Some(Ok(gcc)) => output::say(format!("and as C through gcc, on {}", gcc.target())),
+        Some(Err(why)) => output::remark(format!("note: gcc gives no third opinion: {why}")),
+        None => {}
+    }
     let campaign = Campaign {
         subject: &*subject,
         findings: &findings,
@@ -106,10 +116,11 @@ impl Args {
     fn subject<'a>(
         &self,
         session: &Session,
+        gcc: Option<&'a TargetTools>,
         harness: Harness<'a>,
     ) -> Result<Box<dyn Subject + 'a>, Problem> {
         let Some((line, suite)) = self.generator.as_ref().zip(self.suite.as_ref()) else {
-            return Ok(Box::new(TriPrograms::new(harness)));
+            return Ok(Box::new(TriPrograms::new(harness, gcc)));
         };
         let unclosed = || Problem::new(format!("--generator: a quote in `{line}` is not closed"));
         let words = shlex::split(line).ok_or_else(unclosed)?;

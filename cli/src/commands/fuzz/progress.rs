@@ -101,7 +101,12 @@ impl Progress {
     fn show(&self, seed: u64, kept: &Kept) {
         let file = path_argument(&kept.file).display().to_string();
         let command = ["trimaran", "matrix", &file].map(String::from);
-        let command = shell_line(command.iter().chain(&kept.flags).chain(&self.flags));
+        // A finding of gcc's names its own driver.
+        let pairs = self.flags.chunks(2);
+        let others = pairs
+            .filter(|pair| !kept.flags.contains(&pair[0]))
+            .flatten();
+        let command = shell_line(command.iter().chain(&kept.flags).chain(others));
         let size = count(kept.lines, "line");
         output::say(format!(
             "FOUND {file} ({size}, from seed {seed})\n  {}\n  {command}",

@@ -1,11 +1,14 @@
 //! Tri's own generated programs, held against the interpreter.
 
 mod crashes;
+pub(crate) mod gcc;
 mod reference;
 
 use std::ops::ControlFlow;
 
+use trimaran_engine::TargetTools;
 use trimaran_process::interrupted;
+use trimaran_targets::Profile;
 
 use self::reference::{Answer, NoAnswer};
 use crate::Error;
@@ -16,32 +19,58 @@ use crate::symptom::{CellName, Failure, Symptom};
 /// How many candidates one finding may cost. Each that does not end costs a whole timeout.
 const MOST_CANDIDATES: u32 = 20_000;
 
+const THROUGH_C: &str = "//@ codegen = \"c\"\n";
+
 /// The programs of Tri's own generator.
 pub struct TriPrograms<'a> {
     harness: Harness<'a>,
+    /// The same with [gcc's tools](gcc::gcc_tools) alone, if there is a gcc.
+    through_c: Option<Harness<'a>>,
 }
 
 impl<'a> TriPrograms<'a> {
     /// Starts nothing.
-    pub fn new(mut harness: Harness<'a>) -> TriPrograms<'a> {
+    pub fn new(mut harness: Harness<'a>, gcc: Option<&'a TargetTools>) -> TriPrograms<'a> {
         crashes::report_each_once();
         for language in &mut harness.languages {
             language.producer = crashes::guarded(language.producer.clone());
         }
-        TriPrograms { harness }
+        let through_c = gcc.map(|gcc| Harness {
+            tools: std::slice::from_ref(gcc),
+            languages: harness.languages.clone(),
+            ..harness
+        });
+        TriPrograms { harness, through_c }
     }
 
-    fn judge(&self, program: &str, only: Option<&CellName>) -> Result<Verdict, Error> {
+    /// Runs a program in every cell, or only in the first in which a larger one has failed.
+    fn judge(&self, program: &str, earlier: Option<&Failure>) -> Result<Verdict, Error> {
         let answer = match reference::ask(program) {
             Ok(answer) => answer,
             Err(NoAnswer::Scratch(error)) => return Err(error),
             Err(NoAnswer::Discarded(why)) => return Ok(Verdict::Discarded(why)),
             Err(NoAnswer::Failed(failure)) => return Ok(Verdict::Failed(program.into(), failure)),
         };
-        let cells = self
-            .harness
-            .run(&case(program, Some(&answer), ""), None, only)?;
-        Ok(match verdict(program.as_bytes(), &cells) {
+        let through_llvm = |only| {
+            let cells = self
+                .harness
+                .run(&case(program, Some(&answer), ""), None, only)?;
+            Ok::<_, Error>(verdict(program.as_bytes(), &cells))
+        };
+        let outcome = match (earlier, &self.through_c) {
+            (Some(failure), Some(gcc)) if failure.is_through_c => judge_c(gcc, program, &answer)?,
+            (Some(failure), _) => through_llvm(failure.cells.first())?,
+            (None, None) => through_llvm(None)?,
+            (None, Some(gcc)) => {
+                // This comes first, while the cache still takes gcc's build of the runtime.
+                let of_c = judge_c(gcc, program, &answer)?;
+                match through_llvm(None)? {
+                    Verdict::Agreed { .. } => of_c,
+                    other => other,
+                }
+            }
+        };
+        Ok(match outcome {
             Verdict::Agreed { .. } => Verdict::Agreed {
                 panicked: answer.panicked,
             },
@@ -58,7 +87,7 @@ impl<'a> TriPrograms<'a> {
             }
             let again = match failure.cells.first() {
                 None => reference::ask(candidate).err().and_then(NoAnswer::failure),
-                cell => match self.judge(candidate, cell) {
+                Some(_) => match self.judge(candidate, Some(failure)) {
                     Ok(Verdict::Failed(_, again)) => Some(again),
                     _ => None,
                 },
@@ -93,9 +122,26 @@ impl Subject for TriPrograms<'_> {
         if !failure.cells.is_empty() {
             remarks += &format!("// It failed with `{}`.\n", failure.flags().join(" "));
         }
+        if failure.is_through_c {
+            remarks += THROUGH_C;
+        }
         let case = case(&program, reference::ask(&program).ok().as_ref(), &remarks);
         Finding { case, failure }
     }
+}
+
+/// One cell is enough, and an optimiser is what finds fault with C.
+fn judge_c(gcc: &Harness, program: &str, answer: &Answer) -> Result<Verdict, Error> {
+    let cell = CellName {
+        target: gcc.tools[0].target().to_string(),
+        profile: Profile::Release.to_string(),
+    };
+    let cells = gcc.run(&case(program, Some(answer), THROUGH_C), None, Some(&cell))?;
+    let mut verdict = verdict(program.as_bytes(), &cells);
+    if let Verdict::Failed(_, failure) = &mut verdict {
+        failure.is_through_c = true;
+    }
+    Ok(verdict)
 }
 
 fn case(program: &str, answer: Option<&Answer>, remarks: &str) -> CaseFiles {
