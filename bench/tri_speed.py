@@ -3,8 +3,9 @@
     python3 bench/tri_speed.py target/release/trimaran [PROGRAM...]
 
 Tri is built as a user gets it, with every check on. C is built by `clang-22 -O2` and Rust by
-`rustc -O`, both against the system's libc. Each figure is the least of several runs, which take
-turns. Time is user and system CPU time, and memory is the peak resident size.
+`rustc -O`, both against the system's libc. So is the file that Tri's C back end writes, by
+`gcc -O2`. Each figure is the least of several runs, which take turns. Time is user and system CPU
+time, and memory is the peak resident size.
 """
 
 import random
@@ -43,17 +44,21 @@ class Cost:
 def main(trimaran: Path, names: Sequence[str] = tuple(SIZES)) -> None:
     """Prints a Markdown table. Exits if the twins of a program disagree."""
     print(
-        "| Program | C | Tri's time ÷ C | Rust's time ÷ C | C's peak | Tri's peak ÷ C | Rust's peak ÷ C |"
+        "| Program | C | Tri's time ÷ C | Rust's time ÷ C | C's peak | Tri's peak ÷ C | Rust's peak ÷ C "
+        "| Through gcc ÷ Tri's time |"
     )
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         text = write_words(folder / "words.txt")
         rows = []
         for name in names:
-            c, tri, rust = measure(build_twins(trimaran, name, folder), SIZES[name], text)
+            c, tri, rust, through_c = measure(
+                build_twins(trimaran, name, folder), SIZES[name], text
+            )
             ratios = [it.seconds / c.seconds for it in (tri, rust)]
             ratios += [it.kibibytes / c.kibibytes for it in (tri, rust)]
+            ratios.append(through_c.seconds / tri.seconds)
             rows.append(ratios)
             print_row(
                 name.replace("_", " "),
@@ -94,6 +99,14 @@ def build_tri(trimaran: Path, name: str, folder: Path) -> Path:
     return program
 
 
+def build_through_c(trimaran: Path, name: str, folder: Path) -> Path:
+    program, source = folder / f"{name}-gcc", folder / f"{name}-gcc.c"
+    emit = ["--release", "--emit", "c", "-o", str(source)]
+    subprocess.run([str(trimaran), "build", str(PROGRAMS / f"{name}.tri"), *emit], check=True)
+    subprocess.run(["gcc", "-O2", source, "-lm", "-o", program], check=True)
+    return program
+
+
 def build_twins(trimaran: Path, name: str, folder: Path) -> list[Path]:
     c, rust = folder / f"{name}-c", folder / f"{name}-rust"
     # Tri never fuses a multiplication and an addition, and the outputs must be equal.
@@ -103,7 +116,7 @@ def build_twins(trimaran: Path, name: str, folder: Path) -> list[Path]:
     subprocess.run(
         ["rustc", "-O", "--edition=2024", PROGRAMS / f"{name}.rs", "-o", rust], check=True
     )
-    return [c, build_tri(trimaran, name, folder), rust]
+    return [c, build_tri(trimaran, name, folder), rust, build_through_c(trimaran, name, folder)]
 
 
 def measure(programs: Sequence[Path], size: int, text: Path) -> list[Cost]:

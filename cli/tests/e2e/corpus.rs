@@ -49,3 +49,33 @@ fn the_examples_pass_their_own_tests() {
         assert_eq!(ran.cells().len(), tests, "{example}");
     }
 }
+
+#[test]
+fn slicing_is_not_quadratic() {
+    // With copies, this would move terabytes and run out of time.
+    let corpus = Project::copy_of("compiler/corpus/slices");
+    let source = corpus.read("idioms.tri").replace("20_000", "1_000_000");
+    corpus.write("idioms.tri", source);
+    for command in ["run --release", "eval"] {
+        let ran = corpus.shell(&format!("timeout 120 trimaran {command} idioms.tri"));
+        assert_eq!(
+            ran.exits(0).stdout,
+            "1249975000\n125000\n1000000\n39000000\n"
+        );
+    }
+}
+
+#[test]
+fn a_short_slice_does_not_keep_a_huge_array_alive() {
+    // The arrays come to 2 GB.
+    let source = "fn main() {
+        let kept = (0..100).map(|n| [n as u8; 20_000_000][1000..2000]);
+        println(kept.map(|part| part[999] as i64).sum());
+    }";
+    let project = Project::new(&[("a.tri", source)]);
+    project.run("build a.tri --release -o a").exits(0);
+    assert_eq!(
+        project.shell("ulimit -v 800000; ./a").exits(0).stdout,
+        "4950\n"
+    );
+}

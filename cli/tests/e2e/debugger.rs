@@ -85,6 +85,14 @@ fn check_under_qemu(program: &str) {
     project
         .run("build shapes.tri --target aarch64 -o shapes")
         .exits(0);
+    let printed = under_qemu(&project, program, |connect| {
+        check_session(&project, connect, "continue")
+    });
+    assert_eq!(printed, b"420\n");
+}
+
+/// Gives `session` the commands that connect gdb, and then gives what the program printed.
+fn under_qemu(project: &Project, program: &str, session: impl FnOnce(&[&str])) -> Vec<u8> {
     let port = TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -99,10 +107,78 @@ fn check_under_qemu(program: &str) {
 
     // gdb goes on trying until QEMU listens.
     let connect = format!("target remote 127.0.0.1:{port}");
-    check_session(
-        &project,
-        &["set tcp connect-timeout 120", &connect],
+    session(&["set tcp connect-timeout 120", &connect]);
+    waiting.wait_with_output().unwrap().stdout
+}
+
+const VALUES: &str = r#"enum Level { Low, High }
+enum Shape { Dot, Circle(f64), Box { width: i64, label: String } }
+enum List { Nil, Cons(i64, List) }
+struct Person { name: String, scores: [u8], level: Level }
+
+fn look(lent: [String], inout changed: [i64]) {
+    let text = "word {lent.len()}";
+    let part = (0..100).map(|n| n)[40..90];
+    let people = [Person { name: text, scores: [7, 200], level: Level::High }];
+    let shapes = [Shape::Dot, Shape::Circle(1.5), Shape::Box { width: 2, label: "" }];
+    let list = List::Cons(1, List::Cons(2, List::Nil));
+    let (found, nothing, letter) = (lent.first(), changed[1..], 'z');
+    let gone = "gone {text}";
+    changed.push(gone.len());
+    println("{text} {part[0]} {people} {shapes} {list} {found} {nothing} {letter}");
+}
+
+fn main() {
+    let mut numbers = [5];
+    look(["a", "b"], &numbers);
+}
+"#;
+
+fn check_values(project: &Project, connect: &[&str], start: &str) {
+    let mut gdb = project.command("gdb-multiarch");
+    gdb.args(["-nx", "-batch", "-iex", "add-auto-load-safe-path values"]);
+    let session = [
+        "break values.tri:15",
+        start,
+        "info args",
+        "info locals",
         "continue",
-    );
-    assert_eq!(waiting.wait_with_output().unwrap().stdout, b"420\n");
+    ];
+    for command in connect.iter().chain(&session) {
+        gdb.args(["-ex", command]);
+    }
+    Ran::of(gdb.arg("values"))
+        .says("lent = {\"a\", \"b\"}\n")
+        .says("changed = {5, 11}\n")
+        .says("text = \"word 2\"\n")
+        .says("part = {40, 41, 42,")
+        .says(" 88, 89}\n")
+        .says("people = {{name = \"word 2\", scores = {7, 200}, level = High}}\n")
+        .says("shapes = {Dot, Circle = {1.5}, Box = {width = 2, label = \"\"}}\n")
+        .says("list = Cons = {1, Cons = {2, Nil}}\n")
+        .says("found = Some = {\"a\"}\n")
+        .says("nothing = {}\n")
+        .says("letter = 'z'\n")
+        // Its block has been freed.
+        .says("gone = <optimized out>\n")
+        .says("exited normally");
+}
+
+#[test]
+fn gdb_shows_strings_arrays_and_enums_natively() {
+    let project = Project::new(&[("values.tri", VALUES)]);
+    project.run("build values.tri -o values").exits(0);
+    check_values(&project, &[], "run");
+}
+
+#[test]
+fn gdb_shows_them_with_other_registers_pointers_and_byte_orders() {
+    for target in ["aarch64", "armv7", "s390x"] {
+        let project = Project::new(&[("values.tri", VALUES)]);
+        let build = format!("build values.tri --target {target} -o values");
+        project.run(&build).exits(0);
+        under_qemu(&project, "values", |connect| {
+            check_values(&project, connect, "continue")
+        });
+    }
 }

@@ -29,6 +29,7 @@ pub(crate) fn print(
         body,
         locals,
         uses: count_uses(body),
+        is_in_element: vec![false; body.registers.len()],
         pending: Vec::new(),
         depth: 1,
         line: 0,
@@ -45,6 +46,8 @@ pub(crate) struct BodyPrinter<'a> {
     pub body: &'a Body,
     pub locals: Locals,
     uses: Vec<usize>,
+    /// Whether each register is an address inside an element of an array.
+    pub is_in_element: Vec<bool>,
     pending: Vec<(Register, Code)>,
     /// Of indentation.
     depth: usize,
@@ -207,6 +210,11 @@ impl BodyPrinter<'_> {
     }
 
     fn compute(&mut self, result: Register, expression: &Expression) {
+        self.is_in_element[result.index] = match *expression {
+            Expression::Element { .. } => true,
+            Expression::Offset(Value::Register(base), _) => self.is_in_element[base.index],
+            _ => false,
+        };
         let code = self.expression(result.ty, expression);
         let is_named = !self.body.registers[result.index].is_empty();
         // A longer offset is still worth keeping, as the access that takes it may drop it.

@@ -230,8 +230,17 @@ impl BodyPrinter<'_> {
         } else {
             ""
         };
+        // An element that is changed is on the heap, where a store may give memory any type. One
+        // that says its type is then known to leave the array's header alone.
+        let is_number = matches!(value.ty(), Scalar::Float | Scalar::Int(_) | Scalar::Bool);
+        let is_typed = is_number
+            && matches!(class, AliasClass::Part { .. })
+            && matches!(address, Value::Register(it) if self.is_in_element[it.index]);
         match (self.access(value.ty(), address, class), self.text(value)) {
             (Access::Lvalue(lvalue), text) => format!("{lvalue} = {text};"),
+            (Access::Bytes(_, at), text) if is_typed => {
+                format!("*({} *)address_at({at}) = {text};", type_of(value.ty()))
+            }
             (Access::Bytes(suffix, at), text) => format!("store_{suffix}({at}, {cast}{text});"),
         }
     }

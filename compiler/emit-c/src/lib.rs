@@ -76,13 +76,19 @@ fn signature(function: &Function, name: &str, locals: Option<&Locals>) -> String
     let parameters = function.parameters.iter().enumerate().map(|(index, it)| {
         match (locals.map(|locals| &locals.registers[index]), it.pointee) {
             (None, _) => type_of(it.ty).to_owned(),
-            (Some(name), Pointee::Value { .. }) => format!("void *restrict {name}"),
+            (
+                Some(name),
+                Pointee::Value {
+                    is_read_only: false,
+                    ..
+                },
+            ) => format!("void *restrict {name}"),
             (Some(name), _) => declare(Some(it.ty), name),
         }
     });
     let storage = match (function.visibility, function.inlining) {
         (Visibility::Private, Inlining::Usual) => "static ",
-        (Visibility::Private, Inlining::Wanted) => "static inline ",
+        (Visibility::Private, Inlining::Expected | Inlining::Wanted) => "static TRI_INLINE ",
         (Visibility::Private, Inlining::Never) => "static TRI_NOINLINE ",
         _ => "",
     };

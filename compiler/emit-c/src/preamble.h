@@ -7,6 +7,8 @@
 // Tri rounds every operation on floats by itself, to 64 bits.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("fp-contract=off")
+// At -O2, gcc would vectorise no loop whose length it does not know.
+#pragma GCC optimize("vect-cost-model=dynamic")
 #ifdef __i386__
 #pragma GCC target("sse2", "fpmath=sse")
 #endif
@@ -28,4 +30,8 @@
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-variable"
+#endif
+// gcc takes a pointer that was read from a variable for the address of that variable.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif

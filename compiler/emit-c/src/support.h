@@ -9,6 +9,12 @@
 _Static_assert((int8_t)UINT8_MAX == -1, "a conversion to a signed type must wrap");
 _Static_assert(-2 >> 1 == -1, "a shift to the right must keep the sign");
 
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define TRI_INLINE inline __attribute__((always_inline))
+#else
+#define TRI_INLINE inline
+#endif
+
 #ifdef __GNUC__
 #define TRI_NOINLINE __attribute__((noinline))
 #define TRI_LIKELY(condition) __builtin_expect(condition, 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 import gdb  # type: ignore[import-untyped]
@@ -32,9 +33,9 @@ class Array:
     def __init__(self, header: gdb.Value) -> None:
         self.header = header
 
-    def children(self) -> Iterator[tuple[str, gdb.Value | int]]:
+    def children(self) -> Iterator[tuple[str, gdb.Value]]:
         for index in range(int(self.header["length"])):
-            yield f"[{index}]", plain(self.header["elements"][index])
+            yield f"[{index}]", self.header["elements"][index]
 
     def display_hint(self) -> str:
         return "array"
@@ -48,17 +49,19 @@ class Variant:
     def to_string(self) -> str:
         return self.name
 
-    def children(self) -> Iterator[tuple[str, gdb.Value | int]]:
+    def children(self) -> Iterator[tuple[str, gdb.Value]]:
         for field in self.fields.type.fields():
-            yield field.name, plain(self.fields[field])
+            yield field.name, self.fields[field]
 
     def display_hint(self) -> str | None:
         return "array" if self.fields.type.fields()[0].name == "0" else None
 
 
-def plain(value: gdb.Value) -> gdb.Value | int:
-    """gdb would show a byte as a character too."""
-    return int(value) if value.type.name in ("u8", "i8") else value
+def number(value: gdb.Value) -> Text | None:
+    """gdb takes a byte for a character, and Tri's `char` for C's."""
+    if value.type.name == "char" and value.type.sizeof == 4:
+        return Text(repr(chr(int(value))) if int(value) <= sys.maxunicode else str(int(value)))
+    return Text(str(int(value))) if value.type.name in ("u8", "i8") else None
 
 
 def variant(enum: gdb.Value, name: str) -> Variant | Text:
@@ -77,10 +80,12 @@ def boxed_variant(cell: gdb.Value) -> Variant | Text:
 
 
 def printer_for(value: gdb.Value) -> Text | String | Array | Variant | None:
-    if value.type.code != gdb.TYPE_CODE_STRUCT or not value.type.fields():
+    if value.type.name is None or value.is_optimized_out:
         return None
+    if value.type.code != gdb.TYPE_CODE_STRUCT or not value.type.fields():
+        return number(value)
     marker = value.type.fields()[0].name
-    if marker is None or not marker.startswith("tri_") or value.is_optimized_out:
+    if marker is None or not marker.startswith("tri_"):
         return None
     inner = value[marker]
     if marker == "tri_string":

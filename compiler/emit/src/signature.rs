@@ -80,7 +80,7 @@ fn attributes(function: &Function) -> String {
         Author::Runtime(_) | Author::Compiler => " nounwind",
     };
     let inlining = match function.inlining {
-        Inlining::Usual => "",
+        Inlining::Usual | Inlining::Expected => "",
         Inlining::Wanted => " inlinehint",
         Inlining::Never => " noinline",
     };

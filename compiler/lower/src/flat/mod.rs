@@ -133,6 +133,8 @@ pub enum Effect {
 pub enum Inlining {
     /// As the optimiser sees fit.
     Usual,
+    /// It is small, and lowering has counted on its being inlined.
+    Expected,
     /// It is small and often on a hot path.
     Wanted,
     /// Never.

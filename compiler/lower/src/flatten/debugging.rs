@@ -17,6 +17,9 @@ const FRAME_FUNCTION: u64 = 8;
 const FRAME_POSITION: u64 = 16;
 const FRAME_SIZE: u64 = 24;
 
+/// What the checker wraps `main` or a test in. The user has not written it.
+const ENTRY: &str = "{entry}";
+
 impl Flattener<'_> {
     /// Leaves the position as it is when there is no new one.
     pub fn at(&mut self, position: Option<Position>) {
@@ -27,7 +30,7 @@ impl Flattener<'_> {
     }
 
     pub fn enter_backtrace(&mut self, function: &Function) {
-        let Some((file, _)) = &function.source else {
+        let Some((file, _)) = (function.source.as_ref()).filter(|_| function.name != ENTRY) else {
             return;
         };
         let names = format!("{}\0{file}\0", function.name);

@@ -59,6 +59,8 @@ impl Flattener<'_> {
             output: self.scalar_type(function.output),
             inlining: if function.never_inline {
                 Inlining::Never
+            } else if function.is_small {
+                Inlining::Expected
             } else {
                 Inlining::Usual
             },

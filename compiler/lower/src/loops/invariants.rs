@@ -1,4 +1,4 @@
-//! What stays the same while an inner loop runs, and which local counts its turns.
+//! What stays the same while a loop runs, and which local counts its turns.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,6 +32,7 @@ pub(super) struct Invariants<'a> {
     assignments: FxHashMap<Local, Vec<&'a Statement>>,
     /// For each local of the function, whether it keeps the value that one statement gives it.
     assigned_once: &'a [bool],
+    /// It means nothing for a loop that holds others.
     pub counter: Option<Counter>,
 }
 

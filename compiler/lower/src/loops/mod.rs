@@ -4,6 +4,9 @@
 //! unshared. LLVM cannot move these out, because a failed check copies the array or panics, and
 //! so it cannot vectorise the loop either. Here a guard before the loop picks the unchecked copy
 //! if no check could fail. Otherwise the loop runs as it was written.
+//!
+//! A small nest of loops is first copied as a whole, for when its arrays are unshared. Nothing in
+//! that copy moves an array, so its outer loops need not read an array's header again and again.
 
 mod guard;
 mod invariants;
@@ -11,16 +14,38 @@ mod invariants;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::operation::Operation;
-use crate::program::{Block, BlockId, Function, Local};
+use crate::program::{Block, BlockId, Function, Local, Statement};
 use crate::types::Types;
 use guard::Guard;
 use invariants::Invariants;
 
-/// A larger loop spends too little of its time in checks to be worth its size twice.
-const MAX_STATEMENTS: usize = 400;
+/// Which loops get a second copy.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// One that holds other loops. Its copy lacks only the checks that arrays are unshared.
+    Nest,
+    /// One that holds no other.
+    Inner,
+}
+
+impl Kind {
+    /// A larger loop spends too little of its time in checks to be worth its size twice.
+    fn max_statements(self) -> usize {
+        match self {
+            Kind::Nest => 120,
+            Kind::Inner => 400,
+        }
+    }
+}
 
 /// `is_small` says of each function whether it is likely to be inlined.
 pub(crate) fn hoist_checks(function: &mut Function, types: &Types, is_small: &[bool]) {
+    for kind in [Kind::Nest, Kind::Inner] {
+        copy_loops(function, types, is_small, kind);
+    }
+}
+
+fn copy_loops(function: &mut Function, types: &Types, is_small: &[bool], kind: Kind) {
     let predecessors = function.predecessors();
     let assigned_once: Vec<bool> = function
         .assignment_counts()
@@ -28,9 +53,12 @@ pub(crate) fn hoist_checks(function: &mut Function, types: &Types, is_small: &[b
         .map(|&it| it == 1)
         .collect();
     let mentions = function.mention_counts();
-    let mut is_changed = false;
+    let mut copied = FxHashSet::default();
     for header in (0..predecessors.len()).map(BlockId::new) {
-        let Some(blocks) = inner_loop(function, &predecessors, header) else {
+        if copied.contains(&header) {
+            continue;
+        }
+        let Some(blocks) = loop_at(function, &predecessors, header, kind) else {
             continue;
         };
         if blocks
@@ -41,9 +69,13 @@ pub(crate) fn hoist_checks(function: &mut Function, types: &Types, is_small: &[b
         }
         let invariants = Invariants::of(function, &blocks, &assigned_once, types);
         let mut guard = Guard::default();
+        let mut is_hoisted = |statement: &Statement, id| {
+            (kind == Kind::Inner || statement.operation == Operation::Unshare)
+                && guard.take_over(statement, id, &invariants)
+        };
         let copy = |&id: &BlockId| Block {
             statements: (function[id].statements.iter())
-                .filter(|statement| !guard.take_over(statement, id, &invariants))
+                .filter(|statement| !is_hoisted(statement, id))
                 .cloned()
                 .collect(),
             terminator: function[id].terminator.clone(),
@@ -63,18 +95,19 @@ pub(crate) fn hoist_checks(function: &mut Function, types: &Types, is_small: &[b
             let terminator = &mut function.blocks[entry.index()].terminator;
             terminator.redirect(|next| if next == header { start } else { next });
         }
-        is_changed = true;
+        copied.extend(blocks);
     }
-    if is_changed {
+    if !copied.is_empty() {
         function.sort_blocks();
     }
 }
 
-/// The blocks of the loop that starts at `header`, in order, if it is small and holds no other.
-fn inner_loop(
+/// The blocks of the loop that starts at `header`, in order, if it is small and of this kind.
+fn loop_at(
     function: &Function,
     predecessors: &[Vec<BlockId>],
     header: BlockId,
+    kind: Kind,
 ) -> Option<Vec<BlockId>> {
     let ends = |start: BlockId| {
         predecessors[start.index()]
@@ -88,7 +121,7 @@ fn inner_loop(
     while let Some(block) = pending.pop() {
         if blocks.insert(block) {
             size += 1 + function[block].statements.len();
-            if size > MAX_STATEMENTS || ends(block).next().is_some() {
+            if size > kind.max_statements() {
                 return None;
             }
             pending.extend(&predecessors[block.index()]);
@@ -96,7 +129,8 @@ fn inner_loop(
     }
     let mut blocks = Vec::from_iter(blocks);
     blocks.sort();
-    Some(blocks)
+    let is_nest = blocks[1..].iter().any(|&it| ends(it).next().is_some());
+    (is_nest == (kind == Kind::Nest)).then_some(blocks)
 }
 
 /// Whether a block has a call that is unlikely to be inlined, and so costs more than its checks.

@@ -60,3 +60,12 @@ fn a_loop_that_makes_a_real_call_is_not_copied() {
         (0, 2)
     );
 }
+
+#[test]
+fn a_nest_of_loops_is_tested_for_sharing_before_it_starts() {
+    // Once before the nest, and once before the inner loop of the nest that runs if that fails.
+    let nest = "for _ in 0..n { for j in 0..n { rows[j] = [j]; } }";
+    assert_eq!(checks(nest).0, 2);
+    let sharing = "for _ in 0..n { for j in 0..n { rows[j] = [j]; } kept = rows; }";
+    assert_eq!(checks(sharing).0, 1);
+}
