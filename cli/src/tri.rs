@@ -9,7 +9,7 @@ use std::sync::Arc;
 use trimaran_producers::{
     BuiltIn, Compiled, Failure, FailureKind, Form, Goal, Language, Need, Order, Runtime, Step, Test,
 };
-use trimaran_targets::Profile;
+use trimaran_targets::{Facility, Profile};
 use trimaran_tri::{Checked, Diagnostics, Entry, IrOptions, Modules, Styling};
 
 use crate::problem::{FAILED, UNTRUSTED};
@@ -28,7 +28,14 @@ pub fn serve(order: &[u8]) -> Vec<u8> {
 }
 
 fn runtime(compiled: &Compiled, profile: Profile) -> Runtime {
-    let files = Modules::runtime(compiled.has_tasks, profile == Profile::Debug);
+    let mut facilities = compiled.needs.iter().map(|need| need.facility);
+    let has_tcp_or_children =
+        facilities.any(|it| matches!(it, Facility::Network | Facility::Processes));
+    let files = Modules::runtime(
+        compiled.has_tasks,
+        has_tcp_or_children,
+        profile == Profile::Debug,
+    );
     Runtime { files }
 }
 

@@ -43,19 +43,26 @@ type Files = [(&'static str, &'static str)];
 
 impl Modules {
     /// The runtime that a program is linked with. That of a debug build tells gdb how to show values.
-    pub fn runtime(has_tasks: bool, debug_info: bool) -> &'static Files {
-        static BUILDS: [OnceLock<Vec<(&str, &str)>>; 4] = [const { OnceLock::new() }; 4];
-        BUILDS[2 * usize::from(has_tasks) + usize::from(debug_info)].get_or_init(|| {
-            let (name, start) = if has_tasks {
-                ("tri_runtime_with_tasks.c", "#define TRI_TASKS\n")
+    pub fn runtime(has_tasks: bool, has_tcp_or_children: bool, debug_info: bool) -> &'static Files {
+        static BUILDS: [OnceLock<Vec<(&str, &str)>>; 8] = [const { OnceLock::new() }; 8];
+        let flags = [has_tasks, has_tcp_or_children, debug_info];
+        let build = flags.iter().fold(0, |all, &it| 2 * all + usize::from(it));
+        BUILDS[build].get_or_init(|| {
+            let (mut name, mut text) = ("tri_runtime".to_owned(), String::new());
+            if has_tasks {
+                name += "_with_tasks";
+                text += "#define TRI_TASKS\n";
+            }
+            if has_tcp_or_children {
+                name += "_with_tcp_and_children";
             } else {
-                ("tri_runtime.c", "")
-            };
-            let mut text = format!("{start}#include \"{}\"\n", C_FILES[0].0);
+                text += "#define TRI_NO_TCP_OR_CHILDREN\n";
+            }
+            text += &format!("#include \"{}\"\n", C_FILES[0].0);
             if debug_info {
                 text += &trimaran_emit::gdb_script_as_c();
             }
-            [&[(name, &*text.leak())], C_FILES].concat()
+            [&[(&*(name + ".c").leak(), &*text.leak())], C_FILES].concat()
         })
     }
 }

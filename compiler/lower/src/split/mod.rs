@@ -48,7 +48,7 @@ pub struct Piece {
 pub struct Root {
     /// Takes nothing and gives the exit code as an `i64`.
     pub entry: FunctionId,
-    /// The names of the sources.
+    /// The names of the sources. That of one in which nothing can panic is left empty.
     pub file_names: Vec<String>,
     /// What the sites of panics are relative to.
     pub anchors: Vec<Anchor>,
@@ -107,11 +107,21 @@ pub fn split(mut program: Program, max_size: usize) -> (Piece, Vec<Piece>) {
     let pieces: Vec<Piece> = pieces.collect();
     root.root = Some(Root {
         entry: FunctionId::new(0),
-        file_names: program.sources.files().map(|it| it.name.clone()).collect(),
+        file_names: file_names(&program),
         anchors: program.anchors,
         frames_symbols: pieces.iter().map(|it| it.frames_symbol.clone()).collect(),
     });
     (root, pieces)
+}
+
+fn file_names(program: &Program) -> Vec<String> {
+    let files: Vec<_> = program.sources.files().collect();
+    let mut names = vec![String::new(); files.len()];
+    for anchor in &program.anchors {
+        let index = anchor.file as usize;
+        names[index].clone_from(&files[index].name);
+    }
+    names
 }
 
 fn has_tasks(program: &Program) -> bool {
