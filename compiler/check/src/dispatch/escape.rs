@@ -96,14 +96,17 @@ impl<'a> Search<'a> {
     ) -> Result<(), Keeper<'a>> {
         let mut pending = match first {
             Fate::Called => return Ok(()),
-            Fate::Held(holder) => vec![holder.clone()],
+            Fate::Held(holder) => vec![(holder.clone(), None)],
             Fate::Kept => return Err(Keeper::At(span)),
         };
-        while let Some(holder) = pending.pop() {
+        // Each holder comes with the library function through which the closure has left the user's code.
+        while let Some((holder, entered)) = pending.pop() {
             if !followed.insert(holder.clone()) {
                 continue;
             }
             let (instance, local) = holder;
+            let library = self.function(&instance).filter(|it| it.tracks_caller);
+            let entered = entered.or(library.map(|it| &*it.name));
             let is_it = |expr: &Expr| matches!(expr.kind, ExprKind::Local(id) if id == local);
             let mut kept = None;
             self.walk(&instance, &mut |expr, fate| {
@@ -115,15 +118,13 @@ impl<'a> Search<'a> {
                     _ if expr.changed_places().any(|it| it.local == local) => {
                         kept = Some(expr.span)
                     }
-                    Fate::Held(next) if holds_it => pending.push(next.clone()),
+                    Fate::Held(next) if holds_it => pending.push((next.clone(), entered)),
                     Fate::Kept if holds_it => kept = Some(expr.span),
                     _ => {}
                 }
             });
-            match (kept, self.function(&instance)) {
-                (Some(_), Some(it)) if it.tracks_caller => return Err(Keeper::Library(&it.name)),
-                (Some(span), _) => return Err(Keeper::At(span)),
-                (None, _) => {}
+            if let Some(span) = kept {
+                return Err(entered.map_or(Keeper::At(span), Keeper::Library));
             }
         }
         Ok(())

@@ -14,6 +14,11 @@ fn the_library_does_what_its_page_says() {
     assert!(run_examples("docs/library.md") >= 8);
 }
 
+#[test]
+fn tasks_do_what_their_page_says() {
+    assert!(run_examples("docs/tasks.md") >= 7);
+}
+
 /// Gives the number of outputs that were compared.
 fn run_examples(path: &str) -> usize {
     let page = std::fs::read_to_string(in_repository(path)).unwrap();
