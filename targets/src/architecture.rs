@@ -41,7 +41,7 @@ pub struct Architecture {
     pub qemu_reports_crashes: bool,
     /// The first QEMU that has the architecture, where a system in use may have an older one.
     pub oldest_qemu: Option<QemuVersion>,
-    /// The same for features and CPUs beyond the baseline.
+    /// The same for a feature, a CPU or a platform's label.
     pub oldest_qemu_with: &'static [(&'static str, QemuVersion)],
     /// LLVM's name for the baseline CPU.
     pub cpu: &'static str,

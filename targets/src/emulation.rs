@@ -30,7 +30,8 @@ impl Target {
         let row = self.architecture;
         let is_used = |name: &str| {
             let mut added = self.features.iter().filter_map(|f| f.strip_prefix('+'));
-            self.llvm_cpu() == name || added.any(|feature| feature == name)
+            [self.llvm_cpu(), self.platform.label()].contains(&name)
+                || added.any(|feature| feature == name)
         };
         let used = row
             .oldest_qemu_with

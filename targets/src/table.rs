@@ -264,6 +264,8 @@ pub static ARCHITECTURES: [Architecture; 13] = [
         oldest_qemu: Some(QemuVersion(7, 1)),
         oldest_qemu_with: &[
             ("lsx", QemuVersion(8, 1)),
+            // Debian builds its glibc with LSX.
+            ("glibc", QemuVersion(8, 1)),
             ("lasx", QemuVersion(8, 2)),
             ("la464", QemuVersion(8, 2)),
         ],
