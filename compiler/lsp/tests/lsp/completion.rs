@@ -90,6 +90,7 @@ fn a_first_name_is_one_that_is_in_scope() {
         "a c f g T square Square Some println shapes std let -b -d -area",
     );
     check(client, "fn f<T>(a: $) {}", "T i64 Option -f -println");
+    check(client, "fn f() {\n match 1 {\n So$\n }\n}", "Some");
     check(client, "use $", "std shapes");
     check(
         client,

@@ -16,7 +16,7 @@ use crate::client::Client;
 /// Names that no declaration stands behind, or that the checker handles by themselves.
 const BUILT_IN: &str = "_ Self result dyn i8 i16 i32 i64 u8 u16 u32 u64 f64 bool char String Ptr \
     requires ensures self clone rev step_by contains get_mut first_mut last_mut entry or_insert \
-    or_insert_with or_default and_modify unwrap expect";
+    or_insert_with or_default and_modify unwrap expect enumerate";
 
 fn corpus() -> Vec<std::path::PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
