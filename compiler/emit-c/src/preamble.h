@@ -31,7 +31,13 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #endif
+#if defined(__GNUC__) && !defined(__clang__)
+// An enum is copied whole, with the bytes that its variant leaves unset.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+// A loop that fills an impossibly long array never starts, since the allocation panics.
+#pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
+#if __GNUC__ >= 12
 // gcc takes a pointer that was read from a variable for the address of that variable.
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
 #endif
