@@ -6,6 +6,7 @@ mod project;
 mod projects;
 
 mod action;
+mod c_back_end;
 mod cache;
 mod checks;
 mod corpus;
@@ -24,6 +25,7 @@ mod linking;
 mod lsp;
 mod manual;
 mod matrix;
+mod panics;
 mod programs;
 mod reachable;
 mod release;

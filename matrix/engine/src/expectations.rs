@@ -107,6 +107,14 @@ impl Engine {
 }
 
 impl PlannedCell<'_> {
+    fn panics_with(&self) -> Option<checks::PanicsWith> {
+        let text = self
+            .case
+            .producer
+            .expected_panic(self.case.test.as_ref()?)?;
+        Some(checks::PanicsWith(text.to_owned()))
+    }
+
     /// All that the cell is held against.
     pub fn expectations(&self, oracles: &Oracles) -> Expectations {
         let setup = &self.setup;
@@ -130,6 +138,7 @@ impl PlannedCell<'_> {
                 setup.results.map(|_| boxed(checks::ReportIsWhole)),
                 self.matches_reference(oracles).map(boxed),
                 oracles.check.clone().map(checks::StdoutMatches).map(boxed),
+                self.panics_with().map(boxed),
                 Some(boxed(checks::StderrContains(setup.stderr.clone()))),
                 oracles
                     .expected
