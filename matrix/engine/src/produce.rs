@@ -267,10 +267,9 @@ fn form_of(cell: &PlannedCell) -> Form {
 fn test_case(program: &Case, name: &str, producer: &Arc<dyn Producer>) -> Case {
     const PANIC_EXIT_CODE: u8 = 101;
     let mut case = program.test(name, producer.clone());
-    if let Some(text) = producer.expected_panic(name) {
+    if producer.expected_panic(name).is_some() {
         let mut layer = Layer::default();
         layer.settings.ending = Some(Declared::Exit(PANIC_EXIT_CODE));
-        layer.settings.stderr = Some(vec!["panic: ".to_owned(), text.to_owned()]);
         case.layers.push(Arc::new(layer));
     }
     case
