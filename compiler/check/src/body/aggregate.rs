@@ -188,6 +188,9 @@ impl Checker<'_> {
 
     pub(super) fn field(&mut self, base: &ast::Expr, name: &ast::Name, span: Span) -> Expr {
         let base = self.infer(base);
+        if let Some(lookup) = self.take_lookup(&base) {
+            return self.refuse_member(&lookup, name);
+        }
         let ty = self.known(&base.ty, base.span);
         let found = match &ty {
             Type::Unknown(_) => None,

@@ -25,6 +25,16 @@ enum Kind {
     Optional { is_found: Expr, part: Variable },
 }
 
+impl Kind {
+    /// The methods that can follow.
+    fn methods(&self) -> &'static [&'static str] {
+        match self {
+            Kind::Entry { .. } => &["or_insert", "or_insert_with", "or_default", "and_modify"],
+            Kind::Optional { .. } => &["unwrap", "expect"],
+        }
+    }
+}
+
 impl Checker<'_> {
     /// Those that `ty` has, unless the program gives it its own.
     pub(super) fn lookup_methods(&self, ty: &Type) -> &'static [&'static str] {
@@ -145,6 +155,12 @@ impl Checker<'_> {
         }
     }
 
+    /// Reports a field or a method that `lookup` lacks. An editor is offered those that it has.
+    pub(super) fn refuse_member(&mut self, lookup: &Lookup, name: &ast::Name) -> Expr {
+        self.offer_built_in_methods(lookup.kind.methods(), name);
+        self.fail(unused(lookup))
+    }
+
     /// A method call on a lookup.
     pub(super) fn continue_lookup(
         &mut self,
@@ -153,8 +169,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let (catalog, name) = (self.catalog, &*call.method.name.text);
-        let (map, key, method) = match (&lookup.kind, name) {
-            (Kind::Optional { .. }, "unwrap" | "expect") => {
+        if !lookup.kind.methods().contains(&name) {
+            self.check_for_errors(&call.arguments);
+            return self.refuse_member(&lookup, &call.method.name);
+        }
+        let (map, key, method) = match &lookup.kind {
+            Kind::Optional { .. } => {
                 return self.found_or(lookup, span, |this, found| {
                     let call = Call {
                         callable: Callable::Function(catalog.lang_method(&found.ty, name)),
@@ -165,18 +185,11 @@ impl Checker<'_> {
                     this.apply(call, None)
                 });
             }
-            (
-                Kind::Entry { map, key },
-                "or_insert" | "or_insert_with" | "or_default" | "and_modify",
-            ) => (
+            Kind::Entry { map, key } => (
                 map.clone(),
                 key.clone(),
                 catalog.lang_method(&map.ty, &format!("entry_{name}")),
             ),
-            _ => {
-                self.check_for_errors(&call.arguments);
-                return self.fail(unused(&lookup));
-            }
         };
         self.demand_bounds(
             &catalog.function(method.function).generics,

@@ -108,8 +108,8 @@ impl Checker<'_> {
                 recorder.offer(member, Target::Item(Meaning::Function(id)));
             }
         }
-        for method in self.lookup_methods(ty).iter().filter(|_| is_of_value) {
-            recorder.offer(method, Target::BuiltIn(DefinitionKind::Method));
+        if is_of_value {
+            self.offer_built_in_methods(self.lookup_methods(ty), name);
         }
         match *ty {
             Type::Adt(adt, _) if !is_of_value => {
@@ -120,6 +120,15 @@ impl Checker<'_> {
                 self.offer_fields(recorder, &Constructor { adt, variant, ty });
             }
             _ => {}
+        }
+    }
+
+    /// Offers methods that the checker knows by itself.
+    pub(super) fn offer_built_in_methods(&self, methods: &[&str], name: &Name) {
+        if let Some(recorder) = self.catalog.names.recorder_at(name) {
+            for method in methods {
+                recorder.offer(method, Target::BuiltIn(DefinitionKind::Method));
+            }
         }
     }
 

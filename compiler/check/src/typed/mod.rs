@@ -10,6 +10,7 @@ mod expr;
 mod fault;
 mod intrinsic;
 mod program;
+mod spelling;
 mod types;
 mod walk;
 

@@ -8,7 +8,7 @@ use trimaran_syntax::{Diagnostic, FileId, Sources, Span};
 use super::{Adt, AdtId, Expr, ExprKind, Signature, Step, Type};
 
 /// A program that has no error. Finitely many [`Instance`]s are reachable from its entries.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// The texts that its spans point into.
     pub sources: Arc<Sources>,
