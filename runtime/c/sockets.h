@@ -113,7 +113,9 @@ typedef int TriSocket;
 
 #define SOCKETS(name) name
 
+#ifndef __linux__
 static int socket_errno(int error) { return error; }
+#endif
 
 static int64_t socket_result(int64_t result) {
     return result < 0 && errno == EINPROGRESS ? tri_fail_with(EAGAIN) : result;

@@ -74,10 +74,17 @@ static int64_t attempt_to_connect(TriResource *stream, const struct addrinfo *ad
             return outcome;
         }
     }
+#ifdef __linux__
+    // Linux answers a second call with the outcome of the first. QEMU 7.2 translates that error to
+    // the guest's number, which it does not do for SO_ERROR.
+    result = SOCKETS(connect)(native, address->ai_addr, (socklen_t)address->ai_addrlen);
+    return tri_outcome(socket_result(result));
+#else
     int error = 0;
     socklen_t size = sizeof error;
     SOCKETS(getsockopt)(native, SOL_SOCKET, SO_ERROR, (char *)&error, &size);
     return error == 0 ? 0 : tri_outcome(tri_fail_with(socket_errno(error)));
+#endif
 }
 
 int64_t tri_os_tcp_listen(TriArray *host, TriArray *port) {
