@@ -63,6 +63,8 @@ pub struct Architecture {
     pub trap_signal: &'static str,
     /// The signals of other instructions that a compiler may choose for a trap.
     pub other_trap_signals: &'static [&'static str],
+    /// LLVM's trap instruction, if QEMU carries it out instead of refusing it as a CPU does.
+    pub trap_that_qemu_misses: Option<[u8; 4]>,
     /// What its programs run on with no operating system, if that is among its platforms.
     pub board: Option<&'static Board>,
 }

@@ -36,6 +36,7 @@ const USUAL: Architecture = Architecture {
     extension: Extension::None,
     trap_signal: "SIGILL",
     other_trap_signals: &[],
+    trap_that_qemu_misses: None,
     board: None,
 };
 
@@ -273,9 +274,10 @@ pub static ARCHITECTURES: [Architecture; 13] = [
         features: "+f,+d,+ual,-lsx",
         abi: "lp64d",
         extension: Extension::To64SignedWords,
-        // LLVM traps with an invalid atomic swap at address 0, which QEMU tries to carry out. gcc
-        // traps with `break`.
-        other_trap_signals: &["SIGSEGV", "SIGTRAP"],
+        // gcc traps with `break`.
+        other_trap_signals: &["SIGTRAP"],
+        // `amswap.w $zero, $ra, $zero`, an invalid atomic swap at address 0.
+        trap_that_qemu_misses: Some(0x3860_0400_u32.to_le_bytes()),
         ..USUAL
     },
     Architecture {

@@ -14,7 +14,7 @@ use trimaran_sysroots::{DriverKind, other_machine};
 use trimaran_targets::{ObjectFormat, Profile};
 use trimaran_toolchain::{
     Artifact, LinkFlags, Linking, ObjectFile, Runtime, Toolchain, check_program, is_cxx,
-    is_of_cxx_library,
+    is_of_cxx_library, with_plain_traps,
 };
 use trimaran_worker::{Linkers, Product, Retarget};
 
@@ -125,6 +125,16 @@ impl Job<'_> {
 
 impl Engine {
     pub(crate) fn compile_and_link(&self, job: Job) -> Result<Built, Failure> {
+        let mut built = self.program(job)?;
+        if matches!(job.purpose, Purpose::Cell | Purpose::Running)
+            && let Some(program) = with_plain_traps(&job.toolchain.target, &built.executable)
+        {
+            built.executable = program.into();
+        }
+        Ok(built)
+    }
+
+    fn program(&self, job: Job) -> Result<Built, Failure> {
         if let Code::Executable(program) = &job.unit.code {
             return ready_made(job, program);
         }

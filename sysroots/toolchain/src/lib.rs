@@ -22,7 +22,9 @@ pub use compile::{Compilation, Source};
 pub use flags::{IrFlags, LinkFlags, split_header_folders};
 pub use known_messages::{KnownMessage, known_messages};
 pub use language::{Runtime, flags_for_cxx, is_cxx, is_of_cxx_library};
-pub use link::{Linking, Names, ObjectFile, check_program, needs_unwinder, strip};
+pub use link::{
+    Linking, Names, ObjectFile, check_program, needs_unwinder, strip, with_plain_traps,
+};
 pub use probe::PROBE_OUTPUT;
 pub use toolchain::{Artifact, Toolchain};
 pub use trimaran_context::Error;

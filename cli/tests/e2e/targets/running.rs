@@ -102,6 +102,23 @@ fn each_instruction_that_a_compiler_traps_with_is_a_trap() {
 }
 
 #[test]
+fn a_trap_and_a_null_pointer_do_not_pass_for_each_other() {
+    let dying = |signal, body| format!("//@ signal = '{signal}'\n{}", c_main(body));
+    // A constant that reads like the trap instruction is no code.
+    let constant = "static const volatile unsigned word = 0x38600400;
+        if (word >> 16 == 0x3860) __builtin_trap();";
+    Project::new(&[
+        ("null.c", &dying("trap", "*(volatile int *)0 = 1;")),
+        ("trap.c", &dying("SIGSEGV", "__builtin_trap();")),
+        ("constant.c", &dying("SIGILL", constant)),
+    ])
+    .matrix("--target loongarch64")
+    .judges("null.c", &["failed:signal"])
+    .judges("trap.c", &["failed:signal"])
+    .judges("constant.c", &["passed"]);
+}
+
+#[test]
 fn the_loaders_complaint_has_a_mend_that_works() {
     let source = "//@ libs = ['lib/libseven.so']\n//@ exit = 'nonzero'
         int seven(void); int main(void) { return seven(); }";

@@ -10,6 +10,7 @@ mod names;
 mod objects;
 mod shared;
 mod strip;
+mod traps;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,7 @@ pub(crate) use linkage::Linkage;
 pub use names::Names;
 pub use objects::{ObjectFile, needs_unwinder};
 pub use strip::strip;
+pub use traps::with_plain_traps;
 
 /// What to link, and how.
 #[derive(Debug, Clone, Copy)]
