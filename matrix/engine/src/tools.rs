@@ -1,5 +1,6 @@
 //! Finds the driver and the runner for a target, and proves them on a probe.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -85,11 +86,8 @@ impl Toolbox {
     }
 
     fn toolchain_for(&self, target: Target, options: &TargetOptions) -> Result<Toolchain, Error> {
-        if options.linker_script.is_some() && target.board().is_none() {
-            return Err(Error::Toolchain(format!(
-                "`linker-script` is for bare metal, which {target} is not. Put `-T` and the script \
-                 into `libs`"
-            )));
+        if let Some(script) = &options.linker_script {
+            check_linker_script(&target, script)?;
         }
         let sysroot = sysroot_for(&target, options)?;
         if let Some(sysroot) = sysroot.as_ref().filter(|_| options.sysroot.is_some()) {
@@ -154,6 +152,22 @@ impl Toolbox {
             wasi_engine: Some(self.wasi_engine.clone()),
         })
     }
+}
+
+fn check_linker_script(target: &Target, script: &Path) -> Result<(), Error> {
+    if target.board().is_none() {
+        return Err(Error::Toolchain(format!(
+            "`linker-script` is for bare metal, which {target} is not. Put `-T` and the script \
+             into `libs`"
+        )));
+    }
+    if fs::read(script).is_ok_and(|text| text.starts_with("\u{feff}".as_bytes())) {
+        return Err(Error::Toolchain(format!(
+            "{} starts with a byte-order mark, which the linker cannot read. Save it without one",
+            script.display()
+        )));
+    }
+    Ok(())
 }
 
 /// The config's, or else the one that `sysroot add` registered.

@@ -133,7 +133,12 @@ impl Runner {
         if self.target.is_native() || self.kind.binfmt().is_some() && Binfmt::check().is_ok() {
             return None;
         }
-        let runner = shell_line(self.words());
+        // qemu-system needs more than a program after its words.
+        let runner = if self.target.board().is_some() && self.prefix().is_none() {
+            "trimaran run".to_owned()
+        } else {
+            shell_line(self.words())
+        };
         Some(NoExec::OtherRunner { target, runner })
     }
 

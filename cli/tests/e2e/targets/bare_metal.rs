@@ -73,6 +73,27 @@ fn a_program_gets_its_inputs_and_its_streams_stay_apart() {
 }
 
 #[test]
+fn no_last_line_is_lost_on_the_way_in_or_out() {
+    let source = r#"#include <stdio.h>
+        int main(void) {
+            char line[4];
+            FILE *closed = fopen("closed", "w"), *flushed = fopen("flushed", "w");
+            FILE *left_open = fopen("left open", "w");
+            fclose(closed);
+            fputs("abcd\nef", flushed);
+            fflush(NULL);
+            FILE *input = fopen("flushed", "r");
+            while (fgets(line, sizeof line, input)) fprintf(left_open, "[%s]", line);
+        }"#;
+    let project = Project::new(&[("a.c", source)]);
+    for board in BOARDS.split(',') {
+        project.run(&format!("run a.c --target {board}")).exits(0);
+        let written = project.shell("cat 'left open' && rm 'left open'");
+        assert_eq!(written.stdout, "[abc][d\n][ef]", "{board}");
+    }
+}
+
+#[test]
 fn a_fault_ends_the_run_as_its_signal() {
     let system_call = r#"
         #ifdef __riscv
@@ -115,6 +136,8 @@ fn run_says_where_the_fault_was_and_knows_a_ready_made_program() {
     let ran = project.run("run a.elf").exits(139);
     let said = "trimaran: the program raised SIGSEGV: the stack overflowed\n";
     assert!(ran.stderr.starts_with(said), "{}", ran.said());
+    let by_path = project.run("exec --target thumbv7m -- sh -c ./a.elf");
+    by_path.says("it runs under `trimaran run`");
 }
 
 #[test]
@@ -156,13 +179,16 @@ fn a_machine_that_stops_by_itself_is_an_error() {
     let reset = "*(volatile unsigned *)0xe000ed0c = 0x05fa0004; for (;;) {}";
     let lockup = "__asm__ volatile(\"cpsid f; udf 0\");";
     let huge = format!("//@ stack = '64MiB'\n//@ exit = 'nonzero'\n{HELLO_C}");
+    let long = format!("//@ args = ['{}']\n{HELLO_C}", "-".repeat(50_000));
     let project = Project::new(&[
+        ("long.c", &long),
         ("reset.c", &c_main(reset)),
         ("lockup.c", &dying("SIGABRT", lockup)),
         ("huge.c", &huge),
     ]);
     let ran = project
         .matrix("--target thumbv7m")
+        .says("arguments are too long")
         .says("before the program had ended");
     let ran = ran.says("Lockup").says("too little RAM for that `stack`");
     assert!(
@@ -197,6 +223,49 @@ fn a_board_of_the_users_own_has_its_script_and_its_machine() {
     project.write("board/memory map.ld", smaller);
     project.write("place.expected", "2000\n");
     matrix().exits(0).says("2 passed");
+}
+
+#[test]
+fn what_a_script_includes_is_watched_and_so_is_a_file_that_would_come_first() {
+    let place = c_main("printf(\"%x\\n\", (unsigned)&argc >> 16);");
+    let project = Project::new(&[
+        ("trimaran.toml", NETDUINO),
+        ("board/memory map.ld", "INCLUDE board.ld"),
+        ("place.c", &place),
+    ]);
+    for (script, ram, top) in [
+        ("board/board.ld", "128K", "2001\n"),
+        ("board/board.ld", "64K", "2000\n"),
+        ("board.ld", "128K", "2001\n"),
+    ] {
+        project.write(script, NETDUINO_MEMORY.replace("128K", ram));
+        project.write("place.expected", top);
+        // A file that has only just been written is not trusted to stay as it is.
+        for _ in 0..2 {
+            project.matrix("--target netduino --changed").exits(0);
+        }
+    }
+    project.write("board/memory map.ld", "\u{feff}INCLUDE board.ld");
+    let refused = project.run("matrix --target netduino").exits(2);
+    refused.says("byte-order mark");
+}
+
+#[test]
+fn a_reset_that_nobody_can_tell_from_an_exit_starts_the_program_again() {
+    // The first start leaves a mark in RAM that the image does not cover.
+    let source = r#"//@ libs = ["-nostartfiles"]
+        //@ exit = 7
+        #include <semihost.h>
+        void _start(void) {
+            if (++*(volatile int *)0x21800000 == 2) sys_semihost_exit_extended(7);
+            *(volatile unsigned *)0xe000ed0c = 0x05fa0004;
+            for (;;) {}
+        }
+        extern char __stack[];
+        __attribute__((section(".data.init.enter"))) void *const vectors[] = {__stack, _start};"#;
+    let project = Project::new(&[("a.c", &source.replace("        ", ""))]);
+    project.matrix("--target thumbv7m").exits(0);
+    project.run("run a.c --target thumbv7m").exits(7);
 }
 
 #[test]

@@ -37,6 +37,10 @@ const INCLUDED: &[(&str, &str)] = files![
 ];
 const LAYOUT: &str = include_str!("picolibc.ld");
 
+/// The script that the linker is given. Its folder is searched first, so its name must be none that
+/// a user's script would include.
+const SCRIPT: &str = "trimaran-link.ld";
+
 /// Asked for these, zig would look for a C library of its own. picolibc has the first two in one
 /// archive, and a program that needs the others fails on the symbol that it lacks.
 const NO_SUCH_LIBRARIES: &[&str] = &["c", "m", "c++", "unwind"];
@@ -94,7 +98,7 @@ impl Toolchain {
         // Of two scripts zig takes the later, and so one that is among the words.
         let mut line = vec![
             "-T".into(),
-            path(&folder.join("board.ld")),
+            path(&folder.join(SCRIPT)),
             "-Wl,-z,norelro".into(),
         ];
         for flag in parse(&words) {
@@ -111,6 +115,14 @@ impl Toolchain {
         }
         line.retain(|word| word != "-nostartfiles");
         line
+    }
+
+    /// The folders that the script has the linker search, in their order.
+    pub(crate) fn script_folders(&self) -> Vec<PathBuf> {
+        let bare = self.bare_metal.as_ref();
+        let start_files = bare.and_then(|bare| bare.start_files.get()?.as_deref().ok());
+        let own = self.linker_script.as_deref().map(folder_of);
+        start_files.into_iter().chain(own).map(Into::into).collect()
     }
 
     fn write_start_files(&self, bare: &BareMetal) -> Result<PathBuf, Error> {
@@ -142,7 +154,7 @@ impl Toolchain {
         for (name, bytes) in [
             ("start.o", &object.bytes[..]),
             ("picolibc.ld", LAYOUT.as_bytes()),
-            ("board.ld", script.as_bytes()),
+            (SCRIPT, script.as_bytes()),
         ] {
             let path = folder.join(name);
             if !fs::read(&path).is_ok_and(|old| old == bytes) {

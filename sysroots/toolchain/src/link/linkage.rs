@@ -149,7 +149,9 @@ impl Toolchain {
         });
         let inputs = line.as_ref().zip(read.clone()).and_then(|(line, read)| {
             self.driver.identity.filter(|_| are_understood(&flags.0))?;
-            let library_flags = self.library_flags(flags);
+            let mut library_flags = self.library_flags(flags);
+            let script_folders = self.script_folders().into_iter();
+            library_flags.extend(script_folders.map(|folder| format!("-L{}", folder.display())));
             let words = library_flags.iter().map(String::as_str);
             let words: Vec<&str> = line.fixed_words().chain(words).collect();
             let files = self

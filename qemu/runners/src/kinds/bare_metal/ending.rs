@@ -46,7 +46,11 @@ pub fn review_emulator(
     let complaint = messages::final_lines(finished)
         .find(|line| line.contains(&signature) || line.contains("qemu: fatal"));
     let cause = match finished.ending {
-        Ending::TimedOut(_) | Ending::OutputLimit(_) => return Ok(()),
+        Ending::TimedOut(_) | Ending::OutputLimit(_) => {
+            let farewell = format!("{signature}terminating on signal");
+            messages::take_note(launch.stderr_of(finished), &farewell);
+            return Ok(());
+        }
         // A guest has no way to send the emulator a signal.
         ending @ Ending::Signalled(_) => complaint.unwrap_or_else(|| format!("it {ending}")),
         Ending::Exited(code) => {
@@ -94,7 +98,10 @@ mod tests {
         let exit = "own\ntrimaran: the program exited\n";
         let warned = &format!("qemu-system-arm: warning: nic has no peer\n{exit}");
         let lockup = "qemu: fatal: Lockup: can't escalate 3 to HardFault\nR00=0\n";
+        let stopped = "own\nqemu-system-arm: terminating on signal 15 from pid 7\n";
+        let timed_out = Ending::TimedOut(Default::default());
         for (confirms, ending, stderr, wanted) in [
+            (true, timed_out, stopped, Some(timed_out)),
             (true, Exited(0), exit, Some(Exited(0))),
             (true, Exited(1), warned, Some(Exited(1))),
             (true, Exited(139), exit, Some(Exited(139))),

@@ -19,14 +19,14 @@ use super::qemu::acts_on_qemu;
 use super::{Capabilities, Found, Kind, Session};
 use crate::{DEFAULT_STACK, Error, Launch, RunnerOptions};
 
-/// A reset ends the run, where it would start the program again.
-const HEADLESS: [&str; 5] = [
-    "-nodefaults",
-    "-no-user-config",
-    "-no-reboot",
-    "-display",
-    "none",
-];
+const HEADLESS: [&str; 4] = ["-nodefaults", "-no-user-config", "-display", "none"];
+
+/// With this a reset ends QEMU, with exit code 0. So it is only for a run whose exit is confirmed.
+/// In any other the program starts again, as on a real board.
+const END_AT_RESET: &str = "-no-reboot";
+
+/// Linux takes 128 KiB in one argument. This leaves room for what is added to the line later.
+const LONGEST_LINE: usize = 127 << 10;
 
 /// The last flag of a command, and the two ways in which its value starts.
 const SEMIHOSTING: &str = "-semihosting-config";
@@ -124,7 +124,9 @@ impl Kind for QemuSystem {
         let mut command = Command::from_words(&self.words()).args(HEADLESS);
         let semihosting = if has_start_code(program) {
             let env = &on_line;
-            format!("{WITH_LINE}{}", command_line::of(Launch { env, ..launch }))
+            let line = format!("{WITH_LINE}{}", command_line::of(Launch { env, ..launch }));
+            check_length(line.len())?;
+            line
         } else {
             refuse_inputs(launch)?;
             command = command.args(CONSOLE);
@@ -151,6 +153,7 @@ impl Kind for QemuSystem {
         for arg in command.args.split_off(end) {
             let line = line_of(command).ok_or_else(|| cannot_give("arguments"))?;
             line.push(format!(" {}", command_line::escaped(arg)));
+            check_length(line.len())?;
         }
         Ok(None)
     }
@@ -190,6 +193,7 @@ impl Kind for QemuSystem {
         if let Some(line) = line {
             let start = format!("{WITH_LINE}{} ", command_line::CONFIRM_EXIT);
             *line = line.to_string_lossy().replacen(WITH_LINE, &start, 1).into();
+            command.args.insert(0, END_AT_RESET.into());
         }
         let mut finished = with.run(&command)?;
         ending::review_emulator(&self.target.emulator(), confirms, &mut finished, launch)?;
@@ -217,6 +221,17 @@ fn refuse_inputs(launch: Launch) -> Result<(), Error> {
     ];
     let given = inputs.iter().find(|(_, is_given)| *is_given);
     given.map_or(Ok(()), |(what, _)| Err(cannot_give(what)))
+}
+
+fn check_length(line: usize) -> Result<(), Error> {
+    if line > LONGEST_LINE {
+        return Err(Error::Toolchain(
+            "the arguments are too long for bare metal: keep them below 40 KiB in all, and give \
+             the rest as stdin or as a file"
+                .to_owned(),
+        ));
+    }
+    Ok(())
 }
 
 fn cannot_give(what: &str) -> Error {

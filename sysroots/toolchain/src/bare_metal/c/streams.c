@@ -1,9 +1,12 @@
-// stdin, stdout and stderr, buffered as they are on Linux.
+// stdin, stdout, stderr and the streams of files, buffered as they are on Linux.
 
 #include "board.h"
 
 #include <stdio-bufio.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { BUFFER_SIZE = 1024 };
 
@@ -28,12 +31,78 @@ static void prepare_streams(void) {
     input.xfile.cfile.close = output.xfile.cfile.close = errors.xfile.cfile.close = __bufio_flush;
 }
 
-// picolibc keeps no list of its streams, and its own `fflush` follows a null pointer.
-REPLACEABLE int fflush(FILE *stream) {
-    if (stream == NULL) {
-        return fflush(stdout) | fflush(stderr);
+// picolibc keeps no list of its streams, so it would lose the end of a file that is open at exit.
+typedef struct OpenStream {
+    struct __file_bufio stream;
+    struct OpenStream *next;
+    char buffer[BUFSIZ];
+} OpenStream;
+
+static OpenStream *open_streams;
+
+static int close_stream(FILE *stream) {
+    OpenStream *closing = (OpenStream *)stream, **link = &open_streams;
+    while (*link != closing) {
+        link = &(*link)->next;
     }
-    return stream->flush != NULL ? stream->flush(stream) : 0;
+    *link = closing->next;
+    int outcome = __bufio_flush(stream);
+    outcome |= close(closing->stream.fd);
+    // `setvbuf` has given it another buffer.
+    if (closing->stream.bflags & __BALL) {
+        free(closing->stream.buf);
+    }
+    free(closing);
+    return outcome == 0 ? 0 : EOF;
+}
+
+// picolibc's `fopen` and `tmpfile` come here too.
+REPLACEABLE FILE *fdopen(int descriptor, const char *mode) {
+    OpenStream *opened = malloc(sizeof *opened);
+    if (opened == NULL) {
+        return NULL;
+    }
+    uint8_t direction = strchr(mode, '+') ? __SRD | __SWR : mode[0] == 'r' ? __SRD : __SWR;
+    opened->stream = (struct __file_bufio)FDEV_SETUP_BUFIO(descriptor, opened->buffer, BUFSIZ, read,
+                                                           write, lseek, close, direction, 0);
+    opened->stream.xfile.cfile.close = close_stream;
+    opened->next = open_streams;
+    open_streams = opened;
+    FILE *stream = &opened->stream.xfile.cfile.file;
+    if (mode[0] == 'a') {
+        fseek(stream, 0, SEEK_END);
+    }
+    return stream;
+}
+
+// picolibc's own follows a null pointer.
+REPLACEABLE int fflush(FILE *stream) {
+    if (stream != NULL) {
+        return stream->flush != NULL ? stream->flush(stream) : 0;
+    }
+    int outcome = fflush(stdout) | fflush(stderr);
+    for (OpenStream *each = open_streams; each != NULL; each = each->next) {
+        if (each->stream.dir == __SWR) {
+            outcome |= fflush(&each->stream.xfile.cfile.file);
+        }
+    }
+    return outcome;
+}
+
+// That of picolibc 1.8 loses a last line that has no line end.
+REPLACEABLE char *fgets(char *line, int size, FILE *stream) {
+    if (size <= 0) {
+        return NULL;
+    }
+    int length = 0, letter = 0;
+    while (length < size - 1 && letter != '\n' && (letter = fgetc(stream)) != EOF) {
+        line[length++] = (char)letter;
+    }
+    if (letter == EOF && (length == 0 || !feof(stream))) {
+        return NULL;
+    }
+    line[length] = '\0';
+    return line;
 }
 
 // The lowest priority runs last.
