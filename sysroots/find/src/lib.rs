@@ -1,4 +1,4 @@
-//! Finds and installs C drivers and sysroots, and installs QEMU.
+//! Finds and installs C drivers, sysroots, picolibc and QEMU.
 //!
 //! This crate never builds a program, and never knows about cases or Tri.
 
