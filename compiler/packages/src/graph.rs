@@ -55,7 +55,12 @@ impl Graph {
         let nodes = Walk::from(package, &mut checkouts)?;
         // The lock file is the whole workspace's, so only all members can tell what it must hold.
         if checkouts.has_new_pins() {
-            pin_all(&mut checkouts)?;
+            let outsiders = pin_members(&mut checkouts)?;
+            // What those need is not known without fetching it, and a pin that is lost would move.
+            if !outsiders.is_empty() {
+                checkouts.keep_locked_pins();
+            }
+            checkouts.write_lock()?;
         }
         let lock_file = checkouts.lock_file();
         Ok(Graph { nodes, lock_file })
@@ -66,15 +71,29 @@ impl Graph {
 /// lock file. Gives each pin with its commit.
 pub fn update(folder: &Path) -> Result<Vec<(Pin, String)>, Error> {
     let mut checkouts = Checkouts::ignoring_lock(folder);
-    pin_all(&mut checkouts)?;
+    for outsider in pin_members(&mut checkouts)? {
+        let pinned = Manifest::in_folder(&outsider).and_then(|manifest| {
+            let package = manifest.and_then(|it| it.package);
+            package.map(|it| Walk::from(it, &mut checkouts)).transpose()
+        });
+        // A broken package that was not asked for gets its pins when it is next built.
+        if folder.starts_with(outsider) {
+            pinned?;
+        }
+    }
+    checkouts.write_lock()?;
     Ok(checkouts.used().collect())
 }
 
-fn pin_all(checkouts: &mut Checkouts) -> Result<(), Error> {
-    for package in Manifest::root_for(checkouts.start())?.packages()? {
+/// Gives the folders of the other packages that share the lock file.
+fn pin_members(checkouts: &mut Checkouts) -> Result<Vec<PathBuf>, Error> {
+    let root = Manifest::root_for(checkouts.start())?;
+    let members = root.packages()?;
+    let outsiders = root.outsiders(&members);
+    for package in members {
         Walk::from(package, checkouts)?;
     }
-    checkouts.write_lock()
+    Ok(outsiders)
 }
 
 /// A search in depth, from one package.

@@ -62,6 +62,22 @@ impl Manifest {
         Ok(packages)
     }
 
+    /// The folders of the packages that share a workspace's lock file, and are not its `members`.
+    pub(crate) fn outsiders(&self, members: &[Package]) -> Vec<PathBuf> {
+        if self.workspace.is_none() {
+            return Vec::new();
+        }
+        let mut folders = folders_with_manifests(&self.folder);
+        folders.retain(|folder| {
+            let has_other_root =
+                Manifest::root_for(folder).is_ok_and(|it| it.folder != self.folder);
+            *folder != self.folder
+                && !has_other_root
+                && members.iter().all(|member| member.folder != *folder)
+        });
+        folders
+    }
+
     /// The program that is called `name`. Without a name, it is this package's `main.tri`, or
     /// else the only program of all its packages.
     pub fn program(&self, name: Option<&str>) -> Result<Program, Error> {

@@ -71,6 +71,30 @@ fn the_lock_file_holds_a_branch_until_it_is_updated() {
 }
 
 #[test]
+fn a_package_that_is_no_member_keeps_its_pins() {
+    let project = project("git = '../words', branch = 'main'");
+    project.write("tri.toml", "[workspace]\nmembers = ['member']");
+    project.write("member/tri.toml", "[package]\nname = 'member'");
+    project.write("member/lib.tri", "");
+    project.write("broken/tri.toml", "[package");
+    assert_eq!(printed(&project), "1");
+
+    let second = publish(&project, "pub const N: i64 = 2;");
+    project.write(
+        "member/tri.toml",
+        "[package]\nname = 'member'\n[dependencies]\nwords = { git = '../words', tag = 'v1' }",
+    );
+    project.run("check member").exits(0);
+    assert_eq!(printed(&project), "1");
+
+    project.run("update").exits(0).says(&second);
+    publish(&project, "pub const N: i64 = 3;");
+    assert_eq!(printed(&project), "2");
+    depend_on(&project, "git = '../absent'");
+    project.run("update app").exits(2).says("cannot fetch");
+}
+
+#[test]
 fn a_revision_is_a_tag_a_branch_or_a_hash() {
     let project = project("git = '../words'");
     let second = publish(&project, "pub const N: i64 = 2;");

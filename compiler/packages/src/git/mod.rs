@@ -108,6 +108,13 @@ impl Checkouts {
         self.opened.iter().flat_map(|it| it.used.clone())
     }
 
+    /// Counts all that the lock file has as asked for.
+    pub fn keep_locked_pins(&mut self) {
+        if let Some(opened) = &mut self.opened {
+            opened.used.extend(opened.locked.clone());
+        }
+    }
+
     pub fn lock_file(&self) -> Option<PathBuf> {
         Some(self.opened.as_ref()?.root.join(LOCK_FILE))
     }
