@@ -57,8 +57,6 @@ pub fn build(
         program: ProgramId::of(checked.source_files())?,
         target: cell.target().to_string(),
     };
-    // A path that is refused must be so before the run, which may not be repeatable.
-    recorder.write(b"")?;
 
     let unit = Unit {
         runtime: Some(with_recorder(runtime)),
@@ -66,7 +64,11 @@ pub fn build(
     };
     session.preparing(cell.target(), || cell.tools.toolchain.probe())?;
     let built = session.engine.build_from(cell, Ok(Arc::new(unit)));
-    Ok((built.program.map_err(Problem::of_build)?, recorder))
+    let program = built.program.map_err(Problem::of_build)?;
+    // A path that is refused must be so before the run, which may not be repeatable. Neither may the
+    // run of an earlier recording there, so that stays if the build fails.
+    recorder.write(b"")?;
+    Ok((program, recorder))
 }
 
 /// A runtime's files last as long as the process, which builds only this program.

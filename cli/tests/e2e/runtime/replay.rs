@@ -191,6 +191,16 @@ fn only_a_whole_recording_of_the_same_program_is_replayed() {
 }
 
 #[test]
+fn a_build_that_fails_leaves_the_earlier_recording() {
+    let program = "fn main() { println(1); }";
+    let unlinkable = format!("//@ libs = ['no_such_library']\n{program}");
+    let project = Project::new(&[("a.tri", program), ("b.tri", &unlinkable)]);
+    project.run("run a.tri --record r").exits(0);
+    project.run("run b.tri --record r").says("no_such_library");
+    assert_eq!(project.run("eval a.tri --replay r").exits(0).stdout, "1\n");
+}
+
+#[test]
 fn what_could_not_be_kept_or_replayed_is_not_run() {
     let calls_c = "extern \"C\" { fn abs(n: i32) -> i32; } fn main() { println(abs(1)); }";
     let project = Project::new(&[
