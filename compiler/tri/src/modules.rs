@@ -60,7 +60,7 @@ impl Crate {
             };
             let origin = Origin {
                 key: name.clone(),
-                name: if self.standing.is_dependency() {
+                name: if self.is_named_in_panics {
                     format!("{}/{name}", self.links.name)
                 } else {
                     name

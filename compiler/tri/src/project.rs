@@ -27,6 +27,8 @@ pub struct Crate {
     pub entry: PathBuf,
     /// The folder that each `FILE` is relative to.
     pub base: PathBuf,
+    /// Whether each `FILE` starts with the package's name.
+    pub is_named_in_panics: bool,
     /// The folders whose files are all modules.
     pub folders: Vec<PathBuf>,
     /// The one of them whose tests run with another entry file.
@@ -85,6 +87,7 @@ impl Project {
             crates: vec![Crate {
                 entry,
                 base,
+                is_named_in_panics: false,
                 folders,
                 tested_elsewhere: None,
                 others: Vec::new(),
@@ -109,6 +112,8 @@ impl Project {
                 .uses
                 .push((node.package.name_in_code(), index + shift));
             library.folders.push(node.package.folder.clone());
+            // A library's own tests place a panic as the programs that depend on it do.
+            library.is_named_in_panics = index > 0 || !is_beside_library;
             library.standing = match index {
                 0 => Standing::Own,
                 _ if node.is_fetched() => Standing::Fetched,
@@ -157,6 +162,7 @@ impl Crate {
         let uses = names.zip(node.uses.iter().map(|used| used + shift));
         Crate {
             base: package.folder.clone(),
+            is_named_in_panics: false,
             folders: Vec::new(),
             tested_elsewhere: None,
             others: package

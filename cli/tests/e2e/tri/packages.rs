@@ -90,6 +90,17 @@ fn an_error_in_a_shared_library_is_told_once_with_its_path() {
 }
 
 #[test]
+fn a_panic_in_a_librarys_test_names_the_package() {
+    let project = workspace();
+    project.write(
+        "libs/shapes/tests.tri",
+        "#[test] fn bad() { assert(false); }",
+    );
+    let ran = project.run(&format!("test libs/shapes {NATIVE}")).exits(1);
+    ran.says("assertion failed at shapes/tests.tri:1:20");
+}
+
+#[test]
 fn an_edited_dependency_is_never_stale() {
     let project = workspace();
     let changed = || project.matrix(&format!("app --changed {NATIVE}"));
