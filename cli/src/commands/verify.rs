@@ -1,6 +1,7 @@
 //! `trimaran verify`.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -19,6 +20,9 @@ use crate::{output, tri};
 
 /// What can be said of a contract, in the order of the summary.
 const WORDS: [&str; 5] = ["proved", "tested", "broken", "unchecked", "error"];
+
+/// The same, from the best to the worst.
+const RANKS: [&str; 5] = ["proved", "tested", "unchecked", "error", "broken"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,10 +94,17 @@ fn verify_all(args: &Args, programs: &[(PathBuf, Checked)]) -> Result<Vec<Cell>,
     let each = programs
         .iter()
         .flat_map(|(entry, checked)| contracts_of(entry, checked));
-    let mut contracts: Vec<_> = each.map(|it| (shown_path(&here, it.file), it)).collect();
-    // The programs of a package share modules.
-    let mut seen = HashSet::new();
-    contracts.retain(|(file, contract)| seen.insert((file.clone(), contract.offset())));
+    // A module that several programs share is judged in each, since its `crate` differs.
+    let (mut contracts, mut indices) = (Vec::new(), HashMap::new());
+    for contract in each {
+        let file = shown_path(&here, contract.file);
+        let index = indices.entry((file.clone(), contract.offset()));
+        let index = *index.or_insert_with(|| {
+            contracts.push((file, Vec::new()));
+            contracts.len() - 1
+        });
+        contracts[index].1.push(contract);
+    }
     if contracts.is_empty() {
         return Err(Problem::new(
             "no function has a `requires` or an `ensures` clause",
@@ -110,9 +121,13 @@ fn verify_all(args: &Args, programs: &[(PathBuf, Checked)]) -> Result<Vec<Cell>,
         "trimaran verify {sources} --seed {} --cases {}",
         args.seed, args.cases
     );
-    let judge = |(file, contract): &(String, Contract)| {
+    let judge = |(file, in_each_program): &(String, Vec<Contract>)| {
         let started = Instant::now();
-        let mut cell = cell(file, contract, verify(contract, &z3, options));
+        let cells = in_each_program.iter().map(|contract| {
+            let cell = cell(file, contract, verify(contract, &z3, options));
+            (cell, shown_path(&here, contract.entry))
+        });
+        let mut cell = worst(cells.collect());
         cell.detail.reproduce = reproduce.clone();
         cell.detail.timings = Timings {
             run: started.elapsed().as_secs_f64(),
@@ -121,6 +136,17 @@ fn verify_all(args: &Args, programs: &[(PathBuf, Checked)]) -> Result<Vec<Cell>,
         cell
     };
     Ok(contracts.par_iter().map(judge).collect())
+}
+
+/// Each cell stands with its program, which is named if another's verdict is better.
+fn worst(mut cells: Vec<(Cell, String)>) -> Cell {
+    let rank = |cell: &Cell| RANKS.iter().position(|word| *word == cell.profile);
+    cells.sort_by_key(|(cell, _)| Reverse(rank(cell)));
+    let (mut worst, program) = cells.remove(0);
+    if cells.iter().any(|(other, _)| rank(other) < rank(&worst)) {
+        worst.detail.message += &format!(", in the program {program}");
+    }
+    worst
 }
 
 fn shown_path(here: &Path, file: &Path) -> String {

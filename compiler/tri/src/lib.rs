@@ -10,6 +10,7 @@ mod compile;
 mod diagnostics;
 mod embed;
 mod interpret;
+mod item_paths;
 mod listing;
 mod load;
 mod modules;
@@ -34,6 +35,7 @@ use trimaran_packages::Fetching;
 pub use trimaran_syntax::Styling;
 use trimaran_syntax::{FileId, Sources};
 
+use crate::item_paths::ItemPaths;
 use crate::load::{Loader, Origin};
 use crate::modules::Buffers;
 use crate::project::Project;
@@ -44,7 +46,8 @@ pub fn check(entry: &Path) -> Result<Checked, Diagnostics> {
     check_buffers(entry, &Buffers::new())
 }
 
-/// The same, with `text` in place of one of the program's [own files](Checked::own_file).
+/// The same, with `text` in place of one of the program's [own files](Checked::own_file). The
+/// tests in it count even if they otherwise run with another program.
 pub fn check_edited(entry: &Path, file: &Path, text: String) -> Result<Checked, Diagnostics> {
     check_buffers(entry, &Buffers::from([(file.to_owned(), text)]))
 }
@@ -57,7 +60,7 @@ fn check_buffers(entry: &Path, buffers: &Buffers) -> Result<Checked, Diagnostics
         Ok(Checked {
             native_files: project.native_files()?,
             root: project.crates[0].base.clone(),
-            ..check_loaded(loader, &project.manifests, LibraryCheck::Reached)?
+            ..check_loaded(loader, &project.manifests, buffers, LibraryCheck::Reached)?
         })
     })
 }
@@ -67,13 +70,14 @@ pub fn check_text(name: &str, text: &[u8], library: LibraryCheck) -> Result<Chec
     on_big_stack(|| {
         let mut loader = Loader::new();
         loader.add(0, "", Origin::of_text(name), text.to_owned());
-        check_loaded(loader, &[], library)
+        check_loaded(loader, &[], &Buffers::new(), library)
     })
 }
 
 fn check_loaded(
     mut loader: Loader,
     manifests: &[PathBuf],
+    edited: &Buffers,
     library: LibraryCheck,
 ) -> Result<Checked, Diagnostics> {
     let invalid = |loader: &Loader, errors| Diagnostics::Invalid {
@@ -97,7 +101,8 @@ fn check_loaded(
     let mut tests = std::mem::take(&mut program.tests);
     tests.retain(|test| {
         let origin = loader.origin(program.function(test.entry).span.file);
-        origin.is_some_and(|origin| origin.is_tested)
+        let is_edited = |file: &PathBuf| edited.contains_key(file);
+        origin.is_some_and(|it| it.is_tested || it.file.as_ref().is_some_and(is_edited))
     });
     program.tests = tests;
     Ok(Checked {
@@ -105,10 +110,11 @@ fn check_loaded(
         shown_sources: diagnostics::shown_sources(&loader),
         root: PathBuf::new(),
         source_files: files_read(&loader, manifests),
-        own_files: (loader.origins())
-            .filter(|(_, origin)| origin.is_tested)
-            .filter_map(|(id, origin)| Some((id, origin.file.clone()?)))
+        own_files: (loader.input().modules.iter())
+            .filter(|module| module.package == 0)
+            .filter_map(|module| Some((module.file, loader.origin(module.file)?.file.clone()?)))
             .collect(),
+        item_paths: ItemPaths::of(&loader),
         native_files: Vec::new(),
     })
 }
@@ -129,6 +135,7 @@ pub struct Checked {
     root: PathBuf,
     source_files: Vec<PathBuf>,
     own_files: Vec<(FileId, PathBuf)>,
+    item_paths: ItemPaths,
     native_files: Vec<PathBuf>,
 }
 
@@ -148,10 +155,17 @@ impl Checked {
         &self.source_files
     }
 
-    /// The path of a file whose tests are this program's, which those of a dependency are not.
+    /// The path of a file to which the entry file is `crate`. It is not that to a dependency, nor to
+    /// the library beside a program.
     pub fn own_file(&self, file: FileId) -> Option<&Path> {
         let found = self.own_files.iter().find(|(id, _)| *id == file);
         found.map(|(_, path)| path.as_path())
+    }
+
+    /// How its own files can name an item of `file` with no `use`, such as `crate::shapes::Square`.
+    /// Nothing for the standard library, or for a package that it does not depend on itself.
+    pub fn path_of_item(&self, file: FileId, item: &str) -> Option<String> {
+        self.item_paths.get(file, item)
     }
 
     /// The `native/*.c` of the project and its dependencies. A lone file has none.

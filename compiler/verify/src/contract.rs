@@ -9,7 +9,8 @@ use trimaran_tri::Checked;
 /// A function that has a `requires` or an `ensures` clause.
 #[derive(Clone, Copy)]
 pub struct Contract<'a> {
-    pub(crate) entry: &'a Path,
+    /// The entry file of the program. A module may mean something else in each program that has it.
+    pub entry: &'a Path,
     pub(crate) checked: &'a Checked,
     pub(crate) function: &'a Function,
     /// The file that it is written in.

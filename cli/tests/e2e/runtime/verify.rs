@@ -73,3 +73,61 @@ fn a_run_is_green_only_if_it_checked_something() {
         .says("no contract could be checked");
     project.run("verify wrong.tri").exits(1);
 }
+
+#[test]
+fn a_module_is_judged_in_each_program_that_has_it() {
+    let module = "pub struct Count(u8);
+        pub fn limit() -> i64 ensures result < 10 { crate::LIMIT }
+        pub fn same(count: Count) -> Count ensures result == count { count }";
+    let project = Project::new(&[
+        (
+            "tri.toml",
+            "[package]\nname = 'small'\n[[bin]]\nname = 'big'",
+        ),
+        ("main.tri", "pub const LIMIT: i64 = 1; fn main() {}"),
+        ("bin/big.tri", "pub const LIMIT: i64 = 100; fn main() {}"),
+        ("shared.tri", module),
+    ]);
+    project.run("verify main.tri").exits(0).says("2 proved");
+    project.run("verify bin/big.tri").exits(1).says("limit();");
+    project
+        .run("verify")
+        .exits(1)
+        .says("in the program bin/big.tri")
+        .says("2 contracts: 1 proved, 1 broken");
+}
+
+#[test]
+fn a_counterexample_names_each_type_as_its_file_can() {
+    let kinds = [
+        "crate::near::Near",
+        "my_kit::Top",
+        "deep::part::Part",
+        "other::Root",
+        "other::Renamed",
+        "other::Starred",
+        "other::open::Open",
+    ];
+    let contracts = (kinds.iter().enumerate())
+        .map(|(index, kind)| format!("fn f{index}(it: {kind}) ensures it == {kind}::A {{}}\n"));
+    let manifest = "[package]\nname = 'my-kit'\n[[bin]]\nname = 'tool'
+        [dependencies]\nother = { path = '../base' }";
+    let exports = "pub use one::Named as Renamed; pub use all::*; pub use far::inner as open;
+        pub enum Root { A, B }";
+    let project = Project::new(&[
+        ("kit/tri.toml", manifest),
+        ("kit/lib.tri", "pub enum Top { A, B }"),
+        ("kit/deep/part.tri", "pub enum Part { A, B }"),
+        ("kit/bin/tool/main.tri", &contracts.collect::<String>()),
+        ("kit/bin/tool/near.tri", "pub enum Near { A, B }"),
+        ("base/tri.toml", "[package]\nname = 'base'"),
+        ("base/lib.tri", exports),
+        ("base/one.tri", "pub enum Named { A, B }"),
+        ("base/all.tri", "pub enum Starred { A, B }"),
+        ("base/far/inner.tri", "pub enum Open { A, B }"),
+    ]);
+    let mut ran = project.run("verify kit").exits(1).says("7 broken");
+    for (index, kind) in kinds.iter().enumerate() {
+        ran = ran.says(&format!("f{index}({kind}::B);"));
+    }
+}

@@ -71,30 +71,11 @@ impl Sampler<'_> {
     }
 
     pub fn spell_type(&self, ty: &Type) -> String {
-        let parts = ty.parts().map(|it| self.spell_type(it));
-        match ty {
-            Type::Int(int) => int.name().to_owned(),
-            Type::Float => "f64".to_owned(),
-            Type::Bool => "bool".to_owned(),
-            Type::Char => "char".to_owned(),
-            Type::String => "String".to_owned(),
-            Type::Ptr => "Ptr".to_owned(),
-            Type::Array(_) => format!("[{}]", listed(parts)),
-            Type::Tuple(_) => tuple(parts),
-            Type::Adt(id, arguments) if arguments.is_empty() => self.path(self.program.adt(*id)),
-            Type::Adt(id, _) => format!("{}<{}>", self.path(self.program.adt(*id)), listed(parts)),
-            Type::Function(signature) => {
-                let inputs = signature.inputs.iter().zip(parts);
-                let inputs =
-                    inputs.map(|(it, ty)| if it.inout { format!("inout {ty}") } else { ty });
-                format!(
-                    "fn({}) -> {}",
-                    listed(inputs),
-                    self.spell_type(&signature.output)
-                )
-            }
+        ty.spell(&|named| match named {
+            Type::Adt(id, _) => self.path(self.program.adt(*id)),
+            Type::Dyn(number, _) => self.program.dyn_name(*number).to_owned(),
             _ => "_".to_owned(),
-        }
+        })
     }
 
     /// How the contract's file can name a type without importing it.
@@ -105,14 +86,15 @@ impl Sampler<'_> {
         if adt.file == self.file || is_in_prelude {
             return name.clone();
         }
-        let file = &self.program.sources.file(adt.file).name;
-        let module = file.rsplit_once('.').map_or(&**file, |(stem, _)| stem);
-        let module = module.trim_end_matches("/lib").replace('/', "::");
-        match self.checked.own_file(adt.file) {
-            Some(path) if *path == self.checked.source_files()[0] => format!("crate::{name}"),
-            Some(_) => format!("crate::{module}::{name}"),
-            None => format!("{module}::{name}"),
-        }
+        self.checked
+            .path_of_item(adt.file, name)
+            .unwrap_or_else(|| {
+                let file = &self.program.sources.file(adt.file).name;
+                format!(
+                    "{}::{name}",
+                    file.trim_end_matches(".tri").replace('/', "::")
+                )
+            })
     }
 }
 
