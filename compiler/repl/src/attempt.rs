@@ -195,7 +195,10 @@ impl Attempt<'_> {
         let code = self
             .cell
             .has_statements
-            .then(|| Code::of(program, file))
+            .then(|| {
+                let as_typed = renderer.with_typed_columns(program);
+                Code::of(as_typed.as_ref().unwrap_or(program), file)
+            })
             .transpose()?;
         let with_functions = self.plan.taken.iter().find(|it| it.ty.holds_functions);
         if let Some(variable) =

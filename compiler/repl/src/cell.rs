@@ -172,12 +172,24 @@ impl Wrapped {
             Ok(wrapped) => Ok(wrapped),
             Err(errors) => match parse_text(&format!("{OPENING}{text}")).1 {
                 Ok(tree) => Err(stray_brace(&tree)),
-                Err(_) => {
+                Err(unclosed) => {
                     let ended = attempt(format!("{text}\n;")).ok();
-                    ended.filter(|it| !ends_early(&it.tree)).ok_or(errors)
+                    let ended = ended.filter(|it| !ends_early(&it.tree));
+                    ended.ok_or_else(|| blame_the_cell(errors, unclosed))
                 }
             },
         }
+    }
+}
+
+/// A `{` that the cell leaves open takes the function's `}`, and the function's `{` is blamed. The
+/// errors of the function that is left `unclosed` have the cell's own.
+fn blame_the_cell(errors: Vec<Diagnostic>, unclosed: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_in_cell = |error: &Diagnostic| error.span.start as usize >= OPENING.len();
+    let own = (unclosed.into_iter()).find(|it| is_in_cell(it) && it.message == errors[0].message);
+    match own {
+        Some(own) if !is_in_cell(&errors[0]) => vec![own],
+        _ => errors,
     }
 }
 

@@ -118,6 +118,23 @@ impl Function {
         self.cell = start..self.text.len();
     }
 
+    /// A text with the offsets of this one, in which each place has the column that it has in the
+    /// `typed` cell. Columns count characters, so the cell's items come back in place of their
+    /// spaces, and an inserted parenthesis becomes one character with the `;` or `}` before it.
+    pub fn with_columns_of(&self, typed: &str) -> String {
+        let mut text = self.text.clone();
+        let (end, inserted) = self
+            .insertions
+            .first()
+            .copied()
+            .unwrap_or((self.cell.end, 0));
+        text.replace_range(self.cell.start..end, &typed[..end - self.cell.start]);
+        if inserted == "(".len() {
+            text.replace_range(end - 1..end + 1, "·");
+        }
+        text
+    }
+
     /// What the added text at this offset is for.
     pub fn purpose_at(&self, offset: usize) -> Option<&Purpose> {
         let found = self.added.iter().find(|(range, _)| range.contains(&offset));

@@ -1,5 +1,8 @@
 //! Shows diagnostics in the cells as they were typed.
 
+use std::sync::Arc;
+
+use trimaran_check::Program;
 use trimaran_syntax::{Diagnostic, FileId, Sources, Span, Styling};
 use trimaran_tri::Snapshot;
 
@@ -51,8 +54,30 @@ impl<'a> Renderer<'a> {
             sources.replace(*file, name, text);
         }
         let file = self.cells[self.cells.len() - 1].0;
+        let mut diagnostics = diagnostics.to_vec();
+        let is_typed =
+            |span: Span| span.file != file || self.function.is_in_cell(span.start as usize);
+        for diagnostic in &mut diagnostics {
+            diagnostic.related.retain(|(span, _)| is_typed(*span));
+        }
         let place = |offset| self.function.place_in_cell(offset);
-        render(&sources, file, diagnostics, &place, self.styling)
+        render(&sources, file, &diagnostics, &place, self.styling)
+    }
+
+    /// A copy of `program` whose panics have the columns that were typed, unless its own have.
+    pub fn with_typed_columns(&self, program: &Program) -> Option<Program> {
+        let mut texts = self.cells.clone();
+        let (.., last) = texts.last_mut().expect("the function is last");
+        *last = self.function.with_columns_of(last);
+        // Each byte keeps its place, so only a character of several bytes can move a column.
+        if texts.iter().all(|(.., text)| text.is_ascii()) {
+            return None;
+        }
+        let mut program = program.clone();
+        for (file, name, text) in &texts {
+            Arc::make_mut(&mut program.sources).replace(*file, name, text);
+        }
+        Some(program)
     }
 }
 

@@ -125,47 +125,17 @@ impl Described {
 }
 
 pub fn spell(program: &Program, ty: &Type, with_paths: bool) -> String {
-    let spell = |ty: &Type| spell(program, ty, with_paths);
-    let list = |types: &[Type]| Vec::from_iter(types.iter().map(spell)).join(", ");
-    let applied = |name: &str, arguments: &[Type]| match arguments {
-        [] => name.to_owned(),
-        _ => format!("{name}<{}>", list(arguments)),
-    };
-    match ty {
-        Type::Int(int) => int.name().to_owned(),
-        Type::Float => "f64".to_owned(),
-        Type::Bool => "bool".to_owned(),
-        Type::Char => "char".to_owned(),
-        Type::String => "String".to_owned(),
-        Type::Ptr => "Ptr".to_owned(),
-        Type::Never => "!".to_owned(),
-        Type::Array(element) => format!("[{}]", spell(element)),
-        Type::Tuple(parts) if parts.len() == 1 => format!("({},)", list(parts)),
-        Type::Tuple(parts) => format!("({})", list(parts)),
-        Type::Adt(id, arguments) => {
+    ty.spell(&|named| match named {
+        Type::Adt(id, _) => {
             let adt = program.adt(*id);
             if !(with_paths && program.is_library(adt.file)) {
-                return applied(&adt.name, arguments);
+                return adt.name.clone();
             }
             let file = &program.sources.file(adt.file).name;
             let module = file.trim_end_matches(".tri").replace('/', "::");
-            applied(&format!("{module}::{}", adt.name), arguments)
+            format!("{module}::{}", adt.name)
         }
-        Type::Dyn(number, arguments) => applied(program.dyn_name(*number), arguments),
-        Type::Function(signature) => {
-            let inputs = signature.inputs.iter().map(|input| {
-                format!(
-                    "{}{}",
-                    if input.inout { "inout " } else { "" },
-                    spell(&input.ty)
-                )
-            });
-            let start = format!("fn({})", Vec::from_iter(inputs).join(", "));
-            if signature.output.is_unit() {
-                return start;
-            }
-            format!("{start} -> {}", spell(&signature.output))
-        }
-        Type::Param(_) | Type::Unknown(_) => unreachable!("a variable of a cell has a known type"),
-    }
+        Type::Dyn(number, _) => program.dyn_name(*number).to_owned(),
+        _ => unreachable!("a variable of a cell has a known type"),
+    })
 }

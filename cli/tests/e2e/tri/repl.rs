@@ -120,6 +120,32 @@ fn a_cell_that_fails_changes_nothing() {
 }
 
 #[test]
+fn a_panic_has_the_column_that_was_typed() {
+    let lines = [
+        "let a = 3; [1][a]",
+        "a;[1][a]",
+        "a;1 + [1][a]",
+        "{ }[1][a]",
+        "[1][a];a",
+        "fn é() {}[1][a]",
+        "fn text() -> String { \"ééé\" } [1][a];",
+        "\"é\"; fn at(a: i64) -> i64 { [1][a] } at(3)",
+    ];
+    let mut ran = cells(&format!("let a = 3;\n{}", lines.join("\n"))).exits(1);
+    for (number, line) in (2..).zip(lines) {
+        let column = 1 + line.split_once("[1]").unwrap().0.chars().count();
+        ran = ran.says(&format!("is 1 at <{number}>:1:{column}\n"));
+    }
+}
+
+#[test]
+fn a_message_points_only_at_what_was_typed() {
+    let ran = cells("let a = 1\na += 1\nfn open() {").exits(1);
+    let ran = ran.says("it is not `mut`").says("--> <3>:1:11");
+    ran.never_says("declared here").never_says("the next item");
+}
+
+#[test]
 fn a_dyn_keeps_its_meaning_or_is_refused() {
     let ran = session(
         r#"trait Size { fn size(self) -> i64; }
