@@ -54,6 +54,16 @@ fn after_a_dot_come_the_fields_and_methods_that_can_be_seen() {
         "push join last_mut -new -trim",
     );
     check(client, "fn f<T: Ord>(t: T) { t.$ }", "cmp -push");
+    let start = "fn f(mut m: Map<i64, i64>) {\n    m";
+    for (rest, wanted) in [
+        (".entry(1).$", "or_insert or_default and_modify -unwrap"),
+        (".entry(1).or$(0);", "or_insert or_insert_with"),
+        (".entry(1).and_modify(|inout n| n += 1).$", "or_insert"),
+        (".entry(1).or_default().$", "abs -or_insert"),
+        (".get_mut(1).$", "unwrap expect -or_insert"),
+    ] {
+        check(client, &format!("{start}{rest}\n}}"), wanted);
+    }
 }
 
 #[test]

@@ -32,6 +32,13 @@ fn the_vim_syntax_has_the_lexers_keywords() {
 }
 
 #[test]
+fn the_emacs_mode_has_the_lexers_keywords() {
+    let mode = include_str!("../../editors/emacs/tri-mode.el");
+    let listed = words(r#"\(split-string "([a-z ]+)"\)"#, mode);
+    assert_eq!(listed, keywords_of_the_lexer());
+}
+
+#[test]
 fn the_textmate_grammar_has_the_lexers_keywords() {
     let grammar = include_str!("../../editors/vscode/tri.tmLanguage.json");
     let grammar: Value = serde_json::from_str(grammar).unwrap();
