@@ -13,7 +13,7 @@ use crate::session::{BuildArgs, Session};
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// A .tri, .ll, .bc or .c file, a folder with a main or a tri.toml, or a case of a suite
+    /// A Tri, IR, C or C++ file, a folder with a main or a tri.toml, or a case of a suite
     pub source: PathBuf,
     /// The program of this name, in a package or a workspace that has several
     #[arg(long, value_name = "NAME")]

@@ -71,7 +71,7 @@ pub enum Command {
     Doctor(doctor::Args),
     /// List the known targets, and what this machine lacks for each
     PrintTargets(print_targets::Args),
-    /// List, add or remove the headers and libraries of foreign targets
+    /// List, add, install or remove the headers and libraries of foreign targets
     #[command(subcommand)]
     Sysroot(sysroot::Action),
     /// Show or empty the build cache
