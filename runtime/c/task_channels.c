@@ -9,6 +9,9 @@
 
 enum { SENDER, RECEIVER };
 
+// What a send gives that finds no room in an abandoned channel.
+enum { ABANDONED = 2 };
+
 int64_t tri_task_channel(int64_t capacity) {
     if (tri_map_depth > 0) {
         return TRI_INSIDE_MAP;
@@ -98,6 +101,11 @@ static int64_t send_parcel(TriHandle *end, TriSite site) {
     return 1;
 }
 
+static int64_t send_or_drop(TriHandle *end, TriSite site) {
+    int64_t outcome = send_parcel(end, site);
+    return outcome == 0 && end->channel->is_abandoned ? ABANDONED : outcome;
+}
+
 static int64_t receive_parcel(TriHandle *end, TriSite site) {
     TriChannel *channel = end->channel;
     TriParcel *parcel = channel->first;
@@ -137,8 +145,18 @@ static int64_t use_end(int64_t id, int64_t (*operation)(TriHandle *, TriSite), T
     return outcome;
 }
 
-int64_t tri_task_send(int64_t id, TriSite site) { return use_end(id, send_parcel, site); }
+int64_t tri_task_send(int64_t id, TriSite site) { return use_end(id, send_or_drop, site); }
 
 int64_t tri_task_receive(int64_t id, TriSite site) { return use_end(id, receive_parcel, site); }
 
 int64_t tri_task_close(int64_t id) { return use_end(id, close_one, 0); }
+
+int64_t tri_task_scope_abandon(int64_t mark) {
+    tri_lock_tasks();
+    TriHandle *end = tri_first_since(&tri_running_task->ends, mark);
+    for (; end != NULL; end = end->next) {
+        end->channel->is_abandoned |= end == &end->channel->ends[RECEIVER];
+    }
+    tri_unlock_tasks();
+    return 0;
+}

@@ -24,6 +24,8 @@ static uint32_t handle_slot_count;
 static uint32_t handle_slot_capacity;
 static uint32_t first_free_handle_slot;
 
+int64_t tri_handle_moves;
+
 // An id has the generation in its upper half, then the slot, and in its lowest bit the side.
 static uint32_t slot_of_id(int64_t id) { return (uint32_t)id >> 1; }
 
@@ -82,6 +84,7 @@ void tri_move_handle(TriHandle *handle, TriHolder *holder) {
     if (holder == NULL) {
         return;
     }
+    handle->arrival = ++tri_handle_moves;
     // Tasks are kept in the order of their spawns, which is that of their joins.
     TriHandle *before = holder->last;
     while (handle->task != NULL && before != NULL &&
@@ -92,6 +95,14 @@ void tri_move_handle(TriHandle *handle, TriHolder *holder) {
     handle->next = before != NULL ? before->next : holder->first;
     *(before != NULL ? &before->next : &holder->first) = handle;
     *(handle->next != NULL ? &handle->next->previous : &holder->last) = handle;
+}
+
+TriHandle *tri_first_since(const TriHolder *holder, int64_t mark) {
+    TriHandle *first = NULL;
+    for (TriHandle *it = holder->last; it != NULL && it->arrival > mark; it = it->previous) {
+        first = it;
+    }
+    return first;
 }
 
 void tri_move_all_handles(TriHolder *from, TriHolder *to) {

@@ -52,14 +52,51 @@ static TriParcel *join_task(TriTask *task, const char *operation, TriSite site) 
     return result;
 }
 
-// The ends are closed first, so that a task which reads from one comes to its end too.
-static void end_scope(TriTask *task) {
-    tri_close_all(&task->ends);
-    while (task->children.first != NULL) {
-        TriTask *child = task->children.first->task;
-        tri_free_parcel(join_task(child, "the join of `spawn`", child->spawn_site));
-        tri_close_all(&task->ends);
+static void close_ends_since(TriTask *task, int64_t mark) {
+    TriHolder closing = {0};
+    while (task->ends.last != NULL && task->ends.last->arrival > mark) {
+        tri_move_handle(task->ends.last, &closing);
     }
+    tri_close_all(&closing);
+}
+
+// Gives up the handles that came to the task after `mark`. The ends are closed first, so that a
+// task which reads from one comes to its end too.
+static void end_scope(TriTask *task, int64_t mark) {
+    close_ends_since(task, mark);
+    TriHandle *next = tri_first_since(&task->children, mark);
+    while (next != NULL) {
+        TriTask *child = next->task;
+        next = next->next;
+        tri_free_parcel(join_task(child, "the join of `spawn`", child->spawn_site));
+        close_ends_since(task, mark);
+    }
+}
+
+int64_t tri_task_scope_begin(void) {
+    tri_lock_tasks();
+    int64_t mark = tri_handle_moves;
+    tri_unlock_tasks();
+    return mark;
+}
+
+int64_t tri_task_scope_has_tasks(int64_t mark) {
+    tri_lock_tasks();
+    bool has_tasks =
+        tri_running_task != NULL && tri_first_since(&tri_running_task->children, mark) != NULL;
+    tri_unlock_tasks();
+    return has_tasks;
+}
+
+int64_t tri_task_scope_end(int64_t mark) {
+    TriParcel *leaving = tri_take_parcel();
+    tri_lock_tasks();
+    if (leaving->id_count == 0) {
+        end_scope(tri_running_task, mark);
+    }
+    tri_free_parcel(leaving);
+    tri_unlock_tasks();
+    return 0;
 }
 
 static void run_task(void *argument) {
@@ -73,7 +110,7 @@ static void run_task(void *argument) {
     tri_lock_tasks();
     result->ends.task = task;
     tri_hand_over(result, &result->ends, NULL);
-    end_scope(task);
+    end_scope(task, 0);
     task->parcel = result;
     task->progress = TRI_DONE;
     TriTask *owner = task->handle.holder->task;
@@ -147,7 +184,7 @@ void tri_end_as_other(int code) {
 
 void tri_finish_tasks(void) {
     tri_lock_tasks();
-    end_scope(&tri_main_task);
+    end_scope(&tri_main_task, 0);
     tri_unlock_tasks();
     if (tri_is_checking) {
         tri_check_threads();
@@ -159,6 +196,23 @@ void tri_finish_tasks(void) {
 void tri_task_start(const TriArray *types) { (void)types; }
 
 int64_t tri_task_is_main(void) { return tri_map_depth == 0; }
+
+int64_t tri_task_scope_begin(void) { return 0; }
+
+int64_t tri_task_scope_has_tasks(int64_t mark) {
+    (void)mark;
+    return 0;
+}
+
+int64_t tri_task_scope_abandon(int64_t mark) {
+    (void)mark;
+    return 0;
+}
+
+int64_t tri_task_scope_end(int64_t mark) {
+    (void)mark;
+    return 0;
+}
 
 #endif
 

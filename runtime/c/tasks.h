@@ -30,6 +30,10 @@ int64_t tri_task_map_run(void *work, TriArray *parts);
 TriArray *tri_task_map_take(int64_t type);
 int64_t tri_task_map_collect(void);
 int64_t tri_task_map_end(void);
+int64_t tri_task_scope_begin(void);
+int64_t tri_task_scope_has_tasks(int64_t mark);
+int64_t tri_task_scope_abandon(int64_t mark);
+int64_t tri_task_scope_end(int64_t mark);
 
 // task_map.c
 // How many calls of `par_map` this thread is inside.
@@ -58,6 +62,8 @@ struct TriHandle {
     TriHolder *holder;
     TriHandle *previous;
     TriHandle *next;
+    // What tri_handle_moves was once it had come to its holder.
+    int64_t arrival;
     // It has one of these two.
     TriTask *task;
     TriChannel *channel;
@@ -134,6 +140,8 @@ struct TriChannel {
     TriParcel *last;
     TriTask *blocked_sender;
     TriTask *blocked_receiver;
+    // Whether the function that had the receiver has failed.
+    bool is_abandoned;
 };
 
 // Gives what malloc gave, unless that is null. The caller does not have the lock.
@@ -201,6 +209,10 @@ TriArray *tri_empty_array(int64_t type);
 
 // task_handles.c, all under the lock
 
+// How often any handle has come to a holder.
+extern int64_t tri_handle_moves;
+// The first of those that came to `holder` after `mark`, which are the last in its list.
+TriHandle *tri_first_since(const TriHolder *holder, int64_t mark);
 // Gives the id of `handles[0]`. That of `handles[1]`, if there is one, is one more.
 int64_t tri_register_handles(TriHandle *handles);
 void tri_unregister_handles(int64_t id);

@@ -145,7 +145,7 @@ impl<'m, 'w> Machine<'m, 'w> {
 
     pub fn run(mut self) -> Ending {
         if let Ok(code) = self.call(0, 0, Blame::Caller)
-            && self.end_scope().is_ok()
+            && self.end_task().is_ok()
         {
             self.exit(code.as_int());
         }

@@ -276,29 +276,28 @@ impl Checker<'_> {
 
     /// `base[from..to]` is `base.slice(from, to)`.
     fn slice(&mut self, base: Expr, ty: &Type, range: &ast::Range, span: Span) -> Expr {
-        let mut statements = Vec::new();
-        let base = self.builder().keep(base, &mut statements);
         let from = match &range.start {
             Some(start) => self.check(start, &Type::I64),
             None => Expr::int(0, &Type::I64, span),
         };
-        let mut to = match &range.end {
-            Some(end) => self.check(end, &Type::I64),
-            None => Expr::call(
-                self.catalog.lang_method(ty, "len"),
-                [base.get().into()],
-                Type::I64,
-                span,
-            ),
-        };
-        if range.inclusive {
+        let to = range.end.as_ref().map(|end| {
+            let end = self.check(end, &Type::I64);
+            if !range.inclusive {
+                return end;
+            }
             let one = Expr::int(1, &Type::I64, span);
-            to = Expr::new(
-                ExprKind::Binary(BinaryOp::Add, to.into(), one.into()),
-                Type::I64,
-                span,
-            );
+            let sum = ExprKind::Binary(BinaryOp::Add, end.into(), one.into());
+            Expr::new(sum, Type::I64, span)
+        });
+        if self.is_chain(&base) {
+            return self.slice_chain(base, from, to, span);
         }
+        let mut statements = Vec::new();
+        let base = self.builder().keep(base, &mut statements);
+        let to = to.unwrap_or_else(|| {
+            let len = self.catalog.lang_method(ty, "len");
+            Expr::call(len, [base.get().into()], Type::I64, span)
+        });
         let arguments = [base.get(), from, to].map(Argument::Value);
         Expr::call(
             self.catalog.lang_method(ty, "slice"),

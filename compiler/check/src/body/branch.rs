@@ -92,7 +92,7 @@ impl Checker<'_> {
         if subject.is_in_place() {
             return self.let_in_place(declaration, subject, statements);
         }
-        let value = subject.value;
+        let mut value = subject.value;
         let ty = stated.unwrap_or_else(|| value.ty.clone());
         if let Some(otherwise) = &declaration.otherwise {
             return statements.push(self.let_else(declaration, value, ty, otherwise));
@@ -101,7 +101,12 @@ impl Checker<'_> {
             Pattern::Bind(name, None) if self.is_changing_closure(&value) => {
                 self.name_closure(name, value, statements);
             }
-            pattern => statements.push(Statement::Let(pattern, value)),
+            pattern => {
+                if let Pattern::Bind(name, None) = pattern {
+                    self.name_range(name, &mut value, statements);
+                }
+                statements.push(Statement::Let(pattern, value));
+            }
         }
     }
 

@@ -2,13 +2,17 @@
 
 use trimaran_syntax::{Diagnostic, Span};
 
-use super::{Checker, Coverage, Demand, guard, release};
+use super::{Checker, Coverage, Demand, guard, named_range, release};
 use crate::build::Builder;
 use crate::exhaustive::ArmHead;
 use crate::*;
 
 impl Checker<'_> {
-    pub(super) fn finish(mut self, mut function: Function) -> (Function, Vec<Function>) {
+    pub(super) fn finish(
+        mut self,
+        mut function: Function,
+        is_entry: bool,
+    ) -> (Function, Vec<Function>) {
         self.refuse_unused_lookups();
         self.infer_from_impls();
         if let Some(span) = self.inference.apply_defaults()
@@ -43,8 +47,10 @@ impl Checker<'_> {
             self.warn_of_unused_variables();
         }
         let mut closures = std::mem::take(&mut self.closures);
-        let functions = closures.iter_mut().chain([&mut function]);
-        for (function, postponed) in functions.zip(std::mem::take(&mut self.postponed)) {
+        let functions = closures.iter_mut().map(|closure| (closure, false));
+        let functions = functions.chain([(&mut function, is_entry)]);
+        for ((function, is_entry), postponed) in functions.zip(std::mem::take(&mut self.postponed))
+        {
             self.fill_in(&mut function.output, function.span);
             for local in &mut function.locals {
                 self.fill_in(&mut local.ty, local.span);
@@ -58,7 +64,13 @@ impl Checker<'_> {
             if !self.has_failed() {
                 self.bind_rests(&mut function.body, &postponed.rests, &builder.locals);
                 self.fill_unset(&mut function.body, &postponed.unset, &mut builder);
+                named_range::drop_unread(
+                    &mut function.body,
+                    &postponed.ranges,
+                    &mut builder.locals,
+                );
                 if self.is_users() {
+                    self.join_on_return(function, is_entry, &mut builder);
                     release::release_early(self.catalog, &mut function.body, &mut builder);
                 }
             }

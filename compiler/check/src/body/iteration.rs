@@ -123,7 +123,9 @@ impl Checker<'_> {
     fn values(&mut self, value: Expr, span: Span) -> Iteration {
         let ty = self.known(&value.ty, span);
         match (&ty, self.catalog.as_map(&ty)) {
-            (Type::Array(element), _) if self.is_chain(&value) => {
+            (Type::Array(element), _)
+                if self.is_chain(&value) || self.named_range(&value).is_some() =>
+            {
                 self.iterate_chain(value, element)
             }
             (Type::Array(element), _) => self.elements(value, element),

@@ -1,8 +1,8 @@
 //! Chains such as `text.chars().rev().find(f)`, which compute only the items that are used.
 //!
 //! A chain has the types of arrays, and is checked as such. Its calls then go to their twins in
-//! `std::lazy`, which pass *cursors* along. Only steps that call no code of the user's are put off,
-//! so a program cannot tell.
+//! `std::lazy`, which pass *cursors* along. No call of the user's code is put off, so a program
+//! cannot tell.
 
 use trimaran_syntax::Span;
 
@@ -13,13 +13,21 @@ use crate::catalog::Head;
 use crate::*;
 
 /// These make an array from something that is smaller, or that exists already.
-const SOURCES: [&str; 5] = ["range", "range_inclusive", "chars", "char_indices", "bytes"];
+const SOURCES: [&str; 7] = [
+    "range",
+    "range_inclusive",
+    "range_of_chars",
+    "chars",
+    "char_indices",
+    "bytes",
+    "as_bytes",
+];
 
 /// These make a new array of all of another.
 const REARRANGERS: [&str; 4] = ["rev", "enumerate", "step_by", "zip"];
 
 /// These give a slice, which costs nothing if the array exists already.
-const SLICERS: [&str; 2] = ["take", "skip"];
+const SLICERS: [&str; 4] = ["take", "skip", "skip_while", "slice"];
 
 impl<'a> Checker<'a> {
     /// If `operands` start with a chain, and `method` has a twin, gives the call of that.
@@ -33,7 +41,14 @@ impl<'a> Checker<'a> {
         let name = self.sequence_function(method).filter(|_| self.is_users())?;
         let is_adaptor = REARRANGERS.contains(&name) || SLICERS.contains(&name);
         let arrays = if name == "zip" { 2 } else { 1 };
-        let is_chain = |it: &Operand| matches!(it, Operand::Value(it) if self.is_chain(it));
+        // The slices of a named range share one array, where those of a chain would each be built.
+        let takes_names = !SLICERS.contains(&name);
+        let is_chain = |operand: &Operand| {
+            let Operand::Value(array) = operand else {
+                return false;
+            };
+            self.is_chain(array) || (takes_names && self.named_range(array).is_some())
+        };
         if SOURCES.contains(&name) || !operands.iter().take(arrays).any(is_chain) {
             return None;
         }
@@ -75,6 +90,21 @@ impl<'a> Checker<'a> {
         )
     }
 
+    /// `array[from..to]` or `array[from..]`, where `array` is a chain.
+    pub(super) fn slice_chain(
+        &self,
+        array: Expr,
+        from: Expr,
+        to: Option<Expr>,
+        span: Span,
+    ) -> Expr {
+        let element = self.parts_of(&array.ty);
+        let name = if to.is_some() { "slice" } else { "slice_from" };
+        let values = [self.cursor(array), from].into_iter().chain(to).collect();
+        let part = self.lazy_call(name, &element, values, 1, span);
+        self.lazy_call("to_array", &element, vec![part], 1, span)
+    }
+
     /// A `for` over a chain.
     pub(super) fn iterate_chain(&mut self, array: Expr, element: &Type) -> Iteration {
         let (catalog, span, mut setup) = (self.catalog, array.span, Vec::new());
@@ -102,6 +132,36 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A `for` over a range of characters, then perhaps `.rev()`, then perhaps `.step_by(step)`.
+    pub(super) fn iterate_characters(
+        &mut self,
+        range: Expr,
+        is_reversed: bool,
+        step: Option<Expr>,
+    ) -> Iteration {
+        let (span, element) = (range.span, [Type::Char]);
+        let mut cursor = self.cursor(range);
+        if is_reversed {
+            cursor = self.lazy_call("rev", &element, vec![cursor], 1, span);
+        }
+        if let Some(step) = step {
+            let span = step.span;
+            cursor = self.lazy_call("step_by", &element, vec![cursor, step], 1, span);
+        }
+        let chain = self.lazy_call("to_array", &element, vec![cursor], 1, span);
+        self.iterate_chain(chain, &Type::Char)
+    }
+
+    pub(super) fn is_range(&self, array: &Expr) -> bool {
+        let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
+            return false;
+        };
+        self.is_users()
+            && self
+                .sequence_function(callee)
+                .is_some_and(|it| it.starts_with("range"))
+    }
+
     /// Is this an array whose items could be computed one by one instead?
     pub(super) fn is_chain(&self, array: &Expr) -> bool {
         let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
@@ -115,6 +175,12 @@ impl<'a> Checker<'a> {
     /// A cursor over the items of `array`.
     fn cursor(&self, array: Expr) -> Expr {
         let span = array.span;
+        if let Some(range) = self.named_range(&array) {
+            return self.cursor(Expr {
+                span,
+                ..range.clone()
+            });
+        }
         if !self.is_chain(&array) {
             return self.lazy_call(
                 "from_array",

@@ -28,6 +28,7 @@ mod lazy;
 mod lending;
 mod loops;
 mod method;
+mod named_range;
 mod noting;
 mod operator;
 mod path;
@@ -37,6 +38,7 @@ mod ranges;
 mod release;
 mod rest;
 mod scope;
+mod task_scope;
 mod unset;
 mod value_pattern;
 mod variable;
@@ -86,7 +88,13 @@ pub fn check(
         copy_budget: limits::MAX_COPIED,
     };
     let function = checker.function(catalog.names.function(id));
-    checker.finish(function)
+    checker.finish(function, is_entry(catalog, id))
+}
+
+/// Is this `main` or a test?
+fn is_entry(catalog: &Catalog, id: FunctionId) -> bool {
+    let header = catalog.names.function(id).header();
+    header.is_some_and(|it| it.is_test) || function::display_name(catalog, id) == "main"
 }
 
 struct Checker<'a> {

@@ -55,6 +55,11 @@ impl Checker<'_> {
             step,
         } = counting;
         let (start, end) = self.bounds(range, span);
+        if self.shallow(&start.ty) == Type::Char && range.end.is_some() {
+            let characters = self.characters(start, end, range.inclusive, span);
+            let step = step.map(|step| self.check(step, &Type::I64));
+            return self.iterate_characters(characters, is_reversed, step);
+        }
         self.demand(
             &start.ty,
             span,
@@ -146,9 +151,7 @@ impl Checker<'_> {
         let (start, end) = self.bounds(range, span);
         let ty = Type::array(start.ty.clone());
         if self.shallow(&start.ty) == Type::Char {
-            let callee = Instance::of(self.catalog.lang_function("char_range"));
-            let arguments = [start, end, Expr::bool(range.inclusive, span)].map(Argument::Value);
-            return Expr::call(callee, arguments, ty, span);
+            return self.characters(start, end, range.inclusive, span);
         }
         self.demand(
             &start.ty,
@@ -164,6 +167,12 @@ impl Checker<'_> {
             arguments: [start.ty.clone()].into(),
         };
         Expr::call(callee, [start.into(), end.into()], ty, span)
+    }
+
+    fn characters(&self, start: Expr, end: Expr, is_inclusive: bool, span: Span) -> Expr {
+        let callee = Instance::of(self.catalog.lang_function("range_of_chars"));
+        let arguments = [start, end, Expr::bool(is_inclusive, span)].map(Argument::Value);
+        Expr::call(callee, arguments, Type::array(Type::Char), span)
     }
 
     /// `(start..end).contains(x)` compares, and builds no array.

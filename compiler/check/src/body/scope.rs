@@ -46,6 +46,8 @@ pub struct Postponed {
     pub unset: FxHashMap<LocalId, Mode>,
     /// The variable of each `rest @ ..`, under the temporary that holds the whole array.
     pub rests: FxHashMap<LocalId, LocalId>,
+    /// The range that each is the name of, with temporaries for its ends.
+    pub ranges: FxHashMap<LocalId, Expr>,
 }
 
 /// A loop, or a labelled block.

@@ -5,6 +5,7 @@ mod bound;
 mod display;
 mod dynamic;
 mod externs;
+mod handles;
 mod impls;
 mod lang;
 mod recursion;
@@ -12,7 +13,7 @@ mod signatures;
 mod traits;
 mod written;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -55,6 +56,8 @@ pub struct Catalog<'a> {
     aliases: RefCell<Vec<written::AliasState>>,
     /// Goals that hold whatever is assumed of type parameters.
     proven: RefCell<FxHashSet<(Type, Bound)>>,
+    /// The structs and enums that name a task or an end of a channel.
+    handle_holders: OnceCell<FxHashSet<crate::AdtId>>,
 }
 
 /// Type parameters, and the traits that they are known to have.
@@ -159,6 +162,7 @@ impl<'a> Catalog<'a> {
             trait_impls: FxHashMap::default(),
             aliases: RefCell::new(vec![Default::default(); names.aliases.len()]),
             proven: RefCell::default(),
+            handle_holders: OnceCell::new(),
         };
         catalog.declare_traits();
         catalog.declare_types();

@@ -53,6 +53,8 @@ impl Catalog<'_> {
             }
             match self.evidence(ty, bound) {
                 Some(Evidence::Dynamic | Evidence::Identity) => {}
+                // What its private fields lack would mean nothing to the user.
+                Some(Evidence::Structural) if self.is_handle(ty) => return Err(goal),
                 Some(Evidence::Structural) => {
                     let fields = match self.default_variant(ty) {
                         Some(variant) if bound.id == self.lang.default => {
@@ -231,6 +233,9 @@ impl Catalog<'_> {
                 "a float's `to_bits()` can be hashed".into()
             }
             _ if lacking.id == self.lang.integer => return error,
+            _ if self.is_handle(&part) && self.lang.is_structural(lacking.id) => {
+                "a task or an end of a channel has no value to show, compare or hash".into()
+            }
             Type::Dyn(id, _) if is_own_type && lacking.id == self.lang.show => {
                 let own = self.trait_name(TraitId(id as usize));
                 format!("let its trait extend it: `trait {own}: Show`")

@@ -222,7 +222,8 @@ intrinsics! {
     TaskJoin = "task_join(task: i64, site: i64) -> i64",
     /// Gives the id of a new channel's sender. That of its receiver is one more.
     TaskChannel = "task_channel(capacity: i64) -> i64",
-    /// Sends the parcel. Gives 1, or 0 if the channel is full and its receiver is closed.
+    /// Sends the parcel. Gives 1, or 0 if the channel is full and its receiver is closed, or 2 if it
+    /// is also abandoned.
     TaskSend = "task_send(sender: i64, site: i64) -> i64",
     /// Takes the next parcel. Gives 1, or 0 if the channel is empty and its sender is closed.
     TaskReceive = "task_receive(receiver: i64, site: i64) -> i64",
@@ -239,6 +240,15 @@ intrinsics! {
     TaskMapCollect = "task_map_collect() -> i64",
     /// Leaves a `par_map`.
     TaskMapEnd = "task_map_end() -> i64",
+    /// Gives a mark, which tells the handles that come to the running task later from those it has.
+    TaskScopeBegin = "task_scope_begin() -> i64",
+    /// Gives 1 if a task that came after the mark is yet to be joined, and else 0.
+    TaskScopeHasTasks = "task_scope_has_tasks(mark: i64) -> i64",
+    /// *Abandons* the channels whose receivers came after the mark.
+    TaskScopeAbandon = "task_scope_abandon(mark: i64) -> i64",
+    /// Drops the parcel. Unless that held a handle, closes the ends that came after the mark, and
+    /// joins those tasks.
+    TaskScopeEnd = "task_scope_end(mark: i64) -> i64",
 }
 
 impl Intrinsic {

@@ -11,11 +11,14 @@ use crate::Ending;
 use crate::machine::{Flow, Machine, Unwind};
 use crate::value::Value;
 
+/// What a `send` gives that finds no room in an abandoned channel.
+const ABANDONED: i64 = 2;
+
 type Locked<'s> = MutexGuard<'s, Network>;
 
 impl Machine<'_, '_> {
-    /// Sends the task's parcel, and gives whether it got through.
-    pub(super) fn send(&mut self, sender: HandleId, place: Option<Span>) -> Flow<bool> {
+    /// Sends the task's parcel, and gives the status of `task_send`.
+    pub(super) fn send(&mut self, sender: HandleId, place: Option<Span>) -> Flow<i64> {
         let (shared, own) = (self.task.shared.clone(), self.task.handle);
         let mut network = shared.network();
         if network.send(own, sender, std::mem::take(&mut self.task.parcel)) {
@@ -24,7 +27,11 @@ impl Machine<'_, '_> {
             // An end that went with the value may have come to a task that has failed.
             network.alert_main_if_stuck();
         }
-        Ok(network.task(own).has_succeeded)
+        let has_succeeded = network.task(own).has_succeeded;
+        if !has_succeeded && network.is_abandoned(sender) {
+            return Ok(ABANDONED);
+        }
+        Ok(has_succeeded.into())
     }
 
     /// Gives whether a value came, which is then the task's parcel.
@@ -69,12 +76,17 @@ impl Machine<'_, '_> {
     }
 
     /// Closes the ends that the task still has, and then joins the tasks that it still has.
-    pub fn end_scope(&mut self) -> Flow<()> {
+    pub fn end_task(&mut self) -> Flow<()> {
+        self.end_scope(MAIN)
+    }
+
+    /// The same for the handles that have come to the task since `mark` was the latest id.
+    pub(super) fn end_scope(&mut self, mark: HandleId) -> Flow<()> {
         loop {
             let mut network = self.task.shared.network();
-            let ends = std::mem::take(&mut network.task(self.task.handle).ends);
-            network.close(ends.into_iter().collect());
-            let Some(&child) = network.task(self.task.handle).children.first() else {
+            let ends = network.ends_since(self.task.handle, mark);
+            network.close(ends);
+            let Some(child) = network.first_child(self.task.handle, mark) else {
                 return Ok(());
             };
             let place = network.task(child).spawn_place;

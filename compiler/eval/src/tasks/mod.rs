@@ -127,6 +127,25 @@ pub fn call(machine: &mut Machine, intrinsic: Intrinsic, frame: usize, blame: Bl
             task.map_depth -= 1;
             0
         }
+        (TaskScopeBegin, []) => task.shared.network().latest_id,
+        (TaskScopeHasTasks, [mark]) => {
+            let child = task
+                .shared
+                .network()
+                .first_child(task.handle, mark.as_int());
+            child.is_some().into()
+        }
+        (TaskScopeAbandon, [mark]) => {
+            task.shared.network().abandon(task.handle, mark.as_int());
+            0
+        }
+        (TaskScopeEnd, [mark]) => {
+            let mark = mark.as_int();
+            if std::mem::take(&mut task.parcel).ids.is_empty() {
+                machine.end_scope(mark)?;
+            }
+            0
+        }
         (TaskMapRun | TaskMapTake | TaskMapCollect, _) => ill_typed(),
         (TaskSpawn | TaskChannel | TaskJoin | TaskSend | TaskReceive | TaskClose, _)
             if task.map_depth > 0 =>
@@ -174,7 +193,7 @@ fn use_handle(
     }
     match intrinsic {
         Intrinsic::TaskJoin => machine.join(handle, "`join`", place).map(|()| 0),
-        Intrinsic::TaskSend => machine.send(handle, place).map(i64::from),
+        Intrinsic::TaskSend => machine.send(handle, place),
         Intrinsic::TaskReceive => machine.receive(handle, place).map(i64::from),
         _ => {
             machine.task.shared.network().close(vec![handle]);

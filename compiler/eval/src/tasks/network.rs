@@ -1,6 +1,6 @@
 //! A program's tasks and channels, and who owns them. It knows nothing of threads but how to wake one.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Condvar};
 
 use rustc_hash::FxHashMap;
@@ -33,12 +33,13 @@ pub struct Network {
     channels: FxHashMap<HandleId, Channel>,
     /// Has each end that is open, and each task that is yet to be joined.
     pub holders: FxHashMap<HandleId, Holder>,
-    latest_id: HandleId,
+    pub latest_id: HandleId,
 }
 
 #[derive(Default)]
 pub struct Task {
-    pub ends: BTreeSet<HandleId>,
+    /// Each with an id that was new when it came to this task.
+    pub ends: BTreeMap<HandleId, HandleId>,
     pub children: BTreeSet<HandleId>,
     /// What it has printed, and the main task has not yet written.
     pub output: Vec<Printed>,
@@ -80,6 +81,8 @@ struct Channel {
     queue: VecDeque<Message>,
     /// The task that waits at either end, as at most one can.
     blocked: Option<HandleId>,
+    /// Whether the function that had the receiver has failed.
+    is_abandoned: bool,
 }
 
 impl Network {
@@ -100,13 +103,36 @@ impl Network {
         self.holders.get(&handle) == Some(&Holder::Task(task))
     }
 
+    /// The earliest of a task's tasks that were spawned after `mark`.
+    pub fn first_child(&mut self, task: HandleId, mark: HandleId) -> Option<HandleId> {
+        self.task(task).children.range(mark + 1..).next().copied()
+    }
+
+    /// The ends that have come to a task after `mark`.
+    pub fn ends_since(&mut self, task: HandleId, mark: HandleId) -> Vec<HandleId> {
+        let ends = self.task(task).ends.iter();
+        let ends = ends.filter(|(_, arrival)| **arrival > mark);
+        ends.map(|(&end, _)| end).collect()
+    }
+
+    /// Abandons the channels whose receivers have come to a task after `mark`.
+    pub fn abandon(&mut self, task: HandleId, mark: HandleId) {
+        for end in self.ends_since(task, mark) {
+            self.channel(end).is_abandoned |= end % 2 == 1;
+        }
+    }
+
+    pub fn is_abandoned(&mut self, end: HandleId) -> bool {
+        self.channel(end).is_abandoned
+    }
+
     /// Adds a task, which takes over the handles among `ids` that its parent owns.
     pub fn add_task(&mut self, parent: HandleId, ids: &[HandleId]) -> HandleId {
         let id = self.new_id();
         let mut task = Task::default();
         for &handle in ids {
-            if self.task(parent).ends.remove(&handle) {
-                task.ends.insert(handle);
+            if self.task(parent).ends.remove(&handle).is_some() {
+                task.ends.insert(handle, id);
             } else if self.task(parent).children.remove(&handle) {
                 task.children.insert(handle);
             } else {
@@ -129,6 +155,7 @@ impl Network {
             received: 0,
             queue: VecDeque::new(),
             blocked: None,
+            is_abandoned: false,
         };
         self.channels.insert(sender, channel);
         self.give_ends(owner, vec![sender, sender + 1]);
@@ -137,15 +164,21 @@ impl Network {
 
     pub fn give_ends(&mut self, owner: HandleId, ends: Vec<HandleId>) {
         for end in ends {
+            let arrival = self.new_id();
             self.holders.insert(end, Holder::Task(owner));
-            self.task(owner).ends.insert(end);
+            self.task(owner).ends.insert(end, arrival);
         }
     }
 
     /// Takes from a task the ends in `parcel` that it owns.
     pub fn message(&mut self, from: HandleId, parcel: Parcel, holder: Holder) -> Message {
         let owned = &mut self.task(from).ends;
-        let ends: Vec<_> = (parcel.ids.iter().copied().filter(|it| owned.remove(it))).collect();
+        let ends: Vec<_> = (parcel
+            .ids
+            .iter()
+            .copied()
+            .filter(|it| owned.remove(it).is_some()))
+        .collect();
         self.holders.extend(ends.iter().map(|&end| (end, holder)));
         Message { parcel, ends }
     }

@@ -52,7 +52,7 @@ impl Machine<'_, '_> {
         let finished = self.call(routine, 0, Blame::Caller).and_then(|_| {
             let (own, parcel) = (self.task.handle, std::mem::take(&mut self.task.parcel));
             let result = (self.task.shared.network()).message(own, parcel, Holder::Result(own));
-            self.end_scope().map(|()| result)
+            self.end_task().map(|()| result)
         });
         match finished {
             Ok(result) => Progress::Done(result, self.fuel_left()),

@@ -11,10 +11,14 @@ const SOURCES: &[&str] = &[
     "(3..3)",
     "(-3i8..=3)",
     "(249u8..=255)",
+    "('x'..'w')",
+    r"('\u{d7fd}'..='\u{e001}')",
+    "named",
     "[5, 6, 7, 8, 9]",
     r#""aé€😀z".chars()"#,
     r#""aé€".char_indices()"#,
     r#""aé€".bytes()"#,
+    r#""aé€".as_bytes()"#,
 ];
 
 /// `N` is a number, and `loud` shows each item that a closure is called with.
@@ -25,6 +29,10 @@ const STEPS: &[&str] = &[
     ".take(N)",
     ".skip(N)",
     ".step_by(N)",
+    "[..N]",
+    "[N..]",
+    ".slice(1, N)",
+    ".skip_while(|x| !loud(x, N))",
     ".zip(0..N)",
     r#".zip("xyzéw".chars().rev())"#,
 ];
@@ -59,6 +67,7 @@ fn call(choices: &'static [&'static str]) -> impl Strategy<Value = String> {
     (prop::sample::select(choices), number).prop_map(|(call, n)| {
         call.replace("N)", &format!("{n})"))
             .replace("N]", &format!("{n}]"))
+            .replace("[N", &format!("[{n}"))
     })
 }
 
@@ -67,7 +76,7 @@ fn outcome(array: &str, end: &str) -> (String, Option<String>) {
     let source = format!(
         r#"fn kept<T>(items: [T]) -> [T] {{ items }}
         fn loud<T: Show>(x: T, n: i64) -> bool {{ print("{{x}};"); "{{x}}".bytes().map(|b| b as i64).sum() % 5 == n }}
-        fn main() {{ for x in {array} {{ print(x); }} println({array}{end}); }}"#
+        fn main() {{ let named = 1..=8; for x in {array} {{ print(x); }} println({array}{end}); }}"#
     );
     let run = eval(&check(&source).unwrap(), None).unwrap();
     let message = match run.ending {
@@ -81,7 +90,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: 120,
+        cases: 160,
         ..ProptestConfig::default()
     })]
 
@@ -92,7 +101,8 @@ proptest! {
         end in call(ENDS),
     ) {
         // A `for` straight over `range.step_by(0)` has a message of its own, which `skip` avoids.
-        let chain = format!("{source}.skip(0){}", steps.concat());
+        let skip = if source == "named" { "" } else { ".skip(0)" };
+        let chain = format!("{source}{skip}{}", steps.concat());
         let arrays = steps.iter().fold(format!("kept({source})"), |array, step| {
             let step = step.replace(".zip(", ".zip(kept(") + if step.starts_with(".zip") { ")" } else { "" };
             format!("kept({array}{step})")

@@ -16,7 +16,7 @@ fn the_library_does_what_its_page_says() {
 
 #[test]
 fn tasks_do_what_their_page_says() {
-    assert!(run_examples("docs/tasks.md") >= 7);
+    assert!(run_examples("docs/tasks.md") >= 8);
 }
 
 /// Gives the number of outputs that were compared.

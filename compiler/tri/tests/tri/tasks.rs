@@ -67,9 +67,11 @@ fn a_closure_that_changes_a_capture_stays_on_its_thread() {
 fn a_handle_has_nothing_to_show_or_compare() {
     for body in [
         "print(channel::<i64>(1).0);",
+        "print([channel::<i64>(1)]);",
         "let t = spawn(|| 1); print(t < t);",
     ] {
-        assert_eq!(errors(&program("", body)).len(), 1, "{body}");
+        let found = errors(&program("", body));
+        assert!(found.len() == 1 && !found[0].contains("Ptr"), "{found:?}");
     }
 }
 

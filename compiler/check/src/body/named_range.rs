@@ -1,0 +1,61 @@
+//! `let r = a..b;`, after which a chain can start with `r` as it would with the range itself.
+//!
+//! The ends are kept in temporaries. The array is built only for uses outside chains.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Checker;
+use crate::*;
+
+impl Checker<'_> {
+    /// Keeps the ends of `value` if it is a range, and the variable `id` will never change.
+    pub(super) fn name_range(
+        &mut self,
+        id: LocalId,
+        value: &mut Expr,
+        statements: &mut Vec<Statement>,
+    ) {
+        if self.builder().locals[id.0 as usize].mode != Mode::Immutable || !self.is_range(value) {
+            return;
+        }
+        value.for_each_child_mut(&mut |end| {
+            *end = self.builder().keep(end.take(), statements).get();
+        });
+        self.scopes.frame.postponed.ranges.insert(id, value.clone());
+    }
+
+    /// The range that `array` is the name of.
+    pub(super) fn named_range(&self, array: &Expr) -> Option<&Expr> {
+        match array.kind {
+            ExprKind::Local(id) => self.scopes.frame.postponed.ranges.get(&id),
+            _ => None,
+        }
+    }
+}
+
+/// Takes out the `let` of each of the `ranges` whose array nothing reads.
+pub fn drop_unread(body: &mut Expr, ranges: &FxHashMap<LocalId, Expr>, locals: &mut [Local]) {
+    if ranges.is_empty() {
+        return;
+    }
+    let mut unread: FxHashSet<LocalId> = ranges.keys().copied().collect();
+    body.for_each(&mut |expr| {
+        if let ExprKind::Local(id) = expr.kind {
+            unread.remove(&id);
+        }
+    });
+    drop_lets(body, &unread);
+    // They have no value, so a debugger must not show them.
+    for id in unread {
+        locals[id.0 as usize].name.clear();
+    }
+}
+
+fn drop_lets(expr: &mut Expr, unread: &FxHashSet<LocalId>) {
+    if let ExprKind::Block(statements, _) = &mut expr.kind {
+        statements.retain(
+            |it| !matches!(it, Statement::Let(Pattern::Bind(id, None), _) if unread.contains(id)),
+        );
+    }
+    expr.for_each_child_mut(&mut |child| drop_lets(child, unread));
+}
