@@ -13,7 +13,7 @@ use crate::catalog::Head;
 use crate::*;
 
 /// These make an array from something that is smaller, or that exists already.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 9] = [
     "range",
     "range_inclusive",
     "range_of_chars",
@@ -21,6 +21,8 @@ const SOURCES: [&str; 7] = [
     "char_indices",
     "bytes",
     "as_bytes",
+    "lines",
+    "split_whitespace",
 ];
 
 /// These make a new array of all of another.

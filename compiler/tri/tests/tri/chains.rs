@@ -18,6 +18,8 @@ const SOURCES: &[&str] = &[
     r#""aé€😀z".chars()"#,
     r#""aé€".char_indices()"#,
     r#""aé€".bytes()"#,
+    r#""\na\r\n\né\rb\nc\r".lines()"#,
+    r#"" a  é€\u{2003}b\nc d\t".split_whitespace()"#,
     r#""aé€".as_bytes()"#,
 ];
 
