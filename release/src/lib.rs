@@ -1,6 +1,6 @@
 //! Cross-builds programs and libraries, packs them, and smoke-tests what each package installs.
 //!
-//! This crate never knows Tri, or how a program is compiled and linked: that is the engine's.
+//! This crate never knows Tri's language, or how a program is compiled and linked: that is the engine's.
 
 #![warn(missing_docs)]
 

@@ -17,7 +17,7 @@ use crate::session::{BuildArgs, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .tri, .ll, .bc or .c file, or a folder with a main [default: the config's, or the main here]
+    /// A Tri, IR, C or C++ file, or a folder with a main [default: the config's, or the main here]
     source: Option<PathBuf>,
     /// May be repeated [default: the config's, or x86_64, aarch64 and riscv64]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]

@@ -1,5 +1,5 @@
-//! Runs an executable for a target: natively, under qemu-user, Wine or a WASI engine, on another
-//! machine, or with the user's runner.
+//! Runs an executable for a target: natively, under qemu-user, qemu-system, Wine or a WASI engine,
+//! on another machine, or with the user's runner.
 //!
 //! This crate never knows how the executable was built.
 

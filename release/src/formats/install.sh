@@ -68,6 +68,9 @@ targets() {
     amd64) arch=x86_64 ;;
     arm64) arch=aarch64 ;;
     ppc64le) arch=powerpc64le ;;
+    ppc64) arch=powerpc64 ;;
+    # Both byte orders have this name.
+    mips64) [ "$(printf '\001\000' | od -An -tu2)" -ne 1 ] || arch=mips64el ;;
     armv7* | armv8l) arch=armv7 ;;
     esac
     case $(uname -s) in
