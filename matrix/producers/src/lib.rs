@@ -1,6 +1,7 @@
 //! Finds the cases, and turns their sources into code.
 //!
-//! This crate never knows Tri, which is one front end among others, or how a program is run.
+//! This crate never knows Tri's language, which is one front end among others, or how a program is
+//! run.
 
 #![warn(missing_docs)]
 
