@@ -11,7 +11,7 @@ use crate::project::{NATIVE, Project, c_main};
 /// Any seed would do for these. Their first programs are short and fit, which saves time.
 const PRINTS_255: &str = "--seed 371 --fail-fast --jobs 1";
 const PANICS: &str = "--seed 57 --fail-fast --jobs 1";
-const HAS_MODULE: &str = "--seed 38 --count 1";
+const HAS_MODULE: &str = "--seed 4 --count 1";
 
 const MISPRINTS: &str = "set -o pipefail; \"$@\" | sed s/255/254/";
 
