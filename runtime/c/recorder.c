@@ -12,7 +12,9 @@
 #include <string.h>
 
 #define EMPTY_DIGEST UINT32_C(0x811c9dc5)
-#define RECORD_MARK "\xff" "tri-record:"
+#define RECORD_MARK                                                                                \
+    "\xff"                                                                                         \
+    "tri-record:"
 // Keeps a program that starts itself from being recorded twice.
 #define RECORDED_PARENT "TRI_RECORDED_PARENT"
 

@@ -170,9 +170,9 @@ static bool open_stream(TriStdio stdio, int stream, HANDLE *ours, HANDLE *theirs
     }
     if (stdio == TRI_DISCARDED) {
         SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
-        HANDLE nothing = CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE,
-                                     FILE_SHARE_READ | FILE_SHARE_WRITE, &inherited, OPEN_EXISTING,
-                                     0, NULL);
+        HANDLE nothing =
+            CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                        &inherited, OPEN_EXISTING, 0, NULL);
         *theirs = nothing == INVALID_HANDLE_VALUE ? NULL : nothing;
         return *theirs != NULL;
     }
