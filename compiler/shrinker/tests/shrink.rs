@@ -72,6 +72,8 @@ fn a_parameter_goes_with_its_arguments_and_equal_programs_get_equal_names() {
 #[test]
 fn generated_programs_come_down_to_a_few_lines() {
     let programs = (0..).map(trimaran_generator::program);
+    // `keeping` checks a lone file.
+    let programs = programs.map(|it| trimaran_generator::without_modules(&it));
     for program in programs.filter(|it| it.contains(".push(")).take(2) {
         let shrunk = keeping(".push(", &program);
         assert!(shrunk.contains(".push("));
