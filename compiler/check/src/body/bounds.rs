@@ -66,20 +66,27 @@ impl Checker<'_> {
         is_decided
     }
 
-    /// Unifies with the one candidate that fits. Says whether nothing is left to learn.
-    fn decide(&mut self, ty: &Type, bound: &Bound, span: Span, room: &mut usize) -> bool {
-        let (catalog, ty) = (self.catalog, self.shallow(ty));
-        let assumed: Vec<_> = match (&ty, Bound::of_dyn(&ty)) {
-            (Type::Unknown(_), _) => return false,
+    /// The bounds that hold of a type parameter or a `dyn` without any `impl`.
+    pub(super) fn assumed_bounds(&self, ty: &Type) -> Vec<Bound> {
+        match (ty, Bound::of_dyn(ty)) {
             (Type::Param(index), _) => self
                 .declaration
                 .generics
                 .bounds_of(*index)
                 .cloned()
                 .collect(),
-            (_, Some(own)) => catalog.implied_by(&own, &ty).collect(),
+            (_, Some(own)) => self.catalog.implied_by(&own, ty).collect(),
             _ => Vec::new(),
-        };
+        }
+    }
+
+    /// Unifies with the one candidate that fits. Says whether nothing is left to learn.
+    fn decide(&mut self, ty: &Type, bound: &Bound, span: Span, room: &mut usize) -> bool {
+        let (catalog, ty) = (self.catalog, self.shallow(ty));
+        if matches!(ty, Type::Unknown(_)) {
+            return false;
+        }
+        let assumed = self.assumed_bounds(&ty);
         let assumed = assumed.into_iter().filter(|it| it.id == bound.id);
         let mut candidates: Vec<_> = assumed.map(Candidate::Assumed).collect();
         if candidates.is_empty() {

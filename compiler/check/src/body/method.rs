@@ -146,16 +146,7 @@ impl<'a> Checker<'a> {
             let lists = [Head::of(ty), Head::Any].map(|head| table.get(&(head, name)));
             found.extend(lists.into_iter().flatten().flatten());
         }
-        let bounds: Vec<_> = match (ty, Bound::of_dyn(ty)) {
-            (Type::Param(index), _) => self
-                .declaration
-                .generics
-                .bounds_of(*index)
-                .cloned()
-                .collect(),
-            (_, Some(own)) => catalog.implied_by(&own, ty).collect(),
-            _ => Vec::new(),
-        };
+        let bounds = self.assumed_bounds(ty);
         found.extend(
             bounds
                 .iter()
