@@ -114,6 +114,55 @@ fn many_programs_start_at_once() {
     project.matrix(&format!("{WINDOWS} --jobs 4")).exits(0);
 }
 
+/// A project whose `wine` first runs these lines of shell, in which `$here` is the project.
+fn with_wine_that(lines: &str, files: &[(&str, &str)]) -> Project {
+    let project = Project::new(files);
+    let (here, wine) = (project.path(""), which::which("wine").unwrap());
+    let (here, wine) = (here.display(), wine.display());
+    let script = format!("#!/bin/sh\nhere='{here}'\n{lines}\nexec {wine} \"$@\"\n");
+    project.write("bin/wine", &script);
+    let path = format!("{here}/bin:{}", std::env::var("PATH").unwrap());
+    project.env("PATH", path)
+}
+
+#[test]
+fn wines_own_failure_to_start_is_never_the_programs_ending() {
+    let fails = r#"if [ "$2" = unlucky ] && ! { [ "$3" = once ] && [ -e "$here/failed" ]; }; then
+        [ "$3" = once ] && : > "$here/failed"
+        [ "$3" = crash ] && kill -SEGV $$
+        echo 'wine: failed to map the shared user data: c0000018' >&2
+        exit 1
+    fi"#;
+    let case =
+        |how: &str, check: &str| format!("//@ args = ['unlucky', '{how}']\n{check}{HELLO_C}");
+    let files = [
+        ("once.c", &*case("once", "")),
+        ("always.c", &case("always", "//@ exit = 'nonzero'\n")),
+        ("crash.c", &case("crash", "//@ signal = 'SIGSEGV'\n")),
+    ];
+    let project = with_wine_that(fails, &files);
+    let ran = project.matrix(WINDOWS).exits(2);
+    ran.says("failed to map the shared user data")
+        .judges("once.c", &["passed"])
+        .judges("always.c", &["error:toolchain"])
+        .judges("crash.c", &["error:toolchain"]);
+    assert!(project.path("failed").exists());
+}
+
+#[test]
+fn wine_runs_without_address_space_randomisation_where_that_is_allowed() {
+    let show = "cat /proc/self/personality";
+    let notes = format!(r#"[ "$2" = note ] && {show} >> "$here/seen""#);
+    let source = format!("//@ args = ['note']\n{HELLO_C}");
+    let project = with_wine_that(&notes, &[("a.c", &source)]);
+    project.matrix(WINDOWS).exits(0);
+    project.run(&format!("run a.c {WINDOWS} -- note")).exits(0);
+    let allowed = project
+        .shell(&format!("setarch -R {show} || {show}"))
+        .stdout;
+    assert_eq!(project.read("seen"), allowed.repeat(2));
+}
+
 #[test]
 fn a_missing_library_is_an_error_until_a_sysroot_has_it() {
     let source = "//@ exit = 'nonzero'\n//@ libs = ['elsewhere/lib/seven.lib']

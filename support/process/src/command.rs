@@ -34,6 +34,8 @@ pub struct Command {
     pub output_limit: usize,
     /// The limit on its stack in bytes, if not the caller's.
     pub stack: Option<u64>,
+    /// Whether to turn address space randomisation off, where the machine allows that.
+    pub fixed_layout: bool,
     /// Descendants that leave the process group may live on, as a compiler's cache server does.
     pub may_leave_daemons: bool,
     /// More programs that it can exec, where [`Binfmt::check`] passes.
@@ -102,6 +104,7 @@ impl Command {
             timeout: Duration::from_secs(600),
             output_limit: 64 << 20,
             stack: None,
+            fixed_layout: false,
             may_leave_daemons: true,
             binfmt: None,
         }

@@ -16,6 +16,7 @@ mod family;
 mod helper;
 mod identity;
 mod interrupt;
+mod layout;
 mod lock;
 mod namespace;
 mod service;

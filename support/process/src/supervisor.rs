@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::binfmt::Residence;
 use crate::family::{Tether, descendants, kill_orphans, start_in_own_group};
 use crate::interrupt::poll_readable;
+use crate::layout::FixedLayout;
 use crate::{Channel, Command, Ending, Environment};
 
 /// How long a command has between SIGTERM and SIGKILL.
@@ -117,7 +118,9 @@ fn start(command: &Command, output: &mut Output) -> io::Result<(duct::Handle, Pi
         .map_err(|_| io::Error::other("its stack is over the hard limit (`ulimit -Hs`)"))?;
     let is_isolated = matches!(command.environment, Environment::Only(_));
     let own_umask = is_isolated.then(|| umask(rustix::fs::Mode::from_raw_mode(0o022)));
+    let layout = command.fixed_layout.then(FixedLayout::begin);
     let child = start_in_own_group(&expression);
+    drop(layout);
     own_umask.map(umask);
     set_soft_limit(Resource::Stack, own_stack)?;
     child

@@ -14,6 +14,7 @@ use rustix::process::{
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::interrupt::poll_readable;
+use crate::layout::FixedLayout;
 use crate::{Command, Ending};
 
 /// Runs with the caller's streams and with no limit on time or output.
@@ -70,10 +71,12 @@ pub fn run_with_stderr(command: &Command, stderr: Option<io::PipeWriter>) -> io:
         signal_hook::low_level::pipe::register(SIGINT, bell.try_clone()?)?;
     }
     signal_hook::low_level::pipe::register(SIGTERM, bell)?;
+    let layout = command.fixed_layout.then(FixedLayout::begin);
     let handle = match stderr {
         Some(pipe) => expression.stderr_file(pipe).start()?,
         None => expression.start()?,
     };
+    drop(layout);
     let pid = Pid::from_raw(handle.pids()[0].cast_signed()).expect("a child has a process id");
     let exit = pidfd_open(pid, PidfdFlags::empty())?;
     while !poll_readable([exit.as_fd(), terminated.as_fd()], None)?[0] {

@@ -51,7 +51,7 @@ pub fn logging_calls(command: Command) -> Command {
     command.variables([("WINEDEBUG", format!("{CHANNELS},trace+relay"))])
 }
 
-/// Takes the log out of `stderr`.
+/// Takes the log out of `stderr`. It is [`Error::RunnerFailed`] if Wine did not reach the program.
 pub fn true_ending(ending: Ending, stderr: &mut Vec<u8>) -> Result<Ending, Error> {
     let lines = LOG_LINE.find_iter(stderr);
     let log: Vec<String> = lines
@@ -71,6 +71,15 @@ pub fn true_ending(ending: Ending, stderr: &mut Vec<u8>) -> Result<Ending, Error
         return Err(loader::not_loaded(
             line_with(":import_dll ").unwrap_or(line),
         ));
+    }
+    // Wine logs the start of its own first DLL before any of the program's code runs.
+    let ended_by_itself = matches!(ending, Ending::Exited(_) | Ending::Signalled(_));
+    if calls.is_empty() && ended_by_itself {
+        let said = [log.join("\n"), String::from_utf8_lossy(stderr).into_owned()].join("\n");
+        return Err(Error::RunnerFailed {
+            runner: "Wine",
+            cause: format!("it {ending} before the program started\n{}", said.trim()),
+        });
     }
     let crash = log.iter().find_map(|line| {
         let (_, signal) = CRASHES.iter().find(|(words, _)| line.contains(words))?;

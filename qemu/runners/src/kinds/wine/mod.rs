@@ -25,6 +25,10 @@ use crate::{Error, Launch, RunnerOptions};
 use programs::{Boot, FATAL_VARIABLE, Programs};
 use server::Server;
 
+/// How often Wine is started for a program that it does not reach. Where the machine does not let
+/// [`programs::start`] fix the layout, that happens by chance.
+const ATTEMPTS: usize = 3;
+
 struct Wine {
     programs: Programs,
     kept_prefix: PathBuf,
@@ -80,6 +84,27 @@ impl Wine {
         Ok(instance)
     }
 
+    /// It is [`Error::RunnerFailed`] only if none of the program ran.
+    fn run_once(
+        &self,
+        with: &Supervisors,
+        mut command: Command,
+        launch: Launch,
+    ) -> Result<Finished, Error> {
+        let instance = self.instance_for(with, &mut command)?;
+        let mut finished = with.run(&crashes::logging_calls(command))?;
+        if !instance.server.is_running() {
+            return Err(Error::Toolchain("Wine's server died".into()));
+        }
+        let ending = finished.ending;
+        finished.ending = crashes::true_ending(ending, launch.stderr_of(&mut finished))?;
+        // The server may not yet have let go of a program that was killed.
+        if let Ending::Exited(_) = ending {
+            self.idle.lock().unwrap().push(instance);
+        }
+        Ok(finished)
+    }
+
     fn start(&self, supervisors: &Supervisors) -> Result<Instance, Error> {
         let prefix = prefix::light_copy(&self.programs, &self.kept_prefix, supervisors)?;
         let server = Server::start(&self.programs, prefix.path())?;
@@ -93,7 +118,7 @@ impl Kind for Wine {
     }
 
     fn command(&self, _: &[u8], launch: Launch) -> Result<Command, Error> {
-        let command = Command::new(&self.programs.wine).arg(launch.executable);
+        let command = programs::start(&self.programs.wine).arg(launch.executable);
         Ok(launch.complete(command).variables(self.own_variables()))
     }
 
@@ -111,24 +136,14 @@ impl Kind for Wine {
     }
 
     /// Also makes a crash end as it would on Linux.
-    fn run(
-        &self,
-        with: &Supervisors,
-        mut command: Command,
-        launch: Launch,
-    ) -> Result<Finished, Error> {
-        let instance = self.instance_for(with, &mut command)?;
-        let mut finished = with.run(&crashes::logging_calls(command))?;
-        if !instance.server.is_running() {
-            return Err(Error::Toolchain("Wine's server died".into()));
+    fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
+        let mut outcome = self.run_once(with, command.clone(), launch);
+        for _ in 1..ATTEMPTS {
+            if matches!(outcome, Err(Error::RunnerFailed { .. })) {
+                outcome = self.run_once(with, command.clone(), launch);
+            }
         }
-        // The server may not yet have let go of a program that was killed.
-        if let Ending::Exited(_) = finished.ending {
-            self.idle.lock().unwrap().push(instance);
-        }
-        let ending = finished.ending;
-        finished.ending = crashes::true_ending(ending, launch.stderr_of(&mut finished))?;
-        Ok(finished)
+        outcome
     }
 
     fn attach(&self, with: &Supervisors, command: &mut Command) -> Result<Option<Session>, Error> {

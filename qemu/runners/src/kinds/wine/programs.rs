@@ -70,6 +70,17 @@ fn server_of(wine: &Path) -> Option<PathBuf> {
     own.or_else(|| which::which("wineserver").ok())
 }
 
+/// Starts one of Wine's programs.
+///
+/// Windows has a page at a fixed address. Debian's Wine has no preloader to reserve it, and about
+/// once in 5,000 starts the kernel has put the heap there, which Wine does not survive.
+pub fn start(program: &Path) -> Command {
+    Command {
+        fixed_layout: true,
+        ..Command::new(program)
+    }
+}
+
 /// One of Wine's programs, working on `prefix`.
 pub fn command(program: &Path, prefix: &Path) -> Command {
     let fixed = ENVIRONMENT.map(|(name, value)| (name.into(), value.into()));
@@ -77,7 +88,7 @@ pub fn command(program: &Path, prefix: &Path) -> Command {
     Command {
         environment: Environment::Only(variables),
         may_leave_daemons: false,
-        ..Command::new(program).dir(prefix)
+        ..start(program).dir(prefix)
     }
 }
 
