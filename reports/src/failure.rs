@@ -28,7 +28,12 @@ pub(crate) struct Failure<'a> {
 pub(crate) fn failures<'a>(grid: &'a Grid) -> Vec<Failure<'a>> {
     let mut kinds: IndexMap<_, Vec<Failure>> = IndexMap::new();
     for failure in grid.rows.iter().flat_map(|row| failures_of(grid, row)) {
-        let kind = (failure.label.clone(), Symptom::of(failure.example()));
+        let example = failure.example();
+        let kind = (
+            failure.label.clone(),
+            Symptom::of(example),
+            evidence(example),
+        );
         kinds.entry(kind).or_default().push(failure);
     }
     let mut failures = Vec::new();
@@ -136,6 +141,14 @@ fn label_of_divergence(grid: &Grid, cells: &[&Cell]) -> String {
         [usual, odd] => format!("diverged: {}", divergence(grid, usual, odd)),
         [_] => "diverged".to_owned(),
         groups => format!("diverged {} ways", groups.len()),
+    }
+}
+
+/// What the program printed, unless it was cut off: cases that crash alike got differently far.
+fn evidence(cell: &Cell) -> &str {
+    match cell.reason {
+        Some(Reason::Signal | Reason::Timeout | Reason::OutputLimit | Reason::UnexpectedPass) => "",
+        _ => &cell.detail.stdout,
     }
 }
 

@@ -49,6 +49,20 @@ fn hundreds_of_different_failures_are_cut_short_unless_verbose() {
 }
 
 #[test]
+fn cases_that_print_different_reasons_are_told_apart() {
+    let results = run(10, &THREE, &["release"], |number, cell| {
+        (cell.status, cell.reason) = (Status::Failed, Some(Reason::Exit));
+        cell.detail.message = "exited with 1, but should exit with 0".into();
+        cell.detail.stdout = format!("check {} failed\n", number.min(5));
+    });
+    let told = plain(&results);
+    for check in 0..=5 {
+        assert_eq!(told.matches(&format!("check {check} failed")).count(), 1);
+    }
+    assert_eq!(told.matches("likewise:").count(), 1);
+}
+
+#[test]
 fn the_grid_groups_cases_by_suite_and_folder() {
     let cases = [
         ("exec", "tests/a/z.c"),
