@@ -31,12 +31,12 @@ pub fn of(module: &Module) -> Symbols {
 fn users(global: Value) -> Vec<String> {
     let mut names = BTreeSet::new();
     let mut seen = HashSet::new();
-    let mut pending = global.users();
-    while let Some(user) = pending.pop() {
-        if let Some(function) = user.enclosing_function() {
-            names.insert(function.name());
-        } else if seen.insert(user) {
-            pending.extend(user.users());
+    let mut pending = global.holders();
+    while let Some(holder) = pending.pop() {
+        if holder.is_function() {
+            names.insert(holder.name());
+        } else if seen.insert(holder) {
+            pending.extend(holder.holders());
         }
     }
     names.into_iter().collect()

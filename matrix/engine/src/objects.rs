@@ -116,20 +116,26 @@ impl Engine {
         product: Product,
     ) -> Result<(Compiled, bool), trimaran_worker::Error> {
         let how = job.retarget(product);
-        let action = self.llvm_action("retarget", ir, &how);
+        let action = self.llvm_action("retarget", ir.bytes, &how);
         if let Some((compiled, bytes)) = action.as_ref().and_then(|it| self.context.recall(it)) {
             return Ok((Compiled { bytes, ..compiled }, true));
         }
         Ok((self.run_llvm(job, ir, how, None, action)?, false))
     }
 
-    pub(crate) fn llvm_action(&self, kind: &'static str, ir: Ir, how: &Retarget) -> Option<Action> {
+    /// `source` is the IR, or what it is written from.
+    pub(crate) fn llvm_action(
+        &self,
+        kind: &'static str,
+        source: &[u8],
+        how: &Retarget,
+    ) -> Option<Action> {
         self.context.identity.map(|tool| Action {
             kind,
             tool,
             arguments: Vec::new(),
             environment: Vec::new(),
-            inputs: vec![Digest::of(ir.bytes), Digest::of_value(how)],
+            inputs: vec![Digest::of(source), Digest::of_value(how)],
         })
     }
 

@@ -1,11 +1,11 @@
 //! A program whose own code comes in several pieces.
 
 use rayon::prelude::*;
-use trimaran_cache::{Action, Digest, Key, Snapshot};
+use trimaran_cache::Key;
 use trimaran_config::Codegen;
 use trimaran_producers::{Code, Failure, Recipe, RecipeObject, Unit};
 use trimaran_toolchain::Artifact;
-use trimaran_worker::{Product, Retarget};
+use trimaran_worker::{Compiled, Product};
 
 use crate::{Engine, Job};
 
@@ -72,21 +72,12 @@ impl Engine {
             return Ok(RecipeObject { bytes, cached });
         }
 
-        let (context, target, profile) = (&self.context, &job.toolchain.target, job.profile);
-        let how = Retarget {
-            target: target.clone(),
-            profile,
-            product: Product::Object,
-            ignore_triple: false,
-        };
-        let action = context.identity.map(|tool| Action {
-            kind: "recipe",
-            tool,
-            arguments: Vec::new(),
-            environment: Vec::new(),
-            inputs: vec![Digest::of(&recipe.bytes), Digest::of_value(&how)],
-        });
-        if let Some(((), bytes)) = action.as_ref().and_then(|action| context.recall(action)) {
+        let how = job.retarget(Product::Object);
+        let action = self.llvm_action("recipe", &recipe.bytes, &how);
+        let recalled = action
+            .as_ref()
+            .and_then(|it| self.context.recall::<Compiled>(it));
+        if let Some((_, bytes)) = recalled {
             return Ok(RecipeObject {
                 bytes,
                 cached: true,
@@ -94,17 +85,10 @@ impl Engine {
         }
         let unit = unit_of(Code::Ir(write_ir()?));
         let ir = unit.ir().expect("its code is IR");
-        let step = || format!("# built-in LLVM: {} for {target}, {profile}", ir.name);
-        context.supervisors.announce(step);
-        let compiled = self.workers.compile(ir, how, job.timeout);
-        let bytes = compiled
-            .map_err(|error| Failure::of_llvm(error).not_a_rejection())?
-            .bytes;
-        if let Some(action) = action {
-            context.remember(&action, &Snapshot::default(), &(), &bytes);
-        }
+        let compiled = self.run_llvm(job, ir, how, None, action);
+        let compiled = compiled.map_err(|error| Failure::of_llvm(error).not_a_rejection())?;
         Ok(RecipeObject {
-            bytes,
+            bytes: compiled.bytes,
             cached: false,
         })
     }

@@ -132,7 +132,7 @@ impl Engine {
         others: &Others,
     ) -> Result<(Compiled, bool), Error> {
         let how = job.retarget(Product::Object);
-        let action = self.llvm_action("reachable", ir, &how);
+        let action = self.llvm_action("reachable", ir.bytes, &how);
         let recalled = action
             .as_ref()
             .and_then(|it| self.context.recall::<Compiled>(it));

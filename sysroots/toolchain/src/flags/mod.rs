@@ -30,6 +30,11 @@ const WITH_PATH: &[&str] = &[
 pub struct LinkFlags(pub(crate) Vec<String>);
 
 impl LinkFlags {
+    /// Whether they name LLVM's C++ library, which zig builds on first use.
+    pub(crate) fn link_libcxx(&self) -> bool {
+        self.0.iter().any(|flag| flag == "-lc++")
+    }
+
     /// Each of `libs` is a name such as `pthread`, a path, or a flag.
     ///
     /// Unless the flags have a run path of their own, the program finds a shared library that is

@@ -52,7 +52,7 @@ impl Toolchain {
                 return Ok(Arc::new(linkage));
             }
             let learn = || self.learn_linkage(flags);
-            let linkage = if flags.0.iter().any(|flag| flag == "-lc++") {
+            let linkage = if flags.link_libcxx() {
                 self.context.preparing(&self.target.to_string(), learn)?
             } else {
                 learn()?
@@ -225,7 +225,7 @@ impl Toolchain {
     fn take_turn(&self, flags: &LinkFlags) -> Result<Option<File>, Error> {
         let mut name = self.target.zig_triple();
         // The C++ library takes minutes to build, which links of C alone need not wait for.
-        if flags.0.iter().any(|flag| flag == "-lc++") {
+        if flags.link_libcxx() {
             self.linkage(&LinkFlags::default())?;
             name += ".c++";
         }
