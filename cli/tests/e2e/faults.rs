@@ -1,6 +1,7 @@
 //! A misbehaving test costs one cell, and a stopped run leaves nothing running.
 
 use std::fs;
+use std::io::Read;
 use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -149,6 +150,23 @@ fn an_interrupt_stops_every_child_and_still_writes_the_reports() {
         assert_eq!(results["cells"][0]["status"], "passed");
         assert_eq!(results["cells"][1]["status"], "skipped");
         project.shell("ls -d ../trimaran-*").exits(2);
+    }
+}
+
+#[test]
+fn each_request_to_stop_ends_a_program_under_run() {
+    let project = Project::new(&[("a.c", &c_main(r#"puts("up"); fflush(stdout); pause();"#))]);
+    for signal in [Signal::TERM, Signal::HUP] {
+        // The tests themselves may have been started by `nohup`.
+        let mut command = project.command("env");
+        command.args(["--default-signal=HUP", "trimaran", "run", "a.c"]);
+        let mut run = command.stdout(Stdio::piped()).spawn().unwrap();
+        run.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        kill_process(Pid::from_child(&run), signal).unwrap();
+        assert_eq!(
+            run.wait().unwrap().code(),
+            Some(128 + Signal::TERM.as_raw())
+        );
     }
 }
 

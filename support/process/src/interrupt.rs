@@ -22,16 +22,26 @@ pub fn catch_interrupts() -> io::Result<()> {
     if ALARM.set(alarm).is_err() {
         return Ok(());
     }
-    // SAFETY: ignoring a signal runs no code in a handler.
-    let under_nohup = unsafe { libc::signal(SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        if signal == SIGHUP && under_nohup {
-            continue;
-        }
+    for signal in requests_to_stop() {
         signal_hook::flag::register(signal, FLAG.clone())?;
         signal_hook::low_level::pipe::register(signal, bell.try_clone()?)?;
     }
     Ok(())
+}
+
+/// The signals that ask this process to stop. A hang-up does not under `nohup`, which ignores it.
+pub(crate) fn requests_to_stop() -> Vec<i32> {
+    // SAFETY: all zeros are a valid action, and without a new one the call only reads the old.
+    let under_nohup = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
+    if under_nohup {
+        vec![SIGINT, SIGTERM]
+    } else {
+        vec![SIGINT, SIGTERM, SIGHUP]
+    }
 }
 
 /// Whether an interrupt has been caught.

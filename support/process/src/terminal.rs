@@ -11,9 +11,9 @@ use rustix::process::{
     Pid, PidfdFlags, Resource, Rlimit, Signal, chdir, getrlimit, kill_process, pidfd_open,
     set_parent_process_death_signal, setrlimit,
 };
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::SIGINT;
 
-use crate::interrupt::poll_readable;
+use crate::interrupt::{poll_readable, requests_to_stop};
 use crate::layout::FixedLayout;
 use crate::{Command, Ending};
 
@@ -67,10 +67,11 @@ pub fn run_with_stderr(command: &Command, stderr: Option<io::PipeWriter>) -> io:
         Ok(())
     });
     let (mut terminated, bell) = io::pipe()?;
-    if !has_the_terminal() {
-        signal_hook::low_level::pipe::register(SIGINT, bell.try_clone()?)?;
+    for signal in requests_to_stop() {
+        if signal != SIGINT || !has_the_terminal() {
+            signal_hook::low_level::pipe::register(signal, bell.try_clone()?)?;
+        }
     }
-    signal_hook::low_level::pipe::register(SIGTERM, bell)?;
     let layout = command.fixed_layout.then(FixedLayout::begin);
     let handle = match stderr {
         Some(pipe) => expression.stderr_file(pipe).start()?,
