@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use trimaran_syntax::{Diagnostic, Span};
 
 use super::Checker;
+use super::flow::{Facts, Flow, Paths, State, join};
 use crate::errors::Errors;
 use crate::*;
 
@@ -28,20 +29,32 @@ impl Checker<'_> {
             let error = Diagnostic::new(body.span, message);
             return self.report(error.help("give them values, or split the function"));
         }
-        let mut flow = Flow {
+        let mut flow = Assignments {
             errors: self.catalog.errors,
             locals,
             unset,
-            state: Some(FxHashMap::default()),
-            loops: FxHashMap::default(),
-            assignments: FxHashMap::default(),
+            paths: Paths::at_start(),
+            latest: FxHashMap::default(),
         };
         flow.expr(body);
     }
 }
 
-/// The variables that may lack a value at a point. Nothing if no path gets there.
-type State = Option<FxHashMap<LocalId, Lack>>;
+/// The variables that may lack a value at a point.
+type Lacking = FxHashMap<LocalId, Lack>;
+
+impl Facts for Lacking {
+    fn merge(&mut self, other: Self) {
+        for (id, lack) in self.iter_mut() {
+            if other.get(id) != Some(lack) {
+                *lack = Lack::OnSomePaths;
+            }
+        }
+        for id in other.into_keys() {
+            self.entry(id).or_insert(Lack::OnSomePaths);
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Lack {
@@ -49,48 +62,24 @@ enum Lack {
     OnSomePaths,
 }
 
-/// Where the paths through a loop's body lead.
-#[derive(Default)]
-struct Jumps {
-    out: State,
-    back: State,
-}
-
-struct Flow<'a> {
+struct Assignments<'a> {
     errors: &'a Errors,
     locals: &'a [Local],
     unset: &'a FxHashMap<LocalId, Mode>,
-    state: State,
-    loops: FxHashMap<Label, Jumps>,
-    /// The latest that was seen of each variable.
-    assignments: FxHashMap<LocalId, Span>,
+    paths: Paths<Lacking>,
+    /// The latest assignment that was seen of each variable.
+    latest: FxHashMap<LocalId, Span>,
 }
 
-impl Flow<'_> {
-    fn expr(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Block(statements, value) => self.block(statements, value),
-            ExprKind::If(condition, then, otherwise) => {
-                let failed = self.test(condition);
-                self.expr(then);
-                let after_then = std::mem::replace(&mut self.state, failed);
-                self.expr(otherwise);
-                join(&mut self.state, after_then);
-            }
-            ExprKind::Match(subject, arms) => self.arms(subject, arms),
-            ExprKind::Loop(label, body) => self.repeat(*label, body),
-            _ => {
-                expr.for_each_child(&mut |child| self.expr(child));
-                self.effect(expr);
-            }
-        }
-        if expr.ty == Type::Never {
-            self.state = None;
-        }
+impl Flow for Assignments<'_> {
+    type Facts = Lacking;
+
+    fn paths(&mut self) -> &mut Paths<Lacking> {
+        &mut self.paths
     }
 
-    /// What an expression does once its operands are evaluated.
-    fn effect(&mut self, expr: &Expr) {
+    fn operation(&mut self, expr: &Expr) {
+        expr.for_each_child(&mut |child| self.expr(child));
         match &expr.kind {
             ExprKind::Local(id) => self.read(*id, expr.span),
             ExprKind::Assign(place, None, _) if place.steps.is_empty() => {
@@ -104,14 +93,6 @@ impl Flow<'_> {
                     }
                 }
             }
-            ExprKind::Break(label, _) => join(
-                &mut self.loops.entry(*label).or_default().out,
-                self.state.take(),
-            ),
-            ExprKind::Continue(label) => join(
-                &mut self.loops.entry(*label).or_default().back,
-                self.state.take(),
-            ),
             _ => {}
         }
     }
@@ -119,7 +100,7 @@ impl Flow<'_> {
     fn block(&mut self, statements: &[Statement], value: &Expr) {
         let mut declared = Vec::new();
         for statement in statements {
-            match (statement, &mut self.state) {
+            match (statement, &mut self.paths.here) {
                 (Statement::Let(Pattern::Bind(id, None), _), Some(state))
                     if self.unset.contains_key(id) =>
                 {
@@ -130,67 +111,43 @@ impl Flow<'_> {
             }
         }
         self.expr(value);
-        if let Some(state) = &mut self.state {
+        if let Some(state) = &mut self.paths.here {
             for id in declared {
                 state.remove(id);
             }
         }
     }
 
-    /// Goes on where the condition holds, and gives the state where it does not.
-    fn test(&mut self, condition: &Expr) -> State {
+    /// Follows `!`, `&&` and `||`, since an operand that is skipped assigns nothing.
+    fn test(&mut self, condition: &Expr) -> State<Lacking> {
         match &condition.kind {
             ExprKind::Unary(UnaryOp::Not, inner) => {
                 let failed = self.test(inner);
-                std::mem::replace(&mut self.state, failed)
+                self.paths.switch_to(failed)
             }
             ExprKind::If(first, then, otherwise) => {
                 let first_failed = self.test(first);
                 let mut failed = self.test_operand(then);
-                let held = std::mem::replace(&mut self.state, first_failed);
+                let held = self.paths.switch_to(first_failed);
                 join(&mut failed, self.test_operand(otherwise));
-                join(&mut self.state, held);
+                join(&mut self.paths.here, held);
                 failed
             }
             _ => {
                 self.expr(condition);
-                self.state.clone()
+                self.paths.here.clone()
             }
         }
-    }
-
-    /// A literal here is the outcome of an `&&` or an `||` that its left side has decided.
-    fn test_operand(&mut self, operand: &Expr) -> State {
-        match operand.kind {
-            ExprKind::Literal(Literal::Bool(true)) => None,
-            ExprKind::Literal(Literal::Bool(false)) => self.state.take(),
-            _ => self.test(operand),
-        }
-    }
-
-    fn arms(&mut self, subject: &Expr, arms: &[Arm]) {
-        self.expr(subject);
-        let (mut unmatched, mut end) = (self.state.take(), None);
-        for arm in arms {
-            self.state = unmatched.clone();
-            if let Some(guard) = &arm.guard {
-                join(&mut unmatched, self.test(guard));
-            }
-            self.expr(&arm.body);
-            join(&mut end, self.state.take());
-        }
-        self.state = end;
     }
 
     /// One turn is enough: a later one starts with no fewer values than the first.
     fn repeat(&mut self, label: Label, body: &Expr) {
-        let Some(start) = self.state.clone() else {
+        let Some(start) = self.paths.here.clone() else {
             return self.expr(body);
         };
         self.expr(body);
-        let Jumps { out, mut back } = self.loops.remove(&label).unwrap_or_default();
-        join(&mut back, std::mem::replace(&mut self.state, out));
-        if let Some(state) = &mut self.state {
+        let back = self.paths.leave_loop(label);
+        if let Some(state) = &mut self.paths.here {
             // A `break` has jumped past the ends of the blocks that declared the others.
             state.retain(|id, _| start.contains_key(id));
         }
@@ -198,16 +155,29 @@ impl Flow<'_> {
         for (id, lack) in start {
             if lack == Lack::OnEveryPath && back.get(&id) != Some(&lack) && self.is_immutable(id) {
                 let label = "an earlier turn of the loop may have assigned it";
-                self.assigned_twice(id, self.assignments[&id], label);
+                self.assigned_twice(id, self.latest[&id], label);
             }
+        }
+    }
+}
+
+impl Assignments<'_> {
+    /// A literal here is the outcome of an `&&` or an `||` that its left side has decided.
+    fn test_operand(&mut self, operand: &Expr) -> State<Lacking> {
+        match operand.kind {
+            ExprKind::Literal(Literal::Bool(true)) => None,
+            ExprKind::Literal(Literal::Bool(false)) => self.paths.here.take(),
+            _ => self.test(operand),
         }
     }
 
     fn assign(&mut self, id: LocalId, span: Span) {
-        let Some(state) = &mut self.state else { return };
+        let Some(state) = &mut self.paths.here else {
+            return;
+        };
         let lack = state.remove(&id);
         if self.is_immutable(id) {
-            self.assignments.insert(id, span);
+            self.latest.insert(id, span);
             match lack {
                 Some(Lack::OnEveryPath) => {}
                 Some(Lack::OnSomePaths) => {
@@ -228,7 +198,12 @@ impl Flow<'_> {
     }
 
     fn read(&self, id: LocalId, span: Span) {
-        if self.state.as_ref().is_some_and(|it| it.contains_key(&id)) {
+        if self
+            .paths
+            .here
+            .as_ref()
+            .is_some_and(|it| it.contains_key(&id))
+        {
             let Local {
                 name,
                 span: declared,
@@ -258,22 +233,5 @@ impl Flow<'_> {
         let help = format!("declare it as `mut {name}`");
         self.errors
             .report(error.related(*span, "declared here").help(help));
-    }
-}
-
-/// Adds the paths of `other` to those of `state`.
-fn join(state: &mut State, other: State) {
-    let Some(other) = other else { return };
-    let Some(state) = state else {
-        *state = Some(other);
-        return;
-    };
-    for (id, lack) in state.iter_mut() {
-        if other.get(id) != Some(lack) {
-            *lack = Lack::OnSomePaths;
-        }
-    }
-    for id in other.into_keys() {
-        state.entry(id).or_insert(Lack::OnSomePaths);
     }
 }

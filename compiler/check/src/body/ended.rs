@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use trimaran_syntax::{Diagnostic, Span};
 
+use super::flow::{Facts, Flow, Paths, join};
 use crate::errors::Errors;
 use crate::*;
 
@@ -16,20 +17,25 @@ pub fn check(
     locals: &[Local],
     errors: &Errors,
 ) {
-    let mut flow = Flow {
+    let mut flow = Aliases {
         errors,
         locals,
         patterns: aliases,
         in_scope: Vec::new(),
-        state: Some(FxHashMap::default()),
-        loops: FxHashMap::default(),
+        paths: Paths::at_start(),
         uses: Vec::new(),
     };
     flow.expr(body);
 }
 
-/// The aliases that may have ended, each with the change that ends it. Nothing if no path gets there.
-type State = Option<FxHashMap<LocalId, Change>>;
+/// The aliases that may have ended, each with the change that ends it.
+type Ended = FxHashMap<LocalId, Change>;
+
+impl Facts for Ended {
+    fn merge(&mut self, other: Self) {
+        self.extend(other);
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Change {
@@ -37,50 +43,27 @@ struct Change {
     span: Span,
 }
 
-/// Where the paths through a loop's body lead.
-#[derive(Default)]
-struct Jumps {
-    out: State,
-    back: State,
-}
-
-struct Flow<'a> {
+struct Aliases<'a> {
     errors: &'a Errors,
     locals: &'a [Local],
     patterns: &'a FxHashMap<LocalId, LocalId>,
     /// Each alias with its part, which may start at an earlier alias.
     in_scope: Vec<(LocalId, Place)>,
-    state: State,
-    loops: FxHashMap<Label, Jumps>,
+    paths: Paths<Ended>,
     /// Every use of an alias so far.
     uses: Vec<(LocalId, Span)>,
 }
 
-impl Flow<'_> {
-    fn expr(&mut self, expr: &Expr) {
+impl Flow for Aliases<'_> {
+    type Facts = Ended;
+
+    fn paths(&mut self) -> &mut Paths<Ended> {
+        &mut self.paths
+    }
+
+    fn operation(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Local(id) => self.mention(*id, expr.span),
-            ExprKind::Block(statements, value) => self.block(statements, value),
-            ExprKind::If(condition, then, otherwise) => {
-                self.expr(condition);
-                let before = self.state.clone();
-                self.expr(then);
-                let after_then = std::mem::replace(&mut self.state, before);
-                self.expr(otherwise);
-                join(&mut self.state, after_then);
-            }
-            ExprKind::Match(subject, arms) => {
-                self.expr(subject);
-                let mut end = None;
-                for arm in arms {
-                    arm.guard.iter().for_each(|guard| self.expr(guard));
-                    let unmatched = self.state.clone();
-                    self.expr(&arm.body);
-                    join(&mut end, std::mem::replace(&mut self.state, unmatched));
-                }
-                self.state = end;
-            }
-            ExprKind::Loop(label, body) => self.repeat(*label, body),
             ExprKind::Lend(place, _, call) => {
                 self.change(place);
                 self.expr(call);
@@ -94,18 +77,6 @@ impl Flow<'_> {
                     .for_each(|place| self.mention(place.local, place.span));
             }
         }
-        match expr.kind {
-            ExprKind::Break(label, _) => join(
-                &mut self.loops.entry(label).or_default().out,
-                self.state.take(),
-            ),
-            ExprKind::Continue(label) => join(
-                &mut self.loops.entry(label).or_default().back,
-                self.state.take(),
-            ),
-            _ if expr.ty == Type::Never => self.state = None,
-            _ => {}
-        }
     }
 
     fn block(&mut self, statements: &[Statement], value: &Expr) {
@@ -117,13 +88,13 @@ impl Flow<'_> {
                 && self.patterns.contains_key(id)
                 && let Some(part) = expr.as_place()
             {
-                self.state.as_mut().and_then(|ended| ended.remove(id));
+                self.paths.here.as_mut().and_then(|ended| ended.remove(id));
                 self.in_scope.push((*id, part));
             }
         }
         self.expr(value);
         for (id, _) in self.in_scope.drain(outer..) {
-            self.state.as_mut().and_then(|ended| ended.remove(&id));
+            self.paths.here.as_mut().and_then(|ended| ended.remove(&id));
         }
     }
 
@@ -131,26 +102,28 @@ impl Flow<'_> {
     fn repeat(&mut self, label: Label, body: &Expr) {
         let first_use = self.uses.len();
         self.expr(body);
-        let Jumps { out, mut back } = self.loops.remove(&label).unwrap_or_default();
-        join(&mut back, std::mem::replace(&mut self.state, out));
-        let Some(mut back) = back else { return };
+        let Some(mut back) = self.paths.leave_loop(label) else {
+            return;
+        };
         back.retain(|id, _| self.part_of(*id).is_some());
         for &(id, span) in &self.uses[first_use..] {
             if let Some(&change) = back.get(&id) {
                 self.report(id, span, change);
             }
         }
-        if self.state.is_some() {
-            join(&mut self.state, Some(back));
+        if self.paths.here.is_some() {
+            join(&mut self.paths.here, Some(back));
         }
     }
+}
 
+impl Aliases<'_> {
     fn mention(&mut self, id: LocalId, span: Span) {
         if !self.patterns.contains_key(&id) {
             return;
         }
         self.uses.push((id, span));
-        if let Some(&change) = self.state.as_ref().and_then(|ended| ended.get(&id)) {
+        if let Some(&change) = self.paths.here.as_ref().and_then(|ended| ended.get(&id)) {
             self.report(id, span, change);
         }
     }
@@ -188,7 +161,7 @@ impl Flow<'_> {
             variable: whole,
             span: place.span,
         };
-        if let Some(state) = &mut self.state {
+        if let Some(state) = &mut self.paths.here {
             state.extend(ended.into_iter().map(|id| (id, change)));
         }
     }
@@ -211,14 +184,5 @@ impl Flow<'_> {
             .help(format!("make this change after the last use of `{name}`"))
         };
         self.errors.report(error);
-    }
-}
-
-/// Adds the paths of `other` to those of `state`.
-fn join(state: &mut State, other: State) {
-    match (state.as_mut(), other) {
-        (Some(state), Some(other)) => state.extend(other),
-        (None, other) => *state = other,
-        (_, None) => {}
     }
 }

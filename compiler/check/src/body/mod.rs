@@ -18,6 +18,7 @@ mod ended;
 mod entry;
 mod expr;
 mod finish;
+mod flow;
 mod function;
 mod guard;
 mod in_place;
