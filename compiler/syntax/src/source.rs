@@ -15,10 +15,16 @@ impl Sources {
     /// A byte-order mark is dropped and every line ends in LF, whatever the editor wrote.
     pub fn add(&mut self, name: &str, text: &str) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        let text = if !text.contains('\r') {
+            text.to_owned()
+        } else if text.contains('\n') {
+            text.replace("\r\n", "\n")
+        } else {
+            text.replace('\r', "\n")
+        };
         self.files.push(SourceFile {
             name: name.to_owned(),
-            text: text.replace(line_end, "\n"),
+            text,
             line_starts: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)

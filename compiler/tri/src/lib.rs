@@ -95,7 +95,13 @@ fn check_loaded(
     let mut checked = trimaran_check::check(loader.input(), library);
     // The help for an error may name any part of the library.
     if checked.is_err() && loader.add_whole_library() {
+        let first_errors = checked.err();
         checked = trimaran_check::check(loader.input(), library);
+        // Nothing else would show this fault, which doubles the time of a check.
+        debug_assert!(
+            checked.is_err(),
+            "a module of the library was needed but left out: {first_errors:?}"
+        );
     }
     let mut program = checked.map_err(|errors| invalid(&loader, errors))?;
     let mut tests = std::mem::take(&mut program.tests);

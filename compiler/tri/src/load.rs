@@ -96,6 +96,11 @@ impl Loader {
     pub fn add_needed_library(&mut self) {
         let own = self.own_modules().iter();
         let texts = own.map(|module| &*self.sources.file(module.file).text);
+        // Searching a large program for names takes longer than parsing all that it might spare.
+        let library_size: usize = library().map(|(_, text)| text.len()).sum();
+        if texts.clone().map(str::len).sum::<usize>() > library_size {
+            return self.add_library(|_| true);
+        }
         let needed: Vec<_> = trimaran_runtime::library_for(texts)
             .map(|it| it.0)
             .collect();
@@ -265,10 +270,10 @@ fn decode<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Refusal<'a>> {
         let message = format!("this file is larger than {} MiB", MAX_FILE_BYTES >> 20);
         return refuse("", message, "split it into modules");
     }
-    let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    if text.len() == bytes.len() {
+    if let Ok(text) = str::from_utf8(bytes) {
         return Ok(text);
     }
+    let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let message = match bytes {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "this file is UTF-16, not UTF-8".to_owned(),
         _ => format!("the byte {:#04x} is not valid UTF-8", bytes[text.len()]),

@@ -11,10 +11,6 @@ mod pattern;
 mod recovery;
 mod types;
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
 pub use self::concrete::parse_concrete;
 use crate::ast::{Expr, File, Item, Name};
 use crate::concrete::Kind;
@@ -100,7 +96,6 @@ struct Parser<'a> {
     /// After `if`, `while` and their kin, where `{` opens the block and not a struct.
     in_header: bool,
     skips_bodies: bool,
-    names: FxHashMap<&'a str, Rc<str>>,
     /// Of the innermost function, or else of the file.
     items: Vec<Item>,
     comments: Vec<Span>,
@@ -129,7 +124,6 @@ impl<'a> Parser<'a> {
             deepest: 0,
             in_header: false,
             skips_bodies: false,
-            names: FxHashMap::default(),
             items: Vec::new(),
             comments,
             errors,
@@ -244,13 +238,9 @@ impl<'a> Parser<'a> {
         self.fail(self.expected("a name").maybe_help(help))
     }
 
-    fn name_at(&mut self, span: Span) -> Name {
-        let text = self.slice(span);
-        let text = self.names.entry(text).or_insert_with(|| text.into());
-        Name {
-            text: text.clone(),
-            span,
-        }
+    fn name_at(&self, span: Span) -> Name {
+        let text = self.slice(span).into();
+        Name { text, span }
     }
 
     /// Elements between commas, up to and with `closer`.

@@ -14,7 +14,9 @@ use crate::*;
 const MAX_SEARCH: usize = 2000;
 
 pub fn release_early(catalog: &Catalog, body: &mut Expr, builder: &mut Builder) {
-    Releaser { catalog, builder }.expr(body);
+    if body.holds(&|expr| Target::may_be_stored_by(catalog, expr)) {
+        Releaser { catalog, builder }.expr(body);
+    }
 }
 
 struct Releaser<'a> {
@@ -39,7 +41,8 @@ impl Releaser<'_> {
                     Statement::Expr(it) => (it, true),
                 });
                 let is_unit = value.ty.is_unit();
-                return self.sequence(statements.chain([(&mut **value, is_unit)]).collect());
+                let mut steps: Vec<_> = statements.chain([(&mut **value, is_unit)]).collect();
+                return self.sequence(&mut steps);
             }
             ExprKind::Match(subject, arms) => {
                 self.expr(subject);
@@ -49,21 +52,21 @@ impl Releaser<'_> {
                         .iter_mut()
                         .for_each(|guard| drop(self.expr(guard)));
                     let is_unit = arm.body.ty.is_unit();
-                    overwritten.push(self.sequence(vec![(&mut arm.body, is_unit)]));
+                    overwritten.push(self.sequence(&mut [(&mut arm.body, is_unit)]));
                 }
                 let setup = self.release_in_arms(subject, arms, &overwritten);
                 *expr = expr.take().after(setup);
             }
             _ => expr.for_each_child_mut(&mut |child| {
                 let is_unit = child.ty.is_unit();
-                self.sequence(vec![(child, is_unit)]);
+                self.sequence(&mut [(child, is_unit)]);
             }),
         }
         Vec::new()
     }
 
     /// The same for expressions that run one after another. Each says whether its value is dropped.
-    fn sequence(&mut self, mut steps: Vec<(&mut Expr, bool)>) -> Vec<Target> {
+    fn sequence(&mut self, steps: &mut [(&mut Expr, bool)]) -> Vec<Target> {
         let mut unseen = Vec::new();
         for index in 0..steps.len() {
             let (earlier, [(step, is_dropped), ..]) = steps.split_at_mut(index) else {

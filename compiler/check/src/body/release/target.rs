@@ -23,6 +23,15 @@ pub enum Looks {
 }
 
 impl Target {
+    /// A quick test, which is true wherever [`of_store`](Self::of_store) gives something.
+    pub fn may_be_stored_by(catalog: &Catalog, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Assign(place, None, _) => !place.steps.is_empty(),
+            ExprKind::Call(Callee::Function(callee), _) => is_of_map(catalog, callee, "insert"),
+            _ => false,
+        }
+    }
+
     /// What `expr` overwrites, and the value that it stores there. An `insert` counts only if its
     /// result, which is the old value, `is_dropped`.
     pub fn of_store<'e>(
