@@ -1,6 +1,6 @@
 //! Where every part of the checker reports, so that checking goes on past an error.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use trimaran_syntax::{Diagnostic, Severity, Span};
 
@@ -11,6 +11,7 @@ const ENOUGH: usize = 100;
 pub struct Errors {
     errors: RefCell<Vec<Diagnostic>>,
     warnings: RefCell<Vec<Diagnostic>>,
+    has_parser_error: Cell<bool>,
 }
 
 impl Errors {
@@ -30,8 +31,13 @@ impl Errors {
         self.errors.borrow().len()
     }
 
+    /// Counts the program as wrong for an error that the parser has reported already.
+    pub fn note_parser_error(&self) {
+        self.has_parser_error.set(true);
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.count() == 0
+        self.count() == 0 && !self.has_parser_error.get()
     }
 
     pub fn has_enough(&self) -> bool {

@@ -189,6 +189,10 @@ impl Catalog<'_> {
                 self.errors.report(error.related(path, because));
             }
         }
+        if !given.syntax.broken.is_empty() {
+            // A call of such a member has no body to lead to.
+            self.errors.note_parser_error();
+        }
         let is_missing = |name: &&ast::Name| {
             let has_default = self
                 .names

@@ -83,6 +83,10 @@ impl Marker<'_> {
                 .for_each(|(arm, _)| self.is_reached[*arm] = true);
             return Ok(());
         };
+        if ty == Type::ERROR {
+            // This type has been reported as wrong, so its values are unknown.
+            return Err(TooComplex);
+        }
 
         let rows = self.take_heads(rows)?;
         let (open, specific): (Vec<_>, Vec<_>) =
