@@ -18,6 +18,7 @@ pub use name::{GlibcVersion, TargetName, UnknownTarget};
 pub use platform::{ArchiveFormat, Facility, Kernel, ObjectFormat, Platform, System};
 pub use table::ARCHITECTURES;
 pub use target::Target;
+pub use trimaran_suggest::nearest;
 
 /// How a program is built.
 #[derive(
@@ -45,18 +46,4 @@ impl std::fmt::Display for Profile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(self.name())
     }
-}
-
-/// The one of `known` that `typed` is most likely a misspelling of.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    known
-        .into_iter()
-        .map(|name| {
-            let distance = strsim::damerau_levenshtein(&typed, &name.to_lowercase());
-            (distance, name)
-        })
-        .filter(|(distance, name)| *distance <= (name.len().max(typed.len()) + 1) / 3)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, name)| name)
 }

@@ -1,6 +1,6 @@
 //! One entry of `[dependencies]`, as it is written.
 
-use trimaran_config::{Error, Keys, Placed, Table};
+use trimaran_toml::{Error, Keys, Placed, Table};
 
 use crate::package::{check_placed_name, name_in_code};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Error, Placed};
+use trimaran_toml::{Error, Placed};
 
 use crate::dependency::Source;
 use crate::git::{Checkout, Checkouts};

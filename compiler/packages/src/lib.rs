@@ -20,4 +20,4 @@ pub use lock::{LOCK_FILE, Pin};
 pub use manifest::{MANIFEST, Manifest};
 pub use ownership::{LIBRARY_FILE, MAIN_FILE, Role, is_boundary, is_named, project_above};
 pub use package::{Package, Program, check_name};
-pub use trimaran_config::Error;
+pub use trimaran_toml::Error;

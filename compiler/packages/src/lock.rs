@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use trimaran_config::{Document, Error, Keys};
+use trimaran_toml::{Document, Error, Keys};
 
 use crate::text;
 

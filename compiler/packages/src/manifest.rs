@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Document, Error, Keys, Placed};
+use trimaran_toml::{Document, Error, Keys, Placed};
 
 use crate::{Package, text};
 

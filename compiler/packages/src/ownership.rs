@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Error, FILE_NAME};
 use trimaran_files::paths::folder_of;
+use trimaran_toml::{CONFIG_FILE, Error};
 
 use crate::{MANIFEST, Manifest, Package};
 
@@ -14,7 +14,12 @@ pub const MAIN_FILE: &str = "main.tri";
 pub const LIBRARY_FILE: &str = "lib.tri";
 
 const BOUNDARIES: [&str; 6] = [
-    MAIN_FILE, "main.c", "main.ll", "main.bc", FILE_NAME, MANIFEST,
+    MAIN_FILE,
+    "main.c",
+    "main.ll",
+    "main.bc",
+    CONFIG_FILE,
+    MANIFEST,
 ];
 
 /// What a file is to its package.
@@ -57,7 +62,7 @@ impl Manifest {
     pub fn above(folder: &Path) -> Result<Option<Manifest>, Error> {
         for folder in folder.ancestors() {
             let manifest = Manifest::in_folder(folder)?;
-            if manifest.is_some() || folder.join(FILE_NAME).exists() {
+            if manifest.is_some() || folder.join(CONFIG_FILE).exists() {
                 return Ok(manifest);
             }
         }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Error, Keys, Placed, Table, check_label};
 use trimaran_files::{extension_of, paths};
+use trimaran_toml::{Error, Keys, Placed, Table, check_label};
 
 use crate::ownership::file_named;
 use crate::{Dependency, LIBRARY_FILE, MAIN_FILE, text};

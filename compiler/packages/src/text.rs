@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use trimaran_config::Error;
 use trimaran_files::paths;
+use trimaran_toml::Error;
 
 /// Real manifests are a thousand times smaller.
 const MOST_BYTES: u64 = 4 << 20;

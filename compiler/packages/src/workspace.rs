@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use globset::Glob;
-use trimaran_config::{Error, Placed};
 use trimaran_files::paths;
+use trimaran_toml::{Error, Placed};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::dependency::Source;

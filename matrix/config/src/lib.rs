@@ -7,7 +7,6 @@
 mod choice;
 mod commands;
 mod comments;
-mod error;
 mod exclude;
 mod front_end;
 mod near_miss;
@@ -16,7 +15,6 @@ mod project;
 mod release;
 mod settings;
 mod suite;
-mod table;
 mod targets;
 mod template;
 
@@ -29,22 +27,20 @@ use trimaran_targets::Profile;
 pub use choice::{TargetChoice, TargetOptions, TargetTable};
 pub use commands::{Compared, Reference, anchored};
 pub use comments::{first_setting, layers_in};
-pub use error::{Error, ErrorKind, Place, Placed};
 pub use exclude::Exclude;
 pub use front_end::{Emits, FrontEndCommand};
 pub use patterns::{TargetPatterns, name_patterns};
 pub use project::{Project, ProjectKind};
 pub use release::{
     Destination, Include, Metadata, Release, ReleaseFormat, ReleaseProgram, ReleaseTarget, Smoke,
-    SmokeTest, check_label,
+    SmokeTest,
 };
 pub use settings::*;
 pub use suite::Suite;
-pub use table::{Document, Keys, Table};
 pub use template::{RESULTS, Template, Tools, Values};
-
-/// The name of a project's config.
-pub const FILE_NAME: &str = "trimaran.toml";
+pub use trimaran_toml::{
+    CONFIG_FILE as FILE_NAME, Document, Error, ErrorKind, Keys, Place, Placed, Table, check_label,
+};
 
 /// The largest config that is read. Real ones are far smaller, so a larger file is a mistake.
 const MOST_BYTES: u64 = 16 << 20;

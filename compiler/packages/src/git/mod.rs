@@ -6,8 +6,8 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
-use trimaran_config::{Error, Placed};
 use trimaran_files::paths;
+use trimaran_toml::{Error, Placed};
 
 use self::repository::{GitError, Repository};
 use self::store::Store;

@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use trimaran_config::Error;
 use trimaran_files::folders;
+use trimaran_toml::Error;
 use walkdir::WalkDir;
 
 use super::export::{export, export_time};

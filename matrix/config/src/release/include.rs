@@ -2,8 +2,9 @@
 
 use std::path::{Component, Path};
 
+use trimaran_toml::Item;
+
 use crate::settings::parse::OneOrMany;
-use crate::table::Item;
 use crate::{Error, Keys, Placed, Table, TargetPatterns, TargetTable, Template};
 
 const ENTRY: Keys = &[

@@ -4,26 +4,10 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::{Error, Placed, Table};
-
-/// With a target's name, a name and a version must fit in the 255 bytes of a file's name.
-const LONGEST_LABEL: usize = 80;
+use crate::{Error, Placed, Table, check_label};
 
 /// The keys that take no other placeholder, so that nothing else turns `{{name}}` into `{name}`.
 const PLAIN_TEXTS: &[&str] = &["stdout", "stderr", "text", "description"];
-
-/// A release's name and version become part of the names of files, on every system.
-pub fn check_label(what: &str, label: &str) -> Result<(), Error> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_plain = label.chars().all(|c| is_word(c) || "-.+~".contains(c));
-    if is_plain && label.starts_with(is_word) && label.len() <= LONGEST_LABEL {
-        return Ok(());
-    }
-    Err(Error::new(format!(
-        "{label:?} cannot be a release's {what}, which is part of file names: use up to \
-         {LONGEST_LABEL} letters, digits and `_-.+~`, and start with a letter or digit"
-    )))
-}
 
 /// The checked label at `key`.
 pub(super) fn read(table: &Table, key: &str) -> Result<Option<String>, Error> {

@@ -12,7 +12,6 @@ use crate::{Error, Placed, ProjectKind, TargetChoice, TargetTable};
 
 pub use formats::{Metadata, ReleaseFormat};
 pub use include::{Destination, Include};
-pub use labels::check_label;
 pub use program::ReleaseProgram;
 pub use smoke::{Smoke, SmokeTest};
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use trimaran_toml::Item;
+
 use super::{Layer, SourceGlob, expand, parse};
-use crate::table::Item;
 use crate::template::OF_CASE;
 use crate::{Error, Exclude, Keys, Table, TargetPatterns, TargetTable, Template, Values};
 

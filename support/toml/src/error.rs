@@ -89,7 +89,7 @@ impl Error {
 
     /// Suggests the one of `known` that is near `typed`, or else lists them.
     pub fn suggest<'a>(self, typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> Error {
-        self.help(match trimaran_targets::nearest(typed, known.clone()) {
+        self.help(match trimaran_suggest::nearest(typed, known.clone()) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("use one of `{}`", known.collect::<Vec<_>>().join("`, `")),
         })

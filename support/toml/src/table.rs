@@ -31,8 +31,10 @@ pub struct Table<'a> {
 }
 
 /// An item of a list that may hold both texts and tables.
-pub(crate) enum Item<'a> {
+pub enum Item<'a> {
+    /// A string.
     Text(Placed<String>),
+    /// A table.
     Table(Table<'a>),
 }
 
@@ -168,13 +170,13 @@ impl<'a> Table<'a> {
     }
 
     /// The keys of the value of `key`, if that is a table.
-    pub(crate) fn keys_of(&self, key: &str) -> Option<impl Iterator<Item = &str>> {
+    pub fn keys_of(&self, key: &str) -> Option<impl Iterator<Item = &str>> {
         let entries = self.entries.get(key)?.get_ref().as_table()?;
         Some(entries.keys().map(|key| key.get_ref().as_ref()))
     }
 
     /// A list of texts and of tables, which may have these keys.
-    pub(crate) fn texts_or_tables(
+    pub fn texts_or_tables(
         &self,
         key: &str,
         keys: &[Keys],
@@ -228,12 +230,12 @@ impl<'a> Table<'a> {
     }
 
     /// The name and the text of the file that it is in.
-    pub(crate) fn document_text(&self) -> (&str, &str) {
+    pub fn document_text(&self) -> (&str, &str) {
         (self.document.name, self.document.text)
     }
 
     /// Replaces each text in it, at any depth. `rewrite` gets the nearest key, and the text.
-    pub(crate) fn rewrite_texts(&mut self, rewrite: &dyn Fn(&str, &str) -> String) {
+    pub fn rewrite_texts(&mut self, rewrite: &dyn Fn(&str, &str) -> String) {
         for (key, value) in self.entries.iter_mut() {
             rewrite_value(key.get_ref(), value.get_mut(), rewrite);
         }
