@@ -6,6 +6,8 @@ use trimaran_check::{Function, Program, Type};
 use trimaran_syntax::Span;
 use trimaran_tri::Checked;
 
+use crate::declaration::Declaration;
+
 /// A function that has a `requires` or an `ensures` clause.
 #[derive(Clone, Copy)]
 pub struct Contract<'a> {
@@ -57,6 +59,21 @@ impl<'a> Contract<'a> {
     pub(crate) fn parameter_types(&self) -> impl Iterator<Item = &'a Type> + use<'a> {
         let function = self.function;
         function.params.iter().map(|&id| &function.local(id).ty)
+    }
+
+    pub(crate) fn declaration(&self) -> Declaration {
+        Declaration::of(self.program(), self.function).expect("only a `fn` has clauses")
+    }
+
+    /// The text of its file.
+    pub(crate) fn source(&self) -> String {
+        let sources = &self.program().sources;
+        sources.file(self.function.span.file).text.clone()
+    }
+
+    pub(crate) fn start_of_clauses(&self) -> u32 {
+        let clauses = self.function.clauses.iter();
+        clauses.map(|it| it.span.start).min().unwrap_or_default()
     }
 
     pub(crate) fn last_requires(&self) -> Option<Span> {

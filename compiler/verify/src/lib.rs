@@ -8,7 +8,10 @@
 
 #![warn(missing_docs)]
 
+mod call;
 mod contract;
+mod declaration;
+mod generic;
 mod prover;
 mod samples;
 mod tester;
@@ -19,7 +22,8 @@ pub use contract::{Contract, contracts_of};
 use trimaran_tri::on_big_stack;
 pub use z3::{Z3, Z3Error};
 
-use crate::prover::Finding;
+use crate::generic::Generic;
+use crate::prover::{Finding, Goal};
 use crate::tester::Tester;
 
 /// How contracts are tested.
@@ -83,15 +87,26 @@ pub enum VerifyError {
 
 /// Proves or tests one contract.
 pub fn verify(contract: &Contract, z3: &Z3, options: Options) -> Result<Verdict, VerifyError> {
-    on_big_stack(|| match prover::prove(contract, z3)? {
-        Finding::Proof => Ok(Verdict::Proved),
-        Finding::Unsatisfiable => Ok(Verdict::Unsatisfiable),
-        Finding::Counterexample(arguments) => match Tester::new(contract) {
-            Ok(tester) => tester.confirm(arguments),
-            Err(why) => Err(VerifyError::Unconfirmed { why }),
-        },
-        Finding::Undecided { why, admitted } => Ok(Tester::new(contract)
-            .and_then(|tester| tester.test(options, admitted, why))
-            .unwrap_or_else(|why| Verdict::Unchecked { why })),
+    on_big_stack(|| {
+        let (finding, type_arguments) = if contract.function.type_parameters == 0 {
+            (prover::prove(&Goal::of(contract), z3)?, Vec::new())
+        } else {
+            match Generic::new(contract) {
+                Ok(generic) => generic.prove(z3)?,
+                Err(why) => return Ok(Verdict::Unchecked { why }),
+            }
+        };
+        let tester = || Tester::new(contract, &type_arguments);
+        match finding {
+            Finding::Proof => Ok(Verdict::Proved),
+            Finding::Unsatisfiable => Ok(Verdict::Unsatisfiable),
+            Finding::Counterexample(arguments) => match tester() {
+                Ok(tester) => tester.confirm(arguments),
+                Err(why) => Err(VerifyError::Unconfirmed { why }),
+            },
+            Finding::Undecided { why, admitted } => Ok(tester()
+                .and_then(|tester| tester.test(options, admitted, why))
+                .unwrap_or_else(|why| Verdict::Unchecked { why })),
+        }
     })
 }

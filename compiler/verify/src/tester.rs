@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use trimaran_check::Type;
 
+use crate::call::Caller;
 use crate::contract::Contract;
 use crate::samples::{Generator, Sample};
 use crate::trial::{Outcome, Subject};
@@ -23,37 +24,14 @@ const MAX_UNFINISHED: usize = 300;
 
 const MAX_SHRINKING_BATCHES: usize = 150;
 
-/// How many types are tried for the type parameters.
-const MAX_TYPE_ARGUMENTS: usize = 20;
-
 /// Its errors are the reason why the contract stays unchecked.
 pub struct Tester<'a> {
     subject: Subject<'a>,
 }
 
 impl<'a> Tester<'a> {
-    /// A generic function is tested with the first type that satisfies its bounds.
-    pub fn new(contract: &Contract<'a>) -> Result<Tester<'a>, String> {
-        let mut types = type_arguments(contract).into_iter();
-        let mut tester = Tester::with_type(contract, &Type::I64);
-        while tester.is_err()
-            && let Some(ty) = types.next()
-        {
-            tester = Tester::with_type(contract, &ty).or(tester);
-        }
-        tester
-    }
-
-    fn with_type(contract: &Contract<'a>, type_argument: &Type) -> Result<Tester<'a>, String> {
-        let subject = Subject::new(contract, type_argument);
-        let mut simplest = Vec::new();
-        for (&id, ty) in contract.function.params.iter().zip(&subject.types) {
-            let name = &contract.function.local(id).name;
-            let no_value = || format!("no value can be made up for `{name}`");
-            simplest.push(subject.sampler.simplest(ty).ok_or_else(no_value)?);
-        }
-        subject.trials(&[subject.call(&simplest)])?;
-        Ok(Tester { subject })
+    pub fn new(contract: &Contract<'a>, type_arguments: &[Type]) -> Result<Tester<'a>, String> {
+        Subject::new(contract, type_arguments).map(|subject| Tester { subject })
     }
 
     /// Runs the prover's counterexample.
@@ -75,12 +53,12 @@ impl<'a> Tester<'a> {
         first: Option<Vec<Sample>>,
         unproved: &'static str,
     ) -> Result<Verdict, String> {
-        let Subject {
+        let Caller {
             contract,
             sampler,
             types,
             ..
-        } = &self.subject;
+        } = &self.subject.caller;
         let mut generator = Generator::new(sampler, contract.function, options.seed);
         let mut draws = 0..options.cases.saturating_mul(DRAWS_PER_CASE);
         let mut batch = Vec::from_iter(first);
@@ -140,7 +118,7 @@ impl<'a> Tester<'a> {
 
     /// Takes the first simpler call that panics too, until there is none.
     fn shrink(&self, mut arguments: Vec<Sample>) -> Result<Vec<Sample>, String> {
-        let Subject { sampler, types, .. } = &self.subject;
+        let Caller { sampler, types, .. } = &self.subject.caller;
         let mut tried = HashSet::from([self.subject.call(&arguments)]);
         for _ in 0..MAX_SHRINKING_BATCHES {
             let simpler = sampler.simpler_parts(&arguments, types).into_iter();
@@ -160,23 +138,4 @@ impl<'a> Tester<'a> {
         }
         Ok(arguments)
     }
-}
-
-/// What to try after `i64`: the program's own types, in the order in which it uses them.
-fn type_arguments(contract: &Contract) -> Vec<Type> {
-    if contract.function.type_parameters == 0 {
-        return Vec::new();
-    }
-    let program = contract.program();
-    let mut types = vec![Type::String, Type::Float];
-    for function in program.own_functions().map(|id| program.function(id)) {
-        for ty in function.locals.iter().map(|local| &local.ty) {
-            let is_own = matches!(ty, Type::Adt(id, arguments)
-                if arguments.is_empty() && !program.is_library(program.adt(*id).file));
-            if is_own && !types.contains(ty) && types.len() < MAX_TYPE_ARGUMENTS {
-                types.push(ty.clone());
-            }
-        }
-    }
-    types
 }

@@ -6,12 +6,13 @@
 
 use std::io;
 
-use trimaran_check::{Mode, Type};
+use trimaran_check::{Callee, Expr, ExprKind, FunctionId, Instance, Program, Type};
 use trimaran_eval::Replay;
 use trimaran_tri::{Checked, Ending, Styling, Test, World, check_edited};
 
+use crate::call::{Caller, Naming};
 use crate::contract::Contract;
-use crate::samples::{Sample, Sampler};
+use crate::samples::Sample;
 
 /// Starts the name of each test that is added.
 const TEST_PREFIX: &str = "contract_trial_";
@@ -32,101 +33,106 @@ pub enum Outcome {
     UsedSystem,
 }
 
-/// A contract's function, with a type for its type parameters.
+/// An instance of a contract's function, with a way to call it that is known to work.
 pub struct Subject<'a> {
-    pub contract: Contract<'a>,
-    pub sampler: Sampler<'a>,
-    /// Of its parameters.
-    pub types: Vec<Type>,
-    output: Type,
+    pub caller: Caller<'a>,
+    /// The program with one such call.
+    called: Checked,
+    /// The function in that program.
+    function: FunctionId,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(contract: &Contract<'a>, type_argument: &Type) -> Subject<'a> {
-        let arguments = vec![type_argument.clone(); contract.function.type_parameters];
-        Subject {
-            contract: *contract,
-            sampler: Sampler::new(contract),
-            types: contract
-                .parameter_types()
-                .map(|it| it.substitute(&arguments))
-                .collect(),
-            output: contract.function.output.substitute(&arguments),
+    /// The error is why it cannot be called with these type arguments.
+    pub fn new(contract: &Contract<'a>, type_arguments: &[Type]) -> Result<Subject<'a>, String> {
+        let mut caller = Caller::new(contract, type_arguments);
+        let mut simplest = Vec::new();
+        for (&id, ty) in contract.function.params.iter().zip(&caller.types) {
+            let name = &contract.function.local(id).name;
+            let no_value = || format!("no value can be made up for `{name}`");
+            simplest.push(caller.sampler.simplest(ty).ok_or_else(no_value)?);
+        }
+        let mut first_error = None;
+        for naming in Naming::SHORTEST_FIRST {
+            caller.naming = naming;
+            let trials = Trials::new(contract, contract.source(), &[caller.call(&simplest)]);
+            match trials.and_then(|it| Ok((it.callee(&caller)?, it.checked))) {
+                Ok((function, called)) => {
+                    return Ok(Subject {
+                        caller,
+                        called,
+                        function,
+                    });
+                }
+                Err(why) => _ = first_error.get_or_insert(why),
+            }
+        }
+        Err(first_error.unwrap_or_default())
+    }
+
+    /// The contract in a program that calls this instance. The checker picks impls, and reads the
+    /// library, only for the instances that a program has.
+    pub fn as_called(&self) -> Contract<'_> {
+        Contract {
+            checked: &self.called,
+            function: self.called.program().function(self.function),
+            ..self.caller.contract
         }
     }
 
     /// The statements of a call.
     pub fn call(&self, arguments: &[Sample]) -> String {
-        let function = self.contract.function;
-        let is_generic = |ty: &Type| ty.mentions(&|it| matches!(it, Type::Param(_)));
-        let (mut text, mut passed) = (String::new(), Vec::new());
-        let (mut callee, name) = callee_path(&function.name);
-        for ((&id, ty), argument) in function.params.iter().zip(&self.types).zip(arguments) {
-            let (parameter, value) = (function.local(id), self.sampler.spell(argument, ty));
-            let (is_inout, is_receiver) = (parameter.mode == Mode::Inout, parameter.name == "self");
-            if !is_inout && !is_receiver && !is_generic(&parameter.ty) {
-                passed.push(value);
-                continue;
-            }
-            let variable = match &*parameter.name {
-                "self" => "subject".to_owned(),
-                own if own.is_empty() || own == name || own == "subject" => {
-                    format!("argument{}", id.0)
-                }
-                own => own.to_owned(),
-            };
-            let mutable = if is_inout { "mut " } else { "" };
-            let ty = self.sampler.spell_type(ty);
-            text += &format!("let {mutable}{variable}: {ty} = {value}; ");
-            if is_receiver {
-                callee = format!("{variable}.{name}");
-            } else {
-                passed.push(if is_inout {
-                    format!("&{variable}")
-                } else {
-                    variable
-                });
-            }
-        }
-        if is_generic(&function.output) && !self.contract.parameter_types().any(is_generic) {
-            text += &format!("let _: {} = ", self.sampler.spell_type(&self.output));
-        }
-        format!("{text}{callee}({});", passed.join(", "))
+        self.caller.call(arguments)
     }
 
     /// Prepares these calls. The error is why they cannot be made.
     pub fn trials(&self, calls: &[String]) -> Result<Trials, String> {
-        let mut text = self.source().to_owned();
-        let clauses = self.contract.function.clauses.iter();
-        let start = clauses.map(|it| it.span.start).min().unwrap_or_default();
-        let end = self.contract.last_requires().map_or(start, |it| it.end);
+        let contract = &self.caller.contract;
+        let (mut text, start) = (contract.source(), contract.start_of_clauses());
+        let end = contract.last_requires().map_or(start, |it| it.end);
         for (at, mark) in [(end, ADMITTED), (start, ENTERED)] {
-            let mark = mark.escape_unicode();
-            let clause = format!(" requires {{ std::io::eprint(\"{mark}\"); true }} ");
-            text.insert_str(at as usize, &clause);
+            let statement = format!("std::io::eprint(\"{}\");", mark.escape_unicode());
+            text.insert_str(at as usize, &requires(&statement));
         }
-        self.with_tests(text, calls)
+        Trials::new(contract, text, calls)
     }
 
     /// The panic of a call of the function just as it is written.
     pub fn panic_of(&self, call: &str, fuel: u64) -> Result<Option<String>, String> {
-        let trials = self.with_tests(self.source().to_owned(), &[call.to_owned()])?;
+        let contract = &self.caller.contract;
+        let trials = Trials::new(contract, contract.source(), &[call.to_owned()])?;
         Ok(match trials.execute(0, fuel)? {
             (Ending::Panicked(message), ..) => Some(message),
             _ => None,
         })
     }
+}
 
-    fn source(&self) -> &str {
-        let sources = &self.contract.program().sources;
-        &sources.file(self.contract.function.span.file).text
-    }
+/// Whether the program would compile with this statement in one more `requires` of the function.
+pub fn accepts_requires(contract: &Contract, statement: &str) -> bool {
+    let mut text = contract.source();
+    text.insert_str(contract.start_of_clauses() as usize, &requires(statement));
+    Trials::new(contract, text, &[]).is_ok()
+}
 
-    fn with_tests(&self, mut text: String, calls: &[String]) -> Result<Trials, String> {
+/// A clause that runs the statement, and holds.
+fn requires(statement: &str) -> String {
+    format!(" requires {{ {statement} true }} ")
+}
+
+/// Calls that are ready to run.
+pub struct Trials {
+    checked: Checked,
+    tests: Vec<Test>,
+}
+
+impl Trials {
+    /// `text` takes the place of the contract's file.
+    fn new(contract: &Contract, mut text: String, calls: &[String]) -> Result<Trials, String> {
         for (index, call) in calls.iter().enumerate() {
             text += &format!("\n#[test] fn {TEST_PREFIX}{index}() {{ {call} }}");
         }
-        let checked = check_edited(self.contract.entry, self.contract.file, text);
+        let checked = check_edited(contract.entry, contract.file, text);
         let checked = checked.map_err(|errors| {
             let rendered = errors.render(Styling::Plain);
             let first = rendered.lines().next().unwrap_or_default();
@@ -144,31 +150,32 @@ impl<'a> Subject<'a> {
             checked,
         })
     }
-}
 
-/// How a function's own file names it without a receiver, and its bare name.
-fn callee_path(full_name: &str) -> (String, &str) {
-    let (owner, name) = full_name.rsplit_once("::").unwrap_or(("", full_name));
-    let owner = owner.split('<').next().unwrap_or_default();
-    let owner = owner.rsplit("::").next().unwrap_or_default();
-    let is_type = owner.starts_with(char::is_uppercase)
-        || ["f64", "bool", "char"].contains(&owner)
-        || trimaran_check::IntType::named(owner).is_some();
-    let path = if is_type {
-        format!("{owner}::{name}")
-    } else {
-        name.to_owned()
-    };
-    (path, name)
-}
+    /// The function that the calls run, if it is the very instance that `caller` means.
+    fn callee(&self, caller: &Caller) -> Result<FunctionId, String> {
+        fn find(expr: &Expr, program: &Program, caller: &Caller) -> Option<FunctionId> {
+            if let ExprKind::Call(Callee::Function(callee), _) = &expr.kind {
+                let Instance {
+                    function,
+                    arguments,
+                } = program.resolve(callee, &[]);
+                if program.function(function).span == caller.contract.function.span
+                    && *arguments == caller.type_arguments
+                {
+                    return Some(function);
+                }
+            }
+            let mut found = None;
+            expr.for_each_child(&mut |it| found = found.or_else(|| find(it, program, caller)));
+            found
+        }
+        let program = self.checked.program();
+        let own = program.own_functions().map(|id| program.function(id));
+        let mut added = own.filter(|it| it.name.contains(TEST_PREFIX));
+        let found = added.find_map(|it| find(&it.body, program, caller));
+        found.ok_or_else(|| "a call of it would run another function of its name".to_owned())
+    }
 
-/// Calls that are ready to run.
-pub struct Trials {
-    checked: Checked,
-    tests: Vec<Test>,
-}
-
-impl Trials {
     pub fn run(&self, index: usize, fuel: u64) -> Result<Outcome, String> {
         let (ending, stderr, used_system) = self.execute(index, fuel)?;
         Ok(match ending {

@@ -1,10 +1,11 @@
 //! Inlines functions, and models the intrinsics of integers.
 
-use trimaran_check::{Argument, BinaryOp, Callee, Instance, IntType, Intrinsic, Type};
+use trimaran_check::{Argument, BinaryOp, Callee, FunctionId, Instance, IntType, Intrinsic, Type};
 
 use super::execution::{Execution, Frame, Obstacle};
 use super::formula::Term;
 use super::symbolic::{CODE, Symbolic};
+use crate::declaration::{Declaration, Owner};
 
 impl Execution<'_> {
     pub(super) fn call(&mut self, callee: &Callee, arguments: &[Argument]) -> Option<Symbolic> {
@@ -42,9 +43,8 @@ impl Execution<'_> {
         arguments: &[Argument],
     ) -> Option<Symbolic> {
         let values = self.values(arguments)?;
-        let program = self.program;
-        let callee = program.resolve(callee, &self.frame().type_arguments);
-        let function = program.function(callee.function);
+        let callee = self.resolve(callee)?;
+        let function = self.program.function(callee.function);
         let running = self
             .frames
             .iter()
@@ -53,10 +53,8 @@ impl Execution<'_> {
             return self.give_up(Obstacle::Bound);
         }
 
-        self.frames.push(Frame {
-            type_arguments: callee.arguments,
-            ..Frame::new(function, values)
-        });
+        self.frames
+            .push(Frame::new(function, callee.arguments, values));
         let mut exits = Vec::new();
         self.leave_by(&function.body, &mut exits);
         let mut frame = self.frames.pop().expect("it was pushed above");
@@ -70,6 +68,33 @@ impl Execution<'_> {
             }
         }
         Some(result)
+    }
+
+    /// What a call runs. Gives up if that depends on a type that may be any.
+    fn resolve(&mut self, callee: &Instance) -> Option<Instance> {
+        let with_types = |arguments| Instance {
+            function: callee.function,
+            arguments,
+        };
+        let actual = with_types(callee.arguments.iter().map(|it| self.actual(it)).collect());
+        let target = self.program.resolve(&actual, self.stand_ins);
+        let is_open = |ty: &Type| ty.mentions(&|it| matches!(it, Type::Param(_)));
+        if !actual.arguments.iter().any(is_open) {
+            return Some(target);
+        }
+        if target.function != callee.function || !self.is_same_for_all_types(callee.function) {
+            return self.give_up(Obstacle::Generic);
+        }
+        Some(actual)
+    }
+
+    /// A trait's default is not: the stand-in runs it, but another type may have its own.
+    fn is_same_for_all_types(&mut self, function: FunctionId) -> bool {
+        let program = self.program;
+        *self.same_for_all_types.entry(function).or_insert_with(|| {
+            let declaration = Declaration::of(program, program.function(function));
+            declaration.is_some_and(|it| !matches!(it.owner, Owner::Trait { .. }))
+        })
     }
 
     fn intrinsic(

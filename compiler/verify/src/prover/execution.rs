@@ -4,17 +4,19 @@
 //! the current place is reached. A store keeps the old value for all other arguments, so variables
 //! need no merging where paths meet.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use trimaran_check::{
-    Callee, Expr, ExprKind, Function, IntType, Intrinsic, Label, LocalId, Program, Statement, Type,
+    Callee, Expr, ExprKind, Function, FunctionId, IntType, Intrinsic, Label, LocalId, Program,
+    Statement, Type,
 };
 use trimaran_syntax::Span;
 
+use super::Goal;
 use super::formula::{Formula, Term};
 use super::integers::{Integers, Theory};
 use super::symbolic::Symbolic;
-use crate::contract::Contract;
 
 /// In terms of the formula, and apart from that in expressions and copied parts.
 const MAX_TERMS: usize = 20_000;
@@ -24,6 +26,8 @@ const MAX_WORK: usize = 500_000;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Obstacle {
     Type,
+    /// A method of a type parameter.
+    Generic,
     Bound,
     Size,
     /// Only the other theory has the operation.
@@ -34,6 +38,7 @@ impl Obstacle {
     pub fn describe(self) -> &'static str {
         match self {
             Obstacle::Type | Obstacle::Theory => "it uses more than integers and booleans",
+            Obstacle::Generic => "it depends on what its type arguments do",
             Obstacle::Bound => "it may loop or recurse for long",
             Obstacle::Size => "it is too large for the prover",
         }
@@ -45,6 +50,7 @@ pub type Exits = Vec<(Term, Symbolic)>;
 
 pub struct Frame<'p> {
     pub code: &'p Function,
+    /// A parameter in them is one of the goal's, and stands for any type.
     pub type_arguments: Arc<[Type]>,
     pub locals: Vec<Option<Symbolic>>,
     pub returns: Exits,
@@ -52,14 +58,18 @@ pub struct Frame<'p> {
 }
 
 impl<'p> Frame<'p> {
-    pub fn new(function: &'p Function, arguments: Vec<Symbolic>) -> Frame<'p> {
+    pub fn new(
+        function: &'p Function,
+        type_arguments: Arc<[Type]>,
+        arguments: Vec<Symbolic>,
+    ) -> Frame<'p> {
         let mut locals = vec![None; function.locals.len()];
         for (id, argument) in function.params.iter().zip(arguments) {
             locals[id.0 as usize] = Some(argument);
         }
         Frame {
             code: function,
-            type_arguments: Arc::default(),
+            type_arguments,
             locals,
             returns: Vec::new(),
             loops: Vec::new(),
@@ -76,10 +86,14 @@ pub struct Loop {
 /// Its methods that give an `Option` give `None` if no path goes on, and `path` is then false.
 pub struct Execution<'p> {
     pub(super) program: &'p Program,
+    /// The goal's type arguments, with which the program has the functions that it calls.
+    pub(super) stand_ins: &'p [Type],
     pub(super) theory: Theory,
     pub(super) bound: usize,
     pub(super) path: Term,
     pub(super) frames: Vec<Frame<'p>>,
+    /// Remembers what takes parsing a file to find out.
+    pub(super) same_for_all_types: HashMap<FunctionId, bool>,
     work: usize,
     pub formula: Formula,
     pub arguments: Vec<Symbolic>,
@@ -92,13 +106,16 @@ pub struct Execution<'p> {
 }
 
 impl<'p> Execution<'p> {
-    pub fn of(contract: &Contract<'p>, theory: Theory, bound: usize) -> Execution<'p> {
+    pub fn of(goal: &Goal<'p>, theory: Theory, bound: usize) -> Execution<'p> {
+        let contract = &goal.contract;
         let mut run = Execution {
             program: contract.program(),
+            stand_ins: goal.type_arguments,
             theory,
             bound,
             path: Term::TRUE,
             frames: Vec::new(),
+            same_for_all_types: HashMap::new(),
             work: 0,
             formula: Formula::default(),
             arguments: Vec::new(),
@@ -106,9 +123,10 @@ impl<'p> Execution<'p> {
             panics: Term::FALSE,
             obstacles: Vec::new(),
         };
-        let types = contract.parameter_types();
-        run.arguments = types.map(|ty| run.unknown(ty, &mut Vec::new())).collect();
-        let frame = Frame::new(contract.function, run.arguments.clone());
+        let known: Arc<[Type]> = goal.known_types().collect();
+        let types = contract.parameter_types().map(|ty| ty.substitute(&known));
+        run.arguments = types.map(|ty| run.unknown(&ty, &mut Vec::new())).collect();
+        let frame = Frame::new(contract.function, known, run.arguments.clone());
         run.frames.push(frame);
         run.body(&contract.function.body, contract.last_requires());
         run

@@ -1,6 +1,6 @@
 //! Executes expressions and statements.
 
-use trimaran_check::{Arm, Expr, ExprKind, Label, Literal, Place, Statement, Step, Type};
+use trimaran_check::{Arm, Expr, ExprKind, Label, Literal, Place, Statement, Type};
 
 use super::execution::{Execution, Loop, Obstacle};
 use super::formula::Term;
@@ -53,7 +53,7 @@ impl Execution<'_> {
                 self.read(place)?;
                 let right = self.operand(value)?;
                 let old = self.read(place)?;
-                let left = (self.scalar(old)?, self.type_of(place)?);
+                let left = (self.scalar(old)?, self.type_of(place));
                 let new = self.binary(*op, left, right)?;
                 self.write(place, Symbolic::Scalar(new))
             }
@@ -168,49 +168,25 @@ impl Execution<'_> {
             .expect("a jump is inside its loop")
     }
 
-    /// Gives up on a place that is not a variable or a field of one.
+    /// Gives up on a place inside a value that is not modelled.
     pub(super) fn read(&mut self, place: &Place) -> Option<Symbolic> {
-        let mut value = self.load(place.local)?;
-        for step in &place.steps {
-            match step {
-                Step::Field(field) if value.fields(0).is_some() => value = part(&value, 0, *field),
-                _ => return self.give_up(Obstacle::Type),
-            }
-        }
-        Some(value)
+        let mut whole = self.load(place.local)?;
+        let part = whole.part_mut(&place.steps).cloned();
+        part.or_else(|| self.give_up(Obstacle::Type))
     }
 
     pub(super) fn write(&mut self, place: &Place, value: Symbolic) -> Option<Symbolic> {
         let mut whole = self.load(place.local)?;
-        let mut part = &mut whole;
-        for step in &place.steps {
-            match (step, part) {
-                (Step::Field(field), Symbolic::Variants(_, variants)) => {
-                    part = &mut variants[0].1[*field as usize];
-                }
-                _ => return self.give_up(Obstacle::Type),
-            }
-        }
-        *part = value;
+        let part = whole.part_mut(&place.steps);
+        *part.or_else(|| self.give_up(Obstacle::Type))? = value;
         self.store(place.local, &self.path.clone(), whole);
         Some(self.unit())
     }
 
-    fn type_of(&mut self, place: &Place) -> Option<Type> {
+    fn type_of(&mut self, place: &Place) -> Type {
         let declared = self.frame().code.local(place.local).ty.clone();
-        let mut ty = self.actual(&declared);
-        for step in &place.steps {
-            match step {
-                Step::Field(field) => {
-                    ty = self
-                        .program
-                        .field_types(&ty, 0)
-                        .swap_remove(*field as usize)
-                }
-                _ => return self.give_up(Obstacle::Type),
-            }
-        }
-        Some(ty)
+        self.program
+            .part_type(&self.actual(&declared), &place.steps)
     }
 }
 

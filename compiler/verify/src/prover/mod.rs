@@ -14,6 +14,8 @@ mod operators;
 mod patterns;
 mod symbolic;
 
+use trimaran_check::Type;
+
 use self::execution::{Execution, Obstacle};
 use self::formula::{Formula, Term};
 use self::integers::Theory;
@@ -25,6 +27,36 @@ use crate::z3::{Answer, Z3, Z3Error};
 /// some arguments get past this one. The last is enough for a loop over 64 bits.
 const BOUNDS: [usize; 3] = [2, 12, LAST_BOUND];
 const LAST_BOUND: usize = 70;
+
+/// One instance of a contract's function, which the contract's program must have.
+pub struct Goal<'a> {
+    pub contract: Contract<'a>,
+    pub type_arguments: &'a [Type],
+    /// The positions of those that a proof may rest on. It holds for any type in the others' place.
+    pub known: &'a [usize],
+}
+
+impl<'a> Goal<'a> {
+    /// For a function that is not generic.
+    pub fn of(contract: &Contract<'a>) -> Goal<'a> {
+        Goal {
+            contract: *contract,
+            type_arguments: &[],
+            known: &[],
+        }
+    }
+
+    /// The known type arguments, with the parameter itself in place of each other one.
+    fn known_types(&self) -> impl Iterator<Item = Type> {
+        self.type_arguments.iter().enumerate().map(|(index, ty)| {
+            if self.known.contains(&index) {
+                ty.clone()
+            } else {
+                Type::Param(index as u32)
+            }
+        })
+    }
+}
 
 pub enum Finding {
     Proof,
@@ -44,17 +76,13 @@ enum Attempt {
     NeedsOtherTheory,
 }
 
-pub fn prove(contract: &Contract, z3: &Z3) -> Result<Finding, Z3Error> {
-    let undecided = |why, admitted| Ok(Finding::Undecided { why, admitted });
-    if contract.function.type_parameters > 0 {
-        return undecided("it is generic", None);
-    }
+pub fn prove(goal: &Goal, z3: &Z3) -> Result<Finding, Z3Error> {
     let mut past_bound = None;
     let mut why = "Z3 gave up";
     'bounds: for bound in BOUNDS {
         // Z3 is much better at multiplying numbers than bits.
         for theory in [Theory::Numbers, Theory::Bits] {
-            match attempt(contract, z3, theory, bound)? {
+            match attempt(goal, z3, theory, bound)? {
                 Attempt::Finding(finding) => return Ok(finding),
                 Attempt::NeedsHigherBound(admitted) => {
                     (why, past_bound) = (Obstacle::Bound.describe(), admitted.or(past_bound));
@@ -65,21 +93,25 @@ pub fn prove(contract: &Contract, z3: &Z3) -> Result<Finding, Z3Error> {
         }
         break;
     }
-    undecided(why, past_bound)
+    Ok(Finding::Undecided {
+        why,
+        admitted: past_bound,
+    })
 }
 
-fn attempt(contract: &Contract, z3: &Z3, theory: Theory, bound: usize) -> Result<Attempt, Z3Error> {
-    let mut run = Execution::of(contract, theory, bound);
+fn attempt(goal: &Goal, z3: &Z3, theory: Theory, bound: usize) -> Result<Attempt, Z3Error> {
+    let mut run = Execution::of(goal, theory, bound);
     if run.obstacles.iter().any(|(it, _)| *it == Obstacle::Theory) {
         return Ok(Attempt::NeedsOtherTheory);
     }
     let (obstacles, blocked): (Vec<_>, Vec<_>) = run.obstacles.iter().cloned().unzip();
     let is_blocked = run.formula.any(&blocked);
     let arguments_in = |values: &[i128]| -> Option<Vec<Sample>> {
-        let sampler = Sampler::new(contract);
-        let arguments = run.arguments.iter().zip(contract.parameter_types());
+        let sampler = Sampler::new(&goal.contract);
+        let arguments = run.arguments.iter().zip(goal.contract.parameter_types());
         arguments
-            .map(|(it, ty)| it.in_model(&run.formula, values, ty, &sampler))
+            .map(|(it, ty)| (it, ty.substitute(goal.type_arguments)))
+            .map(|(it, ty)| it.in_model(&run.formula, values, &ty, &sampler))
             .collect()
     };
 

@@ -1,6 +1,6 @@
 //! Values that depend on the unknown arguments.
 
-use trimaran_check::{IntType, Type};
+use trimaran_check::{IntType, Step, Type};
 
 use super::execution::Execution;
 use super::formula::{Formula, Sort, Term};
@@ -29,6 +29,22 @@ impl Symbolic {
         };
         let found = variants.iter().find(|(index, _)| *index == variant);
         found.map(|(_, fields)| &fields[..])
+    }
+
+    /// The field that the steps of a place lead to, if it is modelled.
+    pub fn part_mut(&mut self, steps: &[Step]) -> Option<&mut Symbolic> {
+        steps.iter().try_fold(self, |whole, step| {
+            let (variant, field) = match *step {
+                Step::Field(field) => (0, field),
+                Step::Payload(variant, field) => (variant, field),
+                Step::Index(_) => return None,
+            };
+            let Symbolic::Variants(_, variants) = whole else {
+                return None;
+            };
+            let (_, fields) = variants.iter_mut().find(|(index, _)| *index == variant)?;
+            fields.get_mut(field as usize)
+        })
     }
 
     /// `self` where `condition` holds, and `other` elsewhere.

@@ -21,7 +21,8 @@ pub enum Sample {
     Text(Vec<char>),
     /// An array, or one of the library's collections.
     List(Vec<Sample>),
-    /// A tuple, a struct or an enum. A function has its constant result as its one field.
+    /// A tuple, a struct or an enum. The one field of a function is its constant result, and that of
+    /// a `dyn` is the value that it holds.
     Variant(u32, Vec<Sample>),
 }
 
@@ -61,6 +62,16 @@ impl<'a> Sampler<'a> {
         match ty {
             Type::Tuple(parts) => vec![parts.to_vec()],
             Type::Function(signature) => vec![vec![signature.output.clone()]],
+            Type::Dyn(..) => {
+                // A value is written without its type, so only these become the `dyn` for sure.
+                let is_plain = |held: &Type| {
+                    matches!(held, Type::Adt(id, arguments)
+                        if arguments.is_empty() && self.program.adt(*id).file == self.file)
+                };
+                let variants = 0..self.program.variant_count(ty);
+                let held = variants.map(|it| self.program.field_types(ty, it));
+                held.filter(|it| it.iter().all(is_plain)).collect()
+            }
             Type::Adt(id, _) => {
                 let adt = self.program.adt(*id);
                 let is_open = adt.is_enum || !self.program.is_library(adt.file);

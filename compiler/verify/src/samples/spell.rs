@@ -46,6 +46,7 @@ impl Sampler<'_> {
                 match ty {
                     Type::Adt(id, _) => self.construct(self.program.adt(*id), *variant, fields),
                     Type::Function(signature) => closure(signature, &listed(fields)),
+                    Type::Dyn(..) => listed(fields),
                     _ => tuple(fields),
                 }
             }

@@ -1,5 +1,6 @@
 //! True and false contracts, through Z3 and the interpreter.
 
+mod generic;
 mod operators;
 
 use std::fs;
@@ -82,6 +83,7 @@ fn true_contracts_over_integers_are_proved() {
         fn sign(n: i8) -> i8 ensures result == n.signum() // => proved
             { match n | 0 { ..0 => -1, 0 => 0, 1.. => 1 } }
         fn implies(a: bool, b: bool) -> bool ensures result == (a <= b) { !a || b } // => proved
+        fn reset(inout o: Option<u8>) ensures o != Some(7) { if let Some(n) = &o { n /= 64; } } // => proved
         fn overflows_in_requires(a: i64) -> i64 requires a + 1 > 0 { a + 1 } // => proved",
     );
 }
@@ -99,6 +101,7 @@ fn false_contracts_give_the_simplest_call() {
         fn positive(n: i64) requires n > 0 {} // => proved
         fn caller(n: i64) requires n >= 0 { positive(n); } // => caller(0);
         fn down(n: i64) requires n > 0 { if n < 5 { down(n - 1); } } // => down(1);
+        fn next(inout o: Option<u8>) ensures o != Some(7) { if let Some(n) = &o { n ^= 1; } } // => let mut o: Option<u8> = Some(6); next(&o);
         fn never(n: u8) requires n > 5 && n < 3 ensures false {} // => unsatisfiable
         impl Counter {
             fn bump(inout self) ensures self.n > 0 { self.n = self.n.wrapping_add(1); } // => let mut subject: Counter = Counter { n: 255 }; subject.bump();
@@ -121,7 +124,6 @@ fn what_is_beyond_the_prover_is_never_proved() {
         fn array(xs: [i64]) -> bool ensures result { xs.len() / 1000 != 7 } // => tested
         fn text(n: i64) -> bool ensures result { \"{n}\" != \"987654\" } // => tested
         fn closure(n: i64) -> bool ensures result { let f = |x: i64| x / 1000 != 98765; f(n) } // => tested
-        fn generic<T: Integer>(n: T) -> bool ensures result { T::BITS != 16 || n == 0 } // => tested
         fn rare_branch(n: i64) -> i64 ensures result == 0 { // => rare_branch(124456);
             if n == 123456 + 1000 { [1, 2].len() } else { 0 }
         }",
@@ -148,7 +150,28 @@ fn other_types_are_tested_and_shrunk() {
         fn apply(f: fn(i64) -> bool) ensures !f(1) {} // => apply(|_| true);
         fn first<T>(xs: [T]) -> T requires true { xs[0] } // => let xs: [i64] = []; first(xs);
         fn small<S: Shape>(s: S) ensures s.area() < 3 {} // => let s: Square = Square(3); small(s);
+        fn total(shapes: [dyn Shape]) ensures shapes.all(|it| it.area() < 3) {} // => total([Square(3)]);
+        fn one() { total([Square(1)]) }
         fn push(inout xs: [i64]) ensures xs.len() == 1 { xs.push(1); } // => let mut xs: [i64] = [0]; push(&xs);",
+    );
+}
+
+#[test]
+fn a_call_says_which_function_of_a_name_it_means() {
+    check(
+        "struct S(i8);
+        struct Holder<T>(T);
+        trait Named { fn id(self) -> i8; fn zero() -> i8 { 0 } }
+        impl S { fn id(self) -> i8 { 1 } }
+        impl Named for S { fn id(self) -> i8 ensures result != 3 { self.0 } } // => let subject: S = S(3); let _: i8 = Named::id(subject);
+        impl Named for [i8] {
+            fn id(self) -> i8 { 0 }
+            fn zero() -> i8 ensures result == 0 { 1 } // => type Implementor = [i8]; let _: i8 = Implementor::zero();
+        }
+        impl From<i8> for S { fn from(n: i8) -> S { S(n) } }
+        impl From<u8> for S { fn from(n: u8) -> S ensures result.0 >= 0 { S(n as i8) } } // => let n: u8 = 128; let _: S = From::<u8>::from(n);
+        impl<T> Holder<T> { fn odd(n: u8) ensures n != 5 {} } // => type Implementor = Holder<i64>; let n: u8 = 5; Implementor::odd(n);
+        fn unused<T>(n: u8) ensures n != 5 {} // => let n: u8 = 5; unused::<i64>(n);",
     );
 }
 
