@@ -81,8 +81,38 @@ void tri_cell_start(void) {
     tri_start_output();
 }
 
+static TriResource *next_readable_file(size_t *cursor) {
+    TriResource *file;
+    do {
+        file = tri_next_resource(cursor);
+    } while (file != NULL && !(file->kind == TRI_REGULAR_FILE && file->can_read));
+    return file;
+}
+
+// The system's position in each of those files at the last fork, in their order.
+static off_t *cell_positions;
+
+static void note_positions(void) {
+    TriResource *file;
+    for (size_t cursor = 0, count = 0; (file = next_readable_file(&cursor)) != NULL; count++) {
+        cell_positions = tri_reallocate(cell_positions, (count + 1) * sizeof *cell_positions);
+        cell_positions[count] = lseek((int)file->native, 0, SEEK_CUR);
+    }
+}
+
+// Both processes share a file's position. What the failed cell has read ahead died with it, so
+// without this the next cell would skip that part of the file.
+void tri_cell_roll_back(void) {
+    TriResource *file;
+    for (size_t cursor = 0, count = 0; (file = next_readable_file(&cursor)) != NULL; count++) {
+        lseek((int)file->native, cell_positions[count], SEEK_SET);
+        tri_forget_unread(file);
+    }
+}
+
 // Threads that wait for their next task do not come along into the child.
 int tri_cell_fork(void) {
+    note_positions();
     tri_lock_tasks();
     pid_t child = fork();
     if (child == 0) {

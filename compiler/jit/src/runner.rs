@@ -109,6 +109,7 @@ impl Runner {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
+        self.runtime.roll_back();
         let runner = std::process::id() as i32;
         Ok(Reply::RolledBack { runner })
     }

@@ -10,13 +10,14 @@ use crate::anchors::Anchors;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.so"));
 
-type Start = unsafe extern "C" fn();
+type Action = unsafe extern "C" fn();
 type Fork = unsafe extern "C" fn() -> i32;
 type Run = unsafe extern "C" fn(entry: u64, anchors: *const [i64; 4], file_names: *const u8);
 
 /// Tri's runtime in this process. Its symbols are among the process's own.
 pub struct Runtime {
     fork: Fork,
+    roll_back: Action,
     run: Run,
 }
 
@@ -37,9 +38,10 @@ impl Runtime {
                     CStr::from_ptr(libc::dlerror()).to_string_lossy(),
                 ));
             }
-            transmute::<*mut c_void, Start>(address_of(c"tri_cell_start"))();
+            transmute::<*mut c_void, Action>(address_of(c"tri_cell_start"))();
             Ok(Runtime {
                 fork: transmute::<*mut c_void, Fork>(address_of(c"tri_cell_fork")),
+                roll_back: transmute::<*mut c_void, Action>(address_of(c"tri_cell_roll_back")),
                 run: transmute::<*mut c_void, Run>(address_of(c"tri_cell_run")),
             })
         }
@@ -58,6 +60,13 @@ impl Runtime {
             return Err(io::Error::last_os_error());
         }
         Ok(child)
+    }
+
+    /// In the child of the last fork, once its parent has died: goes back to where each file that
+    /// is being read was then.
+    pub fn roll_back(&self) {
+        // SAFETY: this is the only thread, and no cell is running.
+        unsafe { (self.roll_back)() }
     }
 
     /// Returns only if the cell comes to its end.

@@ -186,7 +186,7 @@ impl Attempt<'_> {
         let Some(program) = snapshot.program() else {
             let note = |name| {
                 format!(
-                    "note: `{name}` was made before a type in it was replaced, or its `dyn` gained one; make it again\n"
+                    "note: `{name}` was made before a type in it or an `impl` for its keys was replaced, or its `dyn` gained a type; make it again\n"
                 )
             };
             let notes: String = self.outdated.iter().map(note).collect();

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use trimaran_syntax::ast::{self, ExprKind, ItemKind, PatternKind};
-use trimaran_syntax::concrete::{Kind, Node, Tree};
+use trimaran_syntax::concrete::{Kind, Tree};
 use trimaran_syntax::{Diagnostic, FileId, Sources, Span, Styling, parse, parse_concrete};
 
+use crate::item::Item;
 use crate::messages;
 
 /// A cell is parsed as the body of this function, since a body may hold both.
@@ -25,23 +26,19 @@ pub struct Cell {
     pub bindings: Vec<(String, bool)>,
 }
 
-pub struct Item {
-    pub range: Range<usize>,
-    /// Those of an impl or a trait.
-    pub members: Vec<Range<usize>>,
-}
-
 pub struct Value {
     /// The end of the item or statement before it.
     pub after: usize,
     pub range: Range<usize>,
 }
 
-/// Whether more lines could make a cell of `text`, which does not parse as it is.
+/// Whether more lines could make a cell of `text`, which is none as it is.
 pub fn is_incomplete(text: &str) -> bool {
     let text = normalised(text);
-    let Err(errors) = Wrapped::parse(&text) else {
-        return false;
+    let errors = match Wrapped::parse(&text) {
+        // With the `;` that was added, a header parses. Its clauses and body are yet to come.
+        Ok(wrapped) => return wrapped.text != text && wrapped.ends_in_header(),
+        Err(errors) => errors,
     };
     let is_open = |error: &Diagnostic| {
         error.message.ends_with("is never closed") && !error.message.contains("quote")
@@ -95,7 +92,7 @@ impl Cell {
         Ok(Cell {
             number,
             text,
-            items: items.map(Item::of).collect(),
+            items: items.map(|it| Item::of(it, &sources)).collect(),
             has_statements: last.is_some(),
             value,
             bindings,
@@ -109,21 +106,6 @@ impl Cell {
             .iter()
             .for_each(|item| blank(&mut text, item.range.clone()));
         text
-    }
-}
-
-impl Item {
-    fn of(node: &Node) -> Item {
-        let mut members = Vec::new();
-        let mut pending: Vec<&Node> = node.children.iter().rev().collect();
-        while let Some(part) = pending.pop() {
-            match part.kind {
-                Kind::Item => members.push(range_of(part.span)),
-                _ => pending.extend(part.children.iter().rev()),
-            }
-        }
-        let range = range_of(node.span);
-        Item { range, members }
     }
 }
 
@@ -148,6 +130,16 @@ struct Wrapped {
 }
 
 impl Wrapped {
+    /// Whether its last item is a function without a body.
+    fn ends_in_header(&self) -> bool {
+        let file = parse(&self.sources, FileId(0)).expect("it has parsed before");
+        let ItemKind::Function(cell) = &file.items[0].kind else {
+            unreachable!("the cell is a function's body");
+        };
+        let last = cell.items.last().map(|item| &item.kind);
+        matches!(last, Some(ItemKind::Function(it)) if it.body.is_none())
+    }
+
     fn parse(text: &str) -> Result<Wrapped, Vec<Diagnostic>> {
         let attempt = |text: String| -> Result<Wrapped, Vec<Diagnostic>> {
             let (sources, tree) = parse_text(&format!("{OPENING}{text}\n}}"));
@@ -207,7 +199,8 @@ fn normalised(text: &str) -> String {
     sources.file(file).text.trim_end().replace('\r', " ")
 }
 
-fn range_of(span: Span) -> Range<usize> {
+/// Where a span of the function that a cell is parsed as lies in the cell.
+pub fn range_of(span: Span) -> Range<usize> {
     span.start as usize - OPENING.len()..span.end as usize - OPENING.len()
 }
 

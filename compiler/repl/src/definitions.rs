@@ -6,7 +6,8 @@ use std::rc::Rc;
 use trimaran_syntax::ast::{self, ItemKind};
 use trimaran_syntax::{Sources, Span, parse};
 
-use crate::cell::{Cell, Item, blank};
+use crate::cell::{Cell, blank};
+use crate::item::Item;
 
 #[derive(Clone, Default)]
 pub struct Definitions {
@@ -14,14 +15,17 @@ pub struct Definitions {
     all: Vec<Rc<Definition>>,
 }
 
-/// An item, or one member of an `impl` that is of no trait.
+/// An item, or one member of a `use`, of an `extern` block or of an `impl` that is of no trait.
 struct Definition {
     cell: usize,
     /// All of that cell.
     text: Rc<str>,
-    /// The parts of the text that it consists of. Members share the frame of their `impl`.
+    /// The parts of the text that it consists of. Members share the frame of their item.
     ranges: Vec<Range<usize>>,
-    defines: Vec<Defined>,
+    /// Nothing for an item that is empty, which lasts only until the next cell.
+    defines: Option<Defined>,
+    /// How `:list` shows it.
+    heading: String,
 }
 
 /// What a definition gives the program.
@@ -108,21 +112,7 @@ impl Definitions {
 
     /// The start of each, on one line.
     pub fn headings(&self) -> impl Iterator<Item = String> {
-        self.all.iter().map(|definition| {
-            let parts = definition.ranges.iter().take(2).map(|range| {
-                let text = &definition.text[range.clone()];
-                let is_import = matches!(definition.defines[..], [Defined::Import(_), ..]);
-                let start = text
-                    .split(if is_import {
-                        &[';'][..]
-                    } else {
-                        &[';', '{', '=']
-                    })
-                    .next();
-                Vec::from_iter(start.unwrap_or(text).split_whitespace()).join(" ")
-            });
-            Vec::from_iter(parts).join(": ")
-        })
+        self.all.iter().map(|it| it.heading.clone())
     }
 }
 
@@ -131,40 +121,68 @@ impl Definition {
         let mut sources = Sources::default();
         let file = sources.add("", &text[item.range.clone()]);
         let items = parse(&sources, file).map_or(Vec::new(), |it| it.items);
-        let new = |ranges, defines| Definition {
+        let new = |ranges, defines, heading| Definition {
             cell,
             text: text.clone(),
             ranges,
             defines,
+            heading,
         };
-        if let [
-            ast::Item {
-                kind: ItemKind::Impl(it),
-                ..
-            },
-        ] = &items[..]
-            && it.of_trait.is_none()
-            && let (Some(first), Some(last)) = (item.members.first(), item.members.last())
+        let whole = start_of(&text[item.range.clone()]);
+        let of_member = |index: usize| start_of(&text[item.members[index].clone()]);
+        let first = items.first();
+        match first
+            .map(|it| &it.kind)
+            .filter(|_| !item.members.is_empty())
         {
-            let members = it.members.iter().zip(&item.members).map(|(member, range)| {
-                let ranges = vec![
-                    item.range.start..first.start,
-                    range.clone(),
-                    last.end..item.range.end,
-                ];
-                let of_type = compact(&sources, it.ty.span);
-                new(
-                    ranges,
-                    vec![Defined::Member {
-                        of_type,
+            Some(ItemKind::Impl(it)) if it.of_trait.is_none() => {
+                let members = it.members.iter().enumerate().map(|(index, member)| {
+                    let defined = Defined::Member {
+                        of_type: compact(&sources, it.ty.span),
                         name: member.name().to_string(),
-                    }],
-                )
-            });
-            return members.collect();
+                    };
+                    let heading = format!("{whole}: {}", of_member(index));
+                    new(item.with_only(index), Some(defined), heading)
+                });
+                members.collect()
+            }
+            Some(ItemKind::Use(_) | ItemKind::Extern(_)) => {
+                let members = items.iter().enumerate().map(|(index, member)| {
+                    let heading = match &member.kind {
+                        ItemKind::Use(import) => spell(import),
+                        _ => format!("{whole}: {}", of_member(index)),
+                    };
+                    new(
+                        item.with_only(index),
+                        Defined::by(member, &sources),
+                        heading,
+                    )
+                });
+                members.collect()
+            }
+            _ => {
+                let defined = first.and_then(|it| Defined::by(it, &sources));
+                vec![new(vec![item.range.clone()], defined, whole)]
+            }
         }
-        let defines = items.iter().filter_map(|item| Defined::by(item, &sources));
-        vec![new(vec![item.range.clone()], defines.collect())]
+    }
+}
+
+/// What an item or a member has before its body or its value, on one line.
+fn start_of(text: &str) -> String {
+    let start = text.split([';', '{', '=']).next().unwrap_or(text);
+    Vec::from_iter(start.split_whitespace()).join(" ")
+}
+
+/// One leaf of a `use`, as a whole one.
+fn spell(import: &ast::Import) -> String {
+    let path = Vec::from_iter(import.path.iter().map(ToString::to_string)).join("::");
+    match &import.binding {
+        None => format!("use {path}::*"),
+        Some(name) if import.path.last().is_some_and(|it| it.text == name.text) => {
+            format!("use {path}")
+        }
+        Some(name) => format!("use {path} as {name}"),
     }
 }
 

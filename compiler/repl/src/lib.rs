@@ -13,6 +13,7 @@ mod cell;
 mod code;
 mod definitions;
 mod function;
+mod item;
 mod messages;
 mod variables;
 

@@ -28,6 +28,8 @@ pub struct Described {
     pub shown: String,
     /// The fields of every type that a value can lead to. While they are the same, so is its layout.
     fields: Vec<String>,
+    /// The methods by which its collections have arranged their keys, each with its cell.
+    arranged_by: Vec<(String, String)>,
     /// Each `dyn` among those, with the types that it can hold, in the order of their tags.
     pub dyns: Vec<(String, Vec<String>)>,
     pub holds_functions: bool,
@@ -83,24 +85,16 @@ impl Described {
             written: written(ty),
             shown: spell(program, ty, false),
             fields: Vec::new(),
+            arranged_by: Vec::new(),
             dyns: Vec::new(),
             holds_functions: false,
         };
-        let (mut seen, mut pending) = (HashSet::new(), vec![ty.clone()]);
-        while let Some(ty) = pending.pop() {
-            if !seen.insert(ty.clone()) {
-                continue;
-            }
-            pending.extend(ty.parts().cloned());
+        for ty in types_within(program, ty) {
             match &ty {
                 Type::Function(_) => described.holds_functions = true,
                 Type::Dyn(..) => {
-                    let variants = 0..program.variant_count(&ty);
-                    let held = Vec::from_iter(variants.flat_map(|it| program.field_types(&ty, it)));
-                    described
-                        .dyns
-                        .push((written(&ty), held.iter().map(written).collect()));
-                    pending.extend(held);
+                    let held = field_types(program, &ty).iter().map(written).collect();
+                    described.dyns.push((written(&ty), held));
                 }
                 Type::Adt(id, arguments) => {
                     let adt = program.adt(*id);
@@ -109,19 +103,58 @@ impl Described {
                             .fields
                             .push(format!("{} {}", adt.is_enum, variant.name));
                         for field in &variant.fields {
-                            let ty = field.ty.substitute(arguments);
-                            described
-                                .fields
-                                .push(format!("{}: {}", field.name, written(&ty)));
-                            pending.push(ty);
+                            let ty = written(&field.ty.substitute(arguments));
+                            described.fields.push(format!("{}: {ty}", field.name));
                         }
                     }
+                    let methods: &[&str] = match &*adt.name {
+                        "Map" | "Set" if program.is_library(adt.file) => &["hash", "eq"],
+                        "MinHeap" if program.is_library(adt.file) => &["cmp"],
+                        _ => continue,
+                    };
+                    let written = written_methods(program, &arguments[0], methods);
+                    described.arranged_by.extend(written);
                 }
                 _ => {}
             }
         }
+        described.arranged_by.sort();
         described
     }
+}
+
+/// The type itself, and each that one of its values can lead to.
+fn types_within(program: &Program, ty: &Type) -> Vec<Type> {
+    let (mut all, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![ty.clone()]);
+    while let Some(ty) = pending.pop() {
+        if seen.insert(ty.clone()) {
+            pending.extend(ty.parts().cloned().chain(field_types(program, &ty)));
+            all.push(ty);
+        }
+    }
+    all
+}
+
+/// Of all its variants.
+fn field_types(program: &Program, ty: &Type) -> Vec<Type> {
+    let variants = 0..program.variant_count(ty);
+    Vec::from_iter(variants.flat_map(|it| program.field_types(ty, it)))
+}
+
+/// The cells' methods of these names for any type within `key`, each with its cell.
+fn written_methods(program: &Program, key: &Type, names: &[&str]) -> Vec<(String, String)> {
+    let within = types_within(program, key);
+    let is_within = |owner: &str| {
+        let bare = owner.split('<').next().unwrap_or(owner);
+        (within.iter()).any(|ty| matches!(ty, Type::Adt(id, _) if program.adt(*id).name == bare))
+    };
+    let own = program.own_functions().map(|id| program.function(id));
+    let methods = own.filter(|function| {
+        let parts = function.name.rsplit_once("::");
+        parts.is_some_and(|(owner, name)| names.contains(&name) && is_within(owner))
+    });
+    let cell_of = |file| program.sources.file(file).name.clone();
+    Vec::from_iter(methods.map(|it| (it.name.clone(), cell_of(it.span.file))))
 }
 
 pub fn spell(program: &Program, ty: &Type, with_paths: bool) -> String {

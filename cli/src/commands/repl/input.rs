@@ -26,13 +26,15 @@ pub enum Input {
         /// Nothing if there is no folder for it.
         history: Option<PathBuf>,
     },
-    Pipe,
+    Pipe {
+        lines_read: usize,
+    },
 }
 
 impl Input {
     pub fn open(is_terminal: bool) -> Result<Input, Problem> {
         if !is_terminal {
-            return Ok(Input::Pipe);
+            return Ok(Input::Pipe { lines_read: 0 });
         }
         let config = Config::builder()
             .max_history_size(CELLS_IN_HISTORY)?
@@ -49,8 +51,9 @@ impl Input {
 
     /// Nothing at the end of the input.
     pub fn next_cell(&mut self) -> Result<Option<String>, Problem> {
-        let Input::Terminal { editor, history } = self else {
-            return next_from_pipe();
+        let (editor, history) = match self {
+            Input::Terminal { editor, history } => (editor, history),
+            Input::Pipe { lines_read } => return next_from_pipe(lines_read),
         };
         // The editor clears the line that it starts in. A line's width of spaces wraps to a new one
         // only if a cell has left text in this one.
@@ -71,11 +74,16 @@ impl Input {
 }
 
 /// The fewest lines that are a whole cell.
-fn next_from_pipe() -> Result<Option<String>, Problem> {
+fn next_from_pipe(lines_read: &mut usize) -> Result<Option<String>, Problem> {
     let mut text = String::new();
     loop {
         let read = io::stdin().read_line(&mut text);
-        let read = read.map_err(|error| Problem::new(format!("cannot read stdin: {error}")))?;
+        *lines_read += 1;
+        let unreadable = |error| format!("cannot read line {lines_read} of stdin: {error}");
+        let read = read.map_err(|error| Problem::new(unreadable(error)))?;
+        if *lines_read == 1 && text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
         if read == 0 || !needs_more(&text) {
             return Ok(Some(text).filter(|text| !text.is_empty()));
         }

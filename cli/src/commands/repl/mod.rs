@@ -69,7 +69,7 @@ impl Repl {
                 }
             }
         }
-        let is_script = matches!(input, Input::Pipe);
+        let is_script = matches!(input, Input::Pipe { .. });
         Ok(if self.has_failed && is_script {
             FAILED
         } else {

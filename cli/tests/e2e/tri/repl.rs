@@ -82,7 +82,56 @@ fn definitions_are_replaced_unless_that_breaks_another() {
         :list => let p: i64"#,
     );
     let ran = ran.exits(1).says("--> <2>:1:").says("cannot find `LIMIT`");
-    ran.says("`p` was made before a type in it was replaced");
+    ran.says("`p` was made before a type in it");
+}
+
+#[test]
+fn one_name_of_a_use_or_an_extern_block_is_replaced_by_itself() {
+    let ran = session(
+        r#"use std::{cmp::{max, min as least}, fs::{self, /* , */ File}, io::Error};
+        extern "C" { fn abs(n: i32) -> i32; fn labs(n: i64) -> i64; }
+        struct Error(i64); fn max(_a: i64) -> i64 { 9 } fn abs(_n: i32) -> i32 { 7 }
+        :forget File
+        (Error(1), max(1), least(1, 2), fs::exists("cells")) => (Error(1), 9, 1, true)
+        (abs(-1), labs(-3)) => (7, 3)"#,
+    );
+    ran.exits(0);
+    let listed = cells("use std::{cmp::max as most, fs, io::*}\n:forget fs\n:list").exits(0);
+    assert_eq!(listed.said(), "use std::cmp::max as most\nuse std::io::*\n");
+}
+
+#[test]
+fn a_map_is_not_searched_with_another_hash_than_it_was_filled_with() {
+    let ran = session(
+        r#"struct Key(i64, i64); struct Value(i64);
+        let map = Map::from([((Key(1, 2), 0), Value(3))]); let keys = map.keys();
+        impl Hash for Value { fn hash(self, inout _state: Hasher) {} }
+        map.get((Key(1, 2), 0)) => Some(Value(3))
+        impl Hash for Key { fn hash(self, inout state: Hasher) { self.0.hash(&state) } }
+        map.get((Key(1, 2), 0))
+        keys => [(Key(1, 2), 0)]"#,
+    );
+    ran.exits(1).says("an `impl` for its keys was replaced");
+}
+
+#[test]
+fn a_failed_cell_takes_nothing_from_a_file_that_is_being_read() {
+    session(
+        r#"std::fs::write("lines", "one\ntwo\n").unwrap()
+        let file = std::fs::File::open("lines").unwrap()
+        let _ = file.read_line(); panic("before any was read")
+        file.read_line() => Ok(Some("one"))
+        let _ = file.read_to_end(); panic("after one was read")
+        file.read_line() => Ok(Some("two"))"#,
+    );
+}
+
+#[test]
+fn a_function_goes_on_until_its_body() {
+    let text = "\u{feff}:list\nfn half<T>(n: T) -> T\nwhere\n    T: Integer,\n    requires n > 0\n    \
+        ensures result < n\n{\n    n / 2\n}\nhalf(8)\nstruct Unit\nUnit";
+    assert_eq!(cells(text).exits(0).said(), "4\nUnit\n");
+    cells("fn lone()").exits(1).says("`lone` has no body");
 }
 
 #[test]
@@ -159,7 +208,7 @@ fn a_dyn_keeps_its_meaning_or_is_refused() {
         all.push((1i64, 2i64));
         all.len() => 2"#,
     );
-    ran.exits(1).says("its `dyn` gained one");
+    ran.exits(1).says("its `dyn` gained a type");
 }
 
 #[test]
