@@ -36,6 +36,26 @@ fn code_that_does_not_parse_hides_no_other_error() {
 }
 
 #[test]
+fn a_member_that_does_not_parse_can_be_called() {
+    let mut client = Client::with_program(
+        "trait T { fn f(self); }\nstruct S;\nimpl T for S {\n    fn f(x) {}\n}\nfn main() { S.f(); }\n",
+    );
+    let found = client.diagnostics();
+    assert_eq!(found.len(), 1, "{found:?}");
+    assert!(found[0].starts_with("main.tri:3:"), "{found:?}");
+}
+
+#[test]
+fn a_field_of_an_unknown_type_can_be_matched() {
+    let text = "enum E { N(i64), Pair(Missing, E) }\n\
+        fn f(e: E) { match e { E::Pair(E::Pair(_, _), _) => {} E::Pair(E::N(0), _) => {} _ => {} } }\n";
+    let mut client = Client::with_program(text);
+    assert_eq!(client.diagnostics().len(), 1);
+    let hover = client.ask_at("hover", "main.tri", text.find("e {").unwrap(), json!({}));
+    assert!(hover.unwrap().to_string().contains("e: E"));
+}
+
+#[test]
 fn an_unsaved_edit_of_a_package_shows_in_those_that_use_it() {
     let mut client = Client::new(&WORKSPACE);
     client.open("app/main.tri");
