@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
+use trimaran_process::{Binfmt, Command, Ending, Finished, Supervisors, shell_line};
 use trimaran_targets::Target;
 
 use crate::kinds::{FINDERS, Kind, Qemu, bare_metal};
@@ -158,7 +158,14 @@ impl Runner {
         self.kind.attach(supervisors, command)
     }
 
-    /// The same under QEMU, waiting for a debugger on `port`. QEMU is the debugger's server for
+    /// Takes the result of [`Runner::attach`] back once its command has ended. It gives the program's
+    /// own ending, or an error if the command's ending says nothing about the program.
+    pub fn detach(&self, session: Option<Session>, ending: Ending) -> Result<Ending, Error> {
+        self.check_forwarded()?;
+        session.map_or(Ok(ending), |session| self.kind.detach(session, ending))
+    }
+
+    /// The same runner under QEMU, waiting for a debugger on `port`. QEMU is the debugger's server for
     /// the host's own architecture too. Its socket goes into `folder`.
     pub fn waiting_for_debugger(&self, port: u16, folder: &Path) -> Result<Runner, Error> {
         if !self.capabilities().can_debug {

@@ -133,7 +133,7 @@ fn start_with(
     }
     let supervisors = &session.engine.context.supervisors;
     let mut command = with_callers_environment(runner.command(bytes, launch)?.args(&args.args));
-    let _server =
+    let attached =
         session.preparing(runner.target(), || runner.attach(supervisors, &mut command))?;
     supervisors.announce(|| command.to_string());
     if let Some(port) = args.gdb {
@@ -149,12 +149,11 @@ fn start_with(
         }
         output::remark(format!("waiting for a debugger: {gdb}"));
     }
-    let outcome = match extras.recorder {
-        Some(recorder) => recorder.run(&command),
-        None => Ok(exit_code(run_on_terminal(&command)?)),
-    };
-    runner.check_forwarded()?;
-    outcome
+    let programs_own = |ending| Ok(runner.detach(attached, ending)?);
+    match extras.recorder {
+        Some(recorder) => recorder.run(&command, programs_own),
+        None => programs_own(run_on_terminal(&command)?).map(exit_code),
+    }
 }
 
 fn exit_code(ending: Ending) -> u8 {

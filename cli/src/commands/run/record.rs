@@ -79,8 +79,13 @@ fn with_recorder(mut runtime: Runtime) -> Runtime {
 }
 
 impl Recorder {
-    /// Runs the program on the caller's terminal, and ends as it does.
-    pub fn run(&self, command: &Command) -> Outcome {
+    /// Runs the program on the caller's terminal, and ends as it does. `programs_own` gives the
+    /// program's ending for the command's.
+    pub fn run(
+        &self,
+        command: &Command,
+        programs_own: impl FnOnce(Ending) -> Result<Ending, Problem>,
+    ) -> Outcome {
         let (stream, mut stderr) = io::pipe()?;
         let programs_end = stderr.try_clone()?;
         let reader = thread::spawn(move || separate(stream, io::stderr()));
@@ -88,6 +93,7 @@ impl Recorder {
         stderr.write_all(END_OF_RUN)?;
         let events = reader.join().expect("reading a pipe does not panic")?;
 
+        let ending = programs_own(ending).inspect_err(|_| self.output.withdraw())?;
         let code = exit_code(ending);
         let ending = match ending {
             Ending::Signalled(signal) => RecordedEnding::Killed {

@@ -1,7 +1,10 @@
 //! The targets with no operating system, under qemu-system.
 
+mod own_start;
+
+use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
 use super::BOARDS;
 use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
@@ -46,6 +49,9 @@ qemu-args = ['-machine', 'netduino2']";
 const NETDUINO_MEMORY: &str =
     "__flash = 0x08000000; __flash_size = 1M; __ram = 0x20000000; __ram_size = 128K;
     INCLUDE picolibc.ld";
+
+/// PSCI's `SYSTEM_OFF`, on aarch64.
+const POWER_OFF: &str = r#"__asm__ volatile("ldr x0, =0x84000008; hvc 0; b .");"#;
 
 fn recursing(settings: &str, depth: i32) -> String {
     format!("{settings}\n#define DEPTH {depth}\n{RECURSE}")
@@ -150,22 +156,39 @@ fn run_hands_on_the_callers_arguments_and_variables_but_shows_no_value() {
     assert!(ran.stderr.contains("-semihosting-config") && !ran.stderr.contains("hidden"));
 }
 
+/// `run a.elf --gdb`, once it listens, and its port.
+fn waiting_for_debugger(project: &Project) -> (Child, u16) {
+    loop {
+        let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
+        let port = free.unwrap().port();
+        let mut run = project.trimaran(&format!("run a.elf --gdb {port}"));
+        let mut run = run
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut said = String::new();
+        for line in BufReader::new(run.stderr.as_mut().unwrap()).lines() {
+            said += &line.unwrap();
+            if said.contains("waiting for a debugger") {
+                return (run, port);
+            }
+        }
+        run.wait().unwrap();
+        // Another process may have taken the port in the meantime.
+        assert!(said.contains("Address already in use"), "{said}");
+    }
+}
+
 #[test]
 fn a_debugger_gets_the_machine_at_reset() {
     let project = Project::new(&[("a.c", HELLO_C)]);
     project.run("build a.c --target thumbv7m -o a.elf").exits(0);
-    let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
-    let port = free.unwrap().port();
-    let mut run = project.trimaran(&format!("run a.elf --gdb {port}"));
-    let waiting = run
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    // gdb goes on trying until QEMU listens.
+    let (waiting, port) = waiting_for_debugger(&project);
+    // QEMU may be slow to start, and gdb would wait only two seconds for each answer.
     project
         .shell(&format!(
-            "gdb-multiarch -nx -batch a.elf -ex 'set tcp connect-timeout 120' \
+            "gdb-multiarch -nx -batch a.elf -ex 'set remotetimeout 600' \
              -ex 'target remote 127.0.0.1:{port}' -ex 'break main' -ex continue -ex continue"
         ))
         .says("in _start")
@@ -205,6 +228,22 @@ fn a_machine_that_stops_by_itself_is_an_error() {
     doctor
         .says("the emulator itself failed")
         .says("unsupported machine type");
+}
+
+#[test]
+fn run_does_not_take_a_power_off_for_an_exit() {
+    let finish = "*(volatile unsigned *)0x100000 = 0x5555; for (;;) {}";
+    let project = Project::new(&[
+        ("psci.c", &c_main(POWER_OFF)),
+        ("finish.c", &c_main(finish)),
+    ]);
+    for line in [
+        "psci.c --target aarch64-none",
+        "finish.c --target riscv64-none",
+    ] {
+        let ran = project.run(&format!("run {line}")).exits(2);
+        ran.says("before the program had ended");
+    }
 }
 
 #[test]
@@ -248,42 +287,4 @@ fn what_a_script_includes_is_watched_and_so_is_a_file_that_would_come_first() {
     project.write("board/memory map.ld", "\u{feff}INCLUDE board.ld");
     let refused = project.run("matrix --target netduino").exits(2);
     refused.says("byte-order mark");
-}
-
-#[test]
-fn a_reset_that_nobody_can_tell_from_an_exit_starts_the_program_again() {
-    // The first start leaves a mark in RAM that the image does not cover.
-    let source = r#"//@ libs = ["-nostartfiles"]
-        //@ exit = 7
-        #include <semihost.h>
-        void _start(void) {
-            if (++*(volatile int *)0x21800000 == 2) sys_semihost_exit_extended(7);
-            *(volatile unsigned *)0xe000ed0c = 0x05fa0004;
-            for (;;) {}
-        }
-        extern char __stack[];
-        __attribute__((section(".data.init.enter"))) void *const vectors[] = {__stack, _start};"#;
-    let project = Project::new(&[("a.c", &source.replace("        ", ""))]);
-    project.matrix("--target thumbv7m").exits(0);
-    project.run("run a.c --target thumbv7m").exits(7);
-}
-
-#[test]
-fn a_program_with_start_code_of_its_own_runs_but_takes_no_inputs() {
-    let own = r#"//@ libs = ["-nostartfiles"]
-        //@ exit = 7
-        #include <semihost.h>
-        void _start(void) { sys_semihost_write0("own\n"); sys_semihost_exit_extended(7); }
-        extern char __stack[];
-        __attribute__((section(".data.init.enter"))) void *const vectors[] = {__stack, _start};"#;
-    let own = own.replace("        ", "");
-    Project::new(&[
-        ("own.c", &own),
-        ("own.expected", "own\n"),
-        ("asking.c", &format!("//@ args = ['a']\n{own}")),
-    ])
-    .matrix("--target thumbv7m")
-    .says("cannot give it arguments")
-    .judges("own.c", &["passed"])
-    .judges("asking.c", &["error:toolchain"]);
 }

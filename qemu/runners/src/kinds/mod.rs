@@ -11,7 +11,7 @@ mod wine;
 use std::any::Any;
 use std::sync::Arc;
 
-use trimaran_process::{Binfmt, Command, Finished, Supervisors, shell_line};
+use trimaran_process::{Binfmt, Command, Ending, Finished, Supervisors, shell_line};
 use trimaran_ssh::Board;
 use trimaran_targets::Target;
 
@@ -102,6 +102,11 @@ pub trait Kind: Send + Sync {
     /// Starts what `command` needs, for a caller that runs the command itself.
     fn attach(&self, _: &Supervisors, _command: &mut Command) -> Result<Option<Session>, Error> {
         Ok(None)
+    }
+
+    /// Ends what [`Kind::attach`] started. Given the command's ending, it gives the program's.
+    fn detach(&self, _: Session, ending: Ending) -> Result<Ending, Error> {
+        Ok(ending)
     }
 
     /// The variables that the command cannot do without, given those that lead a loader to

@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::{DEFAULT_STACK, Launch};
 
-/// Asks the program to say so when it exits.
-pub const CONFIRM_EXIT: &str = "--confirm-exit";
+/// Names the host's file in which the program is to say that it has ended.
+pub const CONFIRM_EXIT: &str = "--confirm-exit=";
 
 /// The program gets QEMU's variables, and those of `launch`. The line has no comma, at which QEMU
 /// would split its option.

@@ -6,23 +6,29 @@
 
 mod command_line;
 pub mod ending;
+mod trace;
+mod watch;
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
-use trimaran_process::{Command, Finished, Supervisors};
+use trimaran_process::{Command, Ending, Finished, Signal, Supervisors, interrupted};
 use trimaran_targets::{Board, Target};
 
 use super::qemu::acts_on_qemu;
 use super::{Capabilities, Found, Kind, Session};
 use crate::{DEFAULT_STACK, Error, Launch, RunnerOptions};
+use trace::Stop;
+use watch::{UsersLog, Watch};
 
 const HEADLESS: [&str; 4] = ["-nodefaults", "-no-user-config", "-display", "none"];
 
-/// With this a reset ends QEMU, with exit code 0. So it is only for a run whose exit is confirmed.
-/// In any other the program starts again, as on a real board.
+/// With this a reset ends QEMU. It is for cells with Trimaran's start code. In any other run the
+/// program starts again, as on a real board.
 const END_AT_RESET: &str = "-no-reboot";
 
 /// Linux takes 128 KiB in one argument. This leaves room for what is added to the line later.
@@ -35,6 +41,8 @@ const WITH_CONSOLE: &str = "enable=on,target=native,chardev=console";
 
 /// Start code other than Trimaran's writes to semihosting's console, which would be QEMU's stderr.
 const CONSOLE: [&str; 2] = ["-chardev", "stdio,id=console,signal=on"];
+
+const SIGINT: Signal = Signal(2);
 
 struct QemuSystem {
     target: Target,
@@ -88,11 +96,7 @@ pub fn has_start_code(program: &[u8]) -> bool {
 /// The user's arguments, after those of the usual board that they leave open. A machine of the
 /// user's own takes none of the usual one's.
 fn machine_args(target: &Target, board: &Board, users: &[String]) -> Vec<String> {
-    let is_named = |flag: &str| {
-        users
-            .iter()
-            .any(|arg| arg == flag || arg.strip_prefix('-') == Some(flag))
-    };
+    let is_named = |flag: &str| users.iter().any(|arg| is_flag(arg, flag));
     let cpu = target.qemu_cpu();
     let mut usual = Vec::new();
     if !is_named("-M") && !is_named("-machine") {
@@ -105,9 +109,56 @@ fn machine_args(target: &Target, board: &Board, users: &[String]) -> Vec<String>
     usual.chain(users.iter().cloned()).collect()
 }
 
+/// QEMU takes two dashes for one.
+fn is_flag(arg: &str, flag: &str) -> bool {
+    arg == flag || arg.strip_prefix('-') == Some(flag)
+}
+
 impl QemuSystem {
     fn emulator(&self) -> Command {
         Command::new(&self.program).variables(self.variables(Vec::new()))
+    }
+
+    /// Has a command of this runner's say what stops its machine. `stderr` is for a log that the
+    /// user has asked for without naming a file.
+    fn watch(&self, command: &mut Command, stderr: UsersLog) -> Result<Watch, Error> {
+        let no_watch = |error| Error::Toolchain(format!("cannot follow QEMU's run: {error}"));
+        if let Some(line) = line_of(command) {
+            let watch = Watch::for_confirmation().map_err(no_watch)?;
+            let start = format!("{WITH_LINE}{}{} ", command_line::CONFIRM_EXIT, watch.path);
+            *line = line.to_string_lossy().replacen(WITH_LINE, &start, 1).into();
+            return Ok(watch);
+        }
+        let traces = (self.args.iter()).any(|it| is_flag(it, "-trace") || it.contains("trace:"));
+        let log = match self.log_file(command) {
+            Some(file) => UsersLog::File(file.map_err(no_watch)?),
+            None if traces || self.args.iter().any(|it| is_flag(it, "-d")) => stderr,
+            None => UsersLog::NotAsked,
+        };
+        let watch = Watch::for_trace(log, traces).map_err(no_watch)?;
+        let events = trace::events(&self.target).iter();
+        let flags = events.flat_map(|event| ["-trace", event]);
+        // QEMU has one log, and the last `-D` says where it goes.
+        let flags = flags.chain(["-D", &watch.path]).map(OsString::from);
+        command.args.splice(self.args.len()..self.args.len(), flags);
+        Ok(watch)
+    }
+
+    /// The file that the user's own `-D` names.
+    fn log_file(&self, command: &Command) -> Option<io::Result<File>> {
+        let name = &self.args.windows(2).rfind(|it| is_flag(&it[0], "-D"))?[1];
+        let path = Path::new(command.dir.as_deref().unwrap_or_default()).join(name);
+        let named = |error| io::Error::other(format!("{}: {error}", path.display()));
+        Some(File::create(&path).map_err(named))
+    }
+
+    /// What a stop means under the user's arguments.
+    fn meaning_of(&self, stop: Stop) -> Stop {
+        let is_chosen = |arg: &String| arg.contains(ending::POWER_OFF_IS_EXIT);
+        if stop == Stop::PowerOff && self.args.iter().any(is_chosen) {
+            return Stop::Exit;
+        }
+        stop
     }
 }
 
@@ -155,7 +206,17 @@ impl Kind for QemuSystem {
             line.push(format!(" {}", command_line::escaped(arg)));
             check_length(line.len())?;
         }
-        Ok(None)
+        Ok(Some(Box::new(self.watch(command, UsersLog::Stderr)?)))
+    }
+
+    fn detach(&self, session: Session, ending: Ending) -> Result<Ending, Error> {
+        let watch = session.downcast::<Watch>().expect("`attach` made it");
+        let (stop, _) = watch.finish();
+        match ending::programs_own(ending, self.meaning_of(stop), "") {
+            // QEMU takes Ctrl-C for a request to exit with 0.
+            Err(_) if interrupted() => Ok(Ending::Signalled(SIGINT)),
+            outcome => outcome,
+        }
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -187,16 +248,15 @@ impl Kind for QemuSystem {
         mut command: Command,
         launch: Launch,
     ) -> Result<Finished, Error> {
-        // Only here is there somebody to take the confirmation off the program's stderr again.
-        let line = line_of(&mut command);
-        let confirms = line.is_some();
-        if let Some(line) = line {
-            let start = format!("{WITH_LINE}{} ", command_line::CONFIRM_EXIT);
-            *line = line.to_string_lossy().replacen(WITH_LINE, &start, 1).into();
+        let watch = self.watch(&mut command, UsersLog::Kept(Vec::new()))?;
+        if line_of(&mut command).is_some() {
             command.args.insert(0, END_AT_RESET.into());
         }
         let mut finished = with.run(&command)?;
-        ending::review_emulator(&self.target.emulator(), confirms, &mut finished, launch)?;
+        let (stop, log) = watch.finish();
+        let stop = self.meaning_of(stop);
+        ending::review_emulator(&self.target.emulator(), stop, &mut finished, launch)?;
+        launch.stderr_of(&mut finished).extend(log);
         Ok(finished)
     }
 

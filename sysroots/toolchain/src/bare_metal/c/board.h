@@ -39,8 +39,8 @@ static CommandLine read_command_line(void);
 
 // ending.c
 
-// Whether the runner wants to be told that an exit was the program's, and not QEMU's.
-static bool confirms_exit;
+// The host's file in which to say that an exit is the program's, and not QEMU's, or null.
+static const char *confirmation_file;
 static _Noreturn void cannot_start(const char *reason);
 // `address` is the one that was accessed, or else `pc` again.
 static _Noreturn void end_by_fault(int signal, uintptr_t pc, uintptr_t address);

@@ -1,6 +1,6 @@
 // Semihosting gives a program one line of text, which says all that a run is told:
 //
-//     [--confirm-exit] [--inherit-env] [--stack=BYTES] [--env=NAME=VALUE]... NAME ARGUMENT...
+//     [--confirm-exit=FILE] [--inherit-env] [--stack=BYTES] [--env=NAME=VALUE]... NAME ARG...
 //
 // Each space ends a word, and `%XX` in a word is the byte with that hexadecimal value.
 //
@@ -102,7 +102,9 @@ static CommandLine read_command_line(void) {
     CommandLine line = {.argv = words};
     bool inherits = false;
     for (; *line.argv != NULL && after("--", *line.argv); line.argv++) {
-        confirms_exit |= after("--confirm-exit", *line.argv) != NULL;
+        if (after("--confirm-exit=", *line.argv)) {
+            confirmation_file = after("--confirm-exit=", *line.argv);
+        }
         inherits |= after("--inherit-env", *line.argv) != NULL;
         if (after("--stack=", *line.argv)) {
             line.stack = size_in(after("--stack=", *line.argv));

@@ -1,7 +1,8 @@
 // Exits and signals.
 //
-// QEMU can only exit, and does so with 0 or 1 for reasons of its own too. So the last line on
-// stderr says how the program ended. The runner of bare metal reads that line, and takes it off.
+// QEMU can only exit, and does so with 0 or 1 for reasons of its own too. So the program confirms
+// its exit in a file that the runner names. If it ends by a signal, the last line on stderr says
+// so. The runner of bare metal reads that line, and takes it off.
 
 #include "board.h"
 
@@ -44,11 +45,19 @@ static void say_address(const char *before, uintptr_t address) {
     say(first);
 }
 
+static _Noreturn void end_with(unsigned code) {
+    static const char line[] = "trimaran: the program ended\n";
+    if (confirmation_file != NULL) {
+        sys_semihost_write(sys_semihost_open(confirmation_file, SH_OPEN_A), line, sizeof line - 1);
+    }
+    sys_semihost_exit_extended(code);
+}
+
 static void cannot_start(const char *reason) {
     say("trimaran: the program cannot start: ");
     say(reason);
     say("\n");
-    sys_semihost_exit_extended(EXIT_CANNOT_START);
+    end_with(EXIT_CANNOT_START);
 }
 
 static void say_signal(int signal) {
@@ -58,7 +67,7 @@ static void say_signal(int signal) {
 
 static _Noreturn void end_by_signal(int signal) {
     say("\n");
-    sys_semihost_exit_extended(EXIT_BY_SIGNAL + fatal_signals[signal].on_linux);
+    end_with(EXIT_BY_SIGNAL + fatal_signals[signal].on_linux);
 }
 
 // No handler is called: the stack that it would need may be what overflowed.
@@ -75,12 +84,7 @@ static void end_by_fault(int signal, uintptr_t pc, uintptr_t address) {
     end_by_signal(signal);
 }
 
-REPLACEABLE void _exit(int code) {
-    if (confirms_exit) {
-        say("trimaran: the program exited\n");
-    }
-    sys_semihost_exit_extended((unsigned)code & 255);
-}
+REPLACEABLE void _exit(int code) { end_with((unsigned)code & 255); }
 
 // Later versions of picolibc's own `raise` only exit, which a case could not tell from `exit`.
 REPLACEABLE int raise(int signal) {
