@@ -1,5 +1,7 @@
 //! How one run of a program is set up, whatever runs it.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
@@ -15,6 +17,12 @@ pub const OUTPUT_LIMIT: usize = 64 << 20;
 /// are fixed because a guest's C library would otherwise read the host's files for them.
 pub const ENVIRONMENT: [(&str, &str); 3] =
     [("LC_ALL", "C"), ("PATH", "/usr/bin:/bin"), ("TZ", "UTC0")];
+
+/// Those of the caller's variables that `names` has.
+pub(crate) fn callers_variables(names: &[String]) -> impl Iterator<Item = (&String, OsString)> {
+    let with_value = |name| Some((name, env::var_os(name)?));
+    names.iter().filter_map(with_value)
+}
 
 /// One run of a program.
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +65,11 @@ impl<'a> Launch<'a> {
 
     /// Gives a command that starts the program its arguments, variables, streams and limits.
     pub(crate) fn complete(&self, command: Command) -> Command {
+        self.complete_passing(command, &[])
+    }
+
+    /// The same, with those of the caller's variables that `names` has. The run's own override them.
+    pub(crate) fn complete_passing(&self, command: Command, names: &[String]) -> Command {
         let isolated = Command {
             environment: Environment::Only(Vec::new()),
             stdin: self.stdin.map(Into::into),
@@ -67,7 +80,8 @@ impl<'a> Launch<'a> {
             ..command.args(self.args).dir(self.dir)
         };
         let own = self.env.iter().cloned();
-        isolated.variables(ENVIRONMENT).variables(own)
+        let isolated = isolated.variables(ENVIRONMENT);
+        isolated.variables(callers_variables(names)).variables(own)
     }
 
     /// The stream that the program's stderr, and so its runner's, went to.

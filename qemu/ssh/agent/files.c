@@ -60,7 +60,7 @@ static void claim_folder(Frame *request) {
     }
 }
 
-// Each of the next three gives 0 if it fails.
+// Each of the next four gives 0 if it fails.
 
 static int make_folders(char *path) {
     char *slash = strrchr(path, '/');
@@ -77,6 +77,11 @@ static int make_folders(char *path) {
 static int make_link(const char *path, const char *target) {
     remove_tree(path);
     return symlink(target, path) == 0;
+}
+
+static int make_pipe(const char *path, mode_t mode) {
+    remove_tree(path);
+    return mkfifo(path, 0600) == 0 && chmod(path, mode) == 0;
 }
 
 static int write_part(const char *path, Frame *request) {
@@ -108,6 +113,22 @@ static void send_unreadable(const char *path, uint32_t job) {
     free(entry);
 }
 
+// Gives 0 for what cannot be copied, such as a socket.
+static char kind_of(mode_t mode) {
+    switch (mode & S_IFMT) {
+    case S_IFREG:
+        return 'f';
+    case S_IFDIR:
+        return 'd';
+    case S_IFLNK:
+        return 'l';
+    case S_IFIFO:
+        return 'p';
+    default:
+        return 0;
+    }
+}
+
 static void list_tree(const char *path, uint32_t job) {
     struct stat status;
     char target[4096] = "", *entry;
@@ -115,8 +136,8 @@ static void list_tree(const char *path, uint32_t job) {
         send_unreadable(path, job);
         return;
     }
-    char kind = S_ISDIR(status.st_mode) ? 'd' : S_ISLNK(status.st_mode) ? 'l' : 'f';
-    if (kind == 'f' && !S_ISREG(status.st_mode))
+    char kind = kind_of(status.st_mode);
+    if (!kind)
         return;
     if (kind == 'l' && readlink(path, target, sizeof target - 1) < 0) {
         send_unreadable(path, job);
@@ -172,6 +193,9 @@ static void serve_file_request(Frame *request) {
         break;
     case LINK:
         is_written = make_link(path, next_field(request));
+        break;
+    case MAKE_PIPE:
+        is_written = make_pipe(path, next_number(request));
         break;
     case WRITE:
         is_written = write_part(path, request);

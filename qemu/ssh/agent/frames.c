@@ -6,6 +6,7 @@ static const char MARK[] = "trimaran agent 1\n";
 enum {
     CLAIM = 'c',
     MAKE_FOLDER = 'd',
+    MAKE_PIPE = 'f',
     GET = 'g',
     STDIN = 'i',
     STOP = 'k',

@@ -47,6 +47,14 @@ static int pass_output(Supervision *self, int stream) {
     return count;
 }
 
+// A terminal sends Ctrl-C and Ctrl-\ to the whole group, and a shell or `system` counts on that.
+static void pass_signal(pid_t pid, const char *name) {
+    for (int number = 1; number < 32; number++) {
+        if (strcmp(signal_name(number), name) == 0)
+            kill(number == SIGINT || number == SIGQUIT ? -pid : pid, number);
+    }
+}
+
 // Gives 0 if Trimaran has stopped the job.
 static int take_control_frame(Supervision *self) {
     Frame frame = {0};
@@ -56,10 +64,7 @@ static int take_control_frame(Supervision *self) {
         self->unconfirmed_output -= next_number(&frame);
         free(frame.body);
     } else if (frame.kind == SIGNAL) {
-        for (int number = 1; number < 32; number++) {
-            if (strcmp(signal_name(number), frame.body) == 0)
-                kill(self->pid, number);
-        }
+        pass_signal(self->pid, frame.body);
         free(frame.body);
     } else if (frame.length == 0) {
         close(self->input[1]);

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::env;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use trimaran_files::paths;
@@ -15,7 +14,7 @@ use crate::files::Copies;
 use crate::frame::{self, Frame};
 use crate::luggage::{self, Luggage};
 use crate::relay::Relay;
-use crate::{Error, mentions, program};
+use crate::{Error, WorkingFolder, mentions, program};
 
 /// How to reach a machine, and which files may go there.
 #[derive(Clone)]
@@ -39,7 +38,6 @@ pub struct Board {
     pub(crate) options: Options,
     session: OnceLock<Result<Session, Error>>,
     pub(crate) relay: Relay,
-    sends_working_folders: AtomicBool,
 }
 
 struct Session {
@@ -74,7 +72,6 @@ impl Board {
         Arc::new_cyclic(|board| Board {
             options,
             session: OnceLock::new(),
-            sends_working_folders: AtomicBool::new(false),
             relay: Relay::new(board.clone()),
         })
     }
@@ -105,8 +102,11 @@ impl Board {
             &self.folders(command),
             &state.copies,
             &session.home,
-        );
-        if !state.copies.is_shared(&luggage.dir) {
+        )?;
+        // A project's tests run in a shared folder. Any other cell has a fixed set of variables.
+        if state.copies.is_shared(&luggage.dir) {
+            luggage.default_temporary_folder(&session.home);
+        } else {
             luggage.paths.push(luggage.dir.clone());
         }
         let scratch: HashSet<PathBuf> = (luggage.paths.iter())
@@ -186,30 +186,31 @@ impl Board {
         self.relay.failures().first().cloned()
     }
 
-    /// The value of [`RELAY`](crate::RELAY) by which a stand-in finds this board.
-    pub fn relay_address(&self) -> &str {
-        self.relay.address()
-    }
-
-    /// Has each forwarded program take all of its working folder along, if that is the user's. A
-    /// build system's tests expect that, but a lone program may be run from a home folder.
-    pub fn send_working_folders(&self) {
-        self.sends_working_folders.store(true, Ordering::Relaxed);
+    /// The value of [`RELAY`](crate::RELAY) by which a stand-in finds this board, and learns what
+    /// to ask for.
+    pub fn relay_address(&self, folder: WorkingFolder) -> String {
+        folder.after(self.relay.address())
     }
 
     /// Starts a forwarded program. Whatever started it may have changed any file just now, and may
     /// keep files in the temporary folder.
-    pub(crate) fn start_forwarded(&self, command: &Command) -> Result<Forwarded, Error> {
+    pub(crate) fn start_forwarded(
+        &self,
+        command: &Command,
+        folder: WorkingFolder,
+    ) -> Result<Forwarded, Error> {
         let session = self.session()?;
+        luggage::refuse_descriptors(command)?;
         let mut folders = self.folders(command);
         folders.push(env::temp_dir());
         let mut state = session.state.lock().unwrap();
-        let luggage = luggage::pack(command, &folders, &state.copies, &session.home);
+        let mut luggage = luggage::pack(command, &folders, &state.copies, &session.home)?;
+        luggage.default_temporary_folder(&session.home);
         state.changed_here = true;
         state.send_shared_folders()?;
         state.copies.make_folder(&luggage.dir)?;
         let is_users = (self.options.folders.iter()).any(|it| luggage.dir.starts_with(it));
-        if is_users && self.sends_working_folders.load(Ordering::Relaxed) {
+        if is_users && folder == WorkingFolder::Copied {
             state.copies.send(&luggage.dir)?;
         }
         for path in &luggage.paths {

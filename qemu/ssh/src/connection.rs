@@ -177,7 +177,8 @@ impl Link {
     }
 
     fn hand_out_frames(&self) {
-        let cause = match self.read_frames() {
+        let mut banner = String::new();
+        let cause = match self.read_frames(&mut banner) {
             Ok(agents_complaint) => agents_complaint,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                 "it does not answer".to_owned()
@@ -185,23 +186,33 @@ impl Link {
             Err(error) if error.kind() == io::ErrorKind::Other => error.to_string(),
             Err(_) => self.what_ssh_said(),
         };
+        let cause = match banner.trim() {
+            "" => cause,
+            line => format!("{cause}\nits shell printed: {line}"),
+        };
         let _ = self.why_lost.set(cause);
         let _ = self.stream.shutdown(Shutdown::Both);
         self.jobs.lock().unwrap().take();
     }
 
-    /// Goes on until the stream fails, or the agent gives up.
-    fn read_frames(&self) -> io::Result<String> {
+    /// Goes on until the stream fails, or the agent gives up. If the agent never started, `banner` is
+    /// left with the last line of the login shell's, which may say why.
+    fn read_frames(&self, banner: &mut String) -> io::Result<String> {
         let mut stream = BufReader::new(&self.stream);
         self.stream.set_read_timeout(Some(TIME_TO_CONNECT))?;
         let mut line = Vec::new();
         while !line.ends_with(frame::MARK) {
             line.clear();
             let longest = frame::CHUNK as u64;
-            if stream.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
+            let length = stream.by_ref().take(longest).read_until(b'\n', &mut line);
+            if !line.trim_ascii().is_empty() {
+                *banner = String::from_utf8_lossy(&line).into_owned();
+            }
+            if length? == 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
+        banner.clear();
         self.stream.set_read_timeout(Some(SILENCE))?;
         loop {
             let frame = Frame::read(&mut stream)?;

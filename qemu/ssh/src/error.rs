@@ -43,6 +43,13 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+    /// An argument names what only a process on this machine can use.
+    #[error(
+        "{} is a pipe or a socket of this machine's, which a program on another cannot reach: give \
+         the data as stdin or as a file",
+        .0.display()
+    )]
+    LocalChannel(PathBuf),
     /// A word cannot be given to any program.
     #[error("an argument or a variable holds a NUL byte")]
     Nul,

@@ -17,17 +17,19 @@ const MAX_BODY: usize = 16 << 20;
 
 /// `path`: makes a folder that the agent removes in the end. Done: `made`, or `found`.
 pub const CLAIM: u8 = b'c';
-/// `path, mode`, with its parents. Without a mode, it has the usual one. Like the next three, it has no answer.
+/// `path, mode`, with its parents. Without a mode, it has the usual one. Like the next four, it has no answer.
 pub const MAKE_FOLDER: u8 = b'd';
 /// `path, target`
 pub const LINK: u8 = b'l';
+/// `path, mode`: a named pipe.
+pub const MAKE_PIPE: u8 = b'f';
 /// `path, offset, mode, mtime`, and data. The mode is -1 in all parts but the last.
 pub const WRITE: u8 = b'w';
 /// `path`, with all that is in it.
 pub const REMOVE: u8 = b'x';
 /// `path`: gives an [`ENTRY`] for it and for all that is in it, parents first.
 pub const LIST: u8 = b's';
-/// `path, kind, mode, size, mtime, nanoseconds, target`, where the kind is `f`, `d` or `l`.
+/// `path, kind, mode, size, mtime, nanoseconds, target`, where the kind is `f`, `d`, `l` or `p`.
 /// A folder that cannot be read is followed by the kind `?` for the same path.
 pub const ENTRY: u8 = b'N';
 /// `path`: gives the file as [`STDOUT`]. Done: nothing, or `unreadable`.

@@ -22,7 +22,7 @@ mod stand_in;
 
 pub use board::{Board, Options};
 pub use error::Error;
-pub use stand_in::{ALL_PASSED, ALSO_PASSED, RELAY, stand_in};
+pub use stand_in::{ALL_PASSED, ALSO_PASSED, RELAY, WorkingFolder, stand_in};
 
 /// The agent's C source. The first file is the one to compile, and includes the others.
 pub const AGENT_SOURCE: &[(&str, &str)] = &[

@@ -9,10 +9,13 @@ use trimaran_files::paths;
 use trimaran_process::{Command, Environment};
 
 use crate::files::Copies;
-use crate::{mentions, program};
+use crate::{Error, mentions, program};
 
 /// The variables that name a folder to write to, which the other machine may not have.
 const OWN_FOLDERS: [&str; 2] = ["HOME", "TMPDIR"];
+
+/// Where a process finds its own descriptors.
+const DESCRIPTORS: [&str; 2] = ["/dev/fd", "/proc/self/fd"];
 
 /// A command as the other machine is to run it.
 pub struct Luggage {
@@ -32,7 +35,12 @@ struct Packer<'a> {
 
 /// A path in one of `folders` is this machine's. Any other, such as `/dev/null`, is the other's.
 /// `home` is an empty folder there.
-pub fn pack(command: &Command, folders: &[PathBuf], copies: &Copies, home: &Path) -> Luggage {
+pub fn pack(
+    command: &Command,
+    folders: &[PathBuf],
+    copies: &Copies,
+    home: &Path,
+) -> Result<Luggage, Error> {
     let mut packer = Packer {
         copies,
         folders,
@@ -40,6 +48,7 @@ pub fn pack(command: &Command, folders: &[PathBuf], copies: &Copies, home: &Path
     };
     let dir = paths::tidy(command.dir.as_deref().unwrap_or("/".as_ref()).as_ref());
     for argument in &command.args {
+        packer.refuse_channels(argument, &dir)?;
         packer.take_relative(argument, &dir);
     }
     let variables = program::variables(command).into_iter();
@@ -47,6 +56,8 @@ pub fn pack(command: &Command, folders: &[PathBuf], copies: &Copies, home: &Path
         let is_folder = OWN_FOLDERS.iter().any(|it| name == *it);
         if is_folder && env::var_os(&name).as_ref() == Some(&value) {
             (name, home.into())
+        } else if name == "PATH" {
+            (name, packer.translate_search_path(&value))
         } else {
             (name, packer.translate(&value))
         }
@@ -64,10 +75,42 @@ pub fn pack(command: &Command, folders: &[PathBuf], copies: &Copies, home: &Path
     let mut paths = packer.paths;
     paths.sort();
     paths.dedup();
-    Luggage {
+    Ok(Luggage {
         command,
         dir,
         paths,
+    })
+}
+
+/// A shell's `<(command)` is the path of a descriptor that only this machine's programs inherit.
+pub fn refuse_descriptors(command: &Command) -> Result<(), Error> {
+    let is_descriptor = |path: &&Path| {
+        let number = DESCRIPTORS.iter().find_map(|it| path.strip_prefix(it).ok());
+        let number = number.and_then(|it| it.to_str()?.parse::<u32>().ok());
+        number.is_some_and(|number| number > 2)
+    };
+    let mut names = command.args.iter().flat_map(|argument| names_in(argument));
+    match names.find(is_descriptor) {
+        Some(path) => Err(Error::LocalChannel(path.to_owned())),
+        None => Ok(()),
+    }
+}
+
+/// An argument, and its part after `=`.
+fn names_in(argument: &OsStr) -> impl Iterator<Item = &Path> {
+    let whole = argument.as_bytes();
+    let value = whole.splitn(2, |&byte| byte == b'=').nth(1);
+    let names = [whole].into_iter().chain(value);
+    names.map(|name| Path::new(OsStr::from_bytes(name)))
+}
+
+impl Luggage {
+    /// Gives the program `folder` for its temporary files, unless it has one. In the machine's own
+    /// they would outlast the connection.
+    pub fn default_temporary_folder(&mut self, folder: &Path) {
+        if let Environment::Only(variables) = &mut self.command.environment {
+            variables.insert(0, ("TMPDIR".into(), folder.into()));
+        }
     }
 }
 
@@ -82,12 +125,38 @@ impl Packer<'_> {
         mentions::with_prefix(word, starts, self.copies.prefix())
     }
 
-    /// Takes the file that an argument, or its part after `=`, names from the working folder.
+    /// The caller's own tools may lie in the temporary folder, and are of no use on the other machine.
+    fn translate_search_path(&mut self, value: &OsStr) -> OsString {
+        let callers = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        let mut folders = Vec::new();
+        for folder in env::split_paths(value) {
+            let is_users = |it: &PathBuf| *it != env::temp_dir() && folder.starts_with(it);
+            if callers.contains(&folder) && !self.folders.iter().any(is_users) {
+                folders.push(folder.into_os_string());
+            } else {
+                folders.push(self.translate(folder.as_os_str()));
+            }
+        }
+        folders.join(":".as_ref())
+    }
+
+    /// A program that names a pipe means to talk through it, and would wait for ever at its copy.
+    fn refuse_channels(&self, argument: &OsStr, dir: &Path) -> Result<(), Error> {
+        for name in names_in(argument) {
+            let path = paths::tidy(&dir.join(name));
+            let is_ours = name.is_relative()
+                || self.copies.is_shared(&path)
+                || self.folders.iter().any(|it| path.starts_with(it));
+            if is_ours && self.copies.is_local_channel(&path) {
+                return Err(Error::LocalChannel(path));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the files that an argument names from the working folder.
     fn take_relative(&mut self, argument: &OsStr, dir: &Path) {
-        let whole = argument.as_bytes();
-        let value = whole.splitn(2, |&byte| byte == b'=').nth(1);
-        for name in [whole].into_iter().chain(value) {
-            let name = Path::new(OsStr::from_bytes(name));
+        for name in names_in(argument) {
             let path = paths::tidy(&dir.join(name));
             // An output that is yet to be written needs its folder.
             let is_path =

@@ -87,10 +87,10 @@ fn is_own_user(stream: &UnixStream) -> bool {
 /// Gives the frame with the program's ending, or nothing if the stand-in went away first.
 fn serve(board: &Board, mut stand_in: &UnixStream) -> Result<Option<Frame>, Error> {
     let request = Frame::read(&mut stand_in).ok();
-    let Some(command) = request.and_then(|it| postcard::from_bytes(&it.body).ok()) else {
+    let Some((command, folder)) = request.and_then(|it| postcard::from_bytes(&it.body).ok()) else {
         return Ok(None);
     };
-    let forwarded = board.start_forwarded(&board.with_own_variables(command))?;
+    let forwarded = board.start_forwarded(&board.with_own_variables(command), folder)?;
     let has_left = AtomicBool::new(false);
     let done = thread::scope(|scope| {
         scope.spawn(|| {

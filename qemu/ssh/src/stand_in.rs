@@ -15,6 +15,7 @@ use std::{env, process, thread};
 
 use rustix::pipe::{SpliceFlags, tee};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use trimaran_process::{Command, Ending, Environment, Signal};
@@ -34,6 +35,35 @@ pub const ALL_PASSED: &str = "*";
 
 /// The signals that are passed on to the program.
 const FORWARDED_SIGNALS: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
+
+/// What a forwarded program finds in its working folder, if that is the user's.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum WorkingFolder {
+    /// Only the files that it names, as a lone program may be run from a home folder.
+    Empty,
+    /// All that is in it, as a build system's tests expect.
+    Copied,
+}
+
+impl WorkingFolder {
+    /// Ends the address of a relay that is to be asked for a copy.
+    const COPIED: &str = "+folder";
+
+    /// The address that leads a stand-in to the relay's `socket`, and has it ask for this.
+    pub(crate) fn after(self, socket: &str) -> String {
+        match self {
+            WorkingFolder::Empty => socket.to_owned(),
+            WorkingFolder::Copied => [socket, Self::COPIED].concat(),
+        }
+    }
+
+    fn split_off(address: &[u8]) -> (&[u8], WorkingFolder) {
+        match address.strip_suffix(Self::COPIED.as_bytes()) {
+            Some(socket) => (socket, WorkingFolder::Copied),
+            None => (address, WorkingFolder::Empty),
+        }
+    }
+}
 
 /// What the thread that reads stdin shares with the one that listens to the relay.
 struct Line {
@@ -57,7 +87,8 @@ pub fn stand_in(
     argv0: OsString,
     args: Vec<OsString>,
 ) -> io::Result<Infallible> {
-    let mut relay = UnixStream::connect_addr(&SocketAddr::from_abstract_name(address)?)
+    let (socket, folder) = WorkingFolder::split_off(address);
+    let mut relay = UnixStream::connect_addr(&SocketAddr::from_abstract_name(socket)?)
         .map_err(|_| io::Error::other("the Trimaran that had the SSH connection has ended"))?;
     let (mut stdout, mut stderr) = (own(io::stdout().as_fd())?, own(io::stderr().as_fd())?);
     let identity = |file: &File| file.metadata().ok().map(|it| (it.dev(), it.ino()));
@@ -70,7 +101,7 @@ pub fn stand_in(
         stack: getrlimit(Resource::Stack).current,
         ..Command::new(path::absolute(program)?).dir(&env::current_dir()?)
     };
-    let request = postcard::to_stdvec(&command).map_err(io::Error::other)?;
+    let request = postcard::to_stdvec(&(command, folder)).map_err(io::Error::other)?;
     Frame::new(frame::RUN).data(&request).write(&mut relay)?;
 
     let line = Arc::new(Line {

@@ -1,7 +1,7 @@
 //! A real sshd on loopback, with a `/tmp` of its own, that runs x86_64 and aarch64 programs.
 
 use std::fs::{self, File};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::thread;
@@ -16,10 +16,10 @@ pub struct Board {
     folder: TempDir,
 }
 
-/// Waits for up to a minute.
+/// Waits for up to ten minutes, as zig may first have to build a C library on a busy machine.
 #[track_caller]
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
-    for _ in 0..3000 {
+    for _ in 0..30_000 {
         if holds() {
             return;
         }
@@ -30,6 +30,15 @@ pub fn wait_until(mut holds: impl FnMut() -> bool) {
 
 impl Board {
     pub fn start() -> Board {
+        loop {
+            if let Some(board) = Board::on_a_free_port() {
+                return board;
+            }
+        }
+    }
+
+    /// Nothing if another process takes the port before sshd does.
+    fn on_a_free_port() -> Option<Board> {
         let folder = tempfile::tempdir().unwrap();
         let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr();
         let port = free.unwrap().port();
@@ -44,19 +53,21 @@ impl Board {
             .stderr(File::create(folder.path().join("log")).unwrap())
             .spawn()
             .unwrap();
-        wait_until(|| {
-            let log = fs::read_to_string(folder.path().join("log")).unwrap();
-            assert!(sshd.try_wait().unwrap().is_none(), "{log}");
-            TcpStream::connect(("127.0.0.1", port)).is_ok()
-        });
-        Board { sshd, folder }
+        let log = || fs::read_to_string(folder.path().join("log")).unwrap();
+        let listens = || log().contains("Server listening");
+        wait_until(|| listens() || sshd.try_wait().unwrap().is_some());
+        if listens() {
+            return Some(Board { sshd, folder });
+        }
+        assert!(log().contains("Address already in use"), "{}", log());
+        None
     }
 
     /// A project whose x86_64 and aarch64 run here. `config` comes before those tables.
     pub fn project(&self, config: &str, files: &[(&str, &str)]) -> Project {
         let project = Project::new(files);
         let settings = format!(
-            "ssh = 'board'\nssh-args = ['-F', '{}']\ntimeout-factor = 1\n",
+            "ssh = 'board'\nssh-args = ['-F', '{}']\ntimeout-factor = 50\n",
             self.path("ssh_config").display()
         );
         let tables = format!("[target.x86_64]\n{settings}[target.aarch64]\n{settings}");
@@ -66,6 +77,14 @@ impl Board {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// Makes a script the account's login shell.
+    pub fn set_shell(&self, script: &str) {
+        let script = format!("#!/bin/sh\n{script}");
+        let _ = fs::remove_file(self.path("shell"));
+        trimaran_process::write_executable(&self.path("shell"), script.as_bytes()).unwrap();
+        fs::write(self.path("passwd"), "board:x:1000:1000::/mnt:/mnt/shell\n").unwrap();
     }
 
     pub fn logins(&self) -> usize {

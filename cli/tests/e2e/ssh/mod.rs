@@ -1,6 +1,7 @@
 //! Targets that run on another machine.
 
 mod board;
+mod pipes;
 mod projects;
 mod replay;
 
@@ -81,7 +82,7 @@ fn cells_behave_as_they_do_here() {
         ("no_signal", "//@ signal = \"SIGABRT\"", "return 134;", ""),
         (
             "hangs",
-            "//@ timeout = 1",
+            "//@ timeout = 0.02",
             "signal(SIGTERM, SIG_IGN); sleep(600);",
             "",
         ),
@@ -148,9 +149,18 @@ fn asleep(board: &Board) -> (Project, Child) {
     let body = r#"fopen("/mnt/asleep", "w"); sleep(600);"#;
     let project = board.project("", &[("a.c", &case("//@ exit = \"nonzero\"", body))]);
     let mut run = project.trimaran("matrix a.c --target x86_64 --timeout 600 --json out.json");
-    let run = run.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    wait_until(|| fs::remove_file(board.path("asleep")).is_ok());
-    (project, run.unwrap())
+    let run = spawn_until_asleep(board, &mut run);
+    (project, run)
+}
+
+fn spawn_until_asleep(board: &Board, run: &mut Command) -> Child {
+    let run = run.stdout(Stdio::null()).stderr(Stdio::null());
+    let mut run = run.spawn().unwrap();
+    wait_until(|| {
+        assert_eq!(run.try_wait().unwrap(), None);
+        fs::remove_file(board.path("asleep")).is_ok()
+    });
+    run
 }
 
 fn kill(signal: &str, pid: &str) {
@@ -166,6 +176,40 @@ fn nothing_is_left_there_after_ctrl_c_or_sigkill() {
         assert!(!run.wait().unwrap().success());
         board.becomes_clean();
     }
+}
+
+#[test]
+fn ctrl_c_reaches_the_children_of_a_program_that_waits_for_them() {
+    let board = Board::start();
+    let body = r#"signal(SIGINT, SIG_IGN);
+        if (!fork()) { signal(SIGINT, SIG_DFL); fopen("/mnt/asleep", "w"); sleep(300); _exit(0); }
+        int status; wait(&status);
+        fprintf(fopen("seen", "w"), "%d", WTERMSIG(status));"#;
+    let project = board.project("", &[("a.c", &case("#include <sys/wait.h>", body))]);
+    let mut run = project.trimaran("run a.c --target x86_64");
+    let mut run = spawn_until_asleep(&board, &mut run);
+    // As from a terminal, it goes straight to the process that stands in for the program.
+    let children = format!("/proc/{0}/task/{0}/children", run.id());
+    for child in fs::read_to_string(children).unwrap().split_whitespace() {
+        let words = fs::read_to_string(format!("/proc/{child}/cmdline")).unwrap_or_default();
+        if words.contains("\0__ssh\0") {
+            kill("-INT", child);
+        }
+    }
+    assert!(run.wait().unwrap().success());
+    assert_eq!(project.read("seen"), "2");
+    board.becomes_clean();
+}
+
+#[test]
+fn a_login_shell_may_print_and_is_quoted_if_it_refuses() {
+    let board = Board::start();
+    let project = board.project("", &[("a.c", HELLO_C)]);
+    let run = || project.run("run a.c --target x86_64");
+    board.set_shell(r#"printf 'Welcome\nno line end'; echo noise >&2; exec /bin/sh "$@""#);
+    assert_eq!(run().exits(0).stdout, "hello\n");
+    board.set_shell("echo 'This account is not available'; exit 1");
+    run().exits(2).says("This account is not available");
 }
 
 #[test]

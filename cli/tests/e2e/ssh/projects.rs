@@ -10,6 +10,7 @@ if (!strcmp(argv[1], "again")) return execl(argv[0], argv[0], "data", NULL);
 if (!strcmp(argv[1], "remove")) return remove(argv[2]);
 if (!strcmp(argv[1], "mode")) return strcmp(getenv("MODE"), "strict") || getenv("SOME_TOKEN");
 if (!strcmp(argv[1], "wait")) signal(SIGUSR1, _exit), puts("ready"), fflush(stdout), sleep(600);
+if (!strcmp(argv[1], "litter")) return chdir(getenv("TMPDIR") ?: "/tmp") || !fopen("trimaran-litter", "w");
 if (!strcmp(argv[1], "crash")) abort();"#;
 
 const SCRIPT: &str = r#"set -ex
@@ -19,12 +20,13 @@ printf a > from-script
 test "$(cat from-tool)" = b
 test "$(seq 20000 | ./tool copy | ./tool copy | tail -n 1)" = 20000
 test "$(seq 3 | while read -r line; do ./tool data; echo "$line"; done | wc -l)" = 3
-./tool crash || test $? = 134
+./tool litter
+./tool crash && exit 1 || test $? = 134
 MODE=strict ./tool mode
 ./tool wait > said &
 until test -s said; do sleep 0.1; done
 kill -USR1 $!
-wait $! || test $? = 10
+wait $! && exit 1 || test $? = 10
 folder=$(mktemp -d)
 touch "$folder/input"
 ./tool remove "$folder/input"
@@ -39,6 +41,7 @@ add_executable(tool tool.c)
 target_compile_definitions(tool PRIVATE DATA="${CMAKE_SOURCE_DIR}/data.txt")
 add_test(NAME built-in-path COMMAND tool data)
 add_test(NAME itself COMMAND tool again)
+add_test(NAME litters COMMAND tool litter)
 add_test(NAME fails COMMAND tool read ${CMAKE_SOURCE_DIR}/data.txt x)
 add_test(NAME write COMMAND tool write made d)
 add_test(NAME compare COMMAND sh -c "test $(cat made) = d && printf e > next")
@@ -70,6 +73,7 @@ fn programs_and_scripts_see_one_build_folder() {
     for name in [
         "built-in-path",
         "itself",
+        "litters",
         "write",
         "compare",
         "read",
@@ -130,6 +134,23 @@ fn exec_takes_the_working_folder_along() {
     let ran = project.run("exec --target aarch64 -- sh -c '$CC read.c && ./a.out'");
     assert_eq!(ran.exits(0).stdout, "x");
     board.becomes_clean();
+}
+
+#[test]
+fn only_folders_that_a_command_adds_to_the_path_go_along() {
+    let board = Board::start();
+    let finder = case(
+        "",
+        r#"return system("command -v added && ! command -v callers") != 0;"#,
+    );
+    let files = [
+        ("a.c", &*finder),
+        ("../added/added", "#!/bin/sh"),
+        ("../callers/callers", "#!/bin/sh"),
+    ];
+    let script = r#"top=$(dirname "$PWD"); PATH=$top/callers:$PATH \
+        trimaran exec --target aarch64 -- sh -c '$CC a.c && PATH=$0/added:$PATH ./a.out' "$top""#;
+    board.project("", &files).shell(script).exits(0);
 }
 
 #[test]

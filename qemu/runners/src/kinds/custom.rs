@@ -1,6 +1,5 @@
 //! The command that a config gives as a target's `runner`.
 
-use std::env;
 use std::sync::Arc;
 
 use trimaran_process::{Command, Finished, Supervisors};
@@ -12,6 +11,7 @@ use crate::{Error, Launch, RunnerOptions, wasmtime};
 struct Custom {
     target: Target,
     words: Vec<String>,
+    /// The caller's variables that it gets.
     pass_env: Vec<String>,
 }
 
@@ -22,7 +22,7 @@ pub fn find(target: &Target, options: &RunnerOptions) -> Found {
     Ok(Some(Arc::new(Custom {
         target: target.clone(),
         words,
-        pass_env: options.pass_env.clone(),
+        pass_env: [&["PATH".into(), "HOME".into()], &options.pass_env[..]].concat(),
     })))
 }
 
@@ -38,13 +38,7 @@ impl Kind for Custom {
         if !self.words.iter().any(|word| word.contains("{exe}")) {
             command = command.arg(launch.executable);
         }
-        let named = self.pass_env.iter().map(String::as_str);
-        let names = ["PATH", "HOME"].into_iter().chain(named);
-        let passed = names.filter_map(|name| Some((name, env::var_os(name)?)));
-        // The case's variables come last, so that they override the caller's.
-        let own = launch.env.iter().cloned();
-        let command = Launch { env: &[], ..launch }.complete(command);
-        Ok(command.variables(passed).variables(own))
+        Ok(launch.complete_passing(command, &self.pass_env))
     }
 
     fn prefix(&self) -> Option<Vec<String>> {

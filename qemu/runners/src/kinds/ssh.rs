@@ -2,16 +2,16 @@
 
 use std::convert::Infallible;
 use std::env;
-use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use trimaran_process::{Binfmt, Command, Exec, Finished, Supervisors, shell_line};
-use trimaran_ssh::{ALL_PASSED, ALSO_PASSED, Board, RELAY, stand_in};
+use trimaran_ssh::{ALL_PASSED, ALSO_PASSED, Board, RELAY, WorkingFolder, stand_in};
 use trimaran_targets::{Kernel, Target};
 
 use super::{Capabilities, Found, Kind, Session};
+use crate::launch::callers_variables;
 use crate::{Error, Launch, RunnerOptions, elf};
 
 /// The hidden subcommand that stands in for the program which follows it.
@@ -73,17 +73,17 @@ impl Ssh {
         Ok(self.board.run(command)?)
     }
 
-    /// Those of the caller's variables that the config lets go to the machine.
-    fn passed_variables(&self) -> impl Iterator<Item = (&String, OsString)> {
-        let names = self.pass_env.iter();
-        names.filter_map(|name| Some((name, env::var_os(name)?)))
-    }
-
     /// Gives a command what its stand-ins need. `own` are variables that the program must get.
-    fn with_relay(&self, command: Command, own: &[(String, String)]) -> Command {
+    fn with_relay(
+        &self,
+        command: Command,
+        own: &[(String, String)],
+        folder: WorkingFolder,
+    ) -> Command {
         let names = own.iter().map(|(name, _)| name).chain(&self.pass_env);
         let names = Vec::from_iter(names.map(String::as_str)).join("=");
-        command.variables([(RELAY, self.board.relay_address()), (ALSO_PASSED, &names)])
+        let address = self.board.relay_address(folder);
+        command.variables([(RELAY, address), (ALSO_PASSED, names)])
     }
 }
 
@@ -98,18 +98,16 @@ impl Kind for Ssh {
             stack: Some(launch.stack),
             ..command.arg(launch.executable)
         });
-        Ok(self.with_relay(command, launch.env))
+        Ok(self.with_relay(command, launch.env, WorkingFolder::Empty))
     }
 
     fn run(&self, with: &Supervisors, here: Command, launch: Launch) -> Result<Finished, Error> {
-        let there = Launch { env: &[], ..launch }.complete(Command {
+        let program = Command {
             argv0: Some(launch.name.into()),
             stack: Some(launch.stack),
             ..Command::new(launch.executable)
-        });
-        let there = there
-            .variables(self.passed_variables())
-            .variables(launch.env.iter().cloned());
+        };
+        let there = launch.complete_passing(program, &self.pass_env);
         self.run_there(with, &there.timeout(here.timeout))
     }
 
@@ -121,18 +119,18 @@ impl Kind for Ssh {
     fn binfmt(&self) -> Option<Binfmt> {
         let is_foreign = self.target.platform.is_linux() && !self.target.is_native();
         let (magic, mask) = elf::magic_and_mask(self.target.architecture);
+        let address = self.board.relay_address(WorkingFolder::Copied);
         is_foreign.then(|| Binfmt {
             magic,
             mask,
-            settings: [SETTINGS, self.board.relay_address().as_bytes()].concat(),
+            settings: [SETTINGS, address.as_bytes()].concat(),
         })
     }
 
     fn host_command(&self, command: Command) -> Command {
-        self.board.send_working_folders();
         Command {
             binfmt: self.binfmt(),
-            ..self.with_relay(command, &[])
+            ..self.with_relay(command, &[], WorkingFolder::Copied)
         }
     }
 
@@ -142,7 +140,7 @@ impl Kind for Ssh {
 
     /// Where its programs cannot be caught, they would run here, and say nothing of that machine.
     fn run_script(&self, with: &Supervisors, command: &Command) -> Result<Finished, Error> {
-        let command = command.clone().variables(self.passed_variables());
+        let command = command.clone().variables(callers_variables(&self.pass_env));
         let command = &command.variables([(ALSO_PASSED, ALL_PASSED)]);
         if self.binfmt().is_some() && Binfmt::check().is_ok() {
             return self.run_tool(with, command);

@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use rustix::fs::{CWD, Mode, mkfifoat};
 use tempfile::NamedTempFile;
 use trimaran_files::paths;
 
@@ -96,7 +97,7 @@ impl Copies {
     }
 
     /// Says whether there was still something to fetch.
-    fn fetch_one(&self, path: &Path, there: &Stamp) -> Result<bool, Error> {
+    fn fetch_one(&mut self, path: &Path, there: &Stamp) -> Result<bool, Error> {
         let failed = |error: io::Error| Error::file(path, error);
         match there {
             Stamp::Folder { .. } => fs::create_dir_all(path).map_err(failed)?,
@@ -105,6 +106,11 @@ impl Copies {
                 let inner = target.strip_prefix(&self.prefix);
                 let target = inner.map_or(target.clone(), |it| Path::new("/").join(it));
                 symlink(target, path).map_err(failed)?;
+            }
+            Stamp::Pipe { mode } => {
+                let _ = fs::remove_file(path);
+                mkfifoat(CWD, path, Mode::from_raw_mode(*mode)).map_err(|it| failed(it.into()))?;
+                self.pipes_from_there.insert(path.to_owned());
             }
             Stamp::File { mode, .. } => {
                 let real = path.canonicalize().ok().filter(|_| !self.is_shared(path));
@@ -166,6 +172,7 @@ fn entry<'a>(answer: &'a Frame, top: &Path) -> Option<(&'a Path, Option<Stamp>)>
     let mode = u32::try_from(frame::number(mode)? & 0o777).ok()?;
     let stamp = match kind {
         b"d" => Stamp::Folder { mode },
+        b"p" => Stamp::Pipe { mode },
         b"l" => Stamp::Link(OsStr::from_bytes(target).into()),
         _ => Stamp::File {
             mode,

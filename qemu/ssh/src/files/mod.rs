@@ -7,10 +7,10 @@
 mod fetch;
 mod send;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ pub struct Copies {
     shared: Vec<Shared>,
     /// Each file as it was when the two machines last agreed on it.
     agreed: BTreeMap<PathBuf, Agreed>,
+    /// The named pipes that programs have made there, and that were then made here too.
+    pipes_from_there: HashSet<PathBuf>,
 }
 
 struct Shared {
@@ -46,6 +48,10 @@ enum Stamp {
         mode: u32,
     },
     Link(PathBuf),
+    /// A named pipe. Its copy is another pipe, with no way between the two.
+    Pipe {
+        mode: u32,
+    },
     File {
         mode: u32,
         size: u64,
@@ -67,6 +73,7 @@ impl Copies {
             connection,
             shared: Vec::new(),
             agreed: BTreeMap::new(),
+            pipes_from_there: HashSet::new(),
         }
     }
 
@@ -120,6 +127,7 @@ impl Copies {
     fn forget(&mut self, path: &Path) {
         for known in self.agreed_in(path) {
             self.agreed.remove(&known);
+            self.pipes_from_there.remove(&known);
         }
     }
 
@@ -142,6 +150,12 @@ impl Copies {
         }
     }
 
+    /// Whether `path` is a pipe or a socket whose other end would be on this machine.
+    pub fn is_local_channel(&self, path: &Path) -> bool {
+        let kind = fs::metadata(path).map(|it| it.file_type());
+        kind.is_ok_and(|it| it.is_fifo() || it.is_socket()) && !self.pipes_from_there.contains(path)
+    }
+
     /// Nothing for what is missing or cannot be copied, such as a socket. A link that might lead
     /// elsewhere on the other machine stands for its target.
     fn stamp_here(&self, path: &Path) -> Option<Stamp> {
@@ -158,6 +172,10 @@ impl Copies {
             // The agent must be able to fill it.
             let mode = metadata.mode() & 0o777 | 0o700;
             return Some(Stamp::Folder { mode });
+        }
+        if metadata.file_type().is_fifo() {
+            let mode = metadata.mode() & 0o777;
+            return Some(Stamp::Pipe { mode });
         }
         metadata.is_file().then(|| Stamp::File {
             mode: metadata.mode() & 0o777,

@@ -115,6 +115,10 @@ impl Copies {
                 self.connection
                     .tell(&link.field(target.as_os_str().as_bytes()))?;
             }
+            Stamp::Pipe { mode } => {
+                let pipe = self.request(frame::MAKE_PIPE, path).number(mode);
+                self.connection.tell(&pipe)?;
+            }
             &Stamp::File { mode, seconds, .. } => return self.send_file(path, mode, seconds),
         }
         Ok(Some(here.clone()))
