@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from commands import output_of
@@ -34,8 +34,13 @@ def crates_licences() -> Iterator[tuple[str, bytes]]:
     for crate in json.loads(output_of(*metadata))["packages"]:
         if crate["source"] and (crate["name"], f"v{crate['version']}") in linked:
             name = f"{crate['name']} {crate['version']} ({crate['license']})"
-            files = sorted(Path(crate["manifest_path"]).parent.iterdir())
-            files = [it for it in files if it.name.lower().startswith(LICENCE_FILES)]
-            texts = [file.read_bytes() for file in files if file.is_file()]
+            folder = Path(crate["manifest_path"]).parent
+            # A crate that wraps a C library may have only that library's, in a folder below.
+            texts = licences_among(folder.glob("*")) or licences_among(folder.glob("*/*"))
             for text in texts or [b"These crates name their licence, and hold no copy of it.\n"]:
                 yield name, text
+
+
+def licences_among(paths: Iterable[Path]) -> list[bytes]:
+    files = (it for it in sorted(paths) if it.name.lower().startswith(LICENCE_FILES))
+    return [file.read_bytes() for file in files if file.is_file()]

@@ -13,6 +13,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Tri's compiler builds its trees from many small blocks, and spends nearly a third of its time
+/// in glibc's allocator. LLVM and lld keep that one.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Builds one LLVM IR for many architectures, runs it under QEMU and reports to CI.
 #[derive(Parser)]
 #[command(name = "trimaran", version, arg_required_else_help = true)]
