@@ -34,6 +34,11 @@ impl Linkers {
         }
     }
 
+    /// Starts a worker now, so that it is ready by the time that there is a link for it.
+    pub fn warm_up(&self) {
+        self.pool.warm_up();
+    }
+
     /// Gives lld's warnings, or nothing if it failed, crashed or hung.
     pub fn link(&self, link: &Link, timeout: Duration) -> Option<String> {
         let worker = self.pool.take().ok()?;

@@ -10,10 +10,11 @@ use trimaran_files::paths::folder_of;
 use trimaran_files::{extension_of, path_argument};
 use trimaran_producers::{Code, Failure, FailureKind, Step, Unit};
 use trimaran_sysroots::DriverKind;
+use trimaran_targets::ObjectFormat;
 use trimaran_toolchain::{Artifact, Compilation, IrFlags, Source, flags_for_cxx, is_cxx};
-use trimaran_worker::{Compiled, Ir, Part, Product, Refusal, Retarget};
+use trimaran_worker::{Compiled, Ir, Linkers, Part, Product, Refusal, Retarget};
 
-use crate::{Engine, Ingredients, Job};
+use crate::{Engine, Ingredients, Job, Purpose};
 pub(crate) use shared::SharedObject;
 
 impl Engine {
@@ -155,6 +156,10 @@ impl Engine {
         };
         let step = || format!("# built-in LLVM: {what}{} for {target}, {profile}", ir.name);
         context.supervisors.announce(step);
+        // A link is now certain, and a command of one program has a core to spare for its start.
+        if job.purpose == Purpose::Running && target.system().object_format == ObjectFormat::Elf {
+            context.linkers.iter().for_each(Linkers::warm_up);
+        }
         let compiled = self.workers.compile_part(ir, how, part, job.timeout)?;
         // Assembly may pull in files, which LLVM does not report.
         if let Some(action) = action.filter(|_| !compiled.has_assembly) {
