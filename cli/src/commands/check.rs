@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use trimaran_tri::{Diagnostics, Styling};
+use trimaran_tri::{Checked, Diagnostics, Styling};
 
 use crate::problem::{FAILED, OK, Outcome, UNTRUSTED};
 
@@ -20,10 +21,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let mut code = OK;
+    // Freeing a program takes a tenth of the time of its check, so the last is left to the exit.
+    let mut latest = ManuallyDrop::new(None);
     for source in &args.sources {
         let mut report = Report::default();
         match trimaran_tri::entries_at(source) {
-            Ok(entries) => entries.iter().for_each(|it| report.check(it, args.copies)),
+            Ok(entries) => {
+                for entry in entries {
+                    drop(latest.take());
+                    *latest = report.check(&entry, args.copies);
+                }
+            }
             Err(diagnostics) => report.fail(&diagnostics),
         }
         code = code.max(report.code);
@@ -39,16 +47,14 @@ struct Report {
 }
 
 impl Report {
-    fn check(&mut self, entry: &Path, wants_copies: bool) {
-        match trimaran_tri::check(entry) {
-            Ok(checked) => {
-                self.print(checked.warning_messages(Styling::Colored));
-                if wants_copies {
-                    self.print(checked.copy_messages(Styling::Colored));
-                }
-            }
-            Err(diagnostics) => self.fail(&diagnostics),
+    fn check(&mut self, entry: &Path, wants_copies: bool) -> Option<Checked> {
+        let checked = trimaran_tri::check(entry);
+        let checked = checked.inspect_err(|it| self.fail(it)).ok()?;
+        self.print(checked.warning_messages(Styling::Colored));
+        if wants_copies {
+            self.print(checked.copy_messages(Styling::Colored));
         }
+        Some(checked)
     }
 
     fn fail(&mut self, diagnostics: &Diagnostics) {

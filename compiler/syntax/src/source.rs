@@ -70,10 +70,15 @@ impl Sources {
         let file = self.file(span.file);
         let (line, line_start) = file.line_of(span.start);
         let before = &file.text[line_start..span.start as usize];
+        let characters = if before.is_ascii() {
+            before.len()
+        } else {
+            before.chars().count()
+        };
         Location {
             file: &file.name,
             line,
-            column: before.chars().count() as u32 + 1,
+            column: characters as u32 + 1,
         }
     }
 }

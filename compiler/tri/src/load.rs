@@ -14,6 +14,10 @@ use crate::project::Standing;
 /// The size of one source file, or of one that is embedded.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
+/// A larger program gets the whole library. Searching it for the names of optional modules would
+/// take longer than parsing them all.
+const MAX_SEARCHED_BYTES: usize = 100_000;
+
 static INTRINSICS: LazyLock<String> = LazyLock::new(Intrinsic::declarations);
 
 /// The modules of one program.
@@ -96,9 +100,7 @@ impl Loader {
     pub fn add_needed_library(&mut self) {
         let own = self.own_modules().iter();
         let texts = own.map(|module| &*self.sources.file(module.file).text);
-        // Searching a large program for names takes longer than parsing all that it might spare.
-        let library_size: usize = library().map(|(_, text)| text.len()).sum();
-        if texts.clone().map(str::len).sum::<usize>() > library_size {
+        if texts.clone().map(str::len).sum::<usize>() > MAX_SEARCHED_BYTES {
             return self.add_library(|_| true);
         }
         let needed: Vec<_> = trimaran_runtime::library_for(texts)

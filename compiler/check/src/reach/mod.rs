@@ -73,6 +73,8 @@ impl<'a> Bodies<'a> {
             let is_due = library == LibraryCheck::Whole || !names.is_library(syntax.module);
             if is_due && syntax.body().is_some() && !catalog.errors.has_enough() {
                 self.check(id);
+                // `reach` will want these, and by then the body has left the processor's cache.
+                self.mentions(id);
                 if catalog.function(id).generics.names.is_empty() {
                     roots.push(id);
                 }

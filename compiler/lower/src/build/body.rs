@@ -160,7 +160,14 @@ impl<'b, 'a> Body<'b, 'a> {
     }
 
     pub fn ty(&mut self, ty: &typed::Type) -> TypeId {
-        self.instances.ty(ty.substitute(self.type_arguments))
+        // Every expression asks for its type, so the commonest ones are spared the table.
+        match ty {
+            typed::Type::Int(typed::IntType::I64) => TypeId::I64,
+            typed::Type::Bool => TypeId::BOOL,
+            typed::Type::String => TypeId::STRING,
+            _ if ty.is_unit() => TypeId::UNIT,
+            _ => self.instances.ty(ty.substitute(self.type_arguments)),
+        }
     }
 
     pub fn type_of_local(&self, local: Local) -> TypeId {
