@@ -292,7 +292,7 @@ TriArray *tri_array_slice(TriArray *array, int64_t from, int64_t to, int64_t ele
 static TriArray *grow(TriArray *array, int64_t needed, int64_t element_size) {
     int64_t start = start_of(array);
     if (start > (int64_t)sizeof(TriArray)) {
-        // It was a slice. A new block leaves behind the room before its first element.
+        // A new block leaves behind the room before the first element.
         int64_t capacity = larger(needed, next_capacity(array, array->length, element_size));
         TriArray *moved =
             copy_of(array->elements, array->length, capacity, (Kind){element_size, NULL});
@@ -330,6 +330,39 @@ TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size
         destroy(tri_release_linked(array, element_size, recount), kind);
     }
     return copy;
+}
+
+// Moves an unshared array to a block with room for `extra` elements and more at each end. Both ends
+// get room, since `grow` gives up that in front: otherwise each end could undo the other's work.
+static TriArray *with_room_in_front(TriArray *array, int64_t extra, int64_t element_size) {
+    int64_t room = extra + array->length / 2;
+    TriArray *moved = new_array(array->length + 2 * room, element_size);
+    moved->elements += room * element_size;
+    moved->capacity -= room;
+    moved->length = array->length;
+    memcpy(moved->elements, array->elements, (size_t)(array->length * element_size));
+    free_block(array, element_size);
+    return moved;
+}
+
+// Moves whichever side has fewer elements, so a change near either end takes little time.
+TriArray *tri_array_shift(TriArray *array, int64_t from, int64_t to, int64_t element_size) {
+    int64_t before = from < to ? from : to;
+    int64_t after = array->length - from;
+    if (after <= before) {
+        memmove(array->elements + to * element_size, array->elements + from * element_size,
+                (size_t)(after * element_size));
+        return array;
+    }
+    int64_t extra = to - from;
+    if (extra * element_size > start_of(array) - (int64_t)sizeof(TriArray)) {
+        array = with_room_in_front(array, extra, element_size);
+    }
+    char *first = array->elements - extra * element_size;
+    memmove(first, array->elements, (size_t)(before * element_size));
+    array->elements = first;
+    array->capacity += extra;
+    return array;
 }
 
 void tri_array_free(TriArray *array, int64_t element_size) {

@@ -4,7 +4,7 @@ use trimaran_check::{BinaryOp, IntType, Intrinsic};
 
 use crate::arithmetic::{Scalar, binary, exact, wrapped};
 use crate::machine::{Blame, Flow, Machine};
-use crate::sequence;
+use crate::sequence::{self, Slice, is_near_front};
 use crate::value::{Trap, Value, ill_typed, position};
 
 const CANONICAL_NAN: u64 = 0x7ff8_0000_0000_0000;
@@ -73,14 +73,23 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             elements.remove(last)
         }
         (ArrayInsert, [array, index, value]) => {
-            let elements = array.edit_parts();
-            let position = position(index.as_int(), elements.len() + 1, elements.len())?;
-            unit(elements.insert(position, value.take())?)
+            let length = array.as_parts().len();
+            let position = position(index.as_int(), length + 1, length)?;
+            if is_near_front(position, length) {
+                Slice::insert_from_front(array.as_slice_mut(), position, value.take())?;
+            } else {
+                array.edit_parts().insert(position, value.take())?;
+            }
+            Value::UNIT
         }
         (ArrayRemove, [array, index]) => {
-            let elements = array.edit_parts();
-            let position = at(index, elements.len())?;
-            elements.remove(position)
+            let length = array.as_parts().len();
+            let position = at(index, length)?;
+            if is_near_front(position, length) {
+                Slice::remove_from_front(array.as_slice_mut(), position)
+            } else {
+                array.edit_parts().remove(position)
+            }
         }
         (ArraySwap, [array, a, b]) => {
             let elements = array.parts_mut();

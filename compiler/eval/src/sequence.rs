@@ -84,6 +84,11 @@ pub struct Slice<T: Element> {
 }
 
 impl<T: Element> Slice<T> {
+    pub fn of_all(whole: Rc<Buffer<T>>) -> Rc<Self> {
+        let (start, end) = (0, None);
+        Rc::new(Slice { whole, start, end })
+    }
+
     pub fn items(&self) -> &[T] {
         &self.whole.items[self.start..self.end.unwrap_or(self.whole.items.len())]
     }
@@ -108,6 +113,36 @@ impl<T: Element> Slice<T> {
         }
         let start = slice.start;
         Edit { items, start }
+    }
+}
+
+/// Whether a change at `position` had better move the elements before it than those after it.
+pub fn is_near_front(position: usize, length: usize) -> bool {
+    length - position > position.max(MAX_COPIED_LENGTH)
+}
+
+/// These move the start of the slice. What they leave before it are default values.
+impl<T: Element + Default> Slice<T> {
+    pub fn remove_from_front(this: &mut Rc<Self>, position: usize) -> T {
+        let items = Slice::edit(this).into_items();
+        items[..=position].rotate_right(1);
+        let item = std::mem::take(&mut items[0]);
+        Rc::make_mut(this).start += 1;
+        item
+    }
+
+    pub fn insert_from_front(this: &mut Rc<Self>, position: usize, item: T) -> Result<(), Trap> {
+        let Edit { items, mut start } = Slice::edit(this);
+        if start == 0 {
+            start = items.len() / 2 + 1;
+            reserve(items, start)?;
+            items.splice(..0, std::iter::repeat_n(T::default(), start));
+        }
+        start -= 1;
+        items[start] = item;
+        items[start..=start + position].rotate_left(1);
+        Rc::make_mut(this).start = start;
+        Ok(())
     }
 }
 

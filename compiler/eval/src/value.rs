@@ -142,6 +142,18 @@ impl Value {
         }
     }
 
+    /// Turns an array that is no slice into a slice of all of its elements.
+    pub fn as_slice_mut(&mut self) -> &mut Rc<Slice<Value>> {
+        *self = match self.take() {
+            Value::Parts(_, elements) => Value::ArraySlice(Slice::of_all(elements)),
+            slice => slice,
+        };
+        match self {
+            Value::ArraySlice(slice) => slice,
+            _ => ill_typed(),
+        }
+    }
+
     pub fn parts_mut(&mut self) -> &mut [Value] {
         self.edit_parts().into_items()
     }

@@ -68,7 +68,7 @@ impl Generator {
     }
 
     fn change_slice(&mut self, name: &str, other: &str, ty: &Type) -> String {
-        match (self.random.within(0..=9), ty) {
+        match (self.random.within(0..=12), ty) {
             (0..=2, _) => format!("{name} = {};", self.slice_of(other)),
             (3, _) if self.theme.tasks => {
                 format!("({name}, _) = std::task::spawn(|| ({other}, {name})).join();")
@@ -83,12 +83,25 @@ impl Generator {
             }
             (6, Type::Array(_)) => format!("{name}.extend({});", self.slice_of(other)),
             (7, Type::Array(element)) => format!("{name}.push({});", self.leaf(element)),
+            (10, Type::Array(element)) => {
+                let index = self.random.pick(&["0", "1", "NAME.len() / 3"]);
+                let (index, value) = (index.replace("NAME", name), self.leaf(element));
+                format!("{name}.insert({index}, {value});")
+            }
+            (11 | 12, Type::Array(_)) => {
+                let cuts = ["remove(0)", "remove(2)", "drain(0, 2)", "rotate_left(1)"];
+                format!(
+                    "if {name}.len() > 2 {{ {name}.{}; }}",
+                    self.random.pick(&cuts)
+                )
+            }
             (_, Type::Array(element)) => {
                 let index = self.random.pick(&["0", "LENGTH - 1"]);
                 let index = index.replace("LENGTH", &format!("{name}.len()"));
                 format!("{name}[{index}] = {};", self.leaf(element))
             }
             (4..=6, _) => format!("{name} += {};", self.slice_of(other)),
+            (10 | 11, _) => format!("if {name}.len() > 1 {{ {name}.remove(0); }}"),
             _ => format!("{name} += \"!\";"),
         }
     }

@@ -77,7 +77,7 @@ pub enum Operation {
     Reserve,
     /// `(&array, length)`: of an unshared array. No element is retained or released.
     SetLength,
-    /// `(&array, from, to, count)`: moves elements within an unshared array.
+    /// `(&array, from, to, count)`: moves the last elements of an unshared array, maybe to a new block.
     MoveElements,
     /// `(&array, *element)`
     Push,

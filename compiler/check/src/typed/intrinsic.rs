@@ -50,7 +50,8 @@ intrinsics! {
     ArrayPush = "array_push<T>(inout array: [T], value: T)",
     /// Of an empty array, fails with `Fault::Index` of -1 and 0.
     ArrayPop = "array_pop<T>(inout array: [T]) -> T",
-    /// Fails with `Fault::Index` unless `0 <= index <= len`.
+    /// Fails with `Fault::Index` unless `0 <= index <= len`. This and the next take amortised time
+    /// in proportion to the distance from the nearer end.
     ArrayInsert = "array_insert<T>(inout array: [T], index: i64, value: T)",
     /// Keeps the order of the rest. Fails with `Fault::Index`.
     ArrayRemove = "array_remove<T>(inout array: [T], index: i64) -> T",

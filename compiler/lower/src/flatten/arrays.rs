@@ -6,6 +6,9 @@ use super::memory::Held;
 use crate::flat::{AliasClass, Likelihood, Scalar, Value};
 use crate::{BinaryOp, Operation, TypeId, heap};
 
+/// Up to this many bytes are moved at once. For more, the runtime may move the other elements instead.
+const MAX_SHORT_MOVE: u64 = 256;
+
 impl Flattener<'_> {
     pub fn array_operation(
         &mut self,
@@ -58,9 +61,7 @@ impl Flattener<'_> {
                 self.reserve(first, array, length, extra);
             }
             (MoveElements, &[array, from, to, count]) => {
-                let [to, from] = [to, from].map(|index| self.element(ty, array, index));
-                let size = self.bytes(ty, count);
-                self.copy_bytes(to, from, size, true);
+                self.move_elements(first, array, [from, to], count)
             }
             (AppendElements, &[array, source, from, count]) => {
                 self.append(first, array, source, from, count)
@@ -197,6 +198,21 @@ impl Flattener<'_> {
             this.copy(place, Held::register(ty, new));
             new
         })
+    }
+
+    fn move_elements(&mut self, place: Held, array: Value, [from, to]: [Value; 2], count: Value) {
+        let ty = place.ty;
+        let size = self.bytes(ty, count);
+        let is_short = self.compare(size, BinaryOp::Le, Value::i64(MAX_SHORT_MOVE));
+        let move_here = |this: &mut Self| {
+            let [to, from] = [to, from].map(|index| this.element(ty, array, index));
+            this.copy_bytes(to, from, size, true);
+        };
+        self.either(is_short, Likelihood::Unknown, move_here, |this| {
+            let arguments = [array, from, to, this.element_size(ty)];
+            let shifted = this.runtime_block("array_shift", &arguments);
+            this.copy(place, Held::register(ty, shifted));
+        });
     }
 
     fn append(&mut self, place: Held, array: Value, source: Value, from: Value, count: Value) {
