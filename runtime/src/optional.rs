@@ -29,6 +29,9 @@ const OF_METHODS: &[&str] = &[
     "array_search",
     "combinators",
     "integer_range",
+    "lazy_entries",
+    "lazy_split",
+    "lazy_windows",
     "number_bytes",
     "parallel",
     "pointer",
@@ -64,7 +67,7 @@ impl Optional {
         let names = if NAMED.contains(&name) {
             vec![name]
         } else if OF_METHODS.contains(&name) {
-            text.lines().filter_map(public_method).collect()
+            text.lines().filter_map(method_name).collect()
         } else {
             return None;
         };
@@ -76,8 +79,10 @@ impl Optional {
     }
 }
 
-fn public_method(line: &str) -> Option<&str> {
-    words(line.strip_prefix("    pub fn ")?).next()
+/// The name by which a program calls the method that `line` declares. `lazy_keys` stands in for `keys`.
+fn method_name(line: &str) -> Option<&str> {
+    let mut prefixes = ["    pub fn ", "    fn lazy_"].into_iter();
+    words(prefixes.find_map(|it| line.strip_prefix(it))?).next()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -105,6 +110,8 @@ mod tests {
     fn a_method_or_another_module_brings_a_module_in() {
         assert!(!has("fn main() { [1].map(f); }", "std::array_search"));
         assert!(has("fn main() { [1].find_map(f); }", "std::array_search"));
+        assert!(!has("fn main() { [1].map(f); }", "std::lazy_entries"));
+        assert!(has("fn main() { map.keys(); }", "std::lazy_entries"));
         assert!(has("use std::net;", "std::stream"));
     }
 

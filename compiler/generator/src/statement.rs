@@ -200,6 +200,10 @@ impl Generator {
             _ if self.theme.strings && self.theme.chars => {
                 (format!("{}.chars()", self.leaf(&Type::String)), Type::Char)
             }
+            _ if self.theme.strings => {
+                let text = self.leaf(&Type::String);
+                (format!("{text}.split(\"a\")"), Type::String)
+            }
             _ => ("(0..hide(5))".to_owned(), I64),
         };
         for _ in 0..self.random.within(1..=2) {
@@ -208,6 +212,10 @@ impl Generator {
                     ".map({})",
                     self.with_room(1, |this| this.closure(&[&element], &element))
                 );
+            } else if matches!(element, Type::Int(_)) && self.random.percent(25) {
+                // This closure cannot be observed, so a `take` or a `break` puts off its calls.
+                let item = self.name("v");
+                chain += &format!(".filter(|{item}| {item} % 3 != 1)");
             }
             chain +=
                 self.random

@@ -247,7 +247,7 @@ impl Checker<'_> {
             (Type::Array(_) | Type::String, ast::ExprKind::Range(range)) => {
                 return self.slice(base, &ty, range, span);
             }
-            (Type::Array(_), _) if self.is_chain(&base) => {
+            (Type::Array(_), _) if self.is_chain(&base) || self.is_deferrable(&base) => {
                 let index = self.check(index, &Type::I64);
                 return self.index_chain(base, index, span);
             }
@@ -289,7 +289,7 @@ impl Checker<'_> {
             let sum = ExprKind::Binary(BinaryOp::Add, end.into(), one.into());
             Expr::new(sum, Type::I64, span)
         });
-        if self.is_chain(&base) {
+        if self.is_chain(&base) || (to.is_some() && self.is_deferrable(&base)) {
             return self.slice_chain(base, from, to, span);
         }
         let mut statements = Vec::new();

@@ -221,6 +221,7 @@ impl Checker<'_> {
     pub(super) fn end_frame(&mut self, body: &mut Expr) {
         self.forbid_kept_closures(body);
         self.resolve_aliases(body);
+        self.index_named_ranges(body);
         // These variables have no value of their own, so a debugger must not show them.
         let frame = &mut self.scopes.frame;
         for id in frame.aliases.keys().chain(frame.named_closures.keys()) {

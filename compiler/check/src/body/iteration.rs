@@ -15,14 +15,18 @@ pub struct Iteration {
     pub advance: Vec<Statement>,
 }
 
+/// What comes before the body of a `for`.
+pub struct Header {
+    pub iteration: Iteration,
+    /// These bind the pattern at the start of each turn.
+    pub bindings: Vec<Statement>,
+    /// The array, if a loop that may leave early has a better way to go over it.
+    deferrable: Option<Expr>,
+}
+
 impl Checker<'_> {
-    /// Also gives the statements that bind `pattern` at the start of each turn.
-    pub(super) fn iteration(
-        &mut self,
-        pattern: &ast::Pattern,
-        source: &ast::Expr,
-    ) -> (Iteration, Vec<Statement>) {
-        let mut copied = None;
+    pub(super) fn header(&mut self, pattern: &ast::Pattern, source: &ast::Expr) -> Header {
+        let (mut copied, mut deferrable) = (None, None);
         let mut iteration = if let Some(counting) = Counting::of(source) {
             self.counting(counting, source.span)
         } else if let Some(items) = enumerated_place(source) {
@@ -33,6 +37,9 @@ impl Checker<'_> {
                 return self.in_place(pattern, None, subject.setup, subject.value, source.span);
             }
             copied = subject.value.as_place().map(|_| subject.value.clone());
+            if self.is_deferrable(&subject.value) {
+                deferrable = Some(subject.value.clone());
+            }
             self.values(subject.value, source.span)
         };
         let item = iteration.item.take();
@@ -40,15 +47,26 @@ impl Checker<'_> {
         if let Some(source) = copied {
             self.note_copies(&pattern, &source);
         }
-        (iteration, vec![Statement::Let(pattern, item)])
+        Header {
+            iteration,
+            bindings: vec![Statement::Let(pattern, item)],
+            deferrable,
+        }
+    }
+
+    /// Makes the loop with this label compute only the items that its `body` gets to, if it can.
+    pub(super) fn defer_items(&mut self, header: &mut Header, body: &Expr, label: Label) {
+        if let Some(array) = header.deferrable.take()
+            && let Some(iteration) = self.iterate_deferred(array, body, label)
+            && let [Statement::Let(_, item)] = &mut header.bindings[..]
+        {
+            header.iteration = iteration;
+            *item = header.iteration.item.take();
+        }
     }
 
     /// `for (index, item) in &items.enumerate()`
-    fn enumerate_in_place(
-        &mut self,
-        pattern: &ast::Pattern,
-        items: &ast::Expr,
-    ) -> (Iteration, Vec<Statement>) {
+    fn enumerate_in_place(&mut self, pattern: &ast::Pattern, items: &ast::Expr) -> Header {
         let (place, mut setup) = (self.infer(items), Vec::new());
         let array = Type::array(self.inference.fresh(items.span));
         self.unify(&array, &place.ty, items.span);
@@ -67,7 +85,7 @@ impl Checker<'_> {
         mut setup: Vec<Statement>,
         value: Expr,
         span: Span,
-    ) -> (Iteration, Vec<Statement>) {
+    ) -> Header {
         let ty = self.known(&value.ty, span);
         let whole = self.alias(
             Expr {
@@ -117,7 +135,11 @@ impl Checker<'_> {
         let pattern = self.binding(pattern, &part.ty);
         self.make_aliases(&pattern, &mut None);
         turn.push(Statement::Let(pattern, part));
-        (iteration, turn)
+        Header {
+            iteration,
+            bindings: turn,
+            deferrable: None,
+        }
     }
 
     fn values(&mut self, value: Expr, span: Span) -> Iteration {

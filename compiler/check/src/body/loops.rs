@@ -34,9 +34,12 @@ impl Checker<'_> {
                 self.choose(tests, turn, leave, Type::unit())
             }
             LoopHeader::For(pattern, source) => {
-                let (iteration, mut statements) = self.iteration(pattern, source);
+                let mut header = self.header(pattern, source);
+                let (body, _) = self.loop_body(syntax, label, None);
+                self.defer_items(&mut header, &body, label);
+                let (iteration, mut statements) = (header.iteration, header.bindings);
                 statements.extend(iteration.advance);
-                let turn = self.loop_body(syntax, label, None).0.after(statements);
+                let turn = body.after(statements);
                 setup = iteration.setup;
                 iteration.more.choose(turn, leave, Type::unit())
             }

@@ -1,6 +1,7 @@
 //! `let r = a..b;`, after which a chain can start with `r` as it would with the range itself.
 //!
-//! The ends are kept in temporaries. The array is built only for uses outside chains.
+//! The ends are kept in temporaries. The array is built only for uses outside chains. The bytes of a
+//! string count as a range, whose one end is the string.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,6 +31,40 @@ impl Checker<'_> {
             ExprKind::Local(id) => self.scopes.frame.postponed.ranges.get(&id),
             _ => None,
         }
+    }
+
+    /// Computes each `r[i]` from the ends of `r`, unless `body` needs its array anyway.
+    ///
+    /// This waits for the whole body, so that a change to `r[i]` is refused as that of any variable.
+    pub(super) fn index_named_ranges(&self, body: &mut Expr) {
+        if !self.scopes.frame.postponed.ranges.is_empty() {
+            let mut needed = FxHashSet::default();
+            find_needed(body, &mut needed);
+            self.index_by_ends(body, &needed);
+        }
+    }
+
+    fn index_by_ends(&self, expr: &mut Expr, needed: &FxHashSet<LocalId>) {
+        expr.for_each_child_mut(&mut |child| self.index_by_ends(child, needed));
+        if let ExprKind::Index(array, index) = &mut expr.kind
+            && matches!(array.kind, ExprKind::Local(id) if !needed.contains(&id))
+            && self.named_range(array).is_some()
+        {
+            *expr = self.index_chain(array.take(), index.take(), expr.span);
+        }
+    }
+}
+
+/// Adds the variables that `expr` reads other than by an index.
+fn find_needed(expr: &Expr, needed: &mut FxHashSet<LocalId>) {
+    match &expr.kind {
+        ExprKind::Local(id) => {
+            needed.insert(*id);
+        }
+        ExprKind::Index(array, index) if matches!(array.kind, ExprKind::Local(_)) => {
+            find_needed(index, needed);
+        }
+        _ => expr.for_each_child(&mut |child| find_needed(child, needed)),
     }
 }
 

@@ -118,7 +118,14 @@ impl Scopes {
     /// The variable of this name, captured by every closure between it and here.
     pub fn find(&mut self, name: &str) -> Option<Variable> {
         let &(owner, id) = self.variables.get(name)?.last()?;
-        Some(self.capture(owner, id))
+        let variable = self.capture(owner, id);
+        // A closure gets the ends of a named range too. It keeps only the captures that it uses.
+        let home = self.enclosing.get(owner);
+        if let Some(mut range) = home.and_then(|it| it.postponed.ranges.get(&id)).cloned() {
+            self.capture_all(owner, &mut range);
+            self.frame.postponed.ranges.insert(variable.id, range);
+        }
+        Some(variable)
     }
 
     /// The closure that changes its captures and has this name, and where the name is declared.

@@ -142,6 +142,11 @@ impl Catalog<'_> {
         }
     }
 
+    /// Whether the source has an `impl` of this trait for this struct or enum.
+    pub fn has_written_impl(&self, of_trait: TraitId, id: AdtId) -> bool {
+        self.trait_impls.contains_key(&(of_trait, Head::Adt(id)))
+    }
+
     /// The key and value types, if `ty` is a `Map`.
     pub fn as_map<'t>(&self, ty: &'t Type) -> Option<(&'t Type, &'t Type)> {
         match ty {

@@ -14,7 +14,8 @@ const MAX_TYPES: usize = 100;
 const MAX_USES: usize = 200;
 
 impl Program {
-    /// A warning for each place in the program's own code where a change has to copy first.
+    /// A warning for each place in the program's own code where a change has to copy first, or a
+    /// chain has to compute items that may not be used.
     pub fn copies(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         for function in self.own_functions().map(|id| self.function(id)) {
@@ -30,6 +31,7 @@ impl Program {
                 handed_over: Vec::new(),
             };
             walk.expr(&function.body);
+            self.find_eager_steps(function, &mut found);
             found.extend(walk.shares.iter().flat_map(|share| walk.copies_for(share)));
             found.extend(
                 walk.handed_over

@@ -5,6 +5,7 @@
 //! strings, functions used as values, the overlap test of `inout` arguments, and the structural
 //! `Eq`, `Ord`, `Hash` and `Show`. All that is left of traits is [`Program::resolve`].
 
+pub(crate) mod chains;
 mod copies;
 mod expr;
 mod fault;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use trimaran_tri::Ending;
 
-use crate::run::{check, eval};
+use crate::run::{check, errors, eval};
 
 const SOURCES: &[&str] = &[
     "(2..9)",
@@ -21,6 +21,22 @@ const SOURCES: &[&str] = &[
     r#""\na\r\n\né\rb\nc\r".lines()"#,
     r#"" a  é€\u{2003}b\nc d\t".split_whitespace()"#,
     r#""aé€".as_bytes()"#,
+    "named_bytes",
+    r#"",a,é€,,12,".split(',')"#,
+    r#""aaaaa1aaa2aa33aaa".split("aa")"#,
+    r#""aé€".split("")"#,
+    r#""".split(",")"#,
+    r#""a/é€//12".rsplit("/")"#,
+    r#""aaaaa1aaa2aa33aaa".rsplit("aa")"#,
+    "[5, 6, 7, 8, 9, 10].windows(2)",
+    "[5, 6].windows(4)",
+    "(5..16).chunks(2)",
+    "(5..16).chunks_exact(2)",
+    "grown.keys()",
+    "thinned.keys()",
+    "thinned.values()",
+    "thinned.entries()",
+    "Set::from(7..13).to_array()",
 ];
 
 /// `N` is a number, and `loud` shows each item that a closure is called with.
@@ -37,6 +53,13 @@ const STEPS: &[&str] = &[
     ".skip_while(|x| !loud(x, N))",
     ".zip(0..N)",
     r#".zip("xyzéw".chars().rev())"#,
+    ".zip((0..20).filter(|n| n % 3 == 1))",
+    ".map(|x| (x, N))",
+    ".map(|x| (x, loud(x, N)))",
+    r#".filter(|x| "{x}".len() % 2 == 1)"#,
+    r#".filter(|x| !"{x}".contains("{(N)}"))"#,
+    ".filter(|x| !loud(x, N))",
+    r#".filter_map(|x| if "{x}".contains("6") { None } else { Some([x]) })"#,
 ];
 
 const ENDS: &[&str] = &[
@@ -78,7 +101,18 @@ fn outcome(array: &str, end: &str) -> (String, Option<String>) {
     let source = format!(
         r#"fn kept<T>(items: [T]) -> [T] {{ items }}
         fn loud<T: Show>(x: T, n: i64) -> bool {{ print("{{x}};"); "{{x}}".bytes().map(|b| b as i64).sum() % 5 == n }}
-        fn main() {{ let named = 1..=8; for x in {array} {{ print(x); }} println({array}{end}); }}"#
+        fn main() {{
+            let named = 1..=8;
+            let named_bytes = "aé€z".bytes();
+            let grown = Map::from((4..12).enumerate());
+            let mut thinned = grown;
+            thinned.remove(0);
+            thinned.remove(3);
+            thinned.insert(0, 1);
+            for x in {array} {{ print(x); }}
+            for x in {array} {{ if loud(x, 3) {{ break; }} }}
+            println((|| {array}{end})());
+        }}"#
     );
     let run = eval(&check(&source).unwrap(), None).unwrap();
     let message = match run.ending {
@@ -92,7 +126,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: 160,
+        cases: 200,
         ..ProptestConfig::default()
     })]
 
@@ -110,5 +144,74 @@ proptest! {
             format!("kept({array}{step})")
         });
         prop_assert_eq!(outcome(&chain, &end), outcome(&arrays, &end), "{}{}", chain, end);
+    }
+}
+
+#[test]
+fn a_named_range_that_is_changed_lacks_mut() {
+    let found = errors("fn main() { let range = 0..3; range[0] = 1; }");
+    assert_eq!(found, ["`range` cannot be changed: it is not `mut`"]);
+}
+
+/// Whether the closure of a `filter` before a `first` is called only as far as needed.
+fn is_put_off(closure: &str) -> bool {
+    let source = format!(
+        r#"struct Token {{ kind: Kind, text: String, at: i64, loud: Loud, list: List }}
+        enum Kind {{ Word, Number(i64) }}
+        enum List {{ Link(List), End }}
+        struct Loud(i64);
+        impl Eq for Loud {{ fn eq(self, _other: Loud) -> bool {{ print("eq"); true }} }}
+        impl Show for Kind {{ fn show(self) -> String {{ panic("show") }} }}
+        const LIMIT: i64 = 5;
+        const COMPUTED: i64 = 1 / 0;
+        fn own(n: i64) -> bool {{ n > 0 }}
+        fn f(tokens: [Token], seen: Set<String>, louds: [Loud], n: i64, test: fn(i64) -> bool) {{
+            tokens.filter({closure}).first();
+        }}"#
+    );
+    check(&source).unwrap().program().copies().is_empty()
+}
+
+#[test]
+fn a_closure_that_nobody_can_observe_is_put_off() {
+    for closure in [
+        "|t| t.at % 2 == 0 && t.at / 3 < LIMIT || t.at >> 63 == n",
+        "|t| t.kind == Kind::Word",
+        "|t| match t.kind { Kind::Number(1..=9) => true, _ => false }",
+        "|t| !seen.contains(t.text.trim() + \"s\")",
+        "|t| t.text.parse_int().is_some() && \"{t.at}\".starts_with('1')",
+        "|t| t.at as f64 * 1.5 > 2.0",
+        "|t| t.at.wrapping_mul(n).max(0) < louds.len()",
+    ] {
+        assert!(is_put_off(closure), "{closure}");
+    }
+}
+
+#[test]
+fn a_closure_that_may_print_panic_or_loop_is_called_for_every_item() {
+    for closure in [
+        "|t| t.at + 1 > 0",
+        "|t| -t.at > 0",
+        "|t| t.at / n > 0",
+        "|t| t.at % 0 > 0",
+        "|t| t.at % -1 > 0",
+        "|t| t.at << 64 > 0",
+        "|t| t.at.abs() > 0",
+        "|t| t.at < COMPUTED",
+        "|t| louds[t.at].0 > 0",
+        "|t| t.text[1..].is_empty()",
+        "|t| 'a'.is_digit(t.at)",
+        "|t| t.text.parse_int().unwrap() > 0",
+        "|t| t.loud == Loud(1)",
+        "|t| Some([t.loud]) == None",
+        "|t| louds.contains(t.loud)",
+        "|t| t.list == List::End",
+        "|t| \"{t.kind}\".is_empty()",
+        "|t| own(t.at)",
+        "|t| test(t.at)",
+        "|t| { print(t.at); true }",
+        "|_| loop {}",
+    ] {
+        assert!(!is_put_off(closure), "{closure}");
     }
 }

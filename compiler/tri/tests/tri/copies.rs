@@ -48,6 +48,29 @@ fn a_change_copies_while_another_variable_needs_the_old_value() {
 }
 
 #[test]
+fn a_map_whose_items_may_go_unused_is_pointed_at() {
+    for body in [
+        "items.map(|n| n * n).rev().first();",
+        "items.map(|n| n * n)[0];",
+        "(0..9).map(|n| n * n).filter(|n| n > 9).take(2);",
+        "for n in items.map(|n| n * n).enumerate() { if n.1 > 9 { break; } }",
+    ] {
+        assert_eq!(copies(body), ["map(|n| n * n)"], "{body}");
+    }
+    // A closure that waited would hold the map, and so make the `insert` copy it.
+    let body = "for n in items.filter(|n| !map.contains_key(n)) { map.insert(n, []); return; }";
+    assert_eq!(copies(body), ["filter(|n| !map.contains_key(n))"]);
+
+    for body in [
+        "items.map(|n| n * n).sum();",
+        "for n in items.map(|n| n * n) { for _ in 0..n { break; } }",
+        "for n in items.filter(|n| n > 9) { map.insert(n, []); return; }",
+    ] {
+        assert_eq!(copies(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
 fn a_change_of_what_nothing_shares_is_not_blamed() {
     for body in [
         "let n = nodes[0].n; nodes[0].items.push(1); nodes[0].n = n;",

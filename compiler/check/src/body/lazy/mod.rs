@@ -1,15 +1,20 @@
 //! Chains such as `text.chars().rev().find(f)`, which compute only the items that are used.
 //!
 //! A chain has the types of arrays, and is checked as such. Its calls then go to their twins in
-//! `std::lazy`, which pass *cursors* along. No call of the user's code is put off, so a program
-//! cannot tell.
+//! `std::lazy`, which pass *cursors* along. No call that could be observed is put off, so a
+//! program cannot tell.
+
+mod deferred;
+mod silent;
 
 use trimaran_syntax::Span;
 
+use self::deferred::Deferral;
 use super::Checker;
 use super::call::{Callable, Operand};
 use super::iteration::Iteration;
 use crate::catalog::Head;
+use crate::typed::chains::{REARRANGERS, SLICERS, may_leave_items, sequence_count};
 use crate::*;
 
 /// These make an array from something that is smaller, or that exists already.
@@ -25,12 +30,6 @@ const SOURCES: [&str; 9] = [
     "split_whitespace",
 ];
 
-/// These make a new array of all of another.
-const REARRANGERS: [&str; 4] = ["rev", "enumerate", "step_by", "zip"];
-
-/// These give a slice, which costs nothing if the array exists already.
-const SLICERS: [&str; 4] = ["take", "skip", "skip_while", "slice"];
-
 impl<'a> Checker<'a> {
     /// If `operands` start with a chain, and `method` has a twin, gives the call of that.
     pub(super) fn fuse(
@@ -42,14 +41,22 @@ impl<'a> Checker<'a> {
     ) -> Option<Expr> {
         let name = self.sequence_function(method).filter(|_| self.is_users())?;
         let is_adaptor = REARRANGERS.contains(&name) || SLICERS.contains(&name);
-        let arrays = if name == "zip" { 2 } else { 1 };
+        let arrays = sequence_count(name);
+        if let ("len", [Operand::Value(array)]) = (name, &mut operands[..])
+            && let Some(text) = self.text_of_bytes(array)
+        {
+            return Some(on_string(Intrinsic::StringLen, [text], Type::I64, span));
+        }
+        let deferral = self.deferral(name, operands);
         // The slices of a named range share one array, where those of a chain would each be built.
         let takes_names = !SLICERS.contains(&name);
         let is_chain = |operand: &Operand| {
             let Operand::Value(array) = operand else {
                 return false;
             };
-            self.is_chain(array) || (takes_names && self.named_range(array).is_some())
+            self.is_chain(array)
+                || (takes_names && self.named_range(array).is_some())
+                || deferral.is_some_and(|it| self.defers(array, it))
         };
         if SOURCES.contains(&name) || !operands.iter().take(arrays).any(is_chain) {
             return None;
@@ -66,7 +73,10 @@ impl<'a> Checker<'a> {
         }
         for operand in operands.iter_mut().take(arrays) {
             if let Operand::Value(array) = operand {
-                *array = self.cursor(array.take());
+                *array = match deferral {
+                    Some(deferral) => self.deferred_cursor(array.take(), deferral),
+                    None => self.cursor(array.take()),
+                };
                 twin.arguments = twin.arguments.iter().chain([&array.ty]).cloned().collect();
             }
         }
@@ -80,16 +90,38 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// `array[index]`, where `array` is a chain.
+    /// What may be put off of the chain that a call of `method` reads. Nothing if it uses every item.
+    fn deferral(&self, method: &str, operands: &[Operand]) -> Option<Deferral> {
+        let is_call = |it: &Expr| matches!(it.kind, ExprKind::Call(..));
+        if !matches!(operands, [Operand::Value(array), ..] if is_call(array))
+            || !may_leave_items(method)
+        {
+            return None;
+        }
+        let is_changing =
+            |it: &Operand| matches!(it, Operand::Value(it) if self.is_changing_closure(it));
+        Some(if operands.iter().any(is_changing) {
+            Deferral::Sources
+        } else {
+            Deferral::SourcesAndClosures
+        })
+    }
+
+    /// `array[index]`, where `array` is a chain or a named range.
     pub(super) fn index_chain(&self, array: Expr, index: Expr, span: Span) -> Expr {
+        if let Some(text) = self.text_of_bytes(&array) {
+            let byte = Type::Int(IntType::U8);
+            return on_string(Intrinsic::StringByte, [text, index], byte, span);
+        }
         let element = self.parts_of(&array.ty);
-        self.lazy_call(
-            "at_index",
-            &element,
-            vec![self.cursor(array), index],
-            1,
-            span,
-        )
+        let cursor = self.deferred_cursor(array, Deferral::SourcesAndClosures);
+        self.lazy_call("at_index", &element, vec![cursor, index], 1, span)
+    }
+
+    /// The string whose bytes `array` is the name of. To read that is as quick as to read an array.
+    fn text_of_bytes(&self, array: &Expr) -> Option<Expr> {
+        let text = self.named_range(array)?.operands().next()?;
+        (self.shallow(&text.ty) == Type::String).then(|| text.clone())
     }
 
     /// `array[from..to]` or `array[from..]`, where `array` is a chain.
@@ -102,26 +134,30 @@ impl<'a> Checker<'a> {
     ) -> Expr {
         let element = self.parts_of(&array.ty);
         let name = if to.is_some() { "slice" } else { "slice_from" };
-        let values = [self.cursor(array), from].into_iter().chain(to).collect();
+        let cursor = self.deferred_cursor(array, Deferral::SourcesAndClosures);
+        let values = [cursor, from].into_iter().chain(to).collect();
         let part = self.lazy_call(name, &element, values, 1, span);
         self.lazy_call("to_array", &element, vec![part], 1, span)
     }
 
     /// A `for` over a chain.
     pub(super) fn iterate_chain(&mut self, array: Expr, element: &Type) -> Iteration {
-        let (catalog, span, mut setup) = (self.catalog, array.span, Vec::new());
-        let cursor = self.cursor(array);
+        self.iterate_cursor(self.cursor(array), element)
+    }
+
+    fn iterate_cursor(&mut self, cursor: Expr, element: &Type) -> Iteration {
+        let (catalog, span, mut setup) = (self.catalog, cursor.span, Vec::new());
         let cursor = self.builder().keep_mutable(cursor, &mut setup);
         let method = |name| Instance {
             arguments: [cursor.ty.clone(), element.clone()].into(),
             ..catalog.lang_trait_method(catalog.lang.cursor, name, &cursor.ty)
         };
-        let is_done = Expr::call(method("is_done"), [cursor.get().into()], Type::Bool, span);
-        // Its span is one that no call in the source has, so no lint takes it for the user's.
+        // No call in the source has this span, so no lint takes these for the user's.
         let start = Span {
             end: span.start,
             ..span
         };
+        let is_done = Expr::call(method("is_done"), [cursor.inout()], Type::Bool, start);
         Iteration {
             setup,
             more: Expr::new(
@@ -154,6 +190,7 @@ impl<'a> Checker<'a> {
         self.iterate_chain(chain, &Type::Char)
     }
 
+    /// Is this a range, or the bytes of a string? Any item of those takes constant time.
     pub(super) fn is_range(&self, array: &Expr) -> bool {
         let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
             return false;
@@ -161,7 +198,7 @@ impl<'a> Checker<'a> {
         self.is_users()
             && self
                 .sequence_function(callee)
-                .is_some_and(|it| it.starts_with("range"))
+                .is_some_and(|it| it.starts_with("range") || it.ends_with("bytes"))
     }
 
     /// Is this an array whose items could be computed one by one instead?
@@ -192,14 +229,7 @@ impl<'a> Checker<'a> {
                 span,
             );
         }
-        let ExprKind::Call(Callee::Function(callee), arguments) = array.kind else {
-            unreachable!("a chain is a call")
-        };
-        let values = arguments.into_iter().filter_map(|argument| match argument {
-            Argument::Value(value) => Some(value),
-            Argument::Inout(_) => None,
-        });
-        let mut values: Vec<_> = values.collect();
+        let (callee, mut values) = into_call(array);
         let (name, arrays) = match self.sequence_function(&callee).unwrap_or_default() {
             "to_array" => return values.remove(0),
             "zip" => ("zip", 2),
@@ -228,6 +258,10 @@ impl<'a> Checker<'a> {
                 .expect("the library has this twin"),
             arguments: types.iter().chain(of_cursors).cloned().collect(),
         };
+        self.library_call(callee, values, span)
+    }
+
+    fn library_call(&self, callee: Instance, values: Vec<Expr>, span: Span) -> Expr {
         let output = self
             .catalog
             .function(callee.function)
@@ -267,4 +301,27 @@ impl<'a> Checker<'a> {
         };
         (is_one && catalog.names.is_library(syntax.module)).then_some(name)
     }
+}
+
+/// The function that a part of a chain calls, and its arguments.
+fn into_call(part: Expr) -> (Instance, Vec<Expr>) {
+    let ExprKind::Call(Callee::Function(callee), arguments) = part.kind else {
+        unreachable!("a chain is a call")
+    };
+    let values = arguments.into_iter().filter_map(|argument| match argument {
+        Argument::Value(value) => Some(value),
+        Argument::Inout(_) => None,
+    });
+    (callee, values.collect())
+}
+
+fn on_string<const N: usize>(
+    intrinsic: Intrinsic,
+    values: [Expr; N],
+    ty: Type,
+    span: Span,
+) -> Expr {
+    let arguments = values.map(Argument::Value).into();
+    let call = ExprKind::Call(Callee::Intrinsic(intrinsic, None), arguments);
+    Expr::new(call, ty, span)
 }
