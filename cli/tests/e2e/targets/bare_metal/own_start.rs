@@ -32,6 +32,21 @@ fn a_test_finisher_gives_the_verdict() {
 }
 
 #[test]
+fn a_uart_on_stdio_is_its_stdout_and_its_stdin() {
+    let echo = "li t0, 0x10000000; 1: lb t1, 5(t0); andi t1, t1, 1; beqz t1, 1b; lb t1, 0(t0); \
+                sb t1, 0(t0); li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); j .";
+    let project = Project::new(&[
+        ("a.c", &only("", &format!("__asm__(\"{echo}\");"))),
+        (
+            "trimaran.toml",
+            "[target.riscv64-none]\nqemu-args = ['-serial', 'stdio']",
+        ),
+    ]);
+    let ran = project.shell("printf x | trimaran run a.c --target riscv64-none");
+    assert_eq!(ran.exits(0).stdout, "x");
+}
+
+#[test]
 fn a_power_off_is_an_exit_only_if_the_config_says_so() {
     let project = Project::new(&[("a.c", &only("", POWER_OFF))]);
     let matrix = || project.matrix("a.c --target aarch64-none");

@@ -42,6 +42,9 @@ const WITH_CONSOLE: &str = "enable=on,target=native,chardev=console";
 /// Start code other than Trimaran's writes to semihosting's console, which would be QEMU's stderr.
 const CONSOLE: [&str; 2] = ["-chardev", "stdio,id=console,signal=on"];
 
+/// Only one device can have QEMU's stdio, so a UART that the user puts there shares the console.
+const SHARED_CONSOLE: [&str; 2] = ["-chardev", "stdio,id=console,signal=on,mux=on"];
+
 const SIGINT: Signal = Signal(2);
 
 struct QemuSystem {
@@ -180,7 +183,7 @@ impl Kind for QemuSystem {
             line
         } else {
             refuse_inputs(launch)?;
-            command = command.args(CONSOLE);
+            command = with_console(command);
             WITH_CONSOLE.to_owned()
         };
         let command = command.args(["-kernel".as_ref(), launch.executable]);
@@ -269,6 +272,18 @@ impl Kind for QemuSystem {
         let answer = supervisors.run(&self.emulator().arg("--version"));
         answer.ok()?.said().lines().next().map(str::to_owned)
     }
+}
+
+fn with_console(mut command: Command) -> Command {
+    let is_uart = |pair: &[OsString]| {
+        is_flag(&pair[0].to_string_lossy(), "-serial")
+            && (pair[1] == "stdio" || pair[1] == "mon:stdio")
+    };
+    let Some(flag) = command.args.windows(2).position(is_uart) else {
+        return command.args(CONSOLE);
+    };
+    command.args[flag + 1] = "chardev:console".into();
+    command.args(SHARED_CONSOLE)
 }
 
 /// Other start code has its own ways to get these, or none.
