@@ -33,6 +33,10 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 /// How long the agent may take to clean up before it is left to finish alone.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
 
+/// The bootstrap prints this line when it waits for the agent. Sent any earlier, that could be taken
+/// by the login shell's start-up files, and even be run as commands.
+const READY: &str = "trimaran is ready for its agent";
+
 /// How often a wait looks for an interrupt.
 const GLANCE: Duration = Duration::from_millis(50);
 
@@ -71,7 +75,7 @@ fn bootstrap(size: usize) -> String {
     let script = format!(
         "d=$(mktemp -d \"${{TMPDIR:-/tmp}}/trimaran.XXXXXX\") || exit; \
          leave() {{ cd /; rm -rf \"$d\"; }}; trap leave EXIT; trap exit HUP INT TERM PIPE; \
-         head -c {size} > \"$d/agent\" && chmod 700 \"$d/agent\" && \"$d/agent\" \"$d\" || \
+         echo {READY}; head -c {size} > \"$d/agent\" && chmod 700 \"$d/agent\" && \"$d/agent\" \"$d\" || \
          echo \"that machine is $(uname -sm), and could not run a program for this target in $d\" >&2"
     );
     format!("sh -c '{script}'")
@@ -91,9 +95,8 @@ impl Connection {
         })?;
         let link = Arc::new(link);
         let greeting = Job::new(&link, 0);
-        let (writer, reader) = (link.clone(), link.clone());
-        thread::spawn(move || (&writer.stream).write_all(&agent));
-        thread::spawn(move || reader.hand_out_frames());
+        let reader = link.clone();
+        thread::spawn(move || reader.hand_out_frames(&agent));
         let greeting = greeting.receive_unless_interrupted().map_err(|error| {
             let _ = link.ssh.lock().unwrap().kill();
             match error {
@@ -176,46 +179,57 @@ impl Link {
         }
     }
 
-    fn hand_out_frames(&self) {
-        let mut banner = String::new();
-        let cause = match self.read_frames(&mut banner) {
-            Ok(agents_complaint) => agents_complaint,
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                "it does not answer".to_owned()
-            }
-            Err(error) if error.kind() == io::ErrorKind::Other => error.to_string(),
-            Err(_) => self.what_ssh_said(),
-        };
-        let cause = match banner.trim() {
-            "" => cause,
-            line => format!("{cause}\nits shell printed: {line}"),
+    fn hand_out_frames(&self, agent: &[u8]) {
+        let mut stream = BufReader::new(&self.stream);
+        let cause = match self.start_agent(&mut stream, agent) {
+            Ok(()) => self
+                .read_frames(&mut stream)
+                .unwrap_or_else(|it| self.explain(&it)),
+            Err(cause) => cause,
         };
         let _ = self.why_lost.set(cause);
         let _ = self.stream.shutdown(Shutdown::Both);
         self.jobs.lock().unwrap().take();
     }
 
-    /// Goes on until the stream fails, or the agent gives up. If the agent never started, `banner` is
-    /// left with the last line of the login shell's, which may say why.
-    fn read_frames(&self, banner: &mut String) -> io::Result<String> {
-        let mut stream = BufReader::new(&self.stream);
-        self.stream.set_read_timeout(Some(TIME_TO_CONNECT))?;
-        let mut line = Vec::new();
-        while !line.ends_with(frame::MARK) {
-            line.clear();
-            let longest = frame::CHUNK as u64;
-            let length = stream.by_ref().take(longest).read_until(b'\n', &mut line);
-            if !line.trim_ascii().is_empty() {
-                *banner = String::from_utf8_lossy(&line).into_owned();
+    /// Sends the agent once the machine asks for it, and reads up to its first frame.
+    fn start_agent(&self, stream: &mut impl BufRead, agent: &[u8]) -> Result<(), String> {
+        let mut banner = String::new();
+        let mut start = || {
+            self.stream.set_read_timeout(Some(TIME_TO_CONNECT))?;
+            skip_to(format!("{READY}\n").as_bytes(), stream, &mut banner)?;
+            banner.clear();
+            self.stream.set_write_timeout(Some(TIME_TO_CONNECT))?;
+            (&self.stream).write_all(agent)?;
+            self.stream.set_write_timeout(None)?;
+            skip_to(frame::MARK, stream, &mut banner)
+        };
+        start().map_err(|error| {
+            let mut cause = self.explain(&error);
+            if error.kind() == io::ErrorKind::WouldBlock {
+                cause +=
+                    ". Its shell's start-up files must not wait for input, or start another shell";
             }
-            if length? == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
+            if !banner.is_empty() {
+                cause += &format!("\nits shell printed: {banner}");
             }
+            cause
+        })
+    }
+
+    fn explain(&self, error: &io::Error) -> String {
+        match error.kind() {
+            io::ErrorKind::WouldBlock => "it does not answer".to_owned(),
+            io::ErrorKind::Other => error.to_string(),
+            _ => self.what_ssh_said(),
         }
-        banner.clear();
+    }
+
+    /// Goes on until the stream fails, or the agent gives up and says why.
+    fn read_frames(&self, stream: &mut impl Read) -> io::Result<String> {
         self.stream.set_read_timeout(Some(SILENCE))?;
         loop {
-            let frame = Frame::read(&mut stream)?;
+            let frame = Frame::read(stream)?;
             if (frame.kind, frame.job) == (frame::FAILED, 0) {
                 return Ok(frame.text());
             }
@@ -245,6 +259,26 @@ impl Link {
         }
         let _ = ssh.kill();
         let _ = ssh.wait();
+    }
+}
+
+/// Reads past the line that ends in `mark`. If none does, `banner` is left with the last one of the
+/// login shell's, which may say why.
+fn skip_to(mark: &[u8], stream: &mut impl BufRead, banner: &mut String) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        let length = stream
+            .take(frame::CHUNK as u64)
+            .read_until(b'\n', &mut line);
+        if line.ends_with(mark) {
+            return Ok(());
+        }
+        if !line.trim_ascii().is_empty() {
+            *banner = String::from_utf8_lossy(line.trim_ascii()).into_owned();
+        }
+        if length? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
     }
 }
 

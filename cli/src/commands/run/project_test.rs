@@ -148,7 +148,9 @@ impl<'a> TestRun<'a> {
             let command = engine
                 .host_command(&cell, &listed, REPORT)
                 .args(&self.args.args);
-            return Ok(exit_code(run_on_terminal(&command)?));
+            let ending = run_on_terminal(&command)?;
+            runner.check_forwarded()?;
+            return Ok(exit_code(ending));
         };
         let cell = cell.with_library_path_for(&runner, &bytes);
         let ((args, env), shown) = (&cell.setup.reporting_to(REPORT), path.to_string_lossy());

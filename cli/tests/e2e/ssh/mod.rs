@@ -202,11 +202,14 @@ fn ctrl_c_reaches_the_children_of_a_program_that_waits_for_them() {
 }
 
 #[test]
-fn a_login_shell_may_print_and_is_quoted_if_it_refuses() {
+fn a_login_shell_may_print_and_read_and_is_quoted_if_it_refuses() {
     let board = Board::start();
     let project = board.project("", &[("a.c", HELLO_C)]);
     let run = || project.run("run a.c --target x86_64");
     board.set_shell(r#"printf 'Welcome\nno line end'; echo noise >&2; exec /bin/sh "$@""#);
+    assert_eq!(run().exits(0).stdout, "hello\n");
+    // Whatever it reads would be a part of the agent.
+    board.set_shell(r#"timeout 0.3 head -c 1 && exit; exec /bin/sh "$@""#);
     assert_eq!(run().exits(0).stdout, "hello\n");
     board.set_shell("echo 'This account is not available'; exit 1");
     run().exits(2).says("This account is not available");

@@ -87,6 +87,20 @@ fn programs_and_scripts_see_one_build_folder() {
 }
 
 #[test]
+fn run_is_exit_2_if_a_scripts_program_could_not_go_there() {
+    let board = Board::start();
+    let lists = r#"cmake_minimum_required(VERSION 3.22)
+        project(demo C)
+        enable_testing()
+        add_executable(tool tool.c)
+        add_test(NAME script COMMAND sh -c "mkfifo pipe && ! ./tool pipe")"#;
+    let files = [("CMakeLists.txt", lists), ("tool.c", &case("", ""))];
+    let project = board.project("", &files);
+    let ran = project.run("run --project cmake script --target aarch64");
+    ran.exits(2).says("is a pipe or a socket");
+}
+
+#[test]
 fn each_package_of_a_go_module_runs_there() {
     let board = Board::start();
     let test = r#"package p
