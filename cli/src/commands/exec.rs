@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Outcome {
         session.prepare(std::slice::from_ref(&tools))?;
     }
     let folder = folder(&session, &tools)?;
-    let (_, environment) = tools.cross_environment(&folder, session.engine.root(), &[])?;
+    let (_, environment) = tools.cross_environment(&folder, session.engine.root(), None, &[])?;
     // Within another `exec`, the first Meson on the PATH is that one's script.
     let is_script = |meson: &PathBuf| folder.parent().is_some_and(|all| meson.starts_with(all));
     let mut mesons = which::which_all("meson").into_iter().flatten();

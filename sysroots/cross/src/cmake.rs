@@ -1,7 +1,8 @@
 //! CMake's toolchain file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use trimaran_sysroots::LIBC_PARTS;
 use trimaran_targets::Kernel;
 
 use crate::environment::write;
@@ -17,17 +18,40 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(CMAKE_LINK_DEPENDS_USE_LINKER FALSE)
 ";
 
+const EMPTY_ARCHIVE: &str = "!<arch>\n";
+
 pub(crate) fn set_up(
     toolchain: &Toolchain,
     environment: &mut Environment,
 ) -> Result<(), WriteError> {
     let path = environment.cmake_toolchain_file.clone();
-    write(&path, &text(toolchain, environment.folder()), 0o644)?;
+    let roots = search_roots(toolchain, environment.folder())?;
+    write(&path, &text(toolchain, &roots), 0o644)?;
     environment.set("CMAKE_TOOLCHAIN_FILE", path);
     Ok(())
 }
 
-fn text(toolchain: &Toolchain, folder: &Path) -> String {
+/// The folders below which `find_path` and its kin look, in their order.
+fn search_roots(toolchain: &Toolchain, folder: &Path) -> Result<Vec<PathBuf>, WriteError> {
+    let mut roots = Vec::from_iter(toolchain.project.clone());
+    if let Some(headers) = &toolchain.bundled_headers {
+        roots.extend_from_slice(headers);
+        // Such a compiler links all of its C library unasked, and has no files for
+        // `find_library(MATH m)` to find. Empty archives stand in for them, as they do in musl.
+        if toolchain.target.platform.is_linux() {
+            let libc = folder.join("libc");
+            for name in LIBC_PARTS {
+                write(&libc.join(format!("lib/lib{name}.a")), EMPTY_ARCHIVE, 0o644)?;
+            }
+            roots.push(libc);
+        }
+    }
+    // With no root at all, CMake would search this machine's folders.
+    roots.push(toolchain.sysroot.as_deref().unwrap_or(folder).to_owned());
+    Ok(roots)
+}
+
+fn text(toolchain: &Toolchain, roots: &[PathBuf]) -> String {
     let target = &toolchain.target;
     let path = |path: &Path| quoted(&path.to_string_lossy());
     let (system, processor) = match (target.system().kernel, target.architecture.name) {
@@ -56,9 +80,13 @@ fn text(toolchain: &Toolchain, folder: &Path) -> String {
         let multiarch = target.gnu_triple().replace("i686", "i386");
         lines.push(format!("set(CMAKE_LIBRARY_ARCHITECTURE {multiarch})"));
     }
-    // With no root at all, CMake would search this machine's folders.
-    let root = toolchain.sysroot.as_deref().unwrap_or(folder);
-    lines.push(format!("list(APPEND CMAKE_FIND_ROOT_PATH {})", path(root)));
+    for root in roots {
+        lines.push(format!("list(APPEND CMAKE_FIND_ROOT_PATH {})", path(root)));
+    }
+    for folder in toolchain.bundled_headers.iter().flatten() {
+        let folder = path(folder);
+        lines.push(format!("list(APPEND CMAKE_SYSTEM_INCLUDE_PATH {folder})"));
+    }
     if let Some(words) = toolchain.emulator_words() {
         let words: Vec<String> = words.iter().map(|word| quoted(word)).collect();
         let words = words.join(" ");

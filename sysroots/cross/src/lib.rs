@@ -37,8 +37,13 @@ pub struct Toolchain {
     pub ar: PathBuf,
     /// What gives an archive its index.
     pub ranlib: PathBuf,
-    /// The only folder in which libraries are looked for. Without one, none are found.
+    /// The folders of headers of a compiler that brings its own C library.
+    pub bundled_headers: Option<Vec<PathBuf>>,
+    /// Where other libraries are looked for. Those of this machine are never found.
     pub sysroot: Option<PathBuf>,
+    /// The folder around a project's sources and its build, if it holds nothing else. The project
+    /// may look for its own files there.
+    pub project: Option<PathBuf>,
     /// The words before a program that run it, which are empty for a native one. `None` means that
     /// no words do.
     pub emulator: Option<Vec<String>>,

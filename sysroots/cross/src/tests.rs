@@ -13,7 +13,9 @@ fn toolchain(target: &str, cc: &Path) -> Toolchain {
         cxx: "/t/c++".into(),
         ar: "/t/ar".into(),
         ranlib: "/t/ranlib".into(),
+        bundled_headers: None,
         sysroot: None,
+        project: None,
         emulator: Some(vec!["echo".into(), "it's run:".into()]),
     }
 }

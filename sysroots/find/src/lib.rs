@@ -25,4 +25,4 @@ pub use package_manager::PackageManager;
 pub use packages::{Installed, PackageError};
 pub use picolibc::Picolibc;
 pub use registry::{Registered, Registry, RegistryError};
-pub use sysroot::{Sysroot, Unfit};
+pub use sysroot::{LIBC_PARTS, Sysroot, Unfit};

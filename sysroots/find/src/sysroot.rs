@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef};
 use serde::{Deserialize, Serialize};
+use trimaran_files::paths;
 use trimaran_targets::{GlibcVersion, Platform, Target};
 
 use crate::machine::other_machine;
+
+/// The libraries that together are the C library on Linux, as `-l` names them.
+pub const LIBC_PARTS: [&str; 7] = ["c", "dl", "m", "pthread", "resolv", "rt", "util"];
 
 /// Either a root file system (`usr/include`, `usr/lib`) or a prefix (`include`, `lib`). It holds a
 /// C library, or only libraries that come on top of the driver's.
@@ -52,15 +56,28 @@ impl Sysroot {
 
     /// The folders of headers that it has, in the order of search.
     pub fn include_folders(&self) -> Vec<PathBuf> {
-        let multiarch = format!("usr/include/{}", self.triple);
-        self.existing(&[&multiarch, "usr/include", "include"])
+        self.existing(&self.include_names())
     }
 
     /// The folders of libraries that it has, in the order of search.
     pub fn library_folders(&self) -> Vec<PathBuf> {
-        let usr = format!("usr/lib/{}", self.triple);
-        let multiarch = [usr.as_str(), &usr["usr/".len()..]];
-        self.existing(&[&multiarch[..], &["usr/lib64", "lib64", "usr/lib", "lib"]].concat())
+        self.existing(&self.library_names())
+    }
+
+    /// Whether a path without `..` is where it would have headers. This reads nothing.
+    pub fn is_include_folder(&self, folder: &Path) -> bool {
+        self.is_one_of(folder, &self.include_names())
+    }
+
+    /// Whether a path without `..` is where it would have libraries. This reads nothing.
+    pub fn is_library_folder(&self, folder: &Path) -> bool {
+        self.is_one_of(folder, &self.library_names())
+    }
+
+    /// Whether a C library's headers are among its own.
+    pub fn has_libc_headers(&self) -> bool {
+        let mut names = self.include_names().into_iter();
+        names.any(|name| self.path.join(name).join("stdio.h").exists())
     }
 
     /// Whether it is laid out as `/` is, and not as a prefix.
@@ -180,7 +197,22 @@ impl Sysroot {
             .filter(|path| !path.is_dir())
     }
 
-    fn existing(&self, folders: &[&str]) -> Vec<PathBuf> {
+    fn include_names(&self) -> [String; 3] {
+        let multiarch = format!("usr/include/{}", self.triple);
+        [&multiarch, "usr/include", "include"].map(String::from)
+    }
+
+    fn library_names(&self) -> [String; 6] {
+        let [usr, plain] = ["usr/lib", "lib"].map(|lib| format!("{lib}/{}", self.triple));
+        [&usr, &plain, "usr/lib64", "lib64", "usr/lib", "lib"].map(String::from)
+    }
+
+    fn is_one_of(&self, folder: &Path, names: &[String]) -> bool {
+        let inside = folder.strip_prefix(paths::tidy(&self.path));
+        inside.is_ok_and(|inside| names.iter().any(|name| inside == Path::new(name)))
+    }
+
+    fn existing(&self, folders: &[impl AsRef<Path>]) -> Vec<PathBuf> {
         let folders = folders.iter().map(|folder| self.path.join(folder));
         folders.filter(|f| fs::read_dir(f).is_ok()).collect()
     }

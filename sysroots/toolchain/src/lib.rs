@@ -15,6 +15,7 @@ mod language;
 mod link;
 mod mach_o;
 mod probe;
+mod system_folders;
 mod toolchain;
 mod wrapper;
 

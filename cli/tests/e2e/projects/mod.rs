@@ -2,6 +2,7 @@
 
 mod cmake;
 mod commands;
+mod libraries;
 mod meson;
 mod selection;
 

@@ -196,7 +196,7 @@ impl Builder<'_> {
             Goal::Tests => Vec::new(),
             Goal::Programs => vec![format!("-ffile-prefix-map={}/=", home.display())],
         };
-        let environment = tools.cross_environment(&home.join("tools"), home, &flags);
+        let environment = tools.cross_environment(&home.join("tools"), home, Some(home), &flags);
         let (toolchain, cross) = environment.map_err(stop)?;
 
         let root = mirror.copy_of(self.engine.root());

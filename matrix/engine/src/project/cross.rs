@@ -17,11 +17,12 @@ const FOR_MUSL: &str = "-Wno-long-long";
 impl TargetTools {
     /// Writes the target's compilers and each build system's files into `folder`, which is
     /// absolute. The compilers always get `flags`, and the paths in their cache keys start at
-    /// `root`.
+    /// `root`. `project` is a folder that holds nothing but the project and its build.
     pub fn cross_environment(
         &self,
         folder: &Path,
         root: &Path,
+        project: Option<&Path>,
         flags: &[String],
     ) -> Result<(Toolchain, Environment), Error> {
         let wrappers = self.write_wrappers(folder, root)?;
@@ -37,7 +38,9 @@ impl TargetTools {
             cxx: with_flags(wrappers.cxx)?,
             ar: wrappers.ar,
             ranlib: wrappers.ranlib,
+            bundled_headers: self.toolchain.bundled_headers(),
             sysroot: trimaran_config::Tools::path(self, "sysroot").ok(),
+            project: project.map(Path::to_owned),
             emulator: runner.and_then(|runner| runner.prefix()),
         };
         let environment = toolchain.set_up(folder);

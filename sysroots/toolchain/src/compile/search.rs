@@ -21,7 +21,7 @@ pub(crate) struct Search {
 
 impl Toolchain {
     /// The driver's own folders of headers, and those that the arguments add.
-    pub(super) fn header_folders(&self, arguments: &[String]) -> Option<Vec<PathBuf>> {
+    pub(crate) fn header_folders(&self, arguments: &[String]) -> Option<Vec<PathBuf>> {
         let added = parse(arguments).filter_map(Flag::header_folder);
         let mut folders = self.search(arguments)?.folders.clone();
         folders.extend(added.map(PathBuf::from));

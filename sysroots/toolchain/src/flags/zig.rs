@@ -76,6 +76,10 @@ impl Toolchain {
         let mut for_clang = Vec::new();
         for flag in parse(cflags) {
             refuse_if_no_runtime(flag.name())?;
+            if let Some(folder) = self.other_libc_headers(flag) {
+                arguments.extend(["-idirafter", folder].map(String::from));
+                continue;
+            }
             match flag.name().split_once('=') {
                 Some(("-march" | "-mcpu", _)) => machine.push(flag.name()),
                 // zig would take it for the CPU whose instructions may be used.

@@ -131,16 +131,13 @@ fn input(path: &str, named: Option<&str>, is_cxx: bool) -> Argument {
 }
 
 fn asks_for_text(flag: &str) -> bool {
-    let exact = [
-        "-###",
-        "--help",
-        "--version",
-        "-E",
-        "-M",
-        "-MM",
-        "-S",
-        "-fsyntax-only",
-    ];
+    let exact = ["-###", "-E", "-M", "-MM", "-S", "-fsyntax-only"];
+    exact.contains(&flag) || asks_about_driver(flag)
+}
+
+/// A driver answers such a flag and reads no source, even if it is given one.
+pub fn asks_about_driver(flag: &str) -> bool {
+    let exact = ["--help", "--version"];
     let starts = [
         "--print-",
         "-print-",

@@ -32,7 +32,9 @@ impl Toolchain {
         let (mut words, mut folders, mut rules_file) = (Vec::new(), Vec::new(), None);
         for argument in &call.arguments {
             match argument {
-                Argument::LinkInput(path) => words.push(path.clone()),
+                Argument::LinkInput(path) => {
+                    words.push(self.own_libc_part(path).unwrap_or_else(|| path.clone()));
+                }
                 Argument::Flag(flag) => match dependency_file(Flag(flag)) {
                     Some(file) => rules_file = Some(file),
                     None => words.extend(self.for_link(Flag(flag))),

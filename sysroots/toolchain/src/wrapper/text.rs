@@ -6,14 +6,15 @@ use std::path::Path;
 use trimaran_process::Command;
 use trimaran_targets::ObjectFormat;
 
-use super::call::{Call, SourceFile};
+use super::call::{Call, SourceFile, asks_about_driver};
 use super::serve::{pass_on, write_output};
 use crate::{DriverKind, Error, Toolchain};
 
 impl Toolchain {
     /// Serves `-E`, `-M`, `-S` and `-fsyntax-only`.
     pub(super) fn serve_text(&self, call: &Call) -> Result<(), Error> {
-        if call.sources().next().is_none() {
+        let is_question = call.flags().any(|flag| asks_about_driver(flag.name()));
+        if is_question || call.sources().next().is_none() {
             return self.answer(call);
         }
         let preprocesses = ["-E", "-M", "-MM"].iter().any(|flag| call.has(flag));
