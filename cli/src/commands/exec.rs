@@ -51,6 +51,13 @@ pub fn run(args: &Args) -> Outcome {
     let runner = tools.runner.clone()?;
     if let Some(runner) = &runner {
         command = runner.host_command(command);
+        if runner.capabilities().is_remote && runner.target().is_native() {
+            output::remark(format!(
+                "a program for {} that is started by its path runs on this machine, and not over \
+                 `ssh`. `trimaran run` and `trimaran matrix` run it there",
+                runner.target()
+            ));
+        }
     }
     session
         .engine

@@ -7,6 +7,7 @@
 mod error;
 mod list;
 mod mirror;
+mod misbuilt;
 mod site;
 mod systems;
 mod test;
@@ -15,6 +16,7 @@ mod tree;
 pub use error::{Error, Step};
 pub use list::TestList;
 pub use mirror::Mirror;
+pub use misbuilt::misbuilt_program;
 pub use site::{Goal, Jobs, Site};
 pub use systems::{BuildSystem, Commands, Products, Program, SYSTEMS, require};
 pub use test::{Order, Passing, Test};

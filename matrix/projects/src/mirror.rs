@@ -1,16 +1,20 @@
 //! The folder in which a project is built for one target and profile, away from its own tree.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use crate::tree::remove;
 use crate::{Error, Tree};
 
 /// The file that a run holds while it uses the folder. It holds the folder's size in bytes.
 const LOCK: &str = "lock";
+
+/// The file whose time tells when the copy was made.
+const COPIED: &str = "copied";
 
 /// A copy of a project's tree and a build folder, which no other run uses meanwhile.
 ///
@@ -35,12 +39,16 @@ impl Mirror {
             lock,
             stays: AtomicBool::new(incremental),
         };
+        // A copy that is interrupted must not pass for a whole one.
+        let (copied_at, stamp) = (mirror.copied_at(), mirror.home.join(COPIED));
+        remove(&stamp)?;
         if incremental {
-            tree.update(&mirror.source())?;
+            tree.update(&mirror.source(), copied_at)?;
         } else {
             mirror.clear()?;
             tree.copy_to(&mirror.source())?;
         }
+        fs::write(&stamp, "\n").map_err(|error| Error::file(&stamp, error))?;
         fs::create_dir_all(mirror.build()).map_err(|error| Error::file(&mirror.build(), error))?;
         Ok(mirror)
     }
@@ -53,6 +61,34 @@ impl Mirror {
     /// The build folder.
     pub fn build(&self) -> PathBuf {
         self.home.join("build")
+    }
+
+    /// The folder for the compilers and the files that lead a build to them.
+    pub fn tools(&self) -> PathBuf {
+        self.home.join("tools")
+    }
+
+    /// The executable files that have been made in the copy or the build folder.
+    pub fn new_executables(&self) -> impl Iterator<Item = PathBuf> {
+        let copied_at = self.copied_at();
+        let is_new_executable = move |it: Metadata| {
+            it.is_file() && it.mode() & 0o111 != 0 && it.modified().ok() >= copied_at
+        };
+        let walks = [self.source(), self.build()].map(walkdir::WalkDir::new);
+        let entries = walks.into_iter().flatten().flatten();
+        entries
+            .filter(move |entry| entry.metadata().is_ok_and(is_new_executable))
+            .map(walkdir::DirEntry::into_path)
+    }
+
+    /// Something beside the user's tree, and so not beside its copy, that a tool's `log` names.
+    pub fn neighbour_named_in(&self, log: &str) -> Option<PathBuf> {
+        let log = log.replace(&format!("{}/", self.home.display()), "../");
+        let ends_name = |c: char| !c.is_alphanumeric() && !"._-+".contains(c);
+        let names = log.split("../").skip(1);
+        let names = names.filter_map(|rest| rest.split(ends_name).next());
+        let mut lacking = names.filter(|name| !self.home.join(name).exists());
+        lacking.find_map(|name| Some(self.original.with_file_name(name)).filter(|it| it.exists()))
     }
 
     /// The copy of one of the tree's paths.
@@ -82,6 +118,10 @@ impl Mirror {
 
     fn source(&self) -> PathBuf {
         self.home.join("source")
+    }
+
+    fn copied_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.home.join(COPIED)).ok()?.modified().ok()
     }
 
     fn clear(&self) -> Result<(), Error> {

@@ -32,6 +32,8 @@ pub struct Test {
     pub refused: Option<String>,
     /// The build has decided it already, and nothing runs. An error holds the compiler's words.
     pub settled: Option<Result<(), String>>,
+    /// The user's own commands built it, and may have passed over the target's compiler.
+    pub may_be_misbuilt: bool,
     /// Files without which it fails unrun.
     pub required_files: Vec<PathBuf>,
     /// What counts as a pass.

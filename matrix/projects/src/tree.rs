@@ -1,7 +1,7 @@
 //! The user's files that a project may read, and their copy.
 
-use std::collections::HashSet;
-use std::fs::{self, File, Metadata, Permissions};
+use std::collections::HashMap;
+use std::fs::{self, File, FileType, Metadata, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -27,6 +27,9 @@ const LEFT_OUT: &[&str] = &[
 
 /// A folder with one of these is the build folder of CMake, Meson or Cargo.
 const BUILD_MARKERS: &[&str] = &["CMakeCache.txt", "meson-private", "CACHEDIR.TAG"];
+
+/// Cargo writes this among the sources whenever it is missing or out of date.
+const LOCK_FILE: &str = "Cargo.lock";
 
 /// A list of the files below one folder.
 #[derive(Debug)]
@@ -109,26 +112,38 @@ impl Tree {
         self.write(copy, true)
     }
 
-    /// Makes an earlier copy equal to it. Only the files whose contents change get a new time, so a
-    /// build system rebuilds what it must, even after a checkout of older files.
-    pub(crate) fn update(&self, copy: &Path) -> Result<(), Error> {
-        let wanted: HashSet<(&Path, bool)> = (self.entries.iter())
-            .filter(|(_, metadata)| !metadata.is_symlink())
-            .map(|(path, metadata)| (path.as_path(), metadata.is_dir()))
-            .collect();
-        let mut walk = walkdir::WalkDir::new(copy).min_depth(1).into_iter();
-        while let Some(entry) = walk.next() {
-            let Ok(entry) = entry else { continue };
-            let (path, kind) = (paths::relative(copy, entry.path()), entry.file_type());
-            let is_plain = kind.is_dir() || kind.is_file();
-            if !is_plain || !wanted.contains(&(&path, kind.is_dir())) {
-                if kind.is_dir() {
-                    walk.skip_current_dir();
-                }
-                remove(entry.path())?;
-            }
+    /// Makes a copy from the time `copied_at` equal to it. Only the files whose contents change get
+    /// a new time, so a build system rebuilds what it must, even after a checkout of older files.
+    pub(crate) fn update(&self, copy: &Path, copied_at: Option<SystemTime>) -> Result<(), Error> {
+        if !copied_at.is_some_and(|time| self.can_update(copy, time)) {
+            remove(copy)?;
         }
         self.write(copy, false)
+    }
+
+    /// No file's time would tell a build system that a file is gone or that a link leads elsewhere.
+    /// Nor would it run a script again whose output among the sources has been undone. After any of
+    /// those, only a new copy gets the project rebuilt.
+    fn can_update(&self, copy: &Path, copied_at: SystemTime) -> bool {
+        let kinds: HashMap<&Path, FileType> = (self.entries.iter())
+            .map(|(path, metadata)| (path.as_path(), metadata.file_type()))
+            .collect();
+        let is_as_copied = |entry: walkdir::DirEntry| {
+            let (path, kind) = (paths::relative(copy, entry.path()), entry.file_type());
+            if entry.file_name() == LOCK_FILE && kind.is_file() {
+                kinds.contains_key(&*path) || fs::remove_file(entry.path()).is_ok()
+            } else if kinds.get(&*path) != Some(&kind) {
+                false
+            } else if kind.is_symlink() {
+                let wanted = self.link_target(&self.top.join(&path), copy);
+                wanted.ok() == fs::read_link(entry.path()).ok()
+            } else {
+                let written_at = fs::metadata(entry.path()).and_then(|it| it.modified());
+                kind.is_dir() || written_at.is_ok_and(|time| time <= copied_at)
+            }
+        };
+        let mut walk = walkdir::WalkDir::new(copy).min_depth(1).into_iter();
+        walk.all(|entry| entry.is_ok_and(is_as_copied))
     }
 
     fn write(&self, copy: &Path, keeps_times: bool) -> Result<(), Error> {
@@ -138,6 +153,7 @@ impl Tree {
             let written = if metadata.is_dir() {
                 fs::create_dir_all(&to).and_then(|()| fs::set_permissions(&to, writable(metadata)))
             } else if metadata.is_symlink() {
+                let _ = fs::remove_file(&to);
                 self.link_target(&from, copy)
                     .and_then(|target| symlink(target, &to))
             } else {

@@ -19,6 +19,7 @@ mod interrupt;
 mod layout;
 mod lock;
 mod namespace;
+mod script;
 mod service;
 mod signals;
 mod supervisor;

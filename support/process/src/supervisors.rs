@@ -1,5 +1,6 @@
 //! Runs commands through a pool of supervisors.
 
+use crate::script::fault_of_first_line;
 use crate::supervisor::Report;
 use crate::{Command, Finished, Helper, Launcher, NoReply, Pool, interrupted};
 
@@ -83,7 +84,7 @@ impl Supervisors {
         match converse(&helper, command) {
             Ok(result) => {
                 pool.give_back(helper);
-                result.map_err(cannot_run)
+                result.map_err(|cause| cannot_run(fault_of_first_line(command).unwrap_or(cause)))
             }
             Err(_) if interrupted() => Err(Error::Interrupted),
             Err(_) => Err(cannot_run(match helper.wait_with_stderr() {

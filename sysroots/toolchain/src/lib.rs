@@ -29,7 +29,7 @@ pub use link::{
 pub use probe::PROBE_OUTPUT;
 pub use toolchain::{Artifact, Toolchain};
 pub use trimaran_context::Error;
-pub use wrapper::{WRAPPER, Wrappers, serve_wrapper};
+pub use wrapper::{WRAPPER, Wrappers, serve_wrapper, were_wrappers_used};
 
 use trimaran_context::{BuildContext, warnings_in};
 use trimaran_sysroots::{Driver, DriverKind, Sysroot};

@@ -39,7 +39,7 @@ impl Proposal {
         for group in survey.groups() {
             groups.push((clues::find(root, &survey, &group), group));
         }
-        let system = SYSTEMS.iter().find(|s| root.join(s.marker()).is_file());
+        let system = SYSTEMS.iter().find_map(|s| Some((s, s.marker_in(root)?)));
         if system.is_some() || groups.iter().any(|(clues, _)| !clues.is_empty()) {
             groups.retain(|(clues, _)| !clues.is_empty());
         } else {
@@ -48,9 +48,9 @@ impl Proposal {
 
         let mut proposal = Proposal::default();
         let mut suites = String::new();
-        if let Some(system) = system.filter(|_| groups.is_empty()) {
+        if let Some((system, marker)) = system.filter(|_| groups.is_empty()) {
             suites = format!("[[suite]]\nproject = {}\n\n", quoted(system.name()));
-            proposal.found.push(system.marker().to_owned());
+            proposal.found.push(marker.to_owned());
         } else if groups
             .iter()
             .any(|(clues, group)| needs_suite(group, clues))

@@ -141,3 +141,41 @@ fn a_bare_architecture_means_the_c_library_that_rust_has() {
     let ran = package("#[test] fn passes() {}").matrix("--project cargo --target aarch64");
     assert_eq!(ran.exits(0).cells()[0]["target"], "aarch64-linux-gnu");
 }
+
+#[test]
+fn a_source_that_the_build_script_writes_is_never_stale() {
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=build.rs");
+        std::fs::write("src/made.rs", "const IS_OLD: bool = false;").unwrap();
+    }"#;
+    let project = package("include!(\"made.rs\"); #[test] fn is_old() { assert!(IS_OLD) }");
+    project.write("build.rs", script);
+    project.write("src/made.rs", "const IS_OLD: bool = true;");
+    for _ in 0..2 {
+        project.matrix(ON_ARM).exits(1).says("IS_OLD");
+    }
+}
+
+#[test]
+fn doctests_of_one_name_all_count_even_for_a_quiet_cargo() {
+    let project = package(
+        r#"macro_rules! each { ($($it:literal)*) => { $(
+    const _: () = { #[doc = concat!("```\nassert!(", $it, ");\n```")] pub fn f() {} };
+)* } }
+each!(false true);
+#[test] fn passes() {}"#,
+    );
+    let ran = project.env("CARGO_TERM_QUIET", "true").matrix(ON_ARM);
+    let ran = ran.exits(1).judges("p/lib/passes", &["passed"]);
+    assert_eq!(ran.cells().len(), 3);
+}
+
+#[test]
+fn a_dependency_outside_the_copy_is_explained() {
+    let project = package("#[test] fn passes() {}");
+    std::fs::create_dir(project.outside("beside")).unwrap();
+    let manifest = format!("{PACKAGE}[dependencies]\nbeside.path = '../beside'\n");
+    project.write("Cargo.toml", manifest);
+    let ran = project.matrix(ON_ARM).exits(1);
+    ran.says("beside lies outside the project");
+}

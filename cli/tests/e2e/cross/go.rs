@@ -96,3 +96,53 @@ fn a_package_without_tests_must_build_and_flags_that_choose_tests_are_refused() 
     let project = project.env("GOFLAGS", "-run=Never");
     project.matrix(line).exits(2).says("`-run` cannot be in");
 }
+
+#[test]
+fn a_workspace_has_all_its_modules_tested_within_gos_time_limit() {
+    let sleeps = "package b\nimport (\"testing\"; \"time\")
+func TestSleeps(t *testing.T) { time.Sleep(time.Hour) }\n";
+    let config = "[[suite]]\nproject = 'go'\nproject-args = ['-timeout', '50ms']\n";
+    let project = Project::new(&[
+        ("trimaran.toml", config),
+        ("go.work", "go 1.19\nuse ./a\nuse ./a/b\n"),
+        ("a/go.mod", "module a\n"),
+        ("a/a_test.go", &sleeps.replace("package b", "package a")),
+        ("a/b/go.mod", "module b\n"),
+        ("a/b/b_test.go", sleeps),
+    ]);
+    let ran = project.matrix("--target aarch64").exits(1);
+    ran.judges("a/TestSleeps", &["failed:timeout"])
+        .judges("a/b/TestSleeps", &["failed:timeout"]);
+}
+
+#[test]
+fn an_edit_to_a_header_outside_the_package_is_seen() {
+    let library = "package p\n// #include \"../include/n.h\"\nimport \"C\"\nconst N = C.N\n";
+    let test =
+        "package p\nimport \"testing\"\nfunc TestN(t *testing.T) { if N != 0 { t.Fail() } }\n";
+    let project = Project::new(&[
+        ("go.mod", "module p\n"),
+        ("p/p.go", library),
+        ("p/p_test.go", test),
+    ]);
+    for code in [0, 1] {
+        project.write("include/n.h", format!("#define N {code}\n"));
+        project.matrix("--project go --target aarch64").exits(code);
+    }
+}
+
+#[test]
+fn go_uses_the_runner_of_this_machines_own_architecture() {
+    let arch = std::env::consts::ARCH;
+    let config = format!("[target.{arch}]\nrunner = ['env', 'VIA=the runner']\n");
+    let main = "package main\nimport \"os\"\nfunc main() { println(os.Getenv(\"VIA\")) }\n";
+    let project = Project::new(&[
+        ("trimaran.toml", &config),
+        ("go.mod", "module p\n"),
+        ("main.go", main),
+    ]);
+    let line = format!("exec --target {arch} -- go run .");
+    project.run(&line).exits(0).says("the runner");
+    project.write("trimaran.toml", "");
+    project.run(&line).exits(0).never_says("the runner");
+}

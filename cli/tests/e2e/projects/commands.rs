@@ -66,3 +66,35 @@ fn a_key_that_would_do_nothing_is_refused() {
         project.matrix(NATIVE).exits(2).says(complaint);
     }
 }
+
+#[test]
+fn a_makefile_that_names_its_own_compiler_proves_nothing_of_the_target() {
+    let project = Project::new(&[
+        ("trimaran.toml", CONFIG),
+        ("Makefile", &format!("CC = cc\n{MAKEFILE}")),
+        ("tool.c", TOOL_C),
+    ]);
+    let ran = project.matrix("--target s390x").exits(2);
+    ran.says("made `tool` for another machine").says("CC={cc}");
+    let config = CONFIG.replace("\"make\"", "\"make\", \"CC={cc}\"");
+    project.write("trimaran.toml", config);
+    let ran = project.matrix("--target s390x").exits(1);
+    ran.says("Assertion failed");
+
+    // A compiler's own tests may leave nothing but the compiler behind.
+    let makefile = "host:\n\t$(HOSTCC) tool.c -o host\ncheck:\n\t$(CC) tool.c && rm a.out\n";
+    project.write("Makefile", makefile);
+    project.matrix("--target s390x").exits(0);
+}
+
+#[test]
+fn a_script_that_cannot_start_says_why() {
+    let config = "[[suite]]\nproject = { build = [['chmod', '+x', 't']], test = ['./t'] }\n";
+    for (script, cause) in [
+        ("#!/bin/sh\r\nexit 0\r\n", "ends in CRLF"),
+        ("#! /no/python -u\n", "interpreter /no/python is missing"),
+    ] {
+        let project = Project::new(&[("trimaran.toml", config), ("t", script)]);
+        project.matrix(NATIVE).exits(2).says(cause);
+    }
+}

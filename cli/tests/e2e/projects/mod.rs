@@ -1,6 +1,7 @@
 //! Projects that CMake, Meson or the user's own commands build.
 
 mod cmake;
+mod cmake_builds;
 mod commands;
 mod libraries;
 mod meson;

@@ -160,8 +160,9 @@ impl Engine {
             let error = project.error(format!("`{name}` is no known build system"));
             return Err(error.suggest(name, SYSTEMS.iter().map(|it| it.name())));
         };
-        if !dir.join(system.marker()).is_file() {
-            let error = project.error(format!("{} has no {}", dir.display(), system.marker()));
+        if system.marker_in(&dir).is_none() {
+            let markers = system.markers().join(" or ");
+            let error = project.error(format!("{} has no {markers}", dir.display()));
             return Err(
                 error.help("name the project's folder with `dir`, or after `--project KIND`")
             );
@@ -196,7 +197,7 @@ impl Builder<'_> {
             Goal::Tests => Vec::new(),
             Goal::Programs => vec![format!("-ffile-prefix-map={}/=", home.display())],
         };
-        let environment = tools.cross_environment(&home.join("tools"), home, Some(home), &flags);
+        let environment = tools.cross_environment(&mirror.tools(), home, Some(home), &flags);
         let (toolchain, cross) = environment.map_err(stop)?;
 
         let root = mirror.copy_of(self.engine.root());
@@ -251,13 +252,14 @@ impl Builder<'_> {
 
     /// The checkout's own path is no part of the name, so another clone finds the compilers' cache
     /// as warm as this one left it. Only a build folder that is kept goes by the checkout's name,
-    /// so that two projects do not take turns to replace it.
+    /// so that two projects do not take turns to replace it. It also goes by the driver and the
+    /// sysroot, since the build system cannot see them change behind the wrappers.
     fn mirror_name(&self, tools: &TargetTools, profile: Profile, is_kept: bool) -> String {
         let (top, target) = (self.tree.top(), tools.target());
+        let (driver, sysroot) = (&tools.toolchain.driver, &tools.toolchain.sysroot);
+        let checkout = top.file_name().map(|name| name.to_string_lossy());
         let what = (
-            top.file_name()
-                .filter(|_| is_kept)
-                .map(|name| name.to_string_lossy()),
+            is_kept.then_some((checkout, &driver.words, &driver.version, sysroot)),
             paths::relative(top, &self.dir)
                 .to_string_lossy()
                 .into_owned(),

@@ -33,9 +33,16 @@ pub fn of_build(
         _ => (FailureKind::Failed, format!("`{tool}` {ending}")),
     };
     let no_exec = runner.and_then(|runner| could_not_exec(runner, log.as_bytes()));
+    let outside = mirror.neighbour_named_in(&log).map(|neighbour| {
+        format!(
+            "{} lies outside the project, and is not in the copy that is built. If the build needs \
+             it, put trimaran.toml in a folder above both, and name the project's with `dir`",
+            neighbour.display()
+        )
+    });
     Ok(Failure {
         log: mirror.with_original_paths(&log),
-        notes: no_exec.into_iter().collect(),
+        notes: no_exec.into_iter().chain(outside).collect(),
         ..Failure::new(Step::Codegen, kind, format!("{step} failed: {cause}"))
     })
 }

@@ -8,7 +8,9 @@ use regex::bytes::Regex;
 use trimaran_judge::{Fault, Observation, Run};
 use trimaran_model::{Phase, Reason};
 use trimaran_process::{Command, Ending, Environment};
+use trimaran_projects::misbuilt_program;
 use trimaran_runners::{Error, Runner, targets_of};
+use trimaran_toolchain::were_wrappers_used;
 
 use super::{FIXTURE_MARK, ProjectTest};
 use crate::launch::{REPORT, no_stage};
@@ -26,6 +28,13 @@ static NOT_EXECUTED: LazyLock<Regex> = LazyLock::new(|| {
 static NOT_LOADED: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = "(?m-u)^.*(?:trimaran: cannot start a foreign program: |Could not open '/lib|\
                    : error while loading shared libraries: |^Error loading shared library ).*$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// How a shell ends for a program that is not there, and what dash and bash then say.
+const NOT_FOUND_CODE: i32 = 127;
+static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m-u)^.*: (?:line )?\d+: .*(?:not found|No such file or directory)$";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -69,6 +78,32 @@ impl ProjectTest {
             .collect();
         Some(format!("it needs {}, which is missing", name.display()))
     }
+
+    /// Says so if it is meant to fail, and did because a shell found no program.
+    fn lacked_command(&self, run: &Run) -> Option<String> {
+        let passing = &self.test().passing;
+        let should_fail = passing.inverted || passing.expected_failure;
+        if !should_fail || run.ending != Ending::Exited(NOT_FOUND_CODE) {
+            return None;
+        }
+        let line = String::from_utf8_lossy(NOT_FOUND.find(run.messages())?.as_bytes());
+        Some(format!("a program that the test starts is missing\n{line}"))
+    }
+
+    /// Says so if it has tested nothing of the target's. Only its end can tell, since a command
+    /// such as `make check` builds too.
+    fn misbuilt(&self, cell: &PlannedCell) -> Option<String> {
+        let mirror = &self.project.mirror;
+        if !self.test().may_be_misbuilt || were_wrappers_used(&mirror.tools()) {
+            return None;
+        }
+        let program = misbuilt_program(mirror.new_executables(), cell.target())?;
+        Some(format!(
+            "the build never used the target's compiler, and made `{}` for another machine\n\
+             A makefile's own `CC = gcc` beats the variable: give make the argument \"CC={{cc}}\"",
+            program.file_name().unwrap_or_default().display()
+        ))
+    }
 }
 
 impl Engine {
@@ -87,10 +122,15 @@ impl Engine {
             });
         }
         match self.run_test(cell, runner, listed) {
-            Ok(run) => match not_started(runner, &run) {
-                Some(why) => Observation::Failed(Fault::toolchain(Phase::Run, &why)),
-                None => Observation::Ran(run),
-            },
+            Ok(run) => {
+                let doubt = not_started(runner, &run)
+                    .or_else(|| listed.lacked_command(&run))
+                    .or_else(|| listed.misbuilt(cell));
+                match doubt {
+                    Some(why) => Observation::Failed(Fault::toolchain(Phase::Run, &why)),
+                    None => Observation::Ran(run),
+                }
+            }
             Err(error) => Observation::Failed(Fault::toolchain(Phase::Run, &error.to_string())),
         }
     }

@@ -27,8 +27,8 @@ impl BuildSystem for Commands {
         "commands"
     }
 
-    fn marker(&self) -> &'static str {
-        "."
+    fn markers(&self) -> &'static [&'static str] {
+        &[]
     }
 
     fn build(&self, site: &Site) -> Result<Products, Error> {
@@ -52,6 +52,7 @@ impl BuildSystem for Commands {
             dir: site.source.to_owned(),
             timeout: Some(TEST_TIMEOUT),
             merge_stderr: true,
+            may_be_misbuilt: true,
             ..Test::default()
         };
         let program = |path: &String| {

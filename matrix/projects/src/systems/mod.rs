@@ -26,8 +26,14 @@ pub trait BuildSystem: Sync {
     /// Its name in `project` and `--project`.
     fn name(&self) -> &'static str;
 
-    /// The file by which a folder is known to be such a project.
-    fn marker(&self) -> &'static str;
+    /// The files by any of which a folder is known to be such a project.
+    fn markers(&self) -> &'static [&'static str];
+
+    /// The first of those that `dir` has.
+    fn marker_in(&self, dir: &Path) -> Option<&'static str> {
+        let mut markers = self.markers().iter().copied();
+        markers.find(|name| dir.join(name).is_file())
+    }
 
     /// Whether the build folder stays from one run to the next. A source then has a new time
     /// exactly when its contents have changed.

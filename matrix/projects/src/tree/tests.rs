@@ -50,28 +50,48 @@ fn a_copy_has_the_sources_with_their_times_and_no_build_folder() {
     assert_eq!(fs::read_to_string(copy.join("leaving")).unwrap(), "far");
 }
 
-#[test]
-fn an_update_renews_exactly_the_files_that_changed() {
+/// Whether a file that stays the same gets a new time in an update, once `change` has been given
+/// the tree and its copy.
+fn renews_all(change: impl FnOnce(&Path, &Path)) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let (top, copy) = (folder.path().join("top"), folder.path().join("copy"));
-    write(&top, &[("same", "1"), ("changed", "2"), ("now-a-file", "")]);
-    write(
-        &copy,
-        &[
-            ("same", "1"),
-            ("changed", "1"),
-            ("stray/x", ""),
-            ("now-a-file/x", ""),
-        ],
-    );
+    write(&top, &[("same", "1"), ("changed", "1"), ("a/other", "")]);
+    symlink("same", top.join("link")).unwrap();
+    read(&top).update(&copy, None).unwrap();
+    write(&top, &[("changed", "2")]);
     let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1000);
-    for file in [copy.join("same"), copy.join("changed"), top.join("changed")] {
+    let copies = ["same", "changed", "a/other"].map(|name| copy.join(name));
+    for file in copies.iter().chain([&top.join("changed")]) {
         File::open(file).unwrap().set_modified(long_ago).unwrap();
     }
-    read(&top).update(&copy).unwrap();
+    change(&top, &copy);
+    read(&top).update(&copy, Some(long_ago)).unwrap();
 
-    assert_eq!(time_of(&copy.join("same")), long_ago);
-    assert_eq!(fs::read_to_string(copy.join("changed")).unwrap(), "2");
+    let contents = |top: &Path| {
+        let entries = read(top).entries.into_iter();
+        Vec::from_iter(entries.map(|(path, _)| (fs::read(top.join(&path)).ok(), path)))
+    };
+    assert_eq!(contents(&copy), contents(&top));
     assert!(time_of(&copy.join("changed")) > long_ago);
-    assert!(!copy.join("stray").exists() && copy.join("now-a-file").is_file());
+    time_of(&copy.join("same")) > long_ago
+}
+
+#[test]
+fn an_update_renews_only_the_files_that_changed() {
+    assert!(!renews_all(|top, _| write(top, &[("new", "")])));
+    assert!(!renews_all(|_, copy| write(copy, &[("Cargo.lock", "")])));
+}
+
+#[test]
+fn an_update_renews_all_after_a_change_that_no_time_would_show() {
+    assert!(renews_all(|_, copy| write(copy, &[("stray/x", "")])));
+    assert!(renews_all(|_, copy| write(copy, &[("a/other", "made")])));
+    assert!(renews_all(|top, _| {
+        fs::remove_dir_all(top.join("a")).unwrap();
+        write(top, &[("a", "now a file")]);
+    }));
+    assert!(renews_all(|top, _| {
+        fs::remove_file(top.join("link")).unwrap();
+        symlink("a/other", top.join("link")).unwrap();
+    }));
 }

@@ -28,6 +28,14 @@ pub use serve::serve_wrapper;
 /// The hidden subcommand that must call [`serve_wrapper`].
 pub const WRAPPER: &str = "__cc";
 
+/// The file that a compiler leaves beside itself once it has made an object or a program.
+const USED: &str = "cc.used";
+
+/// Whether the compilers in `folder` have made anything since they were written.
+pub fn were_wrappers_used(folder: &Path) -> bool {
+    folder.join(USED).exists()
+}
+
 /// The paths of a target's tools.
 #[derive(Debug, Clone)]
 pub struct Wrappers {
@@ -67,6 +75,7 @@ impl Toolchain {
     fn write_wrappers_in(&self, folder: &Path, root: &Path) -> io::Result<Wrappers> {
         let (folder, program) = (path::absolute(folder)?, env::current_exe()?);
         fs::create_dir_all(&folder)?;
+        let _ = fs::remove_file(folder.join(USED));
         let cache = folders::cache().filter(|_| self.driver.identity.is_some());
         let programs = self.driver.programs().into_iter().chain([program.clone()]);
         let programs = programs.filter(|_| cache.is_some());

@@ -12,8 +12,8 @@ use trimaran_cache::Cache;
 use trimaran_context::{BuildContext, Checkout};
 use trimaran_process::{Command, Ending, Signal, Supervisors};
 
-use super::Settings;
 use super::call::{Call, Goal};
+use super::{Settings, USED};
 use crate::{Error, Toolchain};
 
 /// The caller decides how long a step may take.
@@ -39,11 +39,15 @@ pub fn serve_wrapper(words: impl Iterator<Item = OsString>, supervisors: Supervi
 }
 
 fn serve(mut words: impl Iterator<Item = OsString>, supervisors: Supervisors) -> Result<(), Error> {
-    let toolchain = open(words.next().unwrap_or_default().as_ref(), supervisors)?;
+    let settings = words.next().unwrap_or_default();
+    let toolchain = open(settings.as_ref(), supervisors)?;
     let is_cxx = words.next().is_some_and(|name| name == "c++");
     let words: Result<_, _> = words.map(OsString::into_string).collect();
     let words = words.map_err(|word| Error::Toolchain(format!("{} is not UTF-8", word.display())));
     let call = Call::read(words?, is_cxx, &toolchain.target)?;
+    if call.goal != Goal::Text {
+        let _ = fs::write(Path::new(&settings).with_file_name(USED), "");
+    }
     let served = match call.goal {
         Goal::Text => toolchain.serve_text(&call),
         Goal::Objects => toolchain.serve_objects(&call),

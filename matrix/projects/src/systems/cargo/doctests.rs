@@ -57,7 +57,13 @@ pub fn build(
         let mut results = BTreeMap::new();
         for log in &logs {
             let parsed = parse(log).ok_or_else(|| Error::unreadable("rustdoc's results", log))?;
-            results.extend(parsed.into_iter().map(|it| (it.name, it)));
+            // A macro can give several doctests one name, and a name can be in several logs.
+            let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+            for outcome in parsed {
+                let count = counts.entry(outcome.name).or_default();
+                *count += 1;
+                results.insert((outcome.name, *count), outcome);
+            }
         }
         for (index, result) in results.into_values().enumerate() {
             let name = format!("{package}/doc/{}", result.name);

@@ -30,8 +30,8 @@ impl BuildSystem for Cargo {
         "cargo"
     }
 
-    fn marker(&self) -> &'static str {
-        "Cargo.toml"
+    fn markers(&self) -> &'static [&'static str] {
+        &["Cargo.toml"]
     }
 
     fn keeps_build_folder(&self) -> bool {
@@ -94,8 +94,10 @@ fn tests(site: &Site, arguments: &Arguments) -> Result<Vec<Test>, Error> {
     let (of_rustdoc, of_programs) = (recorder.records()?.into_iter())
         .partition::<Vec<_>, _>(|record| record.words[0] == doctests::RUSTDOC);
     let mut tests = Vec::new();
-    for record in &of_programs {
-        tests.extend(harness::list(site, arguments, record, &artifacts)?);
+    for mut record in of_programs {
+        // A quiet Cargo asks the harness for a form of output that names no tests.
+        record.words.retain(|word| word != "--quiet");
+        tests.extend(harness::list(site, arguments, &record, &artifacts)?);
     }
     tests.extend(doctests::build(
         site,

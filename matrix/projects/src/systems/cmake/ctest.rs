@@ -157,7 +157,10 @@ fn usual_timeout(build: &Path) -> Duration {
 }
 
 fn refuse_custom_commands(build: &Path) -> Result<(), Error> {
-    let text = fs::read_to_string(build.join("CTestCustom.cmake")).unwrap_or_default();
+    // CTest reads the first of these that is there.
+    let read = |file| Some((file, fs::read_to_string(build.join(file)).ok()?));
+    let files = ["CTestCustom.cmake", "CTestCustom.ctest"];
+    let (file, text) = files.into_iter().find_map(read).unwrap_or_default();
     let code = text
         .lines()
         .filter(|line| !line.trim_start().starts_with('#'));
@@ -168,7 +171,7 @@ fn refuse_custom_commands(build: &Path) -> Result<(), Error> {
     {
         None => Ok(()),
         Some(name) => Err(Error::Refused(format!(
-            "{name} in CTestCustom.cmake is not supported. Make its command a fixture, or run \
+            "{name} in {file} is not supported. Make its command a fixture, or run \
              ctest itself with `project = {{ build, test }}`"
         ))),
     }

@@ -2,18 +2,17 @@
 
 mod ctest;
 mod environment;
+mod excluded;
+mod model;
 mod pattern;
 
 use std::fs;
-use std::path::PathBuf;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use trimaran_process::Command;
 use trimaran_targets::Profile;
 
-use super::read_json;
-use crate::{BuildSystem, Error, Goal, Products, Program, Site, Step, require};
+use crate::{BuildSystem, Error, Goal, Products, Program, Site, Step, misbuilt_program, require};
+use model::Model;
 
 const INSTALL: &str = "apt-get install cmake ninja-build";
 
@@ -21,28 +20,13 @@ const STATIC_LIBRARIES: &str = include_str!("static_libraries.cmake");
 
 pub struct CMake;
 
-/// What the file API says of one of the project's targets.
-#[derive(Deserialize)]
-struct Described {
-    #[serde(rename = "type")]
-    kind: String,
-    #[serde(default)]
-    artifacts: Vec<Artifact>,
-    install: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Artifact {
-    path: PathBuf,
-}
-
 impl BuildSystem for CMake {
     fn name(&self) -> &'static str {
         "cmake"
     }
 
-    fn marker(&self) -> &'static str {
-        "CMakeLists.txt"
+    fn markers(&self) -> &'static [&'static str] {
+        &["CMakeLists.txt"]
     }
 
     fn build(&self, site: &Site) -> Result<Products, Error> {
@@ -52,20 +36,35 @@ impl BuildSystem for CMake {
             Profile::Debug => "Debug",
             Profile::Release => "Release",
         };
+        Model::request(site.build)?;
         site.run(Step::Configure, configure(site, configuration)?)?;
-        let build = site.command("cmake").arg("--build").arg(site.build);
-        let jobs = site.jobs.share().to_string();
-        site.run(
-            Step::Build,
-            build.args(["--config", configuration, "--parallel", &jobs]),
-        )?;
+        let model = Model::read(site.build, configuration)?;
+        site.run(Step::Build, build_command(site, &model))?;
         let mut products = Products::default();
         match site.goal {
-            Goal::Tests => products.tests = ctest::list(site, configuration)?,
-            Goal::Programs => products.programs = programs(site)?,
+            Goal::Tests => {
+                let tests = ctest::list(site, &model.configuration)?;
+                products.tests = excluded::complete(site, &model, tests)?;
+            }
+            Goal::Programs => products.programs = programs(site, &model),
+        }
+        let executables = model.executables.iter().map(|it| it.path.clone());
+        if let Some(program) = misbuilt_program(executables, site.target) {
+            return Err(Error::Refused(format!(
+                "the project built `{}` for another machine, and no program for {}. It must not \
+                 set CMAKE_C_COMPILER or CMAKE_CXX_COMPILER after `project()`",
+                program.file_name().unwrap_or_default().display(),
+                site.target
+            )));
         }
         Ok(products)
     }
+}
+
+fn build_command(site: &Site, model: &Model) -> Command {
+    let command = site.command("cmake").arg("--build").arg(site.build);
+    let jobs = site.jobs.share().to_string();
+    command.args(["--config", &model.configuration, "--parallel", &jobs])
 }
 
 /// The user's arguments come last, and so beat these.
@@ -96,10 +95,6 @@ fn configure(site: &Site, configuration: &str) -> Result<Command, Error> {
         }
         Goal::Programs => {
             definitions.extend(["BUILD_TESTING=OFF".into(), "CMAKE_SKIP_RPATH=ON".into()]);
-            let queries = site.build.join(".cmake/api/v1/query");
-            let asked = fs::create_dir_all(&queries);
-            let asked = asked.and_then(|()| fs::write(queries.join("codemodel-v2"), ""));
-            asked.map_err(|error| Error::file(&queries, error))?;
         }
     }
     if site.prefers_static_libraries() {
@@ -115,24 +110,9 @@ fn configure(site: &Site, configuration: &str) -> Result<Command, Error> {
     Ok(command.args(definitions).args(site.args))
 }
 
-fn programs(site: &Site) -> Result<Vec<Program>, Error> {
-    let replies = site.build.join(".cmake/api/v1/reply");
-    let entries = replies
-        .read_dir()
-        .map_err(|error| Error::file(&replies, error))?;
-    let mut programs = Vec::new();
-    for entry in entries.flatten() {
-        if !entry.file_name().to_string_lossy().starts_with("target-") {
-            continue;
-        }
-        let described: Described = read_json(&entry.path())?;
-        let path = described
-            .artifacts
-            .first()
-            .map(|it| site.build.join(&it.path));
-        if let Some(path) = path.filter(|path| described.kind == "EXECUTABLE" && path.exists()) {
-            programs.push(Program::at(path, site.target, described.install.is_some()));
-        }
-    }
-    Ok(programs)
+fn programs(site: &Site, model: &Model) -> Vec<Program> {
+    let built = model.executables.iter().filter(|it| it.path.exists());
+    built
+        .map(|it| Program::at(it.path.clone(), site.target, it.is_installed))
+        .collect()
 }

@@ -1,17 +1,20 @@
 //! Go: each test, example and fuzz target that `go test` would run, and what `go build` makes.
 
+mod arguments;
+mod duration;
 mod package;
 
 use std::fs;
 
 use trimaran_cache::Digest;
+use trimaran_files::paths;
 use trimaran_process::{Command, shell_line};
 use trimaran_targets::Profile;
 
 use super::recorder::{KEEP_PROGRAM, RECORD, Recorder, install_script, make_empty, variable};
 use crate::{BuildSystem, Error, Goal, Products, Program, Site, Step, Test, require};
 
-/// A Go module.
+/// A Go module or workspace.
 pub struct Go;
 
 /// Flags that choose tests, or change how and whether they are run and reported.
@@ -32,18 +35,23 @@ const TAKEN: &[&str] = &[
     "skip",
 ];
 
+/// Those of the files that C and C++ include.
+const C_EXTENSIONS: &[&str] = &[
+    "c", "cc", "cpp", "cxx", "def", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp",
+];
+
 impl BuildSystem for Go {
     fn name(&self) -> &'static str {
         "go"
     }
 
-    fn marker(&self) -> &'static str {
-        "go.mod"
+    fn markers(&self) -> &'static [&'static str] {
+        &["go.mod", "go.work"]
     }
 
     fn build(&self, site: &Site) -> Result<Products, Error> {
         require("go", "apt-get install golang-go")?;
-        let flags = users_flags(site)?;
+        let flags = arguments::flags(site)?;
         if let Some(flag) = flags.iter().find(|flag| TAKEN.contains(&flag.as_str())) {
             return Err(Error::Refused(format!(
                 "`-{flag}` cannot be in `project-args` or GOFLAGS: Trimaran itself runs and \
@@ -72,7 +80,8 @@ fn tests(site: &Site, linker_flags: Option<&str>) -> Result<Vec<Test>, Error> {
     let recorder = Recorder::new(site)?;
     // With `-count`, Go takes no package for tested because of an earlier run.
     let command = go(site, "test")?.args(["-exec", runner, "-count=1"]);
-    let command = command.args(linker_flags).args(users_arguments(site));
+    let command = command.args(linker_flags);
+    let command = command.args(arguments::with_packages(site)?);
     site.run(Step::Build, recorder.attach(command))?;
     let mut tests = Vec::new();
     for record in recorder.records()? {
@@ -86,7 +95,7 @@ fn programs(site: &Site, linker_flags: Option<&str>) -> Result<Vec<Program>, Err
     make_empty(&folder)?;
     let command = go(site, "build")?.args(["-trimpath", "-buildvcs=false", "-o"]);
     let command = command.arg(&folder).args(linker_flags);
-    site.run(Step::Build, command.args(users_arguments(site)))?;
+    site.run(Step::Build, command.args(arguments::with_packages(site)?))?;
     let entries = fs::read_dir(&folder).map_err(|error| Error::file(&folder, error))?;
     let program = |entry: fs::DirEntry| Program::at(entry.path(), site.target, true);
     let mut programs: Vec<Program> = entries.flatten().map(program).collect();
@@ -95,11 +104,12 @@ fn programs(site: &Site, linker_flags: Option<&str>) -> Result<Vec<Program>, Err
 }
 
 /// Go knows a C compiler by its command and version, both in its cache and in a program's build ID.
-/// So the command is a name that changes with the CPU and the profile, and with no folder.
+/// So the command is a name that changes with the CPU, the profile and the C files, and with no
+/// folder.
 fn go(site: &Site, action: &str) -> Result<Command, Error> {
     let jobs = format!("-p={}", site.jobs.share());
     let mut command = site.command("go").args([action, &jobs]);
-    let digest = Digest::of_value((site.target, site.profile)).to_string();
+    let digest = Digest::of_value((site.target, site.profile, c_files(site))).to_string();
     for (name, tool) in [("CC", "cc"), ("CXX", "c++")] {
         let alias = format!("trimaran-{}-{tool}", &digest[..8]);
         let body = format!("exec {} \"$@\"", shell_line(variable(site, name)));
@@ -109,33 +119,12 @@ fn go(site: &Site, action: &str) -> Result<Command, Error> {
     Ok(command)
 }
 
-/// `project-args`, with all packages unless they name some. What follows `-args` is the tests'.
-fn users_arguments(site: &Site) -> Vec<String> {
-    let mut words = site.args.to_vec();
-    let end = for_go(site).len();
-    let names_packages = |word: &String| word.starts_with('.') || word.ends_with("/...");
-    if !for_go(site).iter().any(names_packages) {
-        words.insert(end, "./...".to_owned());
-    }
-    words
-}
-
-fn for_go<'a>(site: &Site<'a>) -> &'a [String] {
-    let mut parts = site.args.split(|word| word == "-args");
-    parts.next().unwrap_or_default()
-}
-
-/// The names of the flags in `project-args` and GOFLAGS, without dashes or `test.`.
-fn users_flags(site: &Site) -> Result<Vec<String>, Error> {
-    let asked = site.command("go").args(["env", "GOFLAGS"]);
-    let everywhere = site.run(Step::Configure, asked)?.stdout;
-    let everywhere = String::from_utf8_lossy(&everywhere);
-    let words = for_go(site).iter().map(String::as_str);
-    let name = |word: &str| {
-        let flag = word.trim_start_matches(['\'', '"']).strip_prefix('-')?;
-        let flag = flag.trim_start_matches('-').trim_start_matches("test.");
-        flag.split('=').next().map(String::from)
-    };
-    let words = words.chain(everywhere.split_whitespace());
-    Ok(words.filter_map(name).collect())
+/// What the project's C files hold. Go's cache overlooks those outside a package's own folder.
+fn c_files(site: &Site) -> Vec<Digest> {
+    let is_wanted = |entry: &walkdir::DirEntry| entry.path() != site.build;
+    let walk = walkdir::WalkDir::new(site.home).sort_by_file_name();
+    let entries = walk.into_iter().filter_entry(is_wanted).flatten();
+    let files = entries.filter(|it| C_EXTENSIONS.contains(&&*paths::extension_of(it.path())));
+    let contents = files.flat_map(|file| fs::read(file.path()));
+    contents.map(|bytes| Digest::of(&bytes)).collect()
 }

@@ -1,20 +1,26 @@
 //! The tests in the test program of one Go package.
 
+use std::time::Duration;
+
 use regex::bytes::Regex;
 use trimaran_config::ResultsFormat;
+use trimaran_files::paths;
 
+use super::duration;
 use crate::systems::recorder::Record;
+use crate::test::timeout_of;
 use crate::{Error, Site, Test};
 
 /// The tests of the program that `go test` would have run as in `record`.
 pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
     let source = site.source.canonicalize();
     let source = source.map_err(|error| Error::file(site.source, error))?;
-    let below = record.dir.strip_prefix(source).unwrap_or(&record.dir);
-    let package = below.to_string_lossy().trim_start_matches('/').to_owned();
+    let package = paths::relative(&source, &record.dir).display().to_string();
     let file = record.words[0].rsplit('/').next().unwrap_or_default();
     let file = file.to_owned();
-    record.move_program(&site.build.join("tests").join(&package).join(&file))?;
+    let folder = site.build.join("tests").join(package.replace("..", "__"));
+    record.move_program(&folder.join(&file))?;
+    let timeout = take_timeout(&mut record);
 
     let test = |name: &str, args: &[&str]| {
         let name = format!("{package}/{name}");
@@ -22,6 +28,7 @@ pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
         // The program takes no flag after a word that is none, such as one that follows `-args`.
         let args = args.iter().chain(&["-test.v=true"]);
         test.command.splice(1..1, args.map(|&arg| arg.to_owned()));
+        test.timeout = timeout;
         test.merge_stderr = true;
         test.passing.results = Some(ResultsFormat::Go);
         // Go runs a package's tests one after the other, so they may share files in its folder.
@@ -47,6 +54,15 @@ pub fn list(site: &Site, mut record: Record) -> Result<Vec<Test>, Error> {
         tests.push(whole);
     }
     Ok(tests)
+}
+
+/// Go's limit, which the program is no longer told: it would not stretch it for an emulator.
+fn take_timeout(record: &mut Record) -> Option<Duration> {
+    const FLAG: &str = "-test.timeout=";
+    let mut values = record.words.iter().filter_map(|it| it.strip_prefix(FLAG));
+    let seconds = duration::seconds(values.next_back()?)?;
+    record.words.retain(|word| !word.starts_with(FLAG));
+    Some(timeout_of(seconds))
 }
 
 /// What the program prints when it lists the tests that match `pattern`.

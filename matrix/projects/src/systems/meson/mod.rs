@@ -29,8 +29,8 @@ impl BuildSystem for Meson {
         "meson"
     }
 
-    fn marker(&self) -> &'static str {
-        "meson.build"
+    fn markers(&self) -> &'static [&'static str] {
+        &["meson.build"]
     }
 
     fn build(&self, site: &Site) -> Result<Products, Error> {
