@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use trimaran_eval::Replay;
+use trimaran_syntax::Sources;
 
 use crate::events::{decode, recorded_intrinsics};
 
@@ -62,7 +63,8 @@ impl ProgramId {
     pub fn of(files: &[impl AsRef<Path>]) -> io::Result<ProgramId> {
         let mut hasher = blake3::Hasher::new();
         for file in files.iter().map(AsRef::as_ref) {
-            if file.ends_with("tri.toml") || file.ends_with("tri.lock") {
+            let name = file.file_name().unwrap_or_default().to_ascii_lowercase();
+            if name == "tri.toml" || name == "tri.lock" {
                 continue;
             }
             let mut bytes = fs::read(file)?;
@@ -70,11 +72,9 @@ impl ProgramId {
                 .extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("tri"))
             {
-                let text = String::from_utf8_lossy(&bytes);
-                bytes = text
-                    .trim_start_matches('\u{feff}')
-                    .replace("\r\n", "\n")
-                    .into();
+                let mut sources = Sources::default();
+                let as_read = sources.add("", &String::from_utf8_lossy(&bytes));
+                bytes = sources.file(as_read).text.clone().into();
             }
             hasher.update(blake3::hash(&bytes).as_bytes());
         }
@@ -182,6 +182,21 @@ mod tests {
             assert!(Recording::from_bytes(&changed).is_err());
             assert!(Recording::from_bytes(&bytes[..at]).is_err());
         }
+    }
+
+    #[test]
+    fn a_program_is_the_same_with_other_line_ends_and_another_manifest() {
+        let folder = tempfile::tempdir().unwrap();
+        let id = |manifest: &str, source: &str| {
+            let files = ["Tri.toml", "main.tri"].map(|name| folder.path().join(name));
+            fs::write(&files[0], manifest).unwrap();
+            fs::write(&files[1], source).unwrap();
+            ProgramId::of(&files).unwrap()
+        };
+        let original = id("", "a\nb\n");
+        assert_eq!(id("# a note", "\u{feff}a\r\nb\r\n"), original);
+        assert_eq!(id("", "a\rb\r"), original);
+        assert_ne!(id("", "a\nc\n"), original);
     }
 
     #[test]

@@ -71,6 +71,13 @@ fn the_lock_file_holds_a_branch_until_it_is_updated() {
 }
 
 #[test]
+fn the_path_of_a_repository_may_be_written_as_on_windows() {
+    let project = project(r"git = '..\words'");
+    assert_eq!(printed(&project), "1");
+    assert!(project.read("app/tri.lock").contains("url = \"../words\""));
+}
+
+#[test]
 fn a_package_that_is_no_member_keeps_its_pins() {
     let project = project("git = '../words', branch = 'main'");
     project.write("tri.toml", "[workspace]\nmembers = ['member']");

@@ -13,6 +13,7 @@ use self::repository::{GitError, Repository};
 use self::store::Store;
 use crate::dependency::GitSource;
 use crate::lock::{self, Commits};
+use crate::package::portable;
 use crate::{Fetching, LOCK_FILE, Manifest, Pin};
 
 /// The files of one commit.
@@ -203,7 +204,9 @@ impl Address {
         }
         let for_git = if is_relative {
             let folder = folder.canonicalize().unwrap_or(folder.to_owned());
-            paths::tidy(&folder.join(written)).display().to_string()
+            paths::tidy(&folder.join(portable(written)))
+                .display()
+                .to_string()
         } else {
             written.clone()
         };
