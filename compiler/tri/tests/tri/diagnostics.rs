@@ -55,6 +55,22 @@ fn a_match_on_a_field_of_an_unknown_type_adds_no_error() {
 }
 
 #[test]
+fn a_guard_that_returns_hides_no_ended_alias_in_a_later_arm() {
+    let source = "fn f(inout items: Option<[i64]>) {
+        if let Some(held) = &items {
+            match held.len() {
+                0 if { return; } => {}
+                _ => { items = None; held.push(1); }
+            }
+        }
+    }";
+    assert_eq!(
+        errors(source),
+        ["`items` is changed while `held` stands for a part of it"]
+    );
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let errors = errors(&format!("fn main() {{\n{}}}", "missing;\n".repeat(5000)));
     assert_eq!(errors.len(), 31);
