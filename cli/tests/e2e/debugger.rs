@@ -1,8 +1,6 @@
 //! gdb on a debug build of a Tri program.
 
-use std::net::TcpListener;
-use std::process::Stdio;
-
+use crate::debuggee::{Debuggee, PATIENT};
 use crate::project::{Project, Ran};
 
 const PROGRAM: &str = r#"struct Point { x: i64, y: i64 }
@@ -93,22 +91,12 @@ fn check_under_qemu(program: &str) {
 
 /// Gives `session` the commands that connect gdb, and then gives what the program printed.
 fn under_qemu(project: &Project, program: &str, session: impl FnOnce(&[&str])) -> Vec<u8> {
-    let port = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
-    let mut run = project.trimaran(&format!("run {program} --gdb {port}"));
-    let waiting = run
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-
-    // gdb goes on trying until QEMU listens.
-    let connect = format!("target remote 127.0.0.1:{port}");
-    session(&["set tcp connect-timeout 120", &connect]);
-    waiting.wait_with_output().unwrap().stdout
+    let debuggee = Debuggee::start(project, program);
+    session(&[
+        PATIENT,
+        &format!("target remote 127.0.0.1:{}", debuggee.port),
+    ]);
+    debuggee.wait().stdout
 }
 
 const VALUES: &str = r#"enum Level { Low, High }

@@ -11,6 +11,7 @@ mod cache;
 mod checks;
 mod corpus;
 mod cross;
+mod debuggee;
 mod debugger;
 mod drivers;
 mod examples;

@@ -1,8 +1,6 @@
 //! `build` and `run`, and the smaller commands.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
+use crate::debuggee::Debuggee;
 use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
 
 #[test]
@@ -147,28 +145,16 @@ fn run_gives_the_program_the_callers_streams_arguments_and_environment() {
 #[test]
 fn run_waits_for_a_debugger() {
     let project = Project::new(&[("a.c", &c_main("int answer = 41 + argc;\nreturn answer;"))]);
-    let port = std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
-    let mut command = project.trimaran(&format!("run a.c --target aarch64 --gdb {port}"));
-    let mut run = command.stderr(Stdio::piped()).spawn().unwrap();
-    let lines = BufReader::new(run.stderr.take().unwrap())
-        .lines()
-        .map(Result::unwrap);
-    let mut offers = lines.filter_map(|line| Some(line.split_once("debugger: ")?.1.to_owned()));
-    let gdb = offers.next().unwrap();
-    let on_loopback = format!(" 0100007F:{port:04X} 00000000:0000 0A ");
+    let debuggee = Debuggee::start(&project, "a.c --target aarch64");
+    let on_loopback = format!(" 0100007F:{:04X} 00000000:0000 0A ", debuggee.port);
     assert!(
         std::fs::read_to_string("/proc/net/tcp")
             .unwrap()
             .contains(&on_loopback)
     );
-    let session =
-        format!("{gdb} -batch -ex 'break a.c:9' -ex continue -ex 'print answer' -ex continue");
+    let session = debuggee.gdb(&["break a.c:9", "continue", "print answer", "continue"]);
     project.shell(&session).says("$1 = 42");
-    assert_eq!(run.wait().unwrap().code(), Some(42));
+    assert_eq!(debuggee.wait().status.code(), Some(42));
 }
 
 #[test]

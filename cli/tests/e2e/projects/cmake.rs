@@ -1,10 +1,7 @@
 //! CMake, and what the properties of its tests mean.
 
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::process::Stdio;
-
 use super::{FOREIGN, case_names, cmake_project, contents};
+use crate::debuggee::Debuggee;
 use crate::project::{NATIVE, Ran};
 
 const PROPERTIES: &str = r#"
@@ -147,27 +144,14 @@ fn gdb_stops_in_a_test_that_has_its_fixture() {
          set_tests_properties(start PROPERTIES FIXTURES_SETUP db)\n\
          set_tests_properties(query PROPERTIES FIXTURES_REQUIRED db)\n",
     );
-    let port = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
-    let mut run = project.trimaran(&format!(
-        "run --project cmake query --target aarch64 --gdb {port}"
-    ));
-    let mut waiting = run.stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(waiting.stderr.take().unwrap())
-        .lines()
-        .map(Result::unwrap);
-    let gdb =
-        lines.find_map(|line| Some(line.strip_prefix("waiting for a debugger: ")?.to_owned()));
-    let steps = "-nx -batch -ex 'break main' -ex continue -ex 'print argv[1]' -ex continue";
-    let session = project.shell(&format!("{} {steps}", gdb.unwrap()));
+    let debuggee = Debuggee::start(&project, "--project cmake query --target aarch64");
+    let steps = ["break main", "continue", "print argv[1]", "continue"];
+    let session = project.shell(&debuggee.gdb(&steps));
     session
         .says("int one = 1;")
         .says("\"read\"")
         .says("exited normally");
-    assert!(waiting.wait().unwrap().success());
+    assert!(debuggee.wait().status.success());
 }
 
 #[test]

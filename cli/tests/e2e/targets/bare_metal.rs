@@ -2,11 +2,8 @@
 
 mod own_start;
 
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::process::{Child, Stdio};
-
 use super::BOARDS;
+use crate::debuggee::Debuggee;
 use crate::project::{HELLO_C, HELLO_LL, Project, c_main};
 
 /// Shows all that a program is given, and uses a file and a thread-local variable.
@@ -156,44 +153,16 @@ fn run_hands_on_the_callers_arguments_and_variables_but_shows_no_value() {
     assert!(ran.stderr.contains("-semihosting-config") && !ran.stderr.contains("hidden"));
 }
 
-/// `run a.elf --gdb`, once it listens, and its port.
-fn waiting_for_debugger(project: &Project) -> (Child, u16) {
-    loop {
-        let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
-        let port = free.unwrap().port();
-        let mut run = project.trimaran(&format!("run a.elf --gdb {port}"));
-        let mut run = run
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut said = String::new();
-        for line in BufReader::new(run.stderr.as_mut().unwrap()).lines() {
-            said += &line.unwrap();
-            if said.contains("waiting for a debugger") {
-                return (run, port);
-            }
-        }
-        run.wait().unwrap();
-        // Another process may have taken the port in the meantime.
-        assert!(said.contains("Address already in use"), "{said}");
-    }
-}
-
 #[test]
 fn a_debugger_gets_the_machine_at_reset() {
     let project = Project::new(&[("a.c", HELLO_C)]);
     project.run("build a.c --target thumbv7m -o a.elf").exits(0);
-    let (waiting, port) = waiting_for_debugger(&project);
-    // QEMU may be slow to start, and gdb would wait only two seconds for each answer.
+    let debuggee = Debuggee::start(&project, "a.elf");
     project
-        .shell(&format!(
-            "gdb-multiarch -nx -batch a.elf -ex 'set remotetimeout 600' \
-             -ex 'target remote 127.0.0.1:{port}' -ex 'break main' -ex continue -ex continue"
-        ))
+        .shell(&debuggee.gdb(&["break main", "continue", "continue"]))
         .says("in _start")
         .says("Breakpoint 1, main");
-    assert_eq!(waiting.wait_with_output().unwrap().stdout, b"hello\n");
+    assert_eq!(debuggee.wait().stdout, b"hello\n");
 }
 
 #[test]
