@@ -61,7 +61,24 @@ impl Arguments {
 }
 
 impl Preparer<'_> {
+    /// If the call changes a variable that nothing reads afterwards, it then empties that.
     pub(super) fn call(&mut self, callee: &Callee, arguments: &[Argument], span: Span) -> Code {
+        let dead = arguments.iter().find_map(|argument| match argument {
+            Argument::Inout(place) if !self.liveness.is_live(place.local) => Some(place.local),
+            _ => None,
+        });
+        let call = self.plain_call(callee, arguments, span);
+        let Some(slot) = dead.map(|local| self.slot(local)) else {
+            return call;
+        };
+        Box::new(move |m| {
+            let result = call(m)?;
+            *m.local(slot) = Value::Vacant;
+            Ok(result)
+        })
+    }
+
+    fn plain_call(&mut self, callee: &Callee, arguments: &[Argument], span: Span) -> Code {
         let (arguments, blame) = (self.arguments(arguments), self.blame(span));
         match callee {
             Callee::Function(instance) => {

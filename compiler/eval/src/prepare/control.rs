@@ -1,12 +1,17 @@
 //! Blocks, branches, loops and jumps.
 
-use trimaran_check::{Arm, Expr, ExprKind, Label, Statement};
+use trimaran_check::{Arm, Expr, Label, Statement};
 
 use super::Preparer;
 use super::expr::backwards;
+use super::liveness::Locals;
 use super::pattern::bound_by;
 use crate::machine::{Code, Unwind};
 use crate::value::{Value, ill_typed};
+
+/// How many variables a branch empties at its start. Without a limit, the code of a function with
+/// many variables and many ways out would grow with their product.
+const MAX_EMPTIED: usize = 32;
 
 impl Preparer<'_> {
     /// Empties the variables that `expr` binds, however it ends, so that they share nothing.
@@ -52,7 +57,10 @@ impl Preparer<'_> {
         let otherwise = self.expr(otherwise);
         let before_otherwise = self.liveness.switch(after);
         let then = self.expr(then);
+        let before_then = self.liveness.now();
         self.liveness.join(&before_otherwise);
+        let then = self.branch(then, &before_then);
+        let otherwise = self.branch(otherwise, &before_otherwise);
         let condition = self.expr(condition);
         Box::new(move |m| {
             if condition(m)?.as_bool() {
@@ -67,12 +75,16 @@ impl Preparer<'_> {
         let after = self.liveness.now();
         let arms = backwards(arms, |arm| {
             let before_later_arms = self.liveness.switch(after.clone());
-            let body = self.arm_body(subject, &arm.body);
+            let body = (self.expr(&arm.body), self.liveness.now());
             self.liveness.join(&before_later_arms);
             let guard = arm.guard.as_ref().map(|guard| self.expr(guard));
             self.liveness.join(&before_later_arms);
             (self.pattern(&arm.pattern, &subject.ty), guard, body)
         });
+        let arms = arms
+            .into_iter()
+            .map(|(pattern, guard, (body, needed))| (pattern, guard, self.branch(body, &needed)));
+        let arms: Vec<_> = arms.collect();
         let subject = self.expr(subject);
         Box::new(move |m| {
             let subject = subject(m)?;
@@ -88,19 +100,21 @@ impl Preparer<'_> {
         })
     }
 
-    /// Empties a matched variable that only other arms need, so that the bindings share nothing.
-    fn arm_body(&mut self, subject: &Expr, body: &Expr) -> Code {
-        let body = self.expr(body);
-        match subject.kind {
-            ExprKind::Local(local) if self.holds_parts(local) && !self.liveness.is_live(local) => {
-                let slot = self.slot(local);
-                Box::new(move |m| {
-                    *m.local(slot) = Value::Vacant;
-                    body(m)
-                })
-            }
-            _ => body,
+    /// Makes a branch first empty the variables that are live here and not `needed` in it, so that
+    /// its changes do not have to copy what they hold.
+    fn branch(&self, code: Code, needed: &Locals) -> Code {
+        let live = self.liveness.now();
+        let dead = live.without(needed).filter(|&it| self.holds_parts(it));
+        let slots: Vec<_> = dead.take(MAX_EMPTIED).map(|it| self.slot(it)).collect();
+        if slots.is_empty() {
+            return code;
         }
+        Box::new(move |m| {
+            for &slot in &slots {
+                *m.local(slot) = Value::Vacant;
+            }
+            code(m)
+        })
     }
 
     pub(super) fn repetition(&mut self, label: Label, body: &Expr) -> Code {

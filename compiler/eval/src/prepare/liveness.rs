@@ -13,6 +13,16 @@ impl Locals {
         was_in
     }
 
+    /// Those that are not in `other`, from the last to be declared.
+    pub fn without(&self, other: &Locals) -> impl Iterator<Item = LocalId> {
+        let words = self.0.iter().zip(&other.0).map(|(own, other)| own & !other);
+        let words = words.enumerate().rev().filter(|&(_, word)| word != 0);
+        words.flat_map(|(index, word)| {
+            let bits = (0..64).rev().filter(move |bit| word & (1 << bit) != 0);
+            bits.map(move |bit| LocalId(index as u32 * 64 + bit))
+        })
+    }
+
     fn add(&mut self, other: &Locals) {
         self.0
             .iter_mut()
