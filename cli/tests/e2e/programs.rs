@@ -143,6 +143,15 @@ fn run_gives_the_program_the_callers_streams_arguments_and_environment() {
 }
 
 #[test]
+fn only_a_command_that_compares_needs_the_suites_reference() {
+    let suite = "[[suite]]\ncases = ['*.ll']\nreference = { command = ['absent', '{file}'] }";
+    let project = Project::new(&[("a.ll", HELLO_LL), ("trimaran.toml", suite)]);
+    assert_eq!(project.run("run a.ll").exits(0).stdout, "hello\n");
+    let ran = project.run("matrix").exits(2);
+    ran.says("the reference `absent` is missing");
+}
+
+#[test]
 fn run_waits_for_a_debugger() {
     let project = Project::new(&[("a.c", &c_main("int answer = 41 + argc;\nreturn answer;"))]);
     let debuggee = Debuggee::start(&project, "a.c --target aarch64");

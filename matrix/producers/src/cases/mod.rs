@@ -147,6 +147,11 @@ impl<'a> Finder<'a> {
             }
         } else {
             cases = self.of_suites(paths)?;
+            for of_suite in cases.chunk_by(|a, b| a.suite == b.suite) {
+                if let Some(reference) = &of_suite[0].reference {
+                    reference.check_installed(&self.config.root)?;
+                }
+            }
             unaudited.extend(self.unlisted(paths, &cases)?);
             let all = cases.iter().chain(&unaudited);
             let covered: BTreeSet<&Path> = all.flat_map(Case::places).collect();

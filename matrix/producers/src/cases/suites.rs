@@ -42,10 +42,6 @@ impl Finder<'_> {
                     .front_end
                     .iter()
                     .try_for_each(|f| f.check_installed(root))?;
-                suite
-                    .reference
-                    .iter()
-                    .try_for_each(|r| r.check_installed(root))?;
             }
         }
         Ok(cases)
