@@ -129,6 +129,15 @@ static inline TriArray *copy_of(const char *first, int64_t length, int64_t capac
     return copy;
 }
 
+// Fills the places of `array` from `at` on, which hold nothing, with the elements of `source`.
+static void copy_into(TriArray *array, int64_t at, const TriArray *source, Kind kind) {
+    if (source->length > 0) {
+        memcpy(array->elements + at * kind.size, source->elements,
+               (size_t)(source->length * kind.size));
+        recount(array, at, at + source->length, 1, kind);
+    }
+}
+
 // Linking
 
 static int64_t holders_of(const TriArray *linked) { return linked->count - LINKED; }
@@ -308,6 +317,15 @@ static TriArray *grow(TriArray *array, int64_t needed, int64_t element_size) {
     return array;
 }
 
+// Takes one count of an array that is not unshared.
+static inline void release_shared(TriArray *array, Kind kind) {
+    if (array->count > 0) {
+        array->count--;
+    } else if (array->count < 0) {
+        destroy(tri_release_linked(array, kind.size, kind.recount), kind);
+    }
+}
+
 TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size,
                             TriRecount *recount) {
     if (extra > INT64_MAX - array->length) {
@@ -324,11 +342,7 @@ TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size
 
     int64_t capacity = extra > 0 ? larger(needed, next_capacity(array, 0, element_size)) : needed;
     TriArray *copy = copy_of(array->elements, array->length, capacity, kind);
-    if (array->count > 0) {
-        array->count--;
-    } else if (array->count < 0) {
-        destroy(tri_release_linked(array, element_size, recount), kind);
-    }
+    release_shared(array, kind);
     return copy;
 }
 
@@ -345,6 +359,17 @@ static TriArray *with_room_in_front(TriArray *array, int64_t extra, int64_t elem
     return moved;
 }
 
+// Makes an unshared array start `extra` elements earlier, or later if that is negative. Its end
+// stays where it is, so the caller must set the length.
+static TriArray *move_start(TriArray *array, int64_t extra, int64_t element_size) {
+    if (extra * element_size > start_of(array) - (int64_t)sizeof(TriArray)) {
+        array = with_room_in_front(array, extra, element_size);
+    }
+    array->elements -= extra * element_size;
+    array->capacity += extra;
+    return array;
+}
+
 // Moves whichever side has fewer elements, so a change near either end takes little time.
 TriArray *tri_array_shift(TriArray *array, int64_t from, int64_t to, int64_t element_size) {
     int64_t before = from < to ? from : to;
@@ -355,13 +380,36 @@ TriArray *tri_array_shift(TriArray *array, int64_t from, int64_t to, int64_t ele
         return array;
     }
     int64_t extra = to - from;
-    if (extra * element_size > start_of(array) - (int64_t)sizeof(TriArray)) {
-        array = with_room_in_front(array, extra, element_size);
+    array = move_start(array, extra, element_size);
+    memmove(array->elements, array->elements + extra * element_size,
+            (size_t)(before * element_size));
+    return array;
+}
+
+TriArray *tri_array_prepend(TriArray *array, const TriArray *front, int64_t element_size,
+                            TriRecount *recount) {
+    int64_t extra = front->length;
+    if (element_size == 0) {
+        array = tri_array_reserve(array, extra, element_size, recount);
+        array->length += extra;
+        return array;
     }
-    char *first = array->elements - extra * element_size;
-    memmove(first, array->elements, (size_t)(before * element_size));
-    array->elements = first;
-    array->capacity += extra;
+    Kind kind = {element_size, recount};
+    int64_t length = array->length + extra;
+    if (array->count < 0) {
+        array = unlinked(array, kind);
+    }
+    if (array->count == 1) {
+        array = move_start(array, extra, element_size);
+        array->length = length;
+    } else {
+        TriArray *copy = new_array(length, element_size);
+        copy->length = length;
+        copy_into(copy, extra, array, kind);
+        release_shared(array, kind);
+        array = copy;
+    }
+    copy_into(array, 0, front, kind);
     return array;
 }
 

@@ -120,6 +120,10 @@ TriArray *tri_array_reserve(TriArray *array, int64_t extra, int64_t element_size
 // Renumbers the elements of an unshared array from `from` on, so that they start at `to`, and gives
 // the array. It has room for that, and its elements have a size. The caller then sets the length.
 TriArray *tri_array_shift(TriArray *array, int64_t from, int64_t to, int64_t element_size);
+// Takes one count of an array, and gives an unshared one with copies of the elements of `front`
+// before its own.
+TriArray *tri_array_prepend(TriArray *array, const TriArray *front, int64_t element_size,
+                            TriRecount *recount);
 // Gives a part of an array, with a count. The range has been checked.
 TriArray *tri_array_slice(TriArray *array, int64_t from, int64_t to, int64_t element_size,
                           TriRecount *recount);

@@ -21,6 +21,8 @@ pub fn call(
     let work = match (intrinsic, &machine.stack[frame..]) {
         (ArrayRepeat, [_, count]) => count.as_int(),
         (ArrayAppend | StringAppend, [.., from, to]) => to.as_int().saturating_sub(from.as_int()),
+        (ArrayPrepend, [_, front]) => front.as_parts().len() as i64,
+        (StringPrepend, [_, front]) => front.as_bytes().len() as i64,
         _ => 0,
     };
     // A count that is negative or too large to allocate makes the program panic. It costs no fuel,
@@ -103,6 +105,9 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             from.as_int(),
             to.as_int(),
         )?),
+        (ArrayPrepend, [array, front]) => {
+            unit(Slice::prepend(array.as_slice_mut(), front.as_parts())?)
+        }
         (ArraySlice | StringSlice, [whole, from, to]) => whole.slice(from.as_int(), to.as_int())?,
         (StringLen, [text]) => Value::Int(text.as_bytes().len() as i64),
         (StringByte, [text, index]) => {
@@ -124,6 +129,9 @@ fn on_sequences(intrinsic: Intrinsic, arguments: &mut [Value]) -> Result<Option<
             from.as_int(),
             to.as_int(),
         )?),
+        (StringPrepend, [text, front]) => {
+            unit(Slice::prepend(text.as_text_slice_mut(), front.as_bytes())?)
+        }
         _ => return Ok(None),
     }))
 }

@@ -132,16 +132,21 @@ impl<T: Element + Default> Slice<T> {
     }
 
     pub fn insert_from_front(this: &mut Rc<Self>, position: usize, item: T) -> Result<(), Trap> {
+        Slice::prepend(this, &[item])?;
+        Slice::edit(this).into_items()[..=position].rotate_left(1);
+        Ok(())
+    }
+
+    pub fn prepend(this: &mut Rc<Self>, front: &[T]) -> Result<(), Trap> {
         let Edit { items, mut start } = Slice::edit(this);
-        if start == 0 {
-            start = items.len() / 2 + 1;
-            reserve(items, start)?;
-            items.splice(..0, std::iter::repeat_n(T::default(), start));
+        if start < front.len() {
+            let room = front.len() + (items.len() - start) / 2;
+            reserve(items, room)?;
+            items.splice(..0, std::iter::repeat_n(T::default(), room));
+            start += room;
         }
-        start -= 1;
-        items[start] = item;
-        items[start..=start + position].rotate_left(1);
-        Rc::make_mut(this).start = start;
+        items[start - front.len()..start].clone_from_slice(front);
+        Rc::make_mut(this).start = start - front.len();
         Ok(())
     }
 }

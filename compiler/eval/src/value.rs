@@ -154,6 +154,18 @@ impl Value {
         }
     }
 
+    /// The same for a string.
+    pub fn as_text_slice_mut(&mut self) -> &mut Rc<Slice<u8>> {
+        *self = match self.take() {
+            Value::String(bytes) => Value::StringSlice(Slice::of_all(bytes)),
+            slice => slice,
+        };
+        match self {
+            Value::StringSlice(slice) => slice,
+            _ => ill_typed(),
+        }
+    }
+
     pub fn parts_mut(&mut self) -> &mut [Value] {
         self.edit_parts().into_items()
     }

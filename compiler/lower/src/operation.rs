@@ -83,6 +83,8 @@ pub enum Operation {
     Push,
     /// `(&array, source, from, count)`: appends copies.
     AppendElements,
+    /// `(&array, source)`: puts copies before the first element.
+    PrependElements,
     /// `(&array, from, to)`
     ReleaseElements,
 

@@ -289,7 +289,8 @@ impl Checker<'_> {
             let sum = ExprKind::Binary(BinaryOp::Add, end.into(), one.into());
             Expr::new(sum, Type::I64, span)
         });
-        if self.is_chain(&base) || (to.is_some() && self.is_deferrable(&base)) {
+        let may_wait = self.is_deferrable(&base) || self.is_named_walk(&base);
+        if self.is_chain(&base) || (to.is_some() && may_wait) {
             return self.slice_chain(base, from, to, span);
         }
         let mut statements = Vec::new();

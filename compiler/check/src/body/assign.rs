@@ -30,6 +30,7 @@ impl Checker<'_> {
         let ty = target.ty.clone();
         let value = match op {
             Some(BinaryOp::Shl | BinaryOp::Shr) => self.infer(value),
+            None if self.shallow(&ty) == Type::String => self.new_text(&target, value),
             _ => self.check(value, &ty),
         };
         match self.access(target) {

@@ -35,6 +35,7 @@ mod operator;
 mod path;
 mod pattern;
 mod place;
+mod prepend;
 mod ranges;
 mod release;
 mod rest;

@@ -2,6 +2,10 @@
 //!
 //! The ends are kept in temporaries. The array is built only for uses outside chains. The bytes of a
 //! string count as a range, whose one end is the string.
+//!
+//! So does a *walk*, such as the characters of a string, whose items can be found only from an end. One
+//! use of it costs no more than to build its array, but many could cost far more. So it counts as a
+//! range only until it is used in a loop or a closure that its `let` is not in.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,14 +13,20 @@ use super::Checker;
 use crate::*;
 
 impl Checker<'_> {
-    /// Keeps the ends of `value` if it is a range, and the variable `id` will never change.
+    /// Keeps the ends of `value` if it is a range or a walk, and the variable `id` will never change.
     pub(super) fn name_range(
         &mut self,
         id: LocalId,
         value: &mut Expr,
         statements: &mut Vec<Statement>,
     ) {
-        if self.builder().locals[id.0 as usize].mode != Mode::Immutable || !self.is_range(value) {
+        if self.builder().locals[id.0 as usize].mode != Mode::Immutable {
+            return;
+        }
+        if self.is_walk(value) {
+            let frame = &mut self.scopes.frame;
+            frame.postponed.walks.insert(id, frame.loops.len());
+        } else if !self.is_range(value) {
             return;
         }
         value.for_each_child_mut(&mut |end| {
@@ -31,6 +41,10 @@ impl Checker<'_> {
             ExprKind::Local(id) => self.scopes.frame.postponed.ranges.get(&id),
             _ => None,
         }
+    }
+
+    pub(super) fn is_named_walk(&self, array: &Expr) -> bool {
+        self.named_range(array).is_some_and(|it| self.is_walk(it))
     }
 
     /// Computes each `r[i]` from the ends of `r`, unless `body` needs its array anyway.

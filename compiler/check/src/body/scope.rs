@@ -48,6 +48,8 @@ pub struct Postponed {
     pub rests: FxHashMap<LocalId, LocalId>,
     /// The range that each is the name of, with temporaries for its ends.
     pub ranges: FxHashMap<LocalId, Expr>,
+    /// Those of the `ranges` that are walks, each with the number of loops around its `let`.
+    pub walks: FxHashMap<LocalId, usize>,
 }
 
 /// A loop, or a labelled block.
@@ -119,6 +121,7 @@ impl Scopes {
     pub fn find(&mut self, name: &str) -> Option<Variable> {
         let &(owner, id) = self.variables.get(name)?.last()?;
         let variable = self.capture(owner, id);
+        self.end_repeated_walk(owner, id);
         // A closure gets the ends of a named range too. It keeps only the captures that it uses.
         let home = self.enclosing.get(owner);
         if let Some(mut range) = home.and_then(|it| it.postponed.ranges.get(&id)).cloned() {
@@ -126,6 +129,18 @@ impl Scopes {
             self.frame.postponed.ranges.insert(variable.id, range);
         }
         Some(variable)
+    }
+
+    /// Makes the name of a walk an ordinary array, if a use here may run many times for one `let`.
+    fn end_repeated_walk(&mut self, owner: usize, id: LocalId) {
+        let is_captured = owner < self.enclosing.len();
+        let home = self.enclosing.get_mut(owner).unwrap_or(&mut self.frame);
+        if let Some(&loops) = home.postponed.walks.get(&id)
+            && (is_captured || home.loops.len() > loops)
+        {
+            home.postponed.walks.remove(&id);
+            home.postponed.ranges.remove(&id);
+        }
     }
 
     /// The closure that changes its captures and has this name, and where the name is declared.

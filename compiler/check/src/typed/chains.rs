@@ -13,6 +13,9 @@ pub const SLICERS: [&str; 4] = ["take", "skip", "skip_while", "slice"];
 /// These call a closure for every item, and make an array of what it gives or accepts.
 pub const MAPPERS: [&str; 3] = ["map", "filter", "filter_map"];
 
+/// This appends one array to another, in place if it can. So it waits only if items may go unused.
+pub const JOINER: &str = "chain";
+
 /// These turn a cursor into an array, and back.
 pub const CONVERTERS: [&str; 2] = ["to_array", "from_array"];
 
@@ -26,7 +29,10 @@ pub fn may_leave_items(method: &str) -> bool {
 
 /// How many of the first operands of a step or an end are sequences.
 pub fn sequence_count(method: &str) -> usize {
-    if method == "zip" { 2 } else { 1 }
+    match method {
+        "zip" | JOINER | "lazy_chain" => 2,
+        _ => 1,
+    }
 }
 
 impl Expr {

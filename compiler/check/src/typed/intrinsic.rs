@@ -61,6 +61,8 @@ intrinsics! {
     ArrayTruncate = "array_truncate<T>(inout array: [T], len: i64)",
     /// Appends a part of `source`. Fails with `Fault::Range` unless `0 <= from <= to <= len`.
     ArrayAppend = "array_append<T>(inout array: [T], source: [T], from: i64, to: i64)",
+    /// Takes amortised time in proportion to the length of `front`.
+    ArrayPrepend = "array_prepend<T>(inout array: [T], front: [T])",
     /// A part of the array, which may share its memory. Takes amortised constant time. Fails with
     /// `Fault::Range` unless `0 <= from <= to <= len`.
     ArraySlice = "array_slice<T>(array: [T], from: i64, to: i64) -> [T]",
@@ -79,6 +81,8 @@ intrinsics! {
     StringTruncate = "string_truncate(inout text: String, len: i64)",
     /// As `array_append`.
     StringAppend = "string_append(inout text: String, source: String, from: i64, to: i64)",
+    /// As `array_prepend`.
+    StringPrepend = "string_prepend(inout text: String, front: String)",
     /// As `array_slice`.
     StringSlice = "string_slice(text: String, from: i64, to: i64) -> String",
     /// The library passes only Unicode scalar values.

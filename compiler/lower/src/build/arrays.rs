@@ -54,6 +54,9 @@ impl Body<'_, '_> {
             (ArrayAppend | StringAppend, [source, from, to]) => {
                 self.append(array, source, from, to)
             }
+            (ArrayPrepend | StringPrepend, [front]) => {
+                self.change(Operation::PrependElements, array, &[front])
+            }
             _ => unreachable!("`{}` is not an intrinsic of arrays", intrinsic.name()),
         }
         Constant::UNIT.into()

@@ -66,6 +66,11 @@ impl Flattener<'_> {
             (AppendElements, &[array, source, from, count]) => {
                 self.append(first, array, source, from, count)
             }
+            (PrependElements, &[array, front]) => {
+                let arguments = [array, front, self.element_size(ty), self.recount(ty)];
+                let longer = self.runtime_block("array_prepend", &arguments);
+                self.copy(first, Held::register(ty, longer));
+            }
             (ReleaseElements, &[array, from, to]) => {
                 self.each_counted_element(ty, array, from, to, Self::release);
             }

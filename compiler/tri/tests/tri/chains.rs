@@ -22,6 +22,10 @@ const SOURCES: &[&str] = &[
     r#"" a  é€\u{2003}b\nc d\t".split_whitespace()"#,
     r#""aé€".as_bytes()"#,
     "named_bytes",
+    "named_chars",
+    "[5, 6].chain(7..12)",
+    "(0..9).filter(|n| n % 4 == 1).chain([]).chain((3..9).rev())",
+    r#""".split(",").skip(1).chain("a,b,c".split(","))"#,
     r#"",a,é€,,12,".split(',')"#,
     r#""aaaaa1aaa2aa33aaa".split("aa")"#,
     r#""aé€".split("")"#,
@@ -104,6 +108,7 @@ fn outcome(array: &str, end: &str) -> (String, Option<String>) {
         fn main() {{
             let named = 1..=8;
             let named_bytes = "aé€z".bytes();
+            let named_chars = "aé€😀z".chars();
             let grown = Map::from((4..12).enumerate());
             let mut thinned = grown;
             thinned.remove(0);
@@ -111,6 +116,7 @@ fn outcome(array: &str, end: &str) -> (String, Option<String>) {
             thinned.insert(0, 1);
             for x in {array} {{ print(x); }}
             for x in {array} {{ if loud(x, 3) {{ break; }} }}
+            println({array}{end});
             println((|| {array}{end})());
         }}"#
     );

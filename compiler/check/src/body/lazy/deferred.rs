@@ -1,14 +1,14 @@
 //! The parts of a chain that are lazy only where the rest of it may leave items unused.
 //!
-//! These are a method that has a twin `lazy_NAME`, such as `split` or `keys`, and a `map` or `filter`
-//! whose closure is [silent](super::silent). Where every item is used, their arrays are quicker.
+//! These are a method that has a twin `lazy_NAME`, such as `split`, `keys` or `chain`, and a `map` or
+//! `filter` whose closure is [silent](super::silent). Where every item is used, their arrays are quicker.
 
 use rustc_hash::FxHashSet;
 
 use super::Checker;
 use crate::body::iteration::Iteration;
 use crate::catalog::Head;
-use crate::typed::chains::{CONVERTERS, MAPPERS, REARRANGERS, SLICERS, sequence_count};
+use crate::typed::chains::{CONVERTERS, JOINER, MAPPERS, REARRANGERS, SLICERS, sequence_count};
 use crate::*;
 
 /// How much of a chain may be put off.
@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
             return true;
         }
         match self.step_name(callee) {
+            Some(JOINER) => true,
             Some(name) if MAPPERS.contains(&name) => {
                 let closure = sequence.operands().nth(1);
                 deferral == Deferral::SourcesAndClosures
@@ -105,7 +106,7 @@ impl<'a> Checker<'a> {
         // A twin's type arguments end with the types of its old cursors.
         let is_twin = self.catalog.function(callee.function).self_type.is_none();
         let types = &callee.arguments[..callee.arguments.len() - usize::from(is_twin) * count];
-        if MAPPERS.contains(&name) {
+        if MAPPERS.contains(&name) || name == JOINER {
             self.lazy_call(&format!("lazy_{name}"), types, values, count, span)
         } else {
             self.lazy_call(name, types, values, count, span)
@@ -132,7 +133,7 @@ impl<'a> Checker<'a> {
     fn step_name(&self, callee: &Instance) -> Option<&'a str> {
         let catalog = self.catalog;
         let name = &*catalog.names.function(callee.function).name.text;
-        let lists = [&REARRANGERS[..], &SLICERS, &MAPPERS, &CONVERTERS];
+        let lists = [&REARRANGERS[..], &SLICERS, &MAPPERS, &CONVERTERS, &[JOINER]];
         let is_step = lists.iter().any(|it| it.contains(&name))
             && (self.sequence_function(callee).is_some()
                 || catalog.lazy_function(name) == Some(callee.function));

@@ -30,6 +30,10 @@ const SOURCES: [&str; 9] = [
     "split_whitespace",
 ];
 
+/// The sources that can be named, though only from an end can their items be found. The words of a
+/// line are not among them: most programs read all of those by index, which their array does quicker.
+const WALKS: [&str; 3] = ["chars", "char_indices", "lines"];
+
 impl<'a> Checker<'a> {
     /// If `operands` start with a chain, and `method` has a twin, gives the call of that.
     pub(super) fn fuse(
@@ -48,14 +52,12 @@ impl<'a> Checker<'a> {
             return Some(on_string(Intrinsic::StringLen, [text], Type::I64, span));
         }
         let deferral = self.deferral(name, operands);
-        // The slices of a named range share one array, where those of a chain would each be built.
-        let takes_names = !SLICERS.contains(&name);
         let is_chain = |operand: &Operand| {
             let Operand::Value(array) = operand else {
                 return false;
             };
             self.is_chain(array)
-                || (takes_names && self.named_range(array).is_some())
+                || self.is_name_for(array, name)
                 || deferral.is_some_and(|it| self.defers(array, it))
         };
         if SOURCES.contains(&name) || !operands.iter().take(arrays).any(is_chain) {
@@ -90,6 +92,16 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// Whether `array` is the name of a chain, of which `method` had better not read the array.
+    fn is_name_for(&self, array: &Expr, method: &str) -> bool {
+        if self.is_named_walk(array) {
+            // To count takes nearly as long as to build, and a loop over the indices often follows.
+            return method != "len";
+        }
+        // The slices of a named range share one array, where those of a chain would each be built.
+        self.named_range(array).is_some() && !SLICERS.contains(&method)
+    }
+
     /// What may be put off of the chain that a call of `method` reads. Nothing if it uses every item.
     fn deferral(&self, method: &str, operands: &[Operand]) -> Option<Deferral> {
         let is_call = |it: &Expr| matches!(it.kind, ExprKind::Call(..));
@@ -120,7 +132,8 @@ impl<'a> Checker<'a> {
 
     /// The string whose bytes `array` is the name of. To read that is as quick as to read an array.
     fn text_of_bytes(&self, array: &Expr) -> Option<Expr> {
-        let text = self.named_range(array)?.operands().next()?;
+        let range = self.named_range(array).filter(|it| self.is_range(it))?;
+        let text = range.operands().next()?;
         (self.shallow(&text.ty) == Type::String).then(|| text.clone())
     }
 
@@ -192,23 +205,29 @@ impl<'a> Checker<'a> {
 
     /// Is this a range, or the bytes of a string? Any item of those takes constant time.
     pub(super) fn is_range(&self, array: &Expr) -> bool {
-        let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
-            return false;
-        };
-        self.is_users()
-            && self
-                .sequence_function(callee)
-                .is_some_and(|it| it.starts_with("range") || it.ends_with("bytes"))
+        self.maker_of(array)
+            .is_some_and(|it| it.starts_with("range") || it.ends_with("bytes"))
+    }
+
+    pub(super) fn is_walk(&self, array: &Expr) -> bool {
+        self.maker_of(array).is_some_and(|it| WALKS.contains(&it))
     }
 
     /// Is this an array whose items could be computed one by one instead?
     pub(super) fn is_chain(&self, array: &Expr) -> bool {
-        let ExprKind::Call(Callee::Function(callee), _) = &array.kind else {
-            return false;
-        };
         let is_lazy =
             |name| name == "to_array" || SOURCES.contains(&name) || REARRANGERS.contains(&name);
-        self.is_users() && self.sequence_function(callee).is_some_and(is_lazy)
+        self.maker_of(array).is_some_and(is_lazy)
+    }
+
+    /// The name of the function of sequences that the user's code calls for `array`.
+    fn maker_of(&self, array: &Expr) -> Option<&'a str> {
+        match &array.kind {
+            ExprKind::Call(Callee::Function(callee), _) if self.is_users() => {
+                self.sequence_function(callee)
+            }
+            _ => None,
+        }
     }
 
     /// A cursor over the items of `array`.
