@@ -49,6 +49,14 @@ static bool is_changed(const char *variable, TriList changes) {
     return false;
 }
 
+static int compare_names(const void *left, const void *right) {
+    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    size_t a_size = strcspn(a, "="), b_size = strcspn(b, "=");
+    int order = memcmp(a, b, a_size < b_size ? a_size : b_size);
+    return order != 0 ? order : (a_size > b_size) - (a_size < b_size);
+}
+
+// They are sorted by name, as in the interpreter, since a child can see their order.
 static char **child_variables(const TriCommand *command) {
     Pointers variables = {0};
     TriList changes = command->changes;
@@ -63,6 +71,7 @@ static char **child_variables(const TriCommand *command) {
         }
     }
     push_pointer(&variables, NULL);
+    qsort(variables.items, variables.count - 1, sizeof(char *), compare_names);
     return variables.items;
 }
 
