@@ -69,13 +69,8 @@ impl Workers {
         self.pool.dismiss();
     }
 
-    /// The product for one target, with LLVM's warnings.
-    pub fn compile(&self, ir: Ir, how: Retarget, timeout: Duration) -> Result<Compiled, Error> {
-        self.compile_part(ir, how, None, timeout)
-    }
-
-    /// The same for a part of the module, if one is given.
-    pub fn compile_part(
+    /// The product for one target, with LLVM's warnings: of the whole module, or of `part`.
+    pub fn compile(
         &self,
         ir: Ir,
         how: Retarget,

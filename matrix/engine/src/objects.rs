@@ -118,8 +118,8 @@ impl Engine {
     ) -> Result<(Compiled, bool), trimaran_worker::Error> {
         let how = job.retarget(product);
         let action = self.llvm_action("retarget", ir.bytes, &how);
-        if let Some((compiled, bytes)) = action.as_ref().and_then(|it| self.context.recall(it)) {
-            return Ok((Compiled { bytes, ..compiled }, true));
+        if let Some(compiled) = self.recall_llvm(action.as_ref()) {
+            return Ok((compiled, true));
         }
         Ok((self.run_llvm(job, ir, how, None, action)?, false))
     }
@@ -138,6 +138,12 @@ impl Engine {
             environment: Vec::new(),
             inputs: vec![Digest::of(source), Digest::of_value(how)],
         })
+    }
+
+    /// The answer that [`Engine::run_llvm`] has stored for `action`.
+    pub(crate) fn recall_llvm(&self, action: Option<&Action>) -> Option<Compiled> {
+        let (compiled, bytes) = self.context.recall(action?)?;
+        Some(Compiled { bytes, ..compiled })
     }
 
     /// Stores the answer as that of `action`.
@@ -160,7 +166,7 @@ impl Engine {
         if job.purpose == Purpose::Running && target.system().object_format == ObjectFormat::Elf {
             context.linkers.iter().for_each(Linkers::warm_up);
         }
-        let compiled = self.workers.compile_part(ir, how, part, job.timeout)?;
+        let compiled = self.workers.compile(ir, how, part, job.timeout)?;
         // Assembly may pull in files, which LLVM does not report.
         if let Some(action) = action.filter(|_| !compiled.has_assembly) {
             context.remember(&action, &Snapshot::default(), &compiled, &compiled.bytes);

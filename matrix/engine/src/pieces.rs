@@ -74,10 +74,7 @@ impl Engine {
 
         let how = job.retarget(Product::Object);
         let action = self.llvm_action("recipe", &recipe.bytes, &how);
-        let recalled = action
-            .as_ref()
-            .and_then(|it| self.context.recall::<Compiled>(it));
-        if let Some((_, bytes)) = recalled {
+        if let Some(Compiled { bytes, .. }) = self.recall_llvm(action.as_ref()) {
             return Ok(RecipeObject {
                 bytes,
                 cached: true,

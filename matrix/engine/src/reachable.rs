@@ -133,13 +133,10 @@ impl Engine {
     ) -> Result<(Compiled, bool), Error> {
         let how = job.retarget(Product::Object);
         let action = self.llvm_action("reachable", ir.bytes, &how);
-        let recalled = action
-            .as_ref()
-            .and_then(|it| self.context.recall::<Compiled>(it));
-        if let Some((compiled, bytes)) = recalled {
+        if let Some(compiled) = self.recall_llvm(action.as_ref()) {
             let mut exported = compiled.outline.exported.iter();
             if exported.all(|(function, was_named)| others.name(function) == *was_named) {
-                return Ok((Compiled { bytes, ..compiled }, true));
+                return Ok((compiled, true));
             }
         }
         let names = others.names.iter().map(|names| names.lines()).collect();

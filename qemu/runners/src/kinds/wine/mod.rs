@@ -25,8 +25,8 @@ use crate::{Error, Launch, RunnerOptions};
 use programs::{Boot, FATAL_VARIABLE, Programs};
 use server::Server;
 
-/// How often Wine is started for a program that it does not reach. Where the machine does not let
-/// [`programs::start`] fix the layout, that happens by chance.
+/// How often Wine is started for a program that it does not reach. That happens by chance where
+/// the machine forbids a [fixed layout](programs::with_fixed_layout).
 const ATTEMPTS: usize = 3;
 
 struct Wine {
@@ -118,7 +118,7 @@ impl Kind for Wine {
     }
 
     fn command(&self, _: &[u8], launch: Launch) -> Result<Command, Error> {
-        let command = programs::start(&self.programs.wine).arg(launch.executable);
+        let command = programs::with_fixed_layout(&self.programs.wine).arg(launch.executable);
         Ok(launch.complete(command).variables(self.own_variables()))
     }
 
@@ -137,13 +137,13 @@ impl Kind for Wine {
 
     /// Also makes a crash end as it would on Linux.
     fn run(&self, with: &Supervisors, command: Command, launch: Launch) -> Result<Finished, Error> {
-        let mut outcome = self.run_once(with, command.clone(), launch);
         for _ in 1..ATTEMPTS {
-            if matches!(outcome, Err(Error::RunnerFailed { .. })) {
-                outcome = self.run_once(with, command.clone(), launch);
+            match self.run_once(with, command.clone(), launch) {
+                Err(Error::RunnerFailed { .. }) => {}
+                outcome => return outcome,
             }
         }
-        outcome
+        self.run_once(with, command, launch)
     }
 
     fn attach(&self, with: &Supervisors, command: &mut Command) -> Result<Option<Session>, Error> {

@@ -70,11 +70,11 @@ fn server_of(wine: &Path) -> Option<PathBuf> {
     own.or_else(|| which::which("wineserver").ok())
 }
 
-/// Starts one of Wine's programs.
+/// The command for one of Wine's programs, before it has a prefix.
 ///
 /// Windows has a page at a fixed address. Debian's Wine has no preloader to reserve it, and about
 /// once in 5,000 starts the kernel has put the heap there, which Wine does not survive.
-pub fn start(program: &Path) -> Command {
+pub fn with_fixed_layout(program: &Path) -> Command {
     Command {
         fixed_layout: true,
         ..Command::new(program)
@@ -88,7 +88,7 @@ pub fn command(program: &Path, prefix: &Path) -> Command {
     Command {
         environment: Environment::Only(variables),
         may_leave_daemons: false,
-        ..start(program).dir(prefix)
+        ..with_fixed_layout(program).dir(prefix)
     }
 }
 
