@@ -28,7 +28,10 @@ static LOG_LINE: LazyLock<Regex> = LazyLock::new(|| {
         "wine: Call from .*, aborting",
         "Read the Wine Developers Guide on .*",
     ];
-    Regex::new(&format!("(?-u)({})\n", lines.join("|"))).expect("the pattern is valid")
+    // A thread may lose the server while its process exits, and be cut off in saying so.
+    let lost_server = r"wine client error:[0-9a-f]+: (.*\n|\z)";
+    let pattern = format!("(?-u)({})\n|{lost_server}", lines.join("|"));
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 /// Words of a line that tells of a crash, and the signal that Linux has for that. The first fit
@@ -102,4 +105,20 @@ fn raised(calls: &[String]) -> Option<Signal> {
     // Linux has the same numbers below 16, and Windows' SIGABRT is 22.
     let shared = number.filter(|number| (1..16).contains(number));
     shared.map(Signal).or(Signal::named("SIGABRT"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_that_loses_the_server_adds_nothing_to_stderr() {
+        for rest in ["sendmsg: Socket operation on non-socket\n", ""] {
+            let log = format!("0034:Call PE DLL\npanic: own\nwine client error:194: {rest}");
+            let mut stderr = log.into_bytes();
+            let ending = true_ending(Ending::Exited(101), &mut stderr).unwrap();
+            assert_eq!(ending, Ending::Exited(101));
+            assert_eq!(stderr, b"panic: own\n");
+        }
+    }
 }
